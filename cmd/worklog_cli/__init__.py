@@ -1,0 +1,1 @@
+"""The `worklog` command: arguments, streams and exit codes. All of it is private."""

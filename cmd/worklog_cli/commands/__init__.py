@@ -1,0 +1,1 @@
+"""One module per command, or group of commands. Each imports the library only when it runs."""

@@ -1,0 +1,93 @@
+"""Where a digest goes: stdout, a file, or a service through Apprise."""
+
+import logging
+import threading
+from typing import Any
+
+from worklog.errors import RunError, UsageError
+from worklog.render import chat, words
+from worklog.render.formats import rendered
+from worklog.render.settings import redacted_url
+from worklog.render.terminal import Terminal
+from worklog.report import Report
+from worklog_cli.streams import ClosedPipeError, emit
+
+DEADLINE_SECONDS = 20  # for each message
+
+
+class Printed:
+    def __init__(self, format: str, output: str | None, standing_for: str = "") -> None:
+        self._format, self._output = format, output
+        # One place in the bookmark for all files, as their names often hold the date.
+        self.key = standing_for or "local"
+
+    def send(self, digest: Report) -> None:
+        text = rendered(digest, self._format, Terminal(), hints=False)
+        try:
+            emit(chat.without_mentions(text) if self._format in ("markdown", "text") else text, self._output)
+        except ClosedPipeError:
+            raise RunError("the digest was not delivered: whatever reads stdout has gone.") from None
+
+
+class Service:
+    def __init__(self, url: str, number: int, plugin: Any) -> None:
+        self.key, self._plugin = url, plugin
+        self._name = f"target {number} ({redacted_url(url)})"
+
+    def send(self, digest: Report) -> None:
+        plugin = self._plugin
+        formats = (
+            plugin.notify_format if isinstance(plugin.notify_format, tuple | list) else [plugin.notify_format]
+        )
+        # Apprise turns Markdown into each service's own markup; one that has none gets the text report.
+        form = "text" if list(formats) == ["text"] else "markdown"
+        text = chat.without_mentions(rendered(digest, form, Terminal(), hints=False))
+        title = f"Worklog: {words.range_name(digest.timeline.range)}"
+        # Room is left for the title, which some services count, and for markup that grows when converted.
+        parts = chat.split(text, max(40, (plugin.body_maxlen - len(title) - 12) * 4 // 5))
+        for number, part in enumerate(parts, 1):
+            self._deliver(title + (f" ({number}/{len(parts)})" if len(parts) > 1 else ""), part, form)
+
+    def _deliver(self, title: str, body: str, form: str) -> None:
+        from apprise import Apprise
+
+        sender, outcome = Apprise(), [f"it gave no answer in {DEADLINE_SECONDS} s"]
+        sender.add(self._plugin)
+
+        def attempt() -> None:
+            try:
+                delivered = sender.notify(body, title, body_format=form)
+            except Exception:  # its text could hold the URL
+                delivered = None
+            outcome[0] = "" if delivered else "it could not be reached, or refused the message"
+
+        # A thread, as no timeout of a socket stops a server that answers a byte at a time.
+        thread = threading.Thread(target=attempt, daemon=True)
+        thread.start()
+        thread.join(DEADLINE_SECONDS)
+        if outcome[0]:
+            raise RunError(f"the digest was not delivered to {self._name}: {outcome[0]}.")
+
+
+def services(urls: list[str]) -> list[Service]:
+    if not urls:
+        return []
+    try:
+        from apprise import Apprise, AppriseAsset, OverflowMode
+    except ImportError:
+        raise UsageError(
+            "delivery needs Apprise. In worklog's folder, run: pip install '.[notify]'"
+        ) from None
+    # Its log lines quote URLs.
+    logging.disable(logging.CRITICAL)
+    found = []
+    for number, url in enumerate(urls, 1):
+        plugin = Apprise.instantiate(url, asset=AppriseAsset(async_mode=False))
+        if plugin is None:
+            raise UsageError(
+                f"target {number} ({redacted_url(url)}) of --notify and digest.notify is not an Apprise URL. "
+                "Write it as in mailtos://, slack://, discord:// or ntfy://."
+            )
+        plugin.overflow_mode = OverflowMode.SPLIT
+        found.append(Service(url, number, plugin))
+    return found

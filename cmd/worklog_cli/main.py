@@ -1,0 +1,39 @@
+"""The entry point: prepares the streams, and turns errors into exit codes."""
+
+import gc
+import io
+import os
+import sys
+
+
+def main() -> None:
+    # A run is short and makes few cycles; collecting them would cost a fifth of its time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        from worklog_cli.app import app
+
+        app(prog_name="worklog")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        sys.exit(_exit_code(error))
+    finally:
+        gc.freeze()  # spares the interpreter a last sweep on its way out
+
+
+def _exit_code(error: Exception) -> int:
+    from worklog.errors import RunError, UsageError
+    from worklog.masking import Masker
+    from worklog_cli.streams import ClosedPipeError, tell
+
+    if isinstance(error, ClosedPipeError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    if not isinstance(error, UsageError | RunError | MemoryError):
+        raise error
+    for line in Masker().text(str(error) or "out of memory").split("\n"):
+        tell(f"error: {line}")
+    return 2 if isinstance(error, UsageError) else 1

@@ -1,0 +1,54 @@
+"""The flags that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+_PERIODS = ("today", "yesterday", "last-workday", "this-week", "last-week", "this-month", "last-month")
+
+
+def _periods(incomplete: str) -> list[str]:
+    return [period for period in _PERIODS if period.startswith(incomplete)]
+
+
+def _sources(incomplete: str) -> list[str]:
+    from worklog.sources import NAMES
+
+    return [name for name in NAMES if name.startswith(incomplete)]
+
+
+Since = Annotated[
+    str | None,
+    Option(
+        metavar="WHEN", help="Start: yesterday, monday, last-week, 7d, 2026-09-29…", autocompletion=_periods
+    ),
+]
+Until = Annotated[
+    str | None, Option(metavar="WHEN", help="End, inclusive of a day or period.", autocompletion=_periods)
+]
+Period = Annotated[
+    str | None, Option(metavar="WHEN", help="Sets both ends, as in last-month.", autocompletion=_periods)
+]
+Zone = Annotated[str | None, Option("--tz", metavar="ZONE", help="The zone that days are cut in.")]
+Config = Annotated[str | None, Option(metavar="FILE", help="The settings file.")]
+Sources = Annotated[
+    list[str] | None,
+    Option("--source", metavar="NAME", help="Read only this source; repeatable.", autocompletion=_sources),
+]
+Projects = Annotated[
+    list[str] | None, Option("--project", metavar="NAME", help="Show only this name or path; repeatable.")
+]
+Clients = Annotated[
+    list[str] | None, Option("--client", metavar="NAME", help="Show only this client; repeatable.")
+]
+Prompts = Annotated[
+    bool | None,
+    Option(
+        "--prompts/--no-prompts", help="Title unnamed sessions by their first prompt.", show_default=False
+    ),
+]
+Output = Annotated[
+    str | None, Option("--output", "-o", metavar="FILE", help="Write to this file instead of stdout.")
+]
+Strict = Annotated[bool, Option("--strict", help="Exit 3 if there is a warning.")]
+FORMAT = Option("--format", "-f", help="The output's format.", case_sensitive=False)

@@ -1,0 +1,84 @@
+"""Results go to stdout or a file, and everything else to stderr."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from worklog import files
+from worklog.errors import RunError, reason
+
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.7, 0.1
+
+
+class ClosedPipeError(Exception):
+    """Whoever read stdout has gone, as `head` does."""
+
+
+def emit(result: str | bytes, output: str | None = None) -> None:
+    data = result.encode(errors="replace") if isinstance(result, str) else result
+    if output not in (None, "-", "/dev/stdout"):
+        try:
+            files.replace_file(Path(os.path.expanduser(str(output))), data)
+        except OSError as error:
+            raise RunError(f"cannot write {output}: {reason(error)}") from None
+        return
+    try:
+        # Past Python's buffer, so that a failed write is not tried again on the way out.
+        rest = memoryview(data)
+        while rest:
+            rest = rest[_write(rest) :]
+    except BrokenPipeError:
+        raise ClosedPipeError from None
+    except OSError as error:
+        raise RunError(f"cannot write to stdout: {reason(error)}") from None
+
+
+def _write(data: memoryview) -> int:
+    if sys.stdout is None:
+        raise BrokenPipeError
+    count: int | None = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer).write(data)
+    if count is None:
+        time.sleep(0.01)  # a non-blocking pipe is full
+    return count or 0
+
+
+def require_reader() -> None:
+    """Notice a closed pipe even when there is nothing to write to it."""
+    import select
+
+    if hasattr(select, "poll") and sys.stdout is not None:
+        poller = select.poll()
+        poller.register(sys.stdout, select.POLLERR)
+        if any(events & select.POLLERR for _, events in poller.poll(0)):
+            raise ClosedPipeError
+
+
+def tell(line: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print(line, file=sys.stderr, flush=True)
+
+
+def is_terminal(output: str | None = None) -> bool:
+    return output in (None, "-") and sys.stdout is not None and sys.stdout.isatty()
+
+
+class Progress:
+    """One line on a terminal's stderr, once a run has taken long enough to need it."""
+
+    def __init__(self) -> None:
+        self._wanted = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._next, self._drawn = time.monotonic() + _QUIET_SECONDS, False
+
+    def __call__(self, label: str, fraction: float) -> None:
+        if self._wanted and (now := time.monotonic()) >= self._next:
+            self._next, self._drawn = now + _REDRAW_SECONDS, True
+            bar = "━" * int(fraction * 30)
+            print(f"\r\x1b[KReading {label} {bar:─<30} {fraction:4.0%}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._drawn:
+            self._drawn = False
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

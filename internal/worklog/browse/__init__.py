@@ -1,0 +1,1 @@
+"""Listing, reading and following the sessions behind a report."""

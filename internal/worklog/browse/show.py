@@ -1,0 +1,35 @@
+"""`worklog show`: one reading of a conversation."""
+
+import os
+from contextlib import closing
+
+from worklog.browse.conversation import Choice, Conversation, Shown
+from worklog.browse.lookup import Target
+from worklog.errors import RunError
+from worklog.model import Notice
+from worklog.reading.request import Request
+from worklog.sources.agent import Trace
+
+
+def own_traces(target: Target, everything: list[Trace]) -> list[Trace]:
+    """A file outside the agent's home stands alone; one inside it brings the session's other files."""
+    own = [trace for trace in everything if trace.id == target.id]
+    outside = target.outside
+    if outside is None or any(
+        os.path.realpath(trace.path) == os.path.realpath(outside.path) for trace in own
+    ):
+        return own
+    return [outside] if os.path.exists(outside.path) else own
+
+
+def show(target: Target, choice: Choice, notices: list[Notice]) -> Shown:
+    with closing(target.agent) as agent:
+        everything = agent.find(Request())
+        agent.notices.clear()  # the look-up has counted them
+        if not (traces := own_traces(target, everything)):
+            raise RunError(f"the session {target.id} has just been deleted.")
+        conversation = Conversation(agent, choice)
+        conversation.update(traces, partial_is_fine=True)
+        shown = conversation.shown(everything)
+    notices += conversation.notices()
+    return shown

@@ -1,0 +1,179 @@
+"""`worklog watch`: turns successive readings of a session into a stream of changes."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from worklog.browse.conversation import Choice, Conversation, Shown, UnreadableError
+from worklog.browse.lookup import Target
+from worklog.browse.show import own_traces
+from worklog.errors import RunError
+from worklog.reading.follow import file_stamp
+from worklog.reading.request import Depth, Request
+from worklog.settings.schema import masker
+from worklog.sources.agent import Trace
+from worklog.sources.jsonl import FROZEN_MTIME
+
+Change = dict[str, Any]
+
+_IDENTITY = ("id", "title", "cwd", "path", "parent", "archived")
+# A folder changed this lately can change again within the same tick of its mtime.
+_UNSETTLED_NS = 2_000_000_000
+
+
+class Watch:
+    def __init__(self, target: Target, choice: Choice) -> None:
+        self._target, self._agent, self._choice = target, target.agent, choice
+        self._mask = masker(self._agent.settings)
+        self._conversations: dict[str, Conversation] = {}
+        self._everything: list[Trace] = []
+        self._listed_at = 0
+        self._companions: object = None
+        self._parents: dict[tuple[str, str], str] = {}
+        self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}
+        self._members: dict[str, list[Trace]] = {}
+        self._shown: dict[str, Shown] = {}
+        self._stale: set[str] = set()
+        self._errors: set[str] = set()
+        self._sequence = 0
+        self._created: int | None = None
+
+    def poll(self) -> Iterator[Change]:
+        """The changes since the last call. The first call raises RunError if the session cannot be shown."""
+        for change in self._changes():
+            self._sequence += 1
+            yield {"type": change.pop("type"), "sequence": self._sequence, **change}
+
+    def _changes(self) -> Iterator[Change]:
+        before = self._shown
+        errors = self._read()
+        if before and errors:
+            # Most often the file has only just been moved or compressed.
+            self._list()
+            errors = self._read()
+        if self._target.id not in self._shown:
+            raise RunError(errors[0])
+        if self._shown is not before:
+            yield from _differences(before, self._shown, self._target.id)
+        faults = [fault for conversation in self._conversations.values() for fault in conversation.faults]
+        for conversation in self._conversations.values():
+            conversation.faults.clear()
+        # An error that lasts is told once.
+        for message in (*(error for error in errors if error not in self._errors), *faults):
+            yield {"type": "watch_error", "message": self._mask.line(message), "recoverable": True}
+        self._errors = set(errors)
+
+    def _read(self) -> list[str]:
+        companions = [file_stamp(path) for path in self._agent.companions()]
+        if companions != self._companions:
+            self._stale |= self._shown.keys()
+        if companions != self._companions or self._folders_changed():
+            self._companions = companions
+            self._list()
+        elif any(file_stamp(trace.path) != stamp for trace, stamp in self._undecided.values()):
+            self._find_members()
+        errors, shown = [], {}
+        for member, traces in self._members.items():
+            if member not in self._conversations:
+                self._conversations[member] = Conversation(self._agent, self._choice)
+            try:
+                if not traces:
+                    raise UnreadableError(f"the session {member} is no longer there")
+                # Stale until shown, so that a failure on the way is tried again.
+                if self._conversations[member].update(traces):
+                    self._stale.add(member)
+                if member in self._stale:
+                    shown[member] = self._conversations[member].shown(self._everything)
+                    self._stale.discard(member)
+            except RunError as error:
+                errors.append(str(error))
+        kept = {member: self._shown[member] for member in self._members if member in self._shown}
+        if shown or len(kept) < len(self._shown):
+            self._shown = kept | shown
+        self._agent.notices.clear()
+        self._agent.close()
+        return errors
+
+    def _folders_changed(self) -> bool:
+        for folder, listed in self._agent.folders.items():
+            try:
+                mtime = os.stat(folder).st_mtime_ns
+            except OSError:
+                mtime = 0
+            if mtime != listed or 0 <= self._listed_at - mtime < _UNSETTLED_NS:
+                return True
+        return False
+
+    def _list(self) -> None:
+        self._listed_at = time.time_ns()
+        self._everything = self._agent.find(Request())
+        self._find_members()
+
+    def _find_members(self) -> None:
+        """The session, then its subagents at any depth."""
+        own = own_traces(self._target, self._everything)
+        self._members = {self._target.id: own}
+        if not own:
+            self._members |= dict.fromkeys(self._shown, own)
+            self._members = {
+                member: [t for t in self._everything if t.id == member] for member in self._members
+            }
+            return
+        born = min(self._born(trace) for trace in own)
+        recent = [trace for trace in self._everything if trace.mtime >= born - FROZEN_MTIME]
+        self._undecided = {key: entry for key, entry in self._undecided.items() if os.path.exists(key[0])}
+        children: dict[str, list[Trace]] = {}
+        for trace in filter(self._agent.may_be_child, recent):
+            children.setdefault(self._parent(trace), []).append(trace)
+        waiting = [self._target.id]
+        while waiting:
+            for trace in children.pop(waiting.pop(0), []):
+                if trace.id != self._target.id:
+                    self._members.setdefault(trace.id, []).append(trace)
+                    waiting.append(trace.id)
+
+    def _born(self, trace: Trace) -> int:
+        if self._created is None:
+            session = self._agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
+            self._created = min(session.created if session else 0, trace.mtime)
+        return self._created
+
+    def _parent(self, trace: Trace) -> str:
+        """Read once from each file's head, as soon as the head is whole."""
+        key = trace.path, trace.id
+        if key in self._parents:
+            return self._parents[key]
+        stamp = file_stamp(trace.path)
+        if key in self._undecided and self._undecided[key][1] == stamp:
+            return ""
+        parsed = self._agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))
+        session = parsed.session
+        if session and (session.parent or (session.created and (session.internal or not session.delegated))):
+            self._undecided.pop(key, None)
+            self._parents[key] = "" if self._agent.is_noise(parsed) else session.parent
+            return self._parents[key]
+        self._undecided[key] = trace, stamp
+        return ""
+
+
+def _differences(before: dict[str, Shown], after: dict[str, Shown], top: str) -> Iterator[Change]:
+    shared = [member for member in after if member in before]
+    if not before:
+        reason = "initial"
+    elif any(after[m].messages[: len(before[m].messages)] != before[m].messages for m in shared):
+        reason = "history_rewritten"
+    elif before.keys() != after.keys() or any(
+        before[m].card[k] != after[m].card[k] for m in shared for k in _IDENTITY
+    ):
+        reason = "source_changed"
+    else:
+        for member in shared:
+            if new := after[member].messages[len(before[member].messages) :]:
+                yield {"type": "messages_appended", "session_id": after[member].card["id"], "messages": new}
+        return
+    subagents = [
+        shown.card | {"messages": shown.messages} for member, shown in after.items() if member != top
+    ]
+    session = after[top].card | {"messages": after[top].messages, "subagents": subagents}
+    yield {"type": "session_snapshot", "reason": reason, "session": session}

@@ -1,0 +1,94 @@
+"""Instants are whole milliseconds since 1970 UTC; these helpers convert them."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+# Recorded times outside 1971 to 2199 come from a broken clock, and count as undated.
+EARLIEST = 365 * DAY
+LATEST = 84_006 * DAY
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_parse = datetime.fromisoformat
+
+
+def instant(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MILLISECOND
+
+
+def length(duration: timedelta) -> int:
+    return duration // _MILLISECOND
+
+
+def now() -> int:
+    return instant(datetime.now(UTC))
+
+
+def moment(at: int, zone: tzinfo = UTC) -> datetime:
+    return (_EPOCH + at * _MILLISECOND).astimezone(zone)
+
+
+def iso(at: int) -> str:
+    return moment(at).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def from_iso(value: object) -> int | None:
+    """The instant that an ISO time names, UTC unless it says otherwise; None for anything else."""
+    try:
+        parsed = _parse(value)  # type: ignore[arg-type]
+    except (ValueError, TypeError):
+        if isinstance(value, str) and value.endswith("z"):
+            return from_iso(value.upper())
+        return None
+    if parsed.tzinfo is None:
+        parsed = parsed.replace(tzinfo=UTC)
+    at = (parsed - _EPOCH) // _MILLISECOND
+    return at if EARLIEST <= at < LATEST else None
+
+
+def from_epoch(value: object, unit: int = 1) -> int | None:
+    """The instant that a count of `unit` milliseconds names; None for anything else."""
+    if isinstance(value, int | float) and EARLIEST <= value * unit < LATEST:
+        return int(value * unit)
+    return None
+
+
+def local_date(at: int, zone: tzinfo) -> date:
+    return datetime.fromtimestamp(at // SECOND, zone).date()
+
+
+def day_start(day: date, zone: tzinfo) -> int:
+    return instant(datetime.combine(day, time(), zone))
+
+
+def day_end(day: date, zone: tzinfo) -> int:
+    return day_start(day + timedelta(days=1), zone)
+
+
+class Calendar:
+    """Cuts time at one zone's midnights."""
+
+    def __init__(self, zone: tzinfo) -> None:
+        self.zone = zone
+        self._day, self._start, self._end = date.min, 0, 0
+
+    def day_of(self, at: int) -> tuple[date, int, int]:
+        """The day that holds `at`, with its start and end."""
+        if not self._start <= at < self._end:
+            day = local_date(at, self.zone)
+            # Where clocks go back across midnight, the repeated time belongs to the new day.
+            if at >= day_end(day, self.zone):
+                day += timedelta(days=1)
+            self._day, self._start, self._end = day, day_start(day, self.zone), day_end(day, self.zone)
+        return self._day, self._start, self._end
+
+    def cut(self, start: int, end: int) -> Iterator[tuple[date, int, int]]:
+        while start < end:
+            day, _, midnight = self.day_of(start)
+            yield day, start, min(end, midnight)
+            start = midnight

@@ -1,0 +1,67 @@
+"""Remembers, for each destination, the first day that it has not received."""
+
+import hashlib
+from datetime import date
+
+import msgspec
+
+from worklog import files
+from worklog.errors import RunError, reason
+from worklog.model import Notice, notice
+from worklog.reading.lines import open_regular
+from worklog.timeline.build import Selection
+
+VERSION = 1
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Stored(_Versioned):
+    next: dict[str, dict[str, date]]  # by selection, then by destination
+
+
+def _digest_of(value: str) -> str:
+    """Destinations are secrets, so only their hashes are stored."""
+    return hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
+
+
+class Bookmark:
+    """Digests with different filters, such as one per client, each keep their own place."""
+
+    def __init__(self, selection: Selection, notices: list[Notice]) -> None:
+        self._path = files.state_dir() / "digest.json"
+        self._stored = self._load(notices)
+        scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in selection)
+        self._next = self._stored.next.setdefault(_digest_of(scope), {})
+
+    def _load(self, notices: list[Notice]) -> _Stored:
+        try:
+            with open_regular(self._path) as file:
+                data = file.readall()
+            if msgspec.json.decode(data, type=_Versioned).version > VERSION:
+                raise RunError(
+                    f"{files.short(self._path)} is of a newer version. Update worklog, or delete it."
+                )
+            return msgspec.json.decode(data, type=_Stored)
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise RunError(f"cannot read {files.short(self._path)}: {reason(error)}") from None
+        except (ValueError, RecursionError):
+            message = f"{self._path.name} is damaged, so this digest starts at yesterday; earlier days may be unsent"
+            notices.append(notice("digest", "bookmark_unreadable", message))
+        return _Stored(VERSION, {})
+
+    def first_unsent(self, destination: str, yesterday: date) -> date:
+        # A destination that replaces another takes up where the others stand.
+        fresh = min(yesterday, max(self._next.values(), default=yesterday))
+        return max(date(1970, 1, 1), self._next.get(_digest_of(destination), fresh))
+
+    def move(self, firsts: dict[str, date]) -> None:
+        self._next |= {_digest_of(destination): day for destination, day in firsts.items()}
+        try:
+            files.replace_file(self._path, msgspec.json.format(msgspec.json.encode(self._stored)) + b"\n")
+        except OSError as error:
+            raise RunError(f"cannot write {files.short(self._path)}: {reason(error)}") from None

@@ -1,0 +1,185 @@
+"""Version 1 of the ledger's files. Every later release must read what this writes."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from worklog import clock
+from worklog.model import Activity, Command, Commit, ManualEntry, Prompt, Session
+
+VERSION = 1
+
+
+class UnreadableError(Exception):
+    """The file is damaged, or is of a newer version."""
+
+
+class _Header(Struct):
+    version: int
+    format: str = ""
+    records: int = -1
+
+
+class _Record(Struct, tag_field="kind", omit_defaults=True):
+    pass
+
+
+class _Prompt(Struct, omit_defaults=True):
+    at: datetime
+    until: datetime
+    text: str = ""
+    headless: bool = False
+
+
+class _Session(_Record, tag="session"):
+    source: str
+    id: str
+    cwd: str = ""
+    repository: str = ""
+    title: str = ""
+    originator: str = ""
+    cli_version: str = ""
+    parent: str = ""
+    forked_from: str = ""
+    archived: bool = False
+    headless: bool = False
+    delegated: bool = False
+    prompts: list[_Prompt] = []
+    replies: list[datetime] = []
+    tasks: list[datetime] = []
+    marks: list[datetime] = []
+    turns: list[tuple[datetime, datetime]] = []
+    files: list[tuple[datetime, str]] = []
+    models: list[tuple[datetime, str]] = []
+    branches: list[tuple[datetime, str]] = []
+
+
+class _Commit(_Record, tag="commit"):
+    at: datetime
+    hash: str
+    subject: str
+    repository: str
+    under_root: bool = False
+
+
+class _Command(_Record, tag="command"):
+    at: datetime
+    text: str
+    cwd: str = ""
+    repository: str = ""
+
+
+class _Manual(_Record, tag="manual"):
+    start: datetime
+    end: datetime
+    project: str
+    client: str = ""
+    note: str = ""
+
+
+class _Coverage(_Record, tag="coverage"):
+    source: str
+    start: datetime
+    end: datetime
+
+
+_Any = _Session | _Commit | _Command | _Manual | _Coverage
+_TYPES: dict[type[_Record], Any] = {
+    _Session: Session,
+    _Commit: Commit,
+    _Command: Command,
+    _Manual: ManualEntry,
+}
+_SINGLE_TIMES = ("at", "until", "start", "end")
+_LISTS_OF_TIMES = ("replies", "tasks", "marks", "turns", "files", "models", "branches")
+_decoder: msgspec.json.Decoder[_Any] = msgspec.json.Decoder(_Any)
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_stored(entry) for entry in value]
+    return clock.iso(value) if type(value) is int else value
+
+
+def _loaded(value: Any) -> Any:
+    if isinstance(value, datetime):
+        if value.tzinfo is None or not 0 <= (at := clock.instant(value)) < clock.LATEST:
+            raise ValueError("a time is out of range")
+        return at
+    if isinstance(value, _Prompt):
+        return Prompt(_loaded(value.at), _loaded(value.until), value.text, value.headless)
+    return type(value)(map(_loaded, value)) if isinstance(value, list | tuple) else value
+
+
+def _record(shape: type[Struct], item: Any) -> Any:
+    values = {name: getattr(item, name) for name in shape.__struct_fields__}
+    values |= {
+        name: _stored(value) for name, value in values.items() if name in _SINGLE_TIMES + _LISTS_OF_TIMES
+    }
+    if "prompts" in values:
+        values["prompts"] = [_record(_Prompt, prompt) for prompt in values["prompts"]]
+    return shape(**values)
+
+
+def _file(records: list[Any]) -> bytes:
+    header = {"format": "worklog-ledger", "version": VERSION, "records": len(records)}
+    return b"".join(msgspec.json.encode(record) + b"\n" for record in (header, *records))
+
+
+def _records(data: bytes) -> Iterator[_Any]:
+    first, *lines = [line for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()] or [
+        b""
+    ]
+    try:
+        header = msgspec.json.decode(first, type=_Header)
+        if header.version > VERSION:
+            raise UnreadableError(f"it is of version {header.version}; update worklog to read it")
+        if header.version != VERSION or header.records != len(lines):
+            raise ValueError("its header does not match its lines")
+        yield from map(_decoder.decode, lines)
+    except (ValueError, RecursionError):
+        raise UnreadableError("it is damaged") from None
+
+
+def encode_day(day: Activity) -> bytes:
+    return _file(
+        [
+            *(_record(_Session, s) for s in sorted(day.sessions, key=lambda s: (s.source, s.id))),
+            *(_record(_Commit, c) for c in sorted(day.commits, key=lambda c: (c.at, c.hash, c.repository))),
+            *(_record(_Command, c) for c in sorted(day.commands, key=lambda c: c.at)),
+            *(_record(_Manual, entry) for entry in day.entries),
+        ]
+    )
+
+
+def decode_day(data: bytes) -> Activity:
+    day = Activity()
+    lists: dict[type[_Record], list[Any]] = {
+        _Session: day.sessions,
+        _Commit: day.commits,
+        _Command: day.commands,
+        _Manual: day.entries,
+    }
+    try:
+        for record in _records(data):
+            values = {name: _loaded(getattr(record, name)) for name in record.__struct_fields__}
+            lists[type(record)].append(_TYPES[type(record)](**values))
+    except (ValueError, KeyError):
+        raise UnreadableError("it is damaged") from None
+    return day
+
+
+def encode_coverage(stretches: list[tuple[str, int, int]]) -> bytes:
+    return _file([_Coverage(source, _stored(start), _stored(end)) for source, start, end in stretches])
+
+
+def decode_coverage(data: bytes) -> list[tuple[str, int, int]]:
+    try:
+        return [
+            (r.source, _loaded(r.start), _loaded(r.end)) for r in _records(data) if isinstance(r, _Coverage)
+        ]
+    except ValueError:
+        raise UnreadableError("it is damaged") from None

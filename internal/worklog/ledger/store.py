@@ -1,0 +1,128 @@
+"""The ledger's folders: one per machine, with one file per day in UTC."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import UTC, date
+from pathlib import Path
+from typing import TypeVar
+
+from worklog import clock, files
+from worklog.errors import RunError, reason
+from worklog.ledger import format
+from worklog.model import Activity, Notice, notice
+from worklog.reading.lines import open_regular
+from worklog.settings import Settings
+
+Content = TypeVar("Content")
+
+_DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl")
+_COVERAGE = "coverage.jsonl"
+
+
+class Ledger:
+    def __init__(self, settings: Settings, notices: list[Notice]) -> None:
+        self.root = settings.ledger.dir or files.data_dir() / "worklog" / "ledger"
+        self.machine = settings.ledger.machine or _host_name()
+        self.notices = notices
+
+    def machines(self) -> list[str]:
+        """This machine first, as its own word on its work counts most."""
+        names = [
+            name for name in self._names(self.root) if name[0] != "." and os.path.isdir(self.root / name)
+        ]
+        return sorted(names, key=lambda name: (name != self.machine, name))
+
+    def days(self, machine: str) -> list[date]:
+        named = (
+            found[1] for name in self._names(self.root / machine) if (found := _DAY_FILE.fullmatch(name))
+        )
+        return [date.fromisoformat(name) for name in sorted(named) if clock.from_iso(name)]
+
+    def load(self, start: int, end: int) -> list[Activity]:
+        """Each machine's files for the window. A session appears once for each of its days, the latest first."""
+        first, last = clock.local_date(start, UTC), clock.local_date(end, UTC)
+        loaded = []
+        for machine in self.machines():
+            whole = Activity()
+            for day in reversed(self.days(machine)):
+                if first <= day <= last and (stored := self.read_day(machine, day)):
+                    whole.sessions += stored.sessions
+                    whole.commits += stored.commits
+                    whole.commands += stored.commands
+                    whole.entries += stored.entries
+            loaded.append(whole)
+        return loaded
+
+    def read_day(self, machine: str, day: date) -> Activity | None:
+        """None if the file cannot be used, and so must not be replaced."""
+        return self._read(machine, f"{day}.jsonl", format.decode_day, Activity())
+
+    def write_day(self, day: date, activity: Activity) -> bool:
+        return self._write(f"{day}.jsonl", format.encode_day(activity))
+
+    def coverage(self, source: str) -> list[tuple[int, int]]:
+        """The stretches for which this machine saved a source's history before any of it could expire."""
+        return [(start, end) for name, start, end in self._covered() or () if name == source]
+
+    def cover(self, source: str, start: int, end: int) -> None:
+        stored = self._covered()
+        if stored is None or start >= end:
+            return
+        joined: list[tuple[str, int, int]] = []
+        for name, first, last in sorted([*stored, (source, start, end)]):
+            if joined and joined[-1][0] == name and first <= joined[-1][2]:
+                joined[-1] = (name, joined[-1][1], max(last, joined[-1][2]))
+            else:
+                joined.append((name, first, last))
+        self._write(_COVERAGE, format.encode_coverage(joined))
+
+    def _covered(self) -> list[tuple[str, int, int]] | None:
+        return self._read(self.machine, _COVERAGE, format.decode_coverage, list[tuple[str, int, int]]())
+
+    def _names(self, folder: Path) -> list[str]:
+        try:
+            return os.listdir(folder)
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            self._skipped(folder.name, reason(error))
+            return []
+
+    def _read(
+        self, machine: str, name: str, decode: Callable[[bytes], Content], missing: Content
+    ) -> Content | None:
+        try:
+            with open_regular(self.root / machine / name) as file:
+                return decode(file.readall())
+        except FileNotFoundError:
+            return missing
+        except (OSError, format.UnreadableError) as error:
+            self._skipped(f"{machine}/{name}", reason(error))
+            return None
+
+    def _write(self, name: str, data: bytes) -> bool:
+        """Whether the file had to change."""
+        path = self.root / self.machine / name
+        try:
+            if path.exists() and path.read_bytes() == data:
+                return False
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            files.replace_file(path, data)
+        except OSError as error:
+            raise RunError(
+                f"cannot write {files.short(path)}: {reason(error)}. What was saved before is whole."
+            ) from None
+        return True
+
+    def _skipped(self, name: str, why: str) -> None:
+        self.notices.append(
+            notice("ledger", "file_skipped", f"{name} was left as it is, and not used: {why}")
+        )
+
+
+def _host_name() -> str:
+    import platform
+
+    # Without the domain, which changes with the network.
+    return re.sub(r"[^\w-]", "-", platform.node().partition(".")[0]) or "machine"

@@ -1,0 +1,1 @@
+"""The machinery that sources share: finding files, streaming JSONL, and opening SQLite."""

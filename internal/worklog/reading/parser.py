@@ -1,0 +1,66 @@
+"""The base of every JSONL format's parser."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from worklog.model import Notice, Session
+from worklog.reading.recorder import Recorder
+from worklog.reading.records import Decoder
+from worklog.reading.request import Request
+
+
+class Parser(ABC):
+    """A reducer that is fed one file's records in order, and can be paused between any two."""
+
+    decode: ClassVar[Decoder[Any]]
+    # Matches the start of a line that need not be decoded. Group 1, if it took part, is the line's time;
+    # a later group that took part says that the line is not the agent at work.
+    routine: ClassVar[re.Pattern[bytes] | None] = None
+    # Set where a title can stand anywhere in the file: matches the start of lines that cannot hold one.
+    untitled: ClassVar[re.Pattern[bytes] | None] = None
+
+    def __init__(self, path: str, session: Session, request: Request) -> None:
+        self.path, self.session, self.request = path, session, request
+        self.recorder = Recorder(session, request)
+        self.identified = False  # whose session it is, is known
+        self.settled = False  # the head is over: what follows needs no earlier line
+        self.seekable = True
+        self.damaged = False  # some line was not a JSON object
+        self.first_time: int | None = None
+        self.undated = 0  # prompts and replies that have no usable time
+
+    @abstractmethod
+    def feed(self, record: Any) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def time_of(cls, record: Any) -> int | None: ...
+
+    @classmethod
+    def date(cls, line: bytes) -> int | None:
+        """The time of one line, for probing."""
+        try:
+            record = cls.decode(line)
+        except RecursionError:
+            return None
+        return None if record is None else cls.time_of(record)
+
+    def feed_title(self, record: Any) -> None:
+        """Take the title, if any, from a record that lies outside the range."""
+        return None
+
+    def passed(self, work: list[bytes], other: list[bytes]) -> None:
+        """Take the times of the routine lines since the last record, as `routine` captured them."""
+        return None
+
+    def refresh(self) -> None:
+        """Bring the session's title and undone marks up to date with the records so far."""
+        return None
+
+    def links(self) -> Any:
+        """What the agent needs, once all files are read, to relate this one to the others."""
+        return None
+
+    def notices(self, name: str) -> list[Notice]:
+        return []

@@ -1,0 +1,71 @@
+"""Decoding one JSON record whose fields may hold anything."""
+
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+Record = TypeVar("Record")
+
+# A field typed `Inner | NotObject` decodes whatever it holds; `isinstance` tells which it was.
+NotObject = str | float | bool | list[Any] | None
+
+
+def text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def text_blocks(content: object) -> list[str]:
+    """The non-blank texts of a message whose content is a string or a list of blocks."""
+    if isinstance(content, str):
+        return [content] if content.strip() else []
+    texts = (block.get("text") for block in tables(content) if block.get("type") in _TEXT_TYPES)
+    return [entry for entry in texts if isinstance(entry, str) and entry.strip()]
+
+
+_TEXT_TYPES = ("text", "Text", "input_text", "output_text")
+
+
+class Decoder(Generic[Record]):
+    """Gives None for what is not a JSON object, and raises RecursionError if it nests too deep."""
+
+    def __init__(self, shape: type[Record]) -> None:
+        self.strict = msgspec.json.Decoder(shape).decode
+
+    def __call__(self, data: bytes | memoryview) -> Record | None:
+        try:
+            return self.strict(data)
+        except ValueError:
+            return self.lenient(data)
+
+    def lenient(self, data: bytes | memoryview) -> Record | None:
+        """For what msgspec refuses: a BOM, broken UTF-8, lone surrogates, NaN and huge numbers."""
+        import json
+        import re
+
+        source = str(data, "utf-8-sig", "replace")
+        if not source.lstrip().startswith("{"):
+            return None
+        try:
+            value = json.loads(source, parse_constant=lambda _: None, parse_float=_number, parse_int=_number)
+            mended = re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False))
+            return self.strict(mended.encode())
+        except ValueError:
+            return None
+
+
+def _number(digits: str) -> int | float | None:
+    value = float(digits)
+    if abs(value) >= 2**63:
+        return None
+    return int(digits) if digits.lstrip("-").isdigit() else value
+
+
+decode_object: Decoder[dict[str, Any]] = Decoder(dict)

@@ -1,0 +1,199 @@
+"""Drives a parser over a JSONL file, reading no more of it than the request needs."""
+
+import os
+import re
+
+from worklog.errors import reason
+from worklog.model import Notice, notice
+from worklog.reading import seeking
+from worklog.reading.lines import MAX_LINE, Lines
+from worklog.reading.parser import Parser
+from worklog.reading.request import Depth
+
+_NOTHING = re.compile(rb"(?!)")
+_SUMMARY_BYTES = 8 << 20
+_CLOSING_BRACE = ord("}")
+
+
+class Scan:
+    def __init__(self, parser: Parser) -> None:
+        self.path, self.parser = parser.path, parser
+        self.lines_read = self.malformed = self.too_deep = self.oversized = 0
+        self.failure = ""
+
+    def run(self) -> list[Notice]:
+        """Read the file once and finish its session."""
+        try:
+            with self._open() as lines:
+                try:
+                    self._read(lines)
+                finally:
+                    self.oversized += lines.oversized
+        except OSError as error:
+            self.failure = reason(error)
+        except MemoryError:
+            self.failure = "out of memory"
+        self.parser.recorder.finish()
+        self.parser.refresh()
+        return self.notices()
+
+    def _open(self) -> Lines:
+        try:
+            return Lines(self.path)
+        except FileNotFoundError:
+            # Codex packs and unpacks files in place, perhaps since they were listed.
+            plain = self.path.removesuffix(".zst")
+            return Lines(self.path + ".zst" if plain == self.path else plain)
+
+    def _read(self, lines: Lines) -> None:
+        parser, request = self.parser, self.parser.request
+        if request.depth is Depth.CONVERSATION:
+            return self.read_on(lines)
+        sought = request.depth is not Depth.ACTIVITY
+        for buffer, end in lines.runs():
+            self.feed(buffer, end)
+            if parser.identified and (request.depth is Depth.IDENTITY or self._unwanted()):
+                return None
+            if request.depth is Depth.SUMMARY and parser.settled and self._summarised(lines):
+                return self._skim(lines, None)
+            if not sought and parser.settled and parser.seekable:
+                sought = True
+                if not lines.packed:
+                    return self._read_range(lines)
+                if (parser.first_time or 0) >= request.end + seeking.SLACK:
+                    return None
+        return self._feed_unfinished(lines)
+
+    def _unwanted(self) -> bool:
+        return self.parser.settled and self.parser.session.originator in self.parser.request.unwanted
+
+    def _summarised(self, lines: Lines) -> bool:
+        return self.parser.session.has_messages or lines.offset > _SUMMARY_BYTES
+
+    def _read_range(self, lines: Lines) -> None:
+        parser, request, size = self.parser, self.parser.request, lines.status.st_size
+        begin, stop = seeking.region(lines, parser.date, request.start, request.end, parser.first_time)
+        if begin == size:
+            parser.recorder.finish()
+            if parser.session.times():
+                self._skim(lines, None)
+            return
+        if begin > lines.offset:
+            self._skim(lines, begin)
+            parser.recorder.end_turn()
+            lines.offset = begin
+        self.read_on(lines, stop)
+        if stop is not None:
+            self._skim(lines, None)
+
+    def read_on(self, lines: Lines, stop: int | None = None) -> None:
+        """Feed the parser every whole line from where `lines` stands."""
+        for buffer, end in lines.runs(stop):
+            self.feed(buffer, end)
+        if stop is None:
+            self._feed_unfinished(lines)
+
+    def _feed_unfinished(self, lines: Lines) -> None:
+        """A last line that only lacks its newline counts; one that is still being written does not."""
+        try:
+            record = self.parser.decode(lines.unfinished) if lines.unfinished else None
+        except RecursionError:
+            return
+        if record is not None:
+            self.lines_read += 1
+            lines.offset += len(lines.unfinished)
+            self.parser.feed(record)
+
+    def feed(self, buffer: bytearray, limit: int) -> None:
+        """The hot loop: each step here is paid once for every line of the store."""
+        parser = self.parser
+        find, match, view = buffer.find, (parser.routine or _NOTHING).match, memoryview(buffer)
+        strict, feed = parser.decode.strict, parser.feed
+        work: list[bytes] = []
+        other: list[bytes] = []
+        start = count = 0
+        while start < limit:
+            end = find(10, start)
+            count += 1
+            found = match(buffer, start, end)
+            if found is not None and buffer[end - 1] == _CLOSING_BRACE:
+                kind = found.lastindex
+                if kind == 1:
+                    work.append(found[1])
+                elif kind:
+                    other.append(found[1])
+                start = end + 1
+                continue
+            line, start = view[start:end], end + 1
+            try:
+                record = strict(line)
+            except (ValueError, RecursionError):
+                if (record := self._second_try(line)) is None:
+                    continue
+            if work or other:
+                parser.passed(work, other)
+                work, other = [], []
+            feed(record)
+        if work or other:
+            parser.passed(work, other)
+        self.lines_read += count
+
+    def _second_try(self, line: memoryview) -> object:
+        if len(line) < 80 and not bytes(line).strip():
+            self.lines_read -= 1
+            return None
+        try:
+            record = self.parser.decode(line)
+        except RecursionError:
+            self.too_deep += 1
+            return None
+        if record is None:
+            self.malformed += 1
+            self.parser.damaged = True
+        return record
+
+    def _skim(self, lines: Lines, stop: int | None) -> None:
+        """Look for titles alone, in a format that keeps them among its lines."""
+        parser = self.parser
+        if parser.untitled is None:
+            return
+        for buffer, limit in lines.runs(stop):
+            start = 0
+            while start < limit:
+                end = buffer.find(10, start)
+                if not parser.untitled.match(buffer, start, end):
+                    self._take_title(memoryview(buffer)[start:end])
+                start = end + 1
+        if stop is None and lines.unfinished:
+            self._take_title(memoryview(lines.unfinished))
+
+    def _take_title(self, line: memoryview) -> None:
+        try:
+            if (record := self.parser.decode(line)) is not None:
+                self.parser.feed_title(record)
+        except RecursionError:
+            pass
+
+    def notices(self) -> list[Notice]:
+        source, name = self.parser.session.source, short_name(self.path)
+        found = self.parser.notices(name)
+        if self.failure:
+            found.append(notice(source, "file_skipped", f"{name} could not be read: {self.failure}"))
+        if self.lines_read >= 10 and self.malformed * 5 > self.lines_read:
+            message = f"{name}: {self.malformed} of {self.lines_read} lines are not JSON objects"
+            found.append(notice(source, "malformed_lines", message))
+        for count, why in (
+            (self.oversized, f"over {MAX_LINE >> 20} MiB long"),
+            (self.too_deep, "nested too deep"),
+            (self.parser.undated, "with a message but no usable time"),
+        ):
+            if count:
+                message = f"{name}: skipped {count} line{'s' * (count > 1)} {why}"
+                found.append(notice(source, "line_skipped", message))
+        return found
+
+
+def short_name(path: str) -> str:
+    """A file's base name, after its folder's where every session's file has the same one."""
+    folder, name = os.path.split(path)
+    return f"{os.path.basename(folder)}/{name}" if name in ("updates.jsonl", "summary.json") else name

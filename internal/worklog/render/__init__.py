@@ -1,0 +1,1 @@
+"""Turns results into text for one target each, escaping what users wrote."""

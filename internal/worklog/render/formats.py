@@ -1,0 +1,23 @@
+"""The report in each of its formats. A renderer is imported only when it is used."""
+
+from worklog.render.terminal import Terminal
+from worklog.report import Report
+
+
+def rendered(report: Report, format: str, terminal: Terminal, hints: bool = True) -> str:
+    """`hints` are for someone at the keyboard, who can run the command again."""
+    if format == "json":
+        from worklog.render.json import document, report_json
+
+        return document(report_json(report))
+    if format == "html":
+        from worklog.render.html import report_html
+
+        return report_html(report)
+    if format == "markdown":
+        from worklog.render.markdown import report_markdown
+
+        return report_markdown(report, hints)
+    from worklog.render.text import report_text
+
+    return report_text(report, terminal, hints)

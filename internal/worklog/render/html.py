@@ -1,0 +1,98 @@
+"""The report as one HTML file that loads nothing."""
+
+import math
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from worklog import clock, ranges
+from worklog.hours import Span
+from worklog.model import Project
+from worklog.render import outline, words
+from worklog.report import Report
+from worklog.timesheet.rows import NO_CLIENT
+from worklog.version import __version__
+
+_COLOURS = 10  # as many as the template defines
+_FILLED_IN_DAYS = 62  # a longer range leaves its empty days out of the chart
+
+
+def report_html(report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader("worklog.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["duration"] = words.duration
+    totals, pages = report.totals(), outline.pages(report)
+    clients: Counter[str] = Counter()
+    for project, seconds in totals:
+        clients[project.client or NO_CLIENT] += seconds
+    client_minutes = words.minutes_that_add_up([seconds for _, seconds in clients.most_common()])
+    return environment.get_template("report.html").render(
+        report=report,
+        title=words.range_name(report.timeline.range),
+        zone=str(report.timeline.range.tz),
+        pages=pages,
+        colours={project: index % _COLOURS for index, (project, _) in enumerate(totals)},
+        projects=list(zip(totals, outline.totals(report), strict=True)),
+        clients=list(zip(clients.most_common(), map(words.in_minutes, client_minutes), strict=True)),
+        chart=_chart(report, [project for project, _ in totals]),
+        timeline=_timeline(report),
+        caution=outline.caution(report),
+        version=__version__,
+    )
+
+
+def _chart(report: Report, order: list[Project]) -> dict[str, Any]:
+    first, last = ranges.dates(report.timeline.range)
+    by_date = {day.date: day for day in report.days}
+    length = (last - first).days + 1
+    dates = [first + timedelta(days=n) for n in range(length)] if length <= _FILLED_IN_DAYS else list(by_date)
+    top = max(1, math.ceil(max((day.seconds for day in report.days), default=0) / 3600))
+    step = math.ceil(top / 5)
+    top = math.ceil(top / step) * step
+    columns = []
+    for index, date in enumerate(dates):
+        seconds = (
+            {entry.project: entry.seconds for entry in by_date[date].projects} if date in by_date else {}
+        )
+        is_labelled = len(dates) <= 14 or index % math.ceil(len(dates) / 11) == 0
+        name = f"{words.WEEKDAYS[date.weekday()]} {date.day}" if len(dates) <= 7 else str(date.day)
+        columns.append(
+            {
+                "date": date,
+                "name": (name if length <= _FILLED_IN_DAYS else f"{date:%m-%d}") if is_labelled else "",
+                "seconds": sum(seconds.values()),
+                "parts": [(p, seconds[p], seconds[p] / top / 36) for p in order if seconds.get(p)],
+            }
+        )
+    return {"columns": columns, "lines": [(hour, 100 * hour / top) for hour in range(0, top + 1, step)]}
+
+
+def _timeline(report: Report) -> dict[str, Any]:
+    """All days share one scale of clock hours, so that they can be compared."""
+    zone = report.timeline.range.tz
+
+    def hours_of(span: Span) -> tuple[float, float]:
+        moment = clock.moment(span.start * clock.SECOND, zone)
+        start = moment.hour + moment.minute / 60 + moment.second / 3600
+        return start, min(24, start + (span.end - span.start) / 3600)
+
+    shown = [
+        (span, *hours_of(span)) for span in report.hours.spans if report.timeline.view.shows(span.project)
+    ]
+    first = int(min([8, *(start for _, start, _ in shown)])) // 2 * 2
+    last = math.ceil(max([18, *(end for _, _, end in shown)]) / 2) * 2
+    scale = 100 / (last - first)
+    days: dict[object, list[tuple[Project, float, float, str]]] = {}
+    for span, start, end in shown:
+        times = "–".join(words.time_of_day(at * clock.SECOND, zone) for at in (span.start, span.end))
+        days.setdefault(span.day, []).append(
+            (span.project, (start - first) * scale, (end - start) * scale, times)
+        )
+    return {"days": days, "ticks": [(hour, (hour - first) * scale) for hour in range(first, last + 1, 2)]}

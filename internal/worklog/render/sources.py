@@ -1,0 +1,66 @@
+"""`worklog sources`, as text and as JSON."""
+
+from typing import Any
+
+from worklog import files
+from worklog.overview import SourceState, remedy
+from worklog.ranges import Range
+from worklog.render import words
+from worklog.render.json import SCHEMA, notice_json, range_json
+from worklog.render.terminal import Terminal, wrap
+
+_NOUNS = {"git": "commit", "shell": "command", "manual": "row"}
+_SWITCHES = {"manual": "sources.manual.path", "ledger": "ledger.enabled = true"}
+
+
+def sources_text(states: list[SourceState], when: Range, terminal: Terminal) -> str:
+    lines = [*wrap(f"Sources for {words.range_name(when)} ({when.tz})", terminal.width), ""]
+    for state in states:
+        lines.append(f"{terminal.bold(state.name)}: {_headline(state)}")
+        if state.enabled and state.name == "git":
+            lines.append("  looks in the repositories that sessions worked in")
+        lines += [f"  looks in {files.short(place)}" for place in state.places]
+        for suffix, counts in (("", state.originators), (" (excluded)", state.excluded)):
+            for originator, count in counts.items():
+                if originator or len(counts) > 1:
+                    lines.append(
+                        f"  {originator or '(no originator)'}: {words.count(count, 'session')}{suffix}"
+                    )
+        for found in state.notices:
+            style = terminal.alert if found.level == "warning" else terminal.dim
+            text = f"{found.level}: {found.code}: {found.message.rstrip('.')}. {remedy(found)}"
+            lines += map(style, wrap(text.rstrip(), terminal.width, "    ", first="  "))
+    return "\n".join(lines) + "\n"
+
+
+def _headline(state: SourceState) -> str:
+    if not state.enabled:
+        return f"off; set {_SWITCHES.get(state.name, f'sources.{state.name}.enabled = true')} to use it"
+    if state.name == "ledger":
+        return words.count(state.files, "file")
+    read = words.count(state.files, "file")
+    if state.name == "git":
+        read = f"{state.files} repositor{'y' if state.files == 1 else 'ies'}"
+    return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {read}"
+
+
+def sources_json(states: list[SourceState], when: Range) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "range": range_json(when),
+        "sources": [
+            {
+                "name": state.name,
+                "enabled": state.enabled,
+                "places": state.places,
+                "files": state.files,
+                "count": state.count,
+                "originators": state.originators,
+                "excluded_originators": state.excluded,
+            }
+            for state in states
+        ],
+        "warnings": [
+            notice_json(found) | {"remedy": remedy(found)} for state in states for found in state.notices
+        ],
+    }

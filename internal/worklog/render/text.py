@@ -1,0 +1,68 @@
+"""The report for a terminal."""
+
+from worklog.render import outline, words
+from worklog.render.outline import Row
+from worklog.render.terminal import Terminal, cells, fit, pad, table, wrap
+from worklog.report import Report
+
+_TIME = len("09:00–10:00")
+_INDENT = " " * (4 + _TIME + 2)
+
+
+def report_text(report: Report, terminal: Terminal, hints: bool = True) -> str:
+    lines: list[str] = []
+    for page in outline.pages(report):
+        lines.append(terminal.bold(_spread(page.name, page.duration, terminal.width)))
+        titled = [row for section in page.sections for row in section.rows if row.details]
+        room = terminal.width - len(_INDENT)
+        column = max((cells(row.title) for row in titled if _fits(row, cells(row.title), room)), default=0)
+        for section in page.sections:
+            name = section.label + (
+                f" · {section.entry.project.client}" if section.entry.project.client else ""
+            )
+            lines.append(terminal.accent(_spread(f"  {name}", section.duration, terminal.width)))
+            for row in section.rows:
+                lines += _row(row, column, room, terminal)
+        for note in page.notes:
+            lines += map(terminal.dim, wrap(note, terminal.width, "    ", first="  "))
+        lines.append("")
+    if len(report.days) > 1:
+        lines.append(terminal.bold(_spread("Total", words.duration(report.seconds), terminal.width)))
+        for label, client, duration in outline.totals(report):
+            lines.append(_spread(f"  {label}" + (f" · {client}" if client else ""), duration, terminal.width))
+        lines.append("")
+    if not report.days:
+        asked, places, advice = outline.nothing(report)
+        lines += [*wrap(asked, terminal.width), ""]
+        if hints and places:
+            lines += ["Looked in:", *(f"  {line}" for line in table(places, terminal.width)), ""]
+        lines += wrap(advice, terminal.width) if hints else []
+    if hints and (hint := outline.prompts_hint(report)):
+        lines.append(terminal.dim(hint))
+    if caution := outline.caution(report):
+        lines.append(terminal.alert(caution))
+        if not hints:  # the reader has no stderr to find them on
+            lines += (f"{found.code}: {found.message}" for found in report.warnings)
+    return "\n".join(lines).rstrip("\n") + "\n"
+
+
+def _spread(left: str, right: str, width: int) -> str:
+    room = width - len(right) - 2
+    return f"{pad(fit(left, room), room)}  {right}"
+
+
+def _fits(row: Row, title_width: int, room: int) -> bool:
+    return title_width + 2 + cells(" · ".join(row.details)) <= room
+
+
+def _row(row: Row, column: int, room: int, terminal: Terminal) -> list[str]:
+    """Details stand beside the title where they fit, and below it otherwise."""
+    time, details = terminal.dim(pad(row.time, _TIME)), " · ".join(row.details)
+    if row.commit:
+        return [f"    {time}  {terminal.alert(row.commit)} {fit(row.title, room - len(row.commit) - 1)}"]
+    if not details:
+        return [f"    {time}  {fit(row.title, room)}"]
+    if _fits(row, cells(row.title), room):
+        title = pad(row.title, min(column, room - 2 - cells(details)))
+        return [f"    {time}  {title}  {terminal.dim(details)}"]
+    return [f"    {time}  {fit(row.title, room)}", _INDENT + terminal.dim(fit(details, room))]

@@ -1,0 +1,176 @@
+"""CSV: worklog's own, the importers', and rows for the manual file."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from worklog import clock
+from worklog.model import notice
+from worklog.render import words
+from worklog.render.timesheet.basis import local
+from worklog.report import Report
+from worklog.settings.schema import home_zone
+from worklog.timesheet.gaps import Gap
+from worklog.timesheet.rows import NO_CLIENT, Row, Timesheet, decimal_hours
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_MEGABYTE = 1_000_000
+
+
+def _write(header: str, rows: Iterable[Sequence[object]], guard: str) -> str:
+    """`guard` goes before text that a spreadsheet would run."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(header.split(","))
+    for row in rows:
+        writer.writerow(guard + c if isinstance(c, str) and c.startswith(_FORMULA_STARTS) else c for c in row)
+    return text.getvalue()
+
+
+def own(sheet: Timesheet) -> str:
+    rows = (
+        (
+            row.day,
+            row.project.client,
+            row.label,
+            row.description,
+            local(row.start, sheet).time(),
+            local(row.end, sheet).time(),
+            decimal_hours(row.seconds),
+            decimal_hours(row.billed_seconds),
+            None if row.terms.rate is None else f"{row.terms.rate:f}",
+            row.amount,
+            row.terms.currency,
+        )
+        for row in sheet.rows
+    )
+    # Excel needs the BOM to read UTF-8.
+    return "\ufeff" + _write(
+        "date,client,project,description,start,end,hours,billed_hours,rate,amount,currency", rows, "'"
+    )
+
+
+def _for_import(
+    sheet: Timesheet, header: str, rows: list[Sequence[object]], most_bytes: int = 0, most_rows: int = 0
+) -> str:
+    # An importer would keep an apostrophe.
+    text = _write(header, rows, " ")
+    if 0 < most_bytes < len(text.encode()) or 0 < most_rows < len(rows):
+        sheet.notices.append(
+            notice("timesheet", "too_large", "the importer may refuse so large a file; use a shorter range")
+        )
+    return text
+
+
+def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
+    """The rows that are not rounded away, with their local starts."""
+    return [(row, local(row.start, sheet)) for row in sheet.rows if row.billed_seconds]
+
+
+def toggl(sheet: Timesheet) -> str:
+    email = sheet.report.timeline.settings.timesheet.email
+    rows: list[Sequence[object]] = [
+        (
+            email,
+            row.project.client,
+            row.label,
+            row.description,
+            "Yes" if row.project.client else "No",
+            row.day,
+            start.time(),
+            words.stopwatch(row.billed_seconds).zfill(8),
+        )
+        for row, start in _billed(sheet)
+    ]
+    return _for_import(
+        sheet, "Email,Client,Project,Description,Billable,Start date,Start time,Duration", rows, _MEGABYTE
+    )
+
+
+def clockify(sheet: Timesheet) -> str:
+    options = sheet.report.timeline.settings.timesheet
+    layout = options.clockify_date.replace("YYYY", "%Y").replace("MM", "%m").replace("DD", "%d")
+
+    def time(start: datetime) -> str:
+        if options.clockify_time == "24h":
+            return f"{start:%H:%M}"
+        return f"{(start.hour + 11) % 12 + 1}:{start:%M} {'AM' if start.hour < 12 else 'PM'}"
+
+    def duration(seconds: int) -> object:
+        if options.clockify_duration == "decimal":
+            return decimal_hours(seconds)
+        # Seconds are written whenever there are any, as cutting them would change the bill.
+        return words.stopwatch(seconds, options.clockify_duration == "h:mm:ss" or seconds % 60 > 0)
+
+    rows: list[Sequence[object]] = [
+        (
+            row.label[:249],
+            row.project.client[:99],
+            row.description[:2999],
+            "",
+            options.email,
+            "",
+            "Yes" if row.project.client else "No",
+            row.day.strftime(layout),
+            time(start),
+            duration(row.billed_seconds),
+        )
+        for row, start in _billed(sheet)
+    ]
+    header = "Project,Client,Description,Task,Email,Tags,Billable,Start Date,Start Time,Duration (h)"
+    return _for_import(sheet, header, rows, 10 * _MEGABYTE)
+
+
+def harvest(sheet: Timesheet) -> str:
+    options = sheet.report.timeline.settings.timesheet
+    rows: list[Sequence[object]] = [
+        (
+            row.day,
+            row.project.client or NO_CLIENT,
+            row.label,
+            options.task,
+            row.description,
+            decimal_hours(row.billed_seconds),
+            options.first_name,
+            options.last_name,
+        )
+        for row, _ in _billed(sheet)
+    ]
+    return _for_import(sheet, "Date,Client,Project,Task,Notes,Hours,First name,Last name", rows)
+
+
+def kimai(sheet: Timesheet) -> str:
+    options = sheet.report.timeline.settings.timesheet
+    rows: list[Sequence[object]] = [
+        (
+            row.day,
+            f"{start:%H:%M}",
+            f"{local(row.start - start.second + row.billed_seconds, sheet):%H:%M}",
+            row.billed_seconds,
+            options.user or options.email,
+            options.email,
+            row.project.client or NO_CLIENT,
+            row.label,
+            options.task,
+            row.description,
+        )
+        for row, start in _billed(sheet)
+    ]
+    header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description"
+    return _for_import(sheet, header, rows, 4 * _MEGABYTE, 5000)
+
+
+def manual_rows(gaps: list[Gap], report: Report) -> str:
+    """In the zone that the manual file is read in, so that they can be pasted into it."""
+    zone, rows = home_zone(report.timeline.settings), []
+    for gap in gaps:
+        start, end = (clock.moment(at * clock.SECOND, zone) for at in (gap.start, gap.end))
+        project = gap.project
+        name = project.name if report.labels[project] == project.name else project.path
+        note = "Agent was running" if gap.agent_was_running else "No agent was running"
+        times = (
+            moment.time().isoformat("seconds" if moment.second else "minutes") for moment in (start, end)
+        )
+        rows.append((start.date(), *times, name, project.client, note))
+    return _write("date,start,end,project,client,note", rows, "'").replace("\r\n", "\n")

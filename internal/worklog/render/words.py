@@ -1,0 +1,53 @@
+"""Days, times and counts in words. They are English in every locale."""
+
+from collections.abc import Sequence
+from datetime import date, tzinfo
+
+from worklog import clock, ranges
+from worklog.ranges import Range
+
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def day_name(day: date) -> str:
+    return f"{WEEKDAYS[day.weekday()]} {day.day} {_MONTHS[day.month - 1]} {day.year}"
+
+
+def range_name(when: Range) -> str:
+    (first, last), (start, end) = ranges.dates(when), ranges.bounds(when)
+    since = day_name(first) + (
+        "" if start == clock.day_start(first, when.tz) else f" {time_of_day(start, when.tz)}"
+    )
+    until = day_name(last) + ("" if end == clock.day_end(last, when.tz) else f" {time_of_day(end, when.tz)}")
+    return since if since == until else f"{since} to {until}"
+
+
+def time_of_day(at: int, zone: tzinfo, seconds: bool = False) -> str:
+    return clock.moment(at, zone).time().isoformat("seconds" if seconds else "minutes")
+
+
+def duration(seconds: int) -> str:
+    return in_minutes((seconds + 30) // 60)
+
+
+def in_minutes(minutes: int) -> str:
+    return f"{minutes // 60}h {minutes % 60:02}m" if minutes >= 60 else f"{minutes}m"
+
+
+def minutes_that_add_up(seconds: Sequence[int]) -> list[int]:
+    """Each part in whole minutes, rounded so that the parts give the rounded total."""
+    minutes = [part // 60 for part in seconds]
+    missing = (sum(seconds) + 30) // 60 - sum(minutes)
+    for index in sorted(range(len(seconds)), key=lambda index: -(seconds[index] % 60))[:missing]:
+        minutes[index] += 1
+    return minutes
+
+
+def stopwatch(seconds: int, with_seconds: bool = True) -> str:
+    text = f"{seconds // 3600}:{seconds // 60 % 60:02}"
+    return f"{text}:{seconds % 60:02}" if with_seconds else text
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

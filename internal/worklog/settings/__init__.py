@@ -1,0 +1,5 @@
+"""Settings: their schema, and how they are loaded."""
+
+from worklog.settings.schema import Settings
+
+__all__ = ["Settings"]

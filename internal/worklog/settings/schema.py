@@ -1,0 +1,195 @@
+"""Every setting, with its default. docs/settings.md describes them."""
+
+import os
+import re
+from datetime import timedelta
+from decimal import Decimal
+from typing import Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from worklog.masking import Masker
+from worklog.ranges import zone_named
+from worklog.settings.values import Duration, Globs, Location, Locations, Patterns, Texts
+
+
+class Block(BaseModel):
+    # Deferred, so that one validator is built for the whole tree instead of one per block.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class AgentSettings(Block):
+    enabled: bool = True
+    home: Location | None = None
+    extra_homes: Locations = []
+    exclude_originators: Texts = []
+
+
+class CodexSettings(AgentSettings):
+    sessions_dir: Location | None = None
+    archived_dir: Location | None = None
+    session_index: Location | None = None
+    include_archived: bool = True
+    find_resumed: bool = True
+    state_db: bool = False
+
+
+class GitSettings(Block):
+    enabled: bool = True
+    roots: Locations = []
+    authors: Texts = []
+
+
+class ShellSettings(Block):
+    enabled: bool = False
+    files: Locations = []
+    exclude: Patterns = []
+
+
+class ManualSettings(Block):
+    enabled: bool = True
+    path: Location | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+
+
+class Sources(Block):
+    codex: CodexSettings = Field(default_factory=CodexSettings.model_construct)
+    claude_code: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    opencode: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    pi: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    grok: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    git: GitSettings = Field(default_factory=GitSettings.model_construct)
+    shell: ShellSettings = Field(default_factory=ShellSettings.model_construct)
+    manual: ManualSettings = Field(default_factory=ManualSettings.model_construct)
+
+    def agent(self, name: str) -> AgentSettings:
+        """An agent's block; the defaults for one that only a newer release's ledger knows."""
+        block = getattr(self, name.replace("-", "_"), None)
+        return block if isinstance(block, AgentSettings) else AgentSettings.model_construct()
+
+
+class TimeSettings(Block):
+    idle_gap: Duration = timedelta(minutes=15)
+    max_turn: Duration = timedelta(minutes=15)
+    padding: Duration = timedelta(minutes=5)
+    count_headless: bool | Texts = False
+
+    @field_validator("count_headless", mode="before")
+    @classmethod
+    def _word_is_a_switch(cls, value: object) -> object:
+        switches = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        return switches.get(value.lower(), value) if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _padding_fits(self) -> Self:
+        if "padding" in self.model_fields_set and self.padding > self.idle_gap:
+            raise ValueError("padding is longer than idle_gap. Shorten padding, or lengthen idle_gap.")
+        return self
+
+    @property
+    def effective_padding(self) -> timedelta:
+        return min(self.padding, self.idle_gap)
+
+
+class ProjectRule(Block):
+    match: Globs = []
+    name: str = ""
+    client: str = ""
+    exclude: bool = False
+
+    @model_validator(mode="after")
+    def _applies_to_something(self) -> Self:
+        if not self.match and not self.name:
+            raise ValueError('the rule applies to nothing. Add match = ["~/projects/example"].')
+        return self
+
+
+class ClientSettings(Block):
+    rate: Decimal | None = Field(default=None, ge=0, lt=10**12)
+    currency: str = ""
+    round_to: Duration = timedelta()
+    rounding: Literal["up", "down", "nearest"] = "up"
+
+
+class TimesheetSettings(Block):
+    email: str = ""
+    first_name: str = ""
+    last_name: str = ""
+    user: str = ""
+    task: str = "Development"
+    clockify_date: Literal["MM/DD/YYYY", "DD/MM/YYYY", "YYYY-MM-DD", "DD.MM.YYYY", "DD-MM-YYYY"] = (
+        "MM/DD/YYYY"
+    )
+    clockify_time: Literal["12h", "24h"] = "12h"
+    clockify_duration: Literal["h:mm:ss", "h:mm", "decimal"] = "h:mm:ss"
+
+
+class DigestSettings(Block):
+    notify: Texts = Field(default=[], repr=False)
+
+
+class LedgerSettings(Block):
+    enabled: bool = False
+    dir: Location | None = None
+    machine: str = ""
+
+    @field_validator("machine")
+    @classmethod
+    def _is_a_folder_name(cls, value: str) -> str:
+        if value and not re.fullmatch(r"\w[\w .'-]{0,99}", value):
+            raise ValueError("it names a folder. Use letters, digits, dots and dashes.")
+        return value
+
+
+class RedactSettings(Block):
+    patterns: Patterns = []
+
+
+class Settings(Block):
+    timezone: str | None = None
+    include_prompts: bool = False
+    sources: Sources = Field(default_factory=Sources.model_construct)
+    time: TimeSettings = Field(default_factory=TimeSettings.model_construct)
+    projects: list[ProjectRule] = []
+    clients: dict[str, ClientSettings] = {}
+    timesheet: TimesheetSettings = Field(default_factory=TimesheetSettings.model_construct)
+    digest: DigestSettings = Field(default_factory=DigestSettings.model_construct)
+    ledger: LedgerSettings = Field(default_factory=LedgerSettings.model_construct)
+    redact: RedactSettings = Field(default_factory=RedactSettings.model_construct)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
+        """Read the settings file, by default from its usual place, and then `WORKLOG_*` variables."""
+        from worklog.settings.loading import load
+
+        return load(cls, path)
+
+    @field_validator("timezone")
+    @classmethod
+    def _zone_exists(cls, value: str | None) -> str | None:
+        return None if value is None else zone_named(value).key
+
+    @model_validator(mode="after")
+    def _one_client_per_name(self) -> Self:
+        clients: dict[str, str] = {}
+        for rule in self.projects:
+            client = rule.client.casefold()
+            if rule.name and client and clients.setdefault(rule.name, client) != client:
+                raise ValueError(f"projects: the rules named '{rule.name}' have two clients. Keep one.")
+        return self
+
+
+def home_zone(settings: Settings) -> ZoneInfo:
+    """The zone of times that were written without one. `--tz` changes the view, not this."""
+    return zone_named(settings.timezone)
+
+
+def masker(settings: Settings) -> Masker:
+    return Masker(settings.redact.patterns, settings.digest.notify)
+
+
+def client_names(settings: Settings) -> dict[str, str]:
+    """Each client's spelling, by its name in folded case."""
+    names = [*(rule.client for rule in reversed(settings.projects)), *settings.clients]
+    return {name.casefold(): name for name in names if name}

@@ -1,0 +1,68 @@
+"""The kinds of value that settings hold."""
+
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo
+
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?"
+
+
+def _duration(value: Any) -> timedelta:
+    if isinstance(value, timedelta):
+        return value
+    text = str(value).strip().lower()
+    if text != "0" and not re.fullmatch(f"(?:{_TERM})+", text):
+        raise ValueError(f'\'{value}\' is not a duration. Give it a unit, as in "15m", "1h30m" or "90s".')
+    seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_TERM, text))
+    if seconds > 24 * 3600:
+        raise ValueError(f"'{value}' is too long. Use 24h at most.")
+    return timedelta(seconds=round(seconds))
+
+
+def duration_text(value: timedelta) -> str:
+    minutes, seconds = divmod(int(value.total_seconds()), 60)
+    parts = zip((*divmod(minutes, 60), seconds), "hms", strict=True)
+    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0m"
+
+
+def _anchored(text: str, info: ValidationInfo) -> str:
+    if not text.strip():
+        raise ValueError("the path is empty. Give a path, or leave the setting out.")
+    if not text.isprintable() and re.search(r"[\x00-\x1f]", text):
+        raise ValueError("the path holds a control character. Put Windows paths in 'single quotes'.")
+    base = (info.context or {}).get("base", "")
+    return os.path.abspath(os.path.join(base, os.path.expanduser(text)))
+
+
+def _location(value: Any, info: ValidationInfo) -> Any:
+    return _anchored(os.fspath(value), info) if isinstance(value, str | Path) else value
+
+
+def _glob(value: str, info: ValidationInfo) -> str:
+    # A glob that starts with a wildcard, or names another system's drive, has no folder to start at.
+    return value if re.match(r"\*|/|[A-Za-z]:[\\/]|\\\\", value) else _anchored(value, info)
+
+
+def _pattern(value: str) -> str:
+    try:
+        re.compile(value)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"not a regular expression ({error}). Escape special characters with \\.") from None
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(duration_text)]
+Location = Annotated[Path, BeforeValidator(_location)]
+Texts = Annotated[list[str], BeforeValidator(_listed)]
+Locations = Annotated[list[Location], BeforeValidator(_listed)]
+Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_listed)]
+Patterns = Annotated[list[Annotated[str, AfterValidator(_pattern)]], BeforeValidator(_listed)]

@@ -1,0 +1,1 @@
+"""Claude Code: transcripts, and how long it keeps them."""

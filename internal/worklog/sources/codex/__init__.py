@@ -1,0 +1,1 @@
+"""Codex: rollouts, their index of names, and the state database."""

@@ -1,0 +1,28 @@
+"""What a thread's session_meta says about it."""
+
+from worklog.model import Session
+from worklog.reading.records import table, text
+from worklog.sources.codex.lines import Payload
+
+
+def describe(session: Session, meta: Payload) -> None:
+    git = table(meta.git)
+    session.id = text(meta.id) or session.id
+    session.cwd, session.remote = text(meta.cwd), text(git.get("repository_url"))
+    session.originator, session.cli_version = text(meta.originator), text(meta.cli_version)
+    session.forked_from, session.parent = text(meta.forked_from_id), text(meta.parent_thread_id)
+    if branch := text(git.get("branch")):
+        session.branches.append((0, branch))
+    describe_source(session, meta.source)
+
+
+def describe_source(session: Session, source: object) -> None:
+    kinds = table(source)
+    session.entry_point = text(source) or next(iter(kinds), "")
+    if "subagent" in kinds or "internal" in kinds:
+        spawn = table(kinds.get("subagent")).get("thread_spawn")
+        session.parent = session.parent or text(table(spawn).get("parent_thread_id"))
+        session.delegated, session.internal = True, spawn is None
+    session.delegated = session.delegated or bool(session.parent)
+    # An MCP client is another agent, not a person.
+    session.headless = source in ("exec", "mcp") or session.originator == "codex_exec"

@@ -1,0 +1,213 @@
+"""Grok Build's session folders. docs/sources/grok.md gives the rules."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from worklog import clock
+from worklog.errors import reason
+from worklog.model import Message, Notice, Session, notice
+from worklog.reading.documents import read_document
+from worklog.reading.injected import typed
+from worklog.reading.parser import Parser
+from worklog.reading.records import Decoder, NotObject, table, tables, text
+from worklog.reading.request import Request
+from worklog.sources.agent import Parsed
+from worklog.sources.jsonl import JsonlAgent
+
+
+class Update(Struct, gc=False, rename={"meta": "_meta"}):
+    sessionUpdate: Any = None
+    content: Any = None
+    meta: Any = None
+    toolCallId: Any = None
+    kind: Any = None
+    status: Any = None
+    locations: Any = None
+    target_prompt_index: Any = None
+    parent_session_id: Any = None
+    child_session_id: Any = None
+
+
+class Params(Struct, gc=False, rename={"meta": "_meta"}):
+    update: Update | NotObject = None
+    meta: Any = None
+
+
+class Line(Struct, gc=False):
+    timestamp: Any = None
+    params: Params | NotObject = None
+
+
+_WORK = ("agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "turn_completed")
+
+
+class GrokParser(Parser):
+    decode = Decoder(Line)
+
+    def __init__(self, path: str, session: Session, request: Request) -> None:
+        super().__init__(path, session, request)
+        self._problem = ""
+        self._forked_at = 0
+        self._prompt_run: tuple[object, Message | None] | None = None
+        self._prompt_index = 0
+        self._running = False
+        self._streams: dict[object, Message | None] = {}
+        self._edits: dict[str, list[tuple[int, str]]] = {}
+        self._spawned: dict[str, str] = {}
+        self._describe(Path(path).parent)
+        self.identified = True
+
+    def _describe(self, folder: Path) -> None:
+        session = self.session
+        try:
+            summary = read_document(folder / "summary.json")
+        except OSError as error:
+            summary, self._problem = {}, reason(error)
+        info, kind = table(summary.get("info")), text(summary.get("session_kind"))
+        encoded = unquote(folder.parent.name)
+        session.id = text(info.get("id")) or session.id
+        session.cwd = text(info.get("cwd")) or (encoded if "/" in encoded or "\\" in encoded else "")
+        session.title, session.created = (
+            text(summary.get("generated_title")),
+            clock.from_iso(summary.get("created_at")) or 0,
+        )
+        session.originator, session.headless = kind, kind == "headless"
+        session.delegated = kind.startswith("subagent")
+        session.entry_point = "subagent" if session.delegated else "headless" if session.headless else "cli"
+        session.forked_from = text(summary.get("parent_session_id"))
+        self._forked_at = clock.from_iso(summary.get("forked_at")) or 0
+        self.recorder.label(session.branches, 0, summary.get("head_branch"))
+        self.recorder.label(session.models, 0, summary.get("current_model_id"))
+        if session.delegated:
+            session.parent = _spawner(folder)
+
+    @classmethod
+    def time_of(cls, record: Line) -> int | None:
+        meta = table(record.params.meta) if isinstance(record.params, Params) else {}
+        return clock.from_epoch(meta.get("agentTimestampMs")) or clock.from_epoch(
+            record.timestamp, clock.SECOND
+        )
+
+    def feed(self, record: Line) -> None:
+        if not isinstance(record.params, Params) or not isinstance(update := record.params.update, Update):
+            return
+        at, meta, kind = self.time_of(record), table(record.params.meta), update.sessionUpdate
+        if kind != "user_message_chunk":
+            self._prompt_run = None
+        if kind == "rewind_marker" and isinstance(update.target_prompt_index, int):
+            for message in self.session.messages:
+                message.undone = message.undone or message.position >= update.target_prompt_index
+        if at is None:
+            self.undated += kind in ("user_message_chunk", "agent_message_chunk")
+            return
+        own = self._is_own(at, text(meta.get("eventId")))
+        if own:
+            self.settled, self.first_time = True, self.first_time or at
+            self.recorder.line(at)
+            if kind in _WORK:
+                self.recorder.work(at, at)
+                self._running = kind != "turn_completed"
+        if kind == "user_message_chunk":
+            self._user(at, update, own)
+        elif kind == "agent_message_chunk":
+            self._agent(at, text(table(update.content).get("text")), meta.get("streamStartMs"), own)
+        elif kind == "subagent_spawned":
+            self._spawned[text(update.child_session_id)] = text(update.parent_session_id)
+        elif own and kind in ("tool_call", "tool_call_update"):
+            self._tool(at, update)
+
+    def _is_own(self, at: int, event: str) -> bool:
+        maker = event.rpartition("-")[0]
+        if maker and (self.session.forked_from or self._problem):
+            return maker == self.session.id
+        return at >= self._forked_at
+
+    def _user(self, at: int, update: Update, own: bool) -> None:
+        recorder, meta, content = self.recorder, table(update.meta), table(update.content)
+        index, said = meta.get("promptIndex"), typed(text(content.get("text")))
+        self._prompt_index = index if isinstance(index, int) else self._prompt_index
+        is_shell_line = bool(table(content.get("_meta")).get("bash_command"))
+        if is_shell_line and own:
+            recorder.end_turn()
+        if is_shell_line or meta.get("hideFromScrollback") or meta.get("hostTurn"):
+            self._prompt_run = None
+        elif self._prompt_run and self._prompt_run[0] == index:
+            if (message := self._prompt_run[1]) and said:
+                message.text = f"{message.text}\n\n{said}".lstrip()
+        elif said or content.get("type") != "text":
+            if own:
+                recorder.prompt(at, said, steering=index is None and self._running)
+                recorder.label(self.session.models, at, meta.get("modelId"))
+            self._prompt_run = index, self._say("user", at, said, own)
+
+    def _agent(self, at: int, said: str, stream: object, own: bool) -> None:
+        key = stream if isinstance(stream, int | str) else (at,)
+        if key in self._streams:
+            if message := self._streams[key]:
+                message.text += said
+        elif said.strip():
+            if own:
+                self.recorder.reply(at)
+            self._streams[key] = self._say("assistant", at, said, own)
+
+    def _say(self, role: Literal["user", "assistant"], at: int, said: str, own: bool) -> Message | None:
+        if not self.recorder.keeps_text:
+            return None
+        message = self.recorder.say(role, at, said, not own)
+        message.position = self._prompt_index
+        return message
+
+    def _tool(self, at: int, update: Update) -> None:
+        call = text(update.toolCallId)
+        if update.kind in ("edit", "delete", "move") and not self._edits.get(call):
+            paths = (text(entry.get("path")) for entry in tables(update.locations) + tables(update.content))
+            self._edits[call] = [self.recorder.file(at, path) for path in dict.fromkeys(paths) if path]
+        if update.status in ("completed", "failed"):
+            for change in self._edits.pop(call, []):
+                if update.status == "failed":
+                    self.recorder.retract_file(change)
+
+    def links(self) -> dict[str, str]:
+        return self._spawned
+
+    def notices(self, name: str) -> list[Notice]:
+        if not self._problem:
+            return []
+        message = f"{name.replace('updates.jsonl', 'summary.json')} could not be read: {self._problem}"
+        return [notice("grok", "file_skipped", message)]
+
+
+def _spawner(child: Path) -> str:
+    """The session that keeps a record of this subagent: most often a sibling, else one in another directory."""
+    for level, pattern in ((child.parent, "*"), (child.parent.parent, "*/*")):
+        try:
+            for session in level.glob(pattern):
+                if os.path.exists(record := session / "subagents" / child.name / "meta.json"):
+                    return text(read_document(record).get("parent_session_id")) or session.name
+        except OSError:
+            continue
+    return ""
+
+
+class Grok(JsonlAgent):
+    name, variable, default_home, history = "grok", "GROK_HOME", ".grok", "sessions"
+    parser, depth, beside = GrokParser, 2, ("summary.json",)
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name == "updates.jsonl"
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return os.path.basename(folder)
+
+    def relate(self, parsed: list[Parsed]) -> list[Session]:
+        parents = {child: parent for entry in parsed for child, parent in entry.links.items()}
+        sessions = super().relate(parsed)
+        for session in sessions:
+            session.parent = session.parent or parents.get(session.id, "")
+        return sessions

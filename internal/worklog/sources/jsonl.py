@@ -1,0 +1,120 @@
+"""The base of the agents that keep each session in a JSONL file."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar
+
+from worklog import clock
+from worklog.model import Session
+from worklog.reading import seeking
+from worklog.reading.follow import Tail, file_stamp
+from worklog.reading.lines import Lines
+from worklog.reading.parser import Parser
+from worklog.reading.request import Request
+from worklog.reading.scan import Scan, short_name
+from worklog.reading.walk import Found, Walker
+from worklog.sources.agent import Agent, Parsed, Trace
+
+MTIME_SLACK = 2 * clock.DAY
+# Windows leaves the mtime of a file alone for as long as the file is open.
+FROZEN_MTIME = 14 * clock.DAY
+
+
+class JsonlAgent(Agent):
+    parser: ClassVar[type[Parser]]
+    depth: ClassVar[int]  # how many folders below `history` a file can be
+    beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
+
+    @staticmethod
+    @abstractmethod
+    def wanted(name: str) -> bool: ...
+
+    @staticmethod
+    @abstractmethod
+    def id_of(folder: str, name: str) -> str:
+        """The session's id, as far as the file's place tells."""
+
+    def find(self, request: Request) -> list[Trace]:
+        self.check_places()
+        walker = Walker(self.name, self.notices)
+        self.folders = walker.folders
+        found = (entry for place in self.places() for entry in walker.files(place, self.depth, self.wanted))
+        return self.recent(found, request)
+
+    def recent(
+        self, found: Iterable[Found], request: Request, always: frozenset[tuple[str, ...]] = frozenset()
+    ) -> list[Trace]:
+        """The files written lately enough for the request, or in one of the `always` folders, each once."""
+        fresh = request.start - MTIME_SLACK
+        oldest_ns = (fresh - FROZEN_MTIME) * 1_000_000
+        traces: dict[object, Trace] = {}
+        for folder, name, parts, status in found:
+            if status.st_mtime_ns < oldest_ns and parts not in always:
+                continue
+            trace = self._trace(folder, name, status)
+            if trace.mtime >= fresh or parts in always or (self._last_time(trace) or 0) >= request.start:
+                traces.setdefault((status.st_dev, status.st_ino) if status.st_ino else trace.path, trace)
+        return sorted(traces.values())
+
+    def _trace(self, folder: str, name: str, status: os.stat_result) -> Trace:
+        mtime = min(max(status.st_mtime_ns // 1_000_000, 0), clock.LATEST)
+        return Trace(folder + os.sep + name, self.id_of(folder, name), status.st_size, mtime)
+
+    def trace_at(self, path: str) -> Trace | None:
+        folder, name = os.path.split(path)
+        return self._trace(folder, name, os.stat(path)) if self.wanted(name) else None
+
+    def _last_time(self, trace: Trace) -> int | None:
+        if trace.path.endswith(".zst"):
+            return None
+        try:
+            with Lines(trace.path) as lines:
+                return seeking.last_time(lines, self.parser.date)
+        except FileNotFoundError:
+            return None
+        except OSError:
+            return trace.mtime
+
+    def last_active(self, trace: Trace) -> int:
+        return self._last_time(trace) or trace.mtime
+
+    def effort(self, trace: Trace, request: Request) -> int:
+        """About how many bytes a scan will read."""
+        return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
+
+    @classmethod
+    def new_parser(cls, trace: Trace, request: Request) -> Parser:
+        return cls.parser(trace.path, Session(cls.name, trace.id, archived=trace.archived), request)
+
+    @classmethod
+    def read(cls, trace: Trace, request: Request) -> Parsed:
+        parser = cls.new_parser(trace, request)
+        notices = Scan(parser).run()
+        return Parsed(trace, parser.session, notices, parser.links())
+
+    def follow(self, trace: Trace, request: Request) -> "_FileFollower":
+        return _FileFollower(self, trace, request)
+
+
+class _FileFollower:
+    def __init__(self, agent: JsonlAgent, trace: Trace, request: Request) -> None:
+        self._trace, self._tail = trace, Tail(lambda: agent.new_parser(trace, request))
+        self._beside = [os.path.join(os.path.dirname(trace.path), name) for name in agent.beside]
+        self._beside_stamps = self.stamp()[1:]
+        self._faults = 0
+
+    def stamp(self) -> list[tuple[int, ...]]:
+        return [file_stamp(path) for path in (self._trace.path, *self._beside)]
+
+    def read(self) -> tuple[Parsed, list[str]]:
+        if (stamps := self.stamp()[1:]) != self._beside_stamps:
+            self._beside_stamps = stamps
+            self._tail.restart()
+        self._tail.advance()
+        scan = self._tail.scan
+        faults = scan.malformed + scan.too_deep + scan.oversized
+        new, self._faults = faults - self._faults, faults
+        message = f"{short_name(scan.path)}: skipped {new} malformed or oversized line{'s' * (new > 1)}"
+        parsed = Parsed(self._trace, scan.parser.session, scan.notices(), scan.parser.links())
+        return parsed, [message] if new > 0 else []

@@ -1,0 +1,1 @@
+"""Manual entries: a CSV file that people keep in a spreadsheet."""

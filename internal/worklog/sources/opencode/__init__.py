@@ -1,0 +1,1 @@
+"""OpenCode: a JSON tree and two generations of SQLite tables."""

@@ -1,0 +1,1 @@
+"""Shell history: zsh, bash, fish and Atuin."""

@@ -1,0 +1,98 @@
+"""Finds the shells' histories and lists each command once."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from worklog import clock, files
+from worklog.errors import reason
+from worklog.model import Command, Notice, notice
+from worklog.reading.lines import Lines, open_regular
+from worklog.settings.schema import ShellSettings
+from worklog.sources.jsonl import FROZEN_MTIME, MTIME_SLACK
+from worklog.sources.shell import atuin, formats
+
+_REMEDIES: dict[formats.Format, str] = {
+    formats.zsh: "add `setopt EXTENDED_HISTORY` to ~/.zshrc",
+    formats.bash: "add `HISTTIMEFORMAT='%F %T '` to ~/.bashrc",
+}
+
+
+def places(settings: ShellSettings) -> list[Path]:
+    if settings.files:
+        return settings.files
+    home, fish = files.home(), os.environ.get("fish_history") or "fish"  # noqa: SIM112
+    usual = [
+        files.place("ZDOTDIR", "") / ".zsh_history",
+        *(home / name for name in (".zsh_history", ".histfile", ".zhistory")),
+    ]
+    usual += [files.place("HISTFILE", ".bash_history"), home / ".bash_history"]
+    usual += [files.data_dir() / "fish" / f"{fish}_history", atuin.default_path()]
+    return [path for path in dict.fromkeys(usual) if os.path.isfile(path)]
+
+
+def read(settings: ShellSettings, start: int, end: int, notices: list[Notice]) -> list[Command]:
+    recorded: list[Command] = []
+    not_typed: list[Command] = []
+    logged: dict[tuple[int, str, int], Command] = {}
+    paths = list({os.path.realpath(path): path for path in places(settings)}.values())
+    if not paths:
+        notices.append(
+            notice("shell", "dir_missing", "no zsh, bash, fish or Atuin history was found", "info")
+        )
+    for path in paths:
+        try:
+            with open_regular(path) as file:
+                is_database = file.read(16) == b"SQLite format 3\0"
+            if is_database:
+                typed, others = atuin.read(path, start - 2 * clock.SECOND, end + 2 * clock.SECOND)
+                recorded, not_typed = list(dict.fromkeys(recorded + typed)), not_typed + others
+                continue
+            repeats: dict[Command, int] = {}
+            for command in _from_file(path, start, end, notices):
+                repeats[command] = repeats.get(command, 0) + 1
+                logged[command.at, command.text, repeats[command]] = command
+        except FileNotFoundError:
+            notices.append(notice("shell", "dir_missing", f"no history at {files.short(path)}"))
+        except OSError as error:
+            notices.append(notice("shell", "file_skipped", f"{path.name} could not be read: {reason(error)}"))
+    # Atuin imports the shells' files and records beside them, by a clock that can differ by a second.
+    known = {
+        (c.at // clock.SECOND + shift, c.text.strip()) for c in recorded + not_typed for shift in (-1, 0, 1)
+    }
+    commands = recorded + [c for c in logged.values() if (c.at // clock.SECOND, c.text.strip()) not in known]
+    return [command for command in commands if start <= command.at < end and wanted(command, settings)]
+
+
+def wanted(command: Command, settings: ShellSettings) -> bool:
+    return bool(command.text.strip()) and not any(
+        re.search(pattern, command.text) for pattern in settings.exclude
+    )
+
+
+def _from_file(path: Path, start: int, end: int, notices: list[Notice]) -> Iterator[Command]:
+    if os.stat(path).st_mtime * clock.SECOND < start - MTIME_SLACK - FROZEN_MTIME:
+        return
+    shell = formats.recognise(path.name, _lines(path, []))
+    dated = undated = False
+    for seconds, entry in shell(_lines(path, notices)):
+        if (at := clock.from_epoch(seconds, clock.SECOND)) is None:
+            undated = undated or bool(entry.strip())
+            continue
+        dated = True
+        if start <= at < end:
+            yield Command(at, entry.decode(errors="replace"))
+    if undated and not dated:
+        remedy = _REMEDIES.get(shell, "")
+        notices.append(notice("shell", "history_undated", f"{path.name} has no times; {remedy}"))
+
+
+def _lines(path: Path, notices: list[Notice]) -> Iterator[bytes]:
+    with Lines(str(path)) as lines:
+        for buffer, end in lines.runs():
+            yield from bytes(buffer[: end - 1]).split(b"\n")
+        if lines.unfinished:
+            yield lines.unfinished
+        if lines.oversized:
+            notices.append(notice("shell", "line_skipped", f"{path.name}: skipped a line that is too long"))

@@ -1,0 +1,51 @@
+"""Directory names from any system, compared as that system would."""
+
+import os
+import posixpath
+import re
+import sys
+
+_DRIVE = re.compile(r"(?:\\\\\?\\)?([A-Za-z]):(?:[\\/]|$)")
+_MOUNTED_DRIVE = re.compile(r"/mnt/[a-zA-Z](?:/|$)")
+_WSL_SHARE = re.compile(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+", re.IGNORECASE)
+
+
+def portable(path: str) -> str:
+    """With forward slashes, and a Windows drive spelled as WSL mounts it."""
+    if drive := _DRIVE.match(path):
+        path = f"/mnt/{drive[1].lower()}/" + path[drive.end() :].replace("\\", "/")
+    elif path.startswith("\\\\"):
+        path = _WSL_SHARE.sub("", path).replace("\\", "/")
+    return posixpath.normpath(path) if path else ""
+
+
+def native(path: str) -> str:
+    """A portable path, as this system opens it."""
+    if os.name == "nt" and _MOUNTED_DRIVE.match(path):
+        return os.path.normpath(f"{path[5].upper()}:/{path[7:]}")
+    return path
+
+
+def ignores_case(path: str) -> bool:
+    return sys.platform in ("darwin", "win32") or bool(_MOUNTED_DRIVE.match(path))
+
+
+def identity(path: str) -> str:
+    """Equal for the portable paths of one directory."""
+    return path.casefold() if ignores_case(path) else path
+
+
+def lineage(path: str) -> list[str]:
+    """The portable path and the folders above it, innermost first."""
+    found = [path]
+    while (parent := posixpath.dirname(found[-1])) not in (found[-1], ""):
+        found.append(parent)
+    return found
+
+
+def real(path: str) -> str:
+    """A portable path with its links resolved."""
+    try:
+        return portable(os.path.realpath(native(path))) if path.startswith("/") else path
+    except (OSError, ValueError):
+        return path

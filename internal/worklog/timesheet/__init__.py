@@ -1,0 +1,1 @@
+"""Billable rows, and the gaps between them."""
