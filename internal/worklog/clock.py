@@ -13,6 +13,7 @@ EARLIEST = 365 * DAY
 LATEST = 84_006 * DAY
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _MILLISECOND = timedelta(milliseconds=1)
 _parse = datetime.fromisoformat
 
@@ -34,7 +35,7 @@ def moment(at: int, zone: tzinfo = UTC) -> datetime:
 
 
 def iso(at: int) -> str:
-    return moment(at).isoformat(timespec="milliseconds")[:-6] + "Z"
+    return (_NAIVE_EPOCH + at * _MILLISECOND).isoformat("T", "milliseconds") + "Z"
 
 
 def from_iso(value: object) -> int | None:

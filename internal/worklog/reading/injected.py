@@ -12,6 +12,8 @@ _EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup:", "## My reques
 
 def typed(text: str) -> str:
     """The text after any injected blocks; empty if it is all injected."""
+    if text[:1].isalnum():
+        return text
     start = 0
     while found := _OPENING.match(text, start):
         closing = f"</{found[1] or 'INSTRUCTIONS'}>"

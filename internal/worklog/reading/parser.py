@@ -50,9 +50,9 @@ class Parser(ABC):
         """Take the title, if any, from a record that lies outside the range."""
         return None
 
-    def passed(self, work: list[bytes], other: list[bytes]) -> None:
-        """Take the times of the routine lines since the last record, as `routine` captured them."""
-        return None
+    def pause(self) -> None:
+        """Called after each run of lines, with the stamps of its last routine lines still in the recorder."""
+        self.recorder.catch_up()
 
     def refresh(self) -> None:
         """Bring the session's title and undone marks up to date with the records so far."""

@@ -37,11 +37,17 @@ class Recorder:
         self._turn_last = 0
         self._turn_is_task = False
         self._waiting: list[Prompt] = []
+        # The scan appends the UTC times of routine lines here, spelled 2026-09-29T09:00:00.000Z.
+        # They wait until a turn is about to start or end, which is the only time that their order matters.
+        self.work_stamps: list[bytes] = []
+        self.other_stamps: list[bytes] = []
         self._stamps: list[bytes] = []
         self._thinned = 0
 
     def task(self, at: int) -> None:
         """The start of a turn that lasts until `end_turn`, whatever prompts steer it."""
+        if self.work_stamps:
+            self.catch_up()
         follows_its_prompt = (
             self._turn_start == self._turn_last
             and not self._turn_is_task
@@ -55,6 +61,8 @@ class Recorder:
 
     def prompt(self, at: int, text: str, headless: bool | None = None, steering: bool = False) -> None:
         """`headless` is for formats that record it per prompt; `steering` joins the running turn."""
+        if self.work_stamps:
+            self.catch_up()
         if self._turn_start is None or not (self._turn_is_task or steering):
             self._begin_turn(at)
         elif at > self._turn_last:
@@ -77,6 +85,8 @@ class Recorder:
     def work(self, first: int, last: int) -> None:
         """The agent was busy from `first` to `last`."""
         if self._turn_start is None:
+            self.catch_up()
+        if self._turn_start is None:
             self._begin_turn(first)
         if last > self._turn_last:
             self._turn_last = last
@@ -87,6 +97,8 @@ class Recorder:
 
     def end_turn(self, at: int | None = None) -> None:
         """End the running turn at `at`, or else at the agent's last line."""
+        if self.work_stamps:
+            self.catch_up()
         if self._turn_start is None:
             return
         end = self._turn_last if at is None or at < self._turn_last else at
@@ -97,7 +109,8 @@ class Recorder:
         self._turn_start, self._turn_is_task, self._waiting = None, False, []
 
     def _begin_turn(self, at: int) -> None:
-        self.end_turn()
+        if self._turn_start is not None:
+            self.end_turn()
         self._turn_start = self._turn_last = at
         self.turn_number += 1
 
@@ -109,18 +122,18 @@ class Recorder:
             if len(marks) > 2 * self._thinned + _UNTHINNED:
                 self._thin()
 
-    def routine(self, work: list[bytes], other: list[bytes]) -> None:
-        """`work_line` and `line` for many UTC times, spelled 2026-09-29T09:00:00.000Z; few need parsing."""
-        if work:
+    def catch_up(self) -> None:
+        """`work_line` and `line` for the routine lines' stamps, of which few need parsing."""
+        if work := self.work_stamps:
             last = _parse(max(work))
             first = _parse(work[0]) if self._turn_start is None else last
-            if first is None or last is None:
-                for at in filter(None, map(_parse, work)):
-                    self.work(at, at)
-            else:
-                self.work(first, last)
-        self._stamps += work
-        self._stamps += other
+            times = (first, last) if first and last else tuple(filter(None, map(_parse, work)))
+            self._stamps += work
+            work.clear()
+            for at in times:
+                self.work(at, at)
+        self._stamps += self.other_stamps
+        self.other_stamps.clear()
         if len(self._stamps) > _UNTHINNED:
             self._thin_stamps()
 
@@ -154,6 +167,7 @@ class Recorder:
         return message
 
     def finish(self) -> None:
+        self.catch_up()
         self.end_turn()
         self._thin_stamps()
         self._thin()
@@ -188,7 +202,7 @@ class Recorder:
 
 
 def _parse(stamp: bytes) -> int | None:
-    return clock.from_iso(stamp.decode())
+    return clock.from_iso(stamp.decode("latin-1"))
 
 
 def _spell(at: int) -> bytes:

@@ -12,7 +12,6 @@ from worklog.reading.request import Depth
 
 _NOTHING = re.compile(rb"(?!)")
 _SUMMARY_BYTES = 8 << 20
-_CLOSING_BRACE = ord("}")
 
 
 class Scan:
@@ -72,19 +71,21 @@ class Scan:
 
     def _read_range(self, lines: Lines) -> None:
         parser, request, size = self.parser, self.parser.request, lines.status.st_size
+        written = lines.status.st_mtime_ns // 1_000_000
+        if request.start <= (parser.first_time or 0) <= written < request.end:
+            return self.read_on(lines)  # its whole life lies in the window, so probing could save nothing
         begin, stop = seeking.region(lines, parser.date, request.start, request.end, parser.first_time)
         if begin == size:
             parser.recorder.finish()
             if parser.session.times():
                 self._skim(lines, None)
-            return
+            return None
         if begin > lines.offset:
             self._skim(lines, begin)
             parser.recorder.end_turn()
             lines.offset = begin
         self.read_on(lines, stop)
-        if stop is not None:
-            self._skim(lines, None)
+        return None if stop is None else self._skim(lines, None)
 
     def read_on(self, lines: Lines, stop: int | None = None) -> None:
         """Feed the parser every whole line from where `lines` stands."""
@@ -109,33 +110,26 @@ class Scan:
         parser = self.parser
         find, match, view = buffer.find, (parser.routine or _NOTHING).match, memoryview(buffer)
         strict, feed = parser.decode.strict, parser.feed
-        work: list[bytes] = []
-        other: list[bytes] = []
+        work, other = parser.recorder.work_stamps, parser.recorder.other_stamps
         start = count = 0
         while start < limit:
             end = find(10, start)
             count += 1
             found = match(buffer, start, end)
-            if found is not None and buffer[end - 1] == _CLOSING_BRACE:
-                kind = found.lastindex
-                if kind == 1:
+            if found is not None and buffer[end - 1] == 125:  # a closing brace
+                if found.lastindex == 1:
                     work.append(found[1])
-                elif kind:
+                elif found.lastindex:
                     other.append(found[1])
-                start = end + 1
-                continue
-            line, start = view[start:end], end + 1
-            try:
-                record = strict(line)
-            except (ValueError, RecursionError):
-                if (record := self._second_try(line)) is None:
-                    continue
-            if work or other:
-                parser.passed(work, other)
-                work, other = [], []
-            feed(record)
-        if work or other:
-            parser.passed(work, other)
+            else:
+                try:
+                    record = strict(view[start:end])
+                except (ValueError, RecursionError):
+                    record = self._second_try(view[start:end])
+                if record is not None:
+                    feed(record)
+            start = end + 1
+        parser.pause()
         self.lines_read += count
 
     def _second_try(self, line: memoryview) -> object:

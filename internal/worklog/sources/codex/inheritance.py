@@ -11,7 +11,7 @@ _IMPORTED = "external-import-turn-"
 class Inheritance:
     def __init__(self) -> None:
         self.active = False  # the current line is not the thread's own
-        self._imported = self._has_dated_task = False
+        self._imported = self.has_dated_task = False
         self._thread_created = self._first = self._latest = 0
 
     def begin_copy(self, thread_created: int, first_line: int) -> None:
@@ -21,17 +21,17 @@ class Inheritance:
 
     def task(self, at: int, turn_id: object, started_at: object) -> None:
         if isinstance(turn_id, str) and turn_id.startswith(_IMPORTED):
-            self._has_dated_task = self._has_dated_task or not self.active
+            self.has_dated_task = self.has_dated_task or not self.active
             self.active = self._imported = True
             return
         if not self.active:
             return
         if (turn_created := uuid7_time(turn_id)) is not None:
             self.active = turn_created < self._thread_created
-            self._has_dated_task = True
+            self.has_dated_task = True
         elif (started := clock.from_epoch(started_at, clock.SECOND)) is not None:
             self.active = started < self._thread_created - self._thread_created % clock.SECOND
-            self._has_dated_task = True
+            self.has_dated_task = True
         else:
             self.active = self._in_burst(at)
         self._imported = False
@@ -39,7 +39,7 @@ class Inheritance:
     def line(self, at: int, is_prompt: bool = False) -> None:
         # Were the thread's first task event lost, its whole history would otherwise pass for a copy.
         typed_later = is_prompt and not self._imported and at > self._latest + clock.MINUTE
-        if typed_later or not (self._has_dated_task or self._in_burst(at)):
+        if typed_later or not (self.has_dated_task or self._in_burst(at)):
             self.active = False
         self._latest = max(self._latest, at)
 

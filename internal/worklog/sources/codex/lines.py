@@ -74,7 +74,7 @@ _PATCH_REPORT_START = (
 
 ROUTINE = re.compile(
     (
-        r'\{"timestamp":"([-0-9T:.]{23}Z)",(?:"ordinal":[0-9]++,)?"type":"(?:'
+        r'(?s)\{"timestamp":"(.{10}T.{12}Z)",(?:"ordinal":[0-9]++,)?"type":"(?:'
         r'response_item","payload":\{"type":"(?:'
         rf'(?:{"|".join(WORK_RESPONSES)})"'
         rf'|(?:{"|".join(TOOL_OUTPUTS)})",(?:"id":"[^"]*+",)?"call_id":"[^"]*+",'

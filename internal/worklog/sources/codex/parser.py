@@ -36,6 +36,7 @@ class RolloutParser(Parser):
         session.part = names.plain_name(path)
         self._inherited = Inheritance()
         self._has_meta = self._has_body = self._any_message = self._completed_task = False
+        self._in_head = True  # no own line has been seen, or an import has begun since
         self._patch_events = False
         self._base: dict[str, Any] = {}
         self._stranger = self._turn_cwd = ""
@@ -56,34 +57,39 @@ class RolloutParser(Parser):
         return super().date(line)
 
     def feed(self, record: Line) -> None:
-        payload, kind = record.payload, record.type
+        payload, kind, in_head = record.payload, record.type, self._in_head
+        if in_head:
+            self._take_stamps()
+            in_head = self._in_head
         if not isinstance(payload, Payload):
             if payload is None and (record.timestamp is None or (kind is None and not self.identified)):
                 return self._bare(record)
             payload = _EMPTY
+        body: Payload | Item = payload
+        event = ""
+        if kind == "event_msg":
+            if payload.type == "item_completed" and isinstance(payload.item, Item):
+                body = payload.item
+            event = body.type if isinstance(body.type, str) else ""
+            if event in lines.BOOKKEEPING:
+                return None
         at = _from_iso(record.timestamp)
         if kind == "session_meta":
             return self._meta(payload, at)
-        event = text(payload.type) if kind == "event_msg" else ""
-        item = payload.item if event == "item_completed" and isinstance(payload.item, Item) else None
-        if item:
-            event = text(item.type)
-        if event in lines.BOOKKEEPING:
-            return None
         if at is None:
             self.undated += event in _MESSAGES
             return None
-        if not self.settled or self._inherited.active or event == "task_started":
+        if in_head or event == "task_started":
             self._follow_head(at, event, payload)
-        self._ordinal = record.ordinal
         if event in _MESSAGES:
-            return self._message(at, _MESSAGES[event], item or payload)
+            self._ordinal = record.ordinal
+            return self._message(at, _MESSAGES[event], body)
         if self.recorder.keeps_text:
             self._track_turns(event, payload)
-        if self._inherited.active:
+        if self._in_head:
             return None
         if event:
-            return self._event(at, event, item or payload)
+            return self._event(at, event, body)
         self.recorder.line(at)
         if kind == "turn_context":
             self._context(at, payload)
@@ -94,15 +100,31 @@ class RolloutParser(Parser):
             self.recorder.work(at, at)
         return None
 
-    def passed(self, work: list[bytes], other: list[bytes]) -> None:
-        if not self.settled or self._inherited.active:
-            for stamp, is_work in sorted([(stamp, True) for stamp in work] + [(s, False) for s in other]):
-                if (at := _from_iso(stamp.decode())) is not None:
-                    self._follow_head(at, "", _EMPTY)
-                    if not self._inherited.active:
-                        (self.recorder.work_line if is_work else self.recorder.line)(at)
-        else:
-            self.recorder.routine(work, other)
+    def pause(self) -> None:
+        if self._in_head:
+            self._take_stamps()
+        super().pause()
+
+    def _take_stamps(self) -> None:
+        """Until the thread's own lines begin, routine lines are judged one by one, as any may be the first."""
+        recorder = self.recorder
+        work, other = recorder.work_stamps, recorder.other_stamps
+        if not (work or other):
+            return
+        # Only a task or a prompt can end a copy whose tasks are dated.
+        skippable = self._inherited.active and self._inherited.has_dated_task
+        stamps = (
+            [(max(work or other), True)]
+            if skippable
+            else sorted([*((s, True) for s in work), *((s, False) for s in other)])
+        )
+        work.clear()
+        other.clear()
+        for stamp, is_work in stamps:
+            if (at := _from_iso(stamp.decode("latin-1"))) is not None:
+                self._follow_head(at, "", _EMPTY)
+                if not self._in_head:
+                    (recorder.work_line if is_work else recorder.line)(at)
 
     def _follow_head(self, at: int, event: str, payload: Payload) -> None:
         inherited = self._inherited
@@ -116,6 +138,9 @@ class RolloutParser(Parser):
             self.session.created = self.session.created or self._named_time() or at
             # Without a session_meta the directory is the most frequent one, which takes the whole file.
             self.seekable = self._has_meta
+        if inherited.active and not self._in_head:
+            self.recorder.catch_up()
+        self._in_head = inherited.active
         self.settled = self.settled or not inherited.active
 
     def _meta(self, meta: Payload, at: int | None) -> None:

@@ -1,0 +1,174 @@
+"""Write a large synthetic Claude Code store whose right counts are known.
+
+    python claude_store.py DIR [--gb 2] [--days 120] [--seed 1]
+
+It has the layout and last day of codex_store.py. Lines have the keys and key order of Claude Code 2.1:
+one line per block of a reply, tool results written twice, context attachments, titles and snapshots.
+Some sessions are resumed weeks later, some start subagents, and one is used every day.
+"""
+
+import argparse
+import json
+import os
+import uuid
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from codex_store import LAST_DAY, PROJECTS, Store, stamp
+
+BYTES_PER_SESSION = 1_750_000
+USAGE = {
+    "input_tokens": 120,
+    "cache_creation_input_tokens": 300,
+    "cache_read_input_tokens": 2000,
+    "output_tokens": 50,
+}
+
+
+class Session:
+    def __init__(self, store: Store, root: Path, at: datetime, parent: "Session | None" = None) -> None:
+        self.store, self.now, self.parent = store, at, parent
+        self.id = self.key(17) if parent else self.uuid()
+        self.cwd = parent.cwd if parent else store.rng.choice(PROJECTS)
+        folder = root / "home/.claude/projects" / self.cwd.replace("/", "-")
+        self.path = folder / (
+            f"{parent.id}/subagents/agent-{self.id}.jsonl" if parent else f"{self.id}.jsonl"
+        )
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.last: str | None = None
+        self.pending: list[dict[str, object]] = []
+
+    def uuid(self) -> str:
+        return str(uuid.UUID(int=self.store.rng.getrandbits(128), version=4))
+
+    def key(self, length: int) -> str:
+        return self.store.rng.randbytes(length).hex()[:length]
+
+    def line(self, head: dict[str, object], tail: dict[str, object] | None = None, count: str = "") -> None:
+        own = self.uuid()
+        agent = {"agentId": self.id} if self.parent else {}
+        self.pending.append(
+            {"parentUuid": self.last, "isSidechain": bool(self.parent), **agent, **head}
+            | {
+                "uuid": own,
+                "timestamp": stamp(self.now),
+                **(tail or {}),
+                "userType": "external",
+                "entrypoint": "cli",
+            }
+            | {
+                "cwd": self.cwd,
+                "sessionId": (self.parent or self).id,
+                "version": "2.1.200",
+                "gitBranch": "main",
+            }
+        )
+        self.last = own
+        if count:
+            self.store.counts[self.id, f"{self.now:%Y-%m-%d}"][count] += 1
+
+    def respond(self, blocks: list[dict[str, object]]) -> None:
+        message = {
+            "id": "msg_" + self.key(24),
+            "type": "message",
+            "role": "assistant",
+            "model": "claude-sonnet-4-5",
+        }
+        request = "req_" + self.key(24)
+        for block in blocks:
+            body = message | {"content": [block], "stop_reason": None, "stop_sequence": None, "usage": USAGE}
+            count = "agent_messages" if block["type"] == "text" else ""
+            self.line({"message": body, "requestId": request, "type": "assistant"}, count=count)
+
+    def tool_call(self, comment: bool) -> None:
+        store, rng = self.store, self.store.rng
+        self.now += timedelta(seconds=rng.uniform(2, 25))
+        call = "toolu_" + self.key(24)
+        blocks: list[dict[str, object]] = [
+            {"type": "thinking", "thinking": store.text(300), "signature": self.key(900)}
+        ]
+        blocks += [{"type": "text", "text": store.text(160) + "."}] * comment
+        self.respond(
+            [*blocks, {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": store.text(120)}}]
+        )
+        output = store.text(4_000_000 if rng.random() < 0.0002 else int(rng.lognormvariate(7.6, 1.3)))
+        result = {"tool_use_id": call, "type": "tool_result", "content": output, "is_error": False}
+        echo = {"toolUseResult": {"stdout": output, "stderr": "", "interrupted": False, "isImage": False}}
+        self.line(
+            {"promptId": self.uuid(), "type": "user", "message": {"role": "user", "content": [result]}}, echo
+        )
+
+    def work(self, turns: int, at: datetime) -> None:
+        store, rng = self.store, self.store.rng
+        self.now = max(self.now, at)
+        for turn in range(turns):
+            self.now += timedelta(seconds=rng.uniform(5, 400))
+            if not self.parent:
+                snapshot = {"messageId": self.uuid(), "trackedFileBackups": {}, "timestamp": stamp(self.now)}
+                self.pending.append(
+                    {"type": "file-history-snapshot", "snapshot": snapshot, "isSnapshotUpdate": False}
+                )
+            prompt = {"role": "user", "content": "Please " + store.text(rng.randint(30, 400))}
+            self.line({"promptId": self.uuid(), "type": "user", "message": prompt}, count="user_messages")
+            context = {"type": "skill_listing", "content": store.text(400 if turn else 20_000)}
+            self.line({"attachment": context, "type": "attachment"})
+            for step in range(rng.randint(1, 24)):
+                self.tool_call(comment=step % 5 == 0)
+            self.respond([{"type": "text", "text": store.text(900) + "."}])
+            if not self.parent:
+                self.line({"type": "system", "subtype": "turn_duration", "durationMs": 1000})
+                self.pending.append(
+                    {"type": "ai-title", "aiTitle": f"Task {self.id[:4]}", "sessionId": self.id}
+                )
+        with self.path.open("a", encoding="utf-8", newline="") as file:
+            file.writelines(
+                json.dumps(line, separators=(",", ":"), ensure_ascii=False) + "\n" for line in self.pending
+            )
+        self.pending.clear()
+        os.utime(self.path, (self.now.timestamp(),) * 2)
+
+
+def build(root: Path, gigabytes: float, days: int, seed: int) -> None:
+    store = Store(root, seed)
+    rng, first_day = store.rng, LAST_DAY - timedelta(days=days - 1)
+    per_day = max(1, round(gigabytes * 1e9 / days / BYTES_PER_SESSION))
+    everyday = Session(store, root, first_day)
+    sessions = [everyday]
+    for offset in range(days):
+        day = first_day + timedelta(days=offset)
+        everyday.work(per_day, day + timedelta(hours=7))
+        for _ in range(per_day):
+            at, roll = day + timedelta(hours=rng.uniform(8, 20 if day == LAST_DAY else 23.9)), rng.random()
+            session = rng.choice(sessions)
+            if roll > 0.08 or session.parent or session is everyday or session.now > at:
+                sessions.append(session := Session(store, root, at))
+            session.work(rng.randint(1, 14), at)
+            if roll > 0.8:
+                sessions.append(Session(store, root, at, parent=session))
+                sessions[-1].work(1, at + timedelta(minutes=1))
+    (root / "home/.claude/settings.json").write_text('{"cleanupPeriodDays": 36500}')
+    by_id = {session.id: session for session in sessions}
+    rows = [
+        {"id": key, "date": date, "project": by_id[key].cwd, "agent_messages": counts["agent_messages"]}
+        | (
+            {"parent": by_id[key].parent.id}
+            if by_id[key].parent
+            else {"user_messages": counts["user_messages"]}
+        )
+        | ({} if by_id[key].parent else {"title": f"Task {key[:4]}"})
+        for (key, date), counts in sorted(store.counts.items())
+        if counts["agent_messages"] or not by_id[key].parent
+    ]
+    (root / "expected.json").write_text(json.dumps({"source": "claude-code", "sessions": rows}))
+    size = sum(session.path.stat().st_size for session in sessions)
+    print(f"{len(sessions)} transcripts, {size / 1e9:.2f} GB, {first_day:%F} to {LAST_DAY:%F}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("dir", type=Path)
+    parser.add_argument("--gb", type=float, default=2)
+    parser.add_argument("--days", type=int, default=120)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    build(args.dir, args.gb, args.days, args.seed)

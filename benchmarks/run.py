@@ -1,0 +1,171 @@
+"""Time worklog beside ccusage and ripgrep on generated stores, after checking its counts.
+
+    python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 9]
+
+Needs npm, rg and a POSIX system. Every tool runs with a generated folder as its home.
+With --dir, the stores and ccusage are kept there for the next run.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+CCUSAGE = "ccusage@20.0.24"
+LAST_DAY = "2026-09-30"
+RANGES = {"last two days": "2026-09-29", "last month": "2026-09-01", "all 120 days": "2026-06-03"}
+WORKLOG = str(Path(sys.executable).with_name("worklog"))
+
+
+class Job(NamedTuple):
+    home: Path
+    command: list[str]
+
+    def environment(self) -> dict[str, str]:
+        return {"HOME": str(self.home), "PATH": os.environ["PATH"], "TZ": "UTC"}
+
+    def measure(self) -> tuple[float, float]:
+        """Wall seconds, and the peak MiB of its largest process."""
+        quiet = subprocess.DEVNULL
+        start = time.perf_counter()
+        process = subprocess.Popen(self.command, env=self.environment(), stdout=quiet, stderr=quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        elapsed, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            sys.exit(f"{self.command} exited with {process.returncode}")
+        return elapsed, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+
+
+def report(home: Path, since: str) -> Job:
+    return Job(home, [WORKLOG, "report", "--format", "json", "--since", since, "--until", LAST_DAY])
+
+
+def compare(name: str, ours: Job, against: str, theirs: Job, runs: int) -> None:
+    """The two take turns, after a run each that fills the page cache."""
+    pairs = [(ours.measure(), theirs.measure()) for _ in range(runs + 1)][1:]
+    first, second = zip(*pairs, strict=True)
+    ratio = median(a[0] / b[0] for a, b in pairs)
+    sides = [
+        f"{median(t for t, _ in side):.2f} s, {max(m for _, m in side):.0f} MiB" for side in (first, second)
+    ]
+    print(f"| {name} | {sides[0]} | {against} | {sides[1]} | {ratio:.2f} |", flush=True)
+
+
+def store(folder: Path, agent: str, gigabytes: float) -> Path:
+    root = folder / f"{agent}-{gigabytes:g}"
+    if not (root / "expected.json").exists():
+        shutil.rmtree(root, ignore_errors=True)
+        script = Path(__file__).with_name(f"{agent}_store.py")
+        subprocess.run([sys.executable, script, root, "--gb", str(gigabytes)], check=True, stdout=sys.stderr)
+    return root / "home"
+
+
+def check_counts(home: Path, since: str) -> None:
+    job = report(home, since)
+    found = json.loads(
+        subprocess.run(job.command, env=job.environment(), capture_output=True, check=True).stdout
+    )
+    events = [event for day in found["days"] for project in day["projects"] for event in project["events"]]
+    fields = {(event["ref"], event["date"]): event["meta"] | event | {"id": event["ref"]} for event in events}
+    expected = [
+        row
+        for row in json.loads((home.parent / "expected.json").read_text())["sessions"]
+        if row["date"] >= since
+    ]
+    wrong = [row for row in expected if not row.items() <= fields.get((row["id"], row["date"]), {}).items()]
+    if wrong or len(events) != len(expected):
+        sys.exit(f"{home}: {len(events)} events for {len(expected)}; wrong: {wrong[:3]}")
+
+
+def crowded(home: Path) -> Path:
+    """The same store among ten times as many rollouts from the 1,200 days before it."""
+    copy = home.parent / "crowded"
+    if copy.exists():
+        return copy
+    draft = shutil.copytree(home, home.parent / "draft", copy_function=os.link, dirs_exist_ok=True)
+    count = 10 * len(list(home.rglob("rollout-*")))
+    for number in range(count):
+        at = datetime(2026, 6, 2, tzinfo=UTC) - timedelta(days=1200 * number / count)
+        thread = f"{number:08x}-0000-4000-8000-000000000000"
+        path = draft / f".codex/sessions/{at:%Y/%m/%d}/rollout-{at:%Y-%m-%dT%H-%M-%S}-{thread}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        line = {
+            "timestamp": f"{at:%Y-%m-%dT%H:%M:%S}.000Z",
+            "type": "session_meta",
+            "payload": {"id": thread},
+        }
+        path.write_text(json.dumps(line) + "\n")
+        os.utime(path, (at.timestamp(),) * 2)
+    return draft.rename(copy)
+
+
+def ccusage(folder: Path) -> str:
+    """Its native binary, without the Node.js launcher."""
+    if not (folder / "node_modules/ccusage").exists():
+        subprocess.run(["npm", "install", "--prefix", folder, CCUSAGE], check=True, stdout=sys.stderr)
+    binary = next(folder.glob("node_modules/@ccusage/*/bin/ccusage"))
+    binary.chmod(0o755)
+    return str(binary)
+
+
+def benchmark(folder: Path, gigabytes: float, runs: int) -> None:
+    peer = ccusage(folder)
+    homes = {agent: store(folder, agent, gigabytes) for agent in ("codex", "claude")}
+    codex, older, empty = homes["codex"], crowded(homes["codex"]), folder / "empty"
+    empty.mkdir(exist_ok=True)
+    # In a process of its own: a child's peak memory starts at its parent's.
+    subprocess.run([sys.executable, __file__, "--check", *homes.values()], check=True)
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
+    )
+    print("| Case | worklog | Against | Its figures | Ratio |\n|---|---|---|---|---|")
+    for agent, home in homes.items():
+        for name, since in RANGES.items():
+            theirs = Job(home, [peer, agent, "daily", "--json", "--offline", "--since", since])
+            compare(f"{agent.title()}, {name}", report(home, since), "ccusage", theirs, runs)
+        floor = Job(home, ["rg", "-c", "-uu", '"timestamp"', str(home)])
+        compare(
+            f"{agent.title()}, all 120 days", report(home, RANGES["all 120 days"]), "`rg -c`", floor, runs
+        )
+    compare(
+        "One day among 10× older files",
+        report(older, LAST_DAY),
+        "without them",
+        report(codex, LAST_DAY),
+        runs,
+    )
+    compare("120 days", report(codex, RANGES["all 120 days"]), "12 days", report(codex, "2026-09-19"), runs)
+    compare("`--help`", Job(empty, [WORKLOG, "--help"]), "empty report", report(empty, LAST_DAY), runs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--dir", type=Path)
+    parser.add_argument("--gb", type=float, default=2)
+    parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--check", nargs="+", type=Path, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.check:
+        for home in args.check:
+            for since in RANGES.values():
+                check_counts(home, since)
+        return
+    if missing := [tool for tool in ("npm", "rg", WORKLOG) if not shutil.which(tool)]:
+        parser.error(f"{missing[0]} is not installed")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (args.dir or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        benchmark(folder, args.gb, args.runs)
+
+
+if __name__ == "__main__":
+    main()
