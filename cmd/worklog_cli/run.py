@@ -16,7 +16,7 @@ from worklog.timeline.build import Selection, Timeline, build
 from worklog_cli.streams import Progress, is_terminal, tell
 from worklog_cli.workers import Workers
 
-_NARROWEST, _WIDEST = 50, 110
+_NARROWEST, _WIDEST = 50, 100
 
 
 class Run:

@@ -20,7 +20,7 @@ def digest(
         list[str] | None, Option(metavar="URL", help="Deliver to this Apprise URL; repeatable.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print what is due; send and store nothing.")] = False,
-    format: Annotated[Literal["markdown", "text", "json", "html"], flag.FORMAT] = "markdown",
+    format: Annotated[Literal["text", "markdown", "json", "html"], flag.FORMAT] = "markdown",
     output: flag.Output = None,
     strict: flag.Strict = False,
     config: flag.Config = None,

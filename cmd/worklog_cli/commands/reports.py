@@ -93,7 +93,10 @@ def sources(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """Where each source looks and what it finds; by default in the last 30 days."""
+    """Where each source looks, and what it finds.
+
+    By default it counts the last 30 days.
+    """
     from worklog.overview import overview
     from worklog.render.json import document
     from worklog.render.sources import sources_json, sources_text

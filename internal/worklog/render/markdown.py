@@ -32,6 +32,7 @@ def report_markdown(report: Report, hints: bool = True) -> str:
                 commit = f"`{row.commit}` " if row.commit.isalnum() else ""
                 details = f" — {escape(' · '.join(row.details))}" if row.details else ""
                 lines.append(f"- {row.time} {commit}{escape(row.title)}{details}")
+                lines += [f"  - {escape(row.files)}"] if row.files else []
             lines.append("")
         for note in page.notes:
             lines += [escape(note), ""]

@@ -39,7 +39,9 @@ def _headline(state: SourceState) -> str:
     if state.name == "ledger":
         return words.count(state.files, "file")
     read = words.count(state.files, "file")
-    if state.name == "git":
+    if state.name == "git" and state.count and not state.files:
+        read = "the ledger"
+    elif state.name == "git":
         read = f"{state.files} repositor{'y' if state.files == 1 else 'ies'}"
     return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {read}"
 

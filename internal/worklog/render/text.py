@@ -6,6 +6,7 @@ from worklog.render.terminal import Terminal, cells, fit, pad, table, wrap
 from worklog.report import Report
 
 _TIME = len("09:00–10:00")
+_TITLE_LINES = 2
 _INDENT = " " * (4 + _TIME + 2)
 
 
@@ -13,16 +14,13 @@ def report_text(report: Report, terminal: Terminal, hints: bool = True) -> str:
     lines: list[str] = []
     for page in outline.pages(report):
         lines.append(terminal.bold(_spread(page.name, page.duration, terminal.width)))
-        titled = [row for section in page.sections for row in section.rows if row.details]
-        room = terminal.width - len(_INDENT)
-        column = max((cells(row.title) for row in titled if _fits(row, cells(row.title), room)), default=0)
         for section in page.sections:
             name = section.label + (
                 f" · {section.entry.project.client}" if section.entry.project.client else ""
             )
             lines.append(terminal.accent(_spread(f"  {name}", section.duration, terminal.width)))
             for row in section.rows:
-                lines += _row(row, column, room, terminal)
+                lines += _row(row, terminal)
         for note in page.notes:
             lines += map(terminal.dim, wrap(note, terminal.width, "    ", first="  "))
         lines.append("")
@@ -51,18 +49,15 @@ def _spread(left: str, right: str, width: int) -> str:
     return f"{pad(fit(left, room), room)}  {right}"
 
 
-def _fits(row: Row, title_width: int, room: int) -> bool:
-    return title_width + 2 + cells(" · ".join(row.details)) <= room
-
-
-def _row(row: Row, column: int, room: int, terminal: Terminal) -> list[str]:
-    """Details stand beside the title where they fit, and below it otherwise."""
-    time, details = terminal.dim(pad(row.time, _TIME)), " · ".join(row.details)
+def _row(row: Row, terminal: Terminal) -> list[str]:
+    """Details stand at the right margin: beside the title where they fit, and below it otherwise."""
+    start, room = f"    {terminal.dim(pad(row.time, _TIME))}  ", terminal.width - len(_INDENT)
     if row.commit:
-        return [f"    {time}  {terminal.alert(row.commit)} {fit(row.title, room - len(row.commit) - 1)}"]
-    if not details:
-        return [f"    {time}  {fit(row.title, room)}"]
-    if _fits(row, cells(row.title), room):
-        title = pad(row.title, min(column, room - 2 - cells(details)))
-        return [f"    {time}  {title}  {terminal.dim(details)}"]
-    return [f"    {time}  {fit(row.title, room)}", _INDENT + terminal.dim(fit(details, room))]
+        return [f"{start}{terminal.alert(row.commit)} {fit(row.title, room - len(row.commit) - 1)}"]
+    details = fit(" · ".join(row.details), room)
+    if details and cells(row.title) + 2 + cells(details) <= room:
+        return [start + pad(row.title, room - cells(details)) + terminal.dim(details)]
+    lines = wrap(row.title, room)
+    first, *more = lines if len(lines) <= _TITLE_LINES else [lines[0], fit(" ".join(lines[1:]), room)]
+    more += [terminal.dim(pad(details, room, right=True))] if details else []
+    return [start + first, *(_INDENT + line for line in more)]

@@ -1,0 +1,62 @@
+"""Every test runs in a scratch home, and fails if it touches the real one's history."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+_KEPT = ("PATH", "CI", "TMPDIR", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "PYTEST_VERSION")
+_PRIVATE = (
+    *(
+        ".codex",
+        ".claude",
+        ".pi",
+        ".grok",
+        ".zsh_history",
+        ".bash_history",
+        ".config/claude",
+        ".config/worklog",
+    ),
+    *(f".local/share/{name}" for name in ("opencode", "atuin", "fish", "worklog")),
+    ".local/state/worklog",
+)
+_MOVED = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GROK_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_DB")
+FORBIDDEN = [str(Path.home() / name) for name in _PRIVATE] + [
+    os.environ[n] for n in _MOVED if os.environ.get(n)
+]
+
+
+def _refuse_real_history(event, arguments):
+    if event in ("open", "os.scandir", "os.listdir") and isinstance(arguments[0], str | Path):
+        path = os.fspath(arguments[0]) + os.sep
+        if any(path.startswith(place + os.sep) for place in FORBIDDEN):
+            pytest.fail(f"a test touched real history: {path}")
+
+
+sys.addaudithook(_refuse_real_history)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    scratch = tmp_path.resolve() / "home"
+    scratch.mkdir()
+    for name in list(os.environ):
+        if name not in _KEPT:
+            monkeypatch.delenv(name)
+    for name, value in {
+        "HOME": scratch,
+        "USERPROFILE": scratch,
+        "TZ": "UTC",
+        "GIT_CONFIG_NOSYSTEM": 1,
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.chdir(scratch)
+    time.tzset()
+    return scratch
+
+
+@pytest.fixture
+def forbidden():
+    return FORBIDDEN

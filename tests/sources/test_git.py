@@ -1,0 +1,141 @@
+import os
+
+import pytest
+
+from support.history import D, configure, day, rollout, turn, write
+from support.run import collect, commit, git, minutes, repository, tree_hash, warnings
+from worklog.sources import git as git_source
+
+
+@pytest.fixture
+def app(home):
+    return repository(home / "src/app")
+
+
+def subjects(since=D, until=None):
+    return [event.title for event in collect(since, until).events if event.kind == "commit"]
+
+
+def under_roots(extra=""):
+    configure(f'[sources.git]\nroots = ["~/src"]\n{extra}')
+
+
+def test_own_commits_on_any_branch_without_merges_or_stashes(app):
+    under_roots()
+    made = commit(app, "09:00", "Base")
+    git(app, "switch", "-qc", "side")
+    commit(app, "09:10", "On a branch")
+    commit(app, "09:20", "By another", "--author", "Other <other.dev@example.com>")
+    git(app, "switch", "-qc", "joined", "main")
+    git(app, "merge", "-q", "--no-ff", "side", at="09:30")
+    write(app / "draft", ["x"])
+    git(app, "stash", "-uq", at="09:40")
+    assert subjects() == ["Base", "On a branch"]
+    assert (collect().events[0].ref, collect().events[0].project) == (made, str(app))
+    under_roots('authors = ["OTHER.dev@example.com"]')
+    assert subjects() == ["By another"]
+
+
+def test_a_rebased_commit_is_listed_once_on_the_day_it_was_authored(app):
+    under_roots()
+    commit(app, "-20 09:00", "Base")
+    git(app, "switch", "-qc", "topic")
+    commit(app, "-10 09:00", "Old work")
+    git(app, "branch", "backup")
+    git(app, "switch", "-q", "main")
+    commit(app, "-5 09:00", "Meanwhile")
+    git(app, "rebase", "-q", "main", "topic", committed="09:00")
+    assert (subjects(D), subjects(day(-10))) == ([], ["Old work"])
+    assert subjects("2026-09") == ["Base", "Old work", "Meanwhile"]
+
+
+def test_a_commit_behind_one_with_an_old_date_is_found(app):
+    under_roots()
+    commit(app, "09:00", "Today")
+    commit(app, "-900 09:00", "From a wrong clock")
+    assert subjects() == ["Today"]
+
+
+def test_a_worktrees_commits_belong_to_its_repository(app, home):
+    commit(app, "-9 09:00", "Base")
+    git(app, "worktree", "add", "-q", home / "elsewhere")
+    commit(home / "elsewhere", "09:10", "In the worktree")
+    rollout(turn("09:00"), cwd=home / "elsewhere")
+    rollout(turn("09:05"), cwd=app)
+    assert (subjects(), minutes()) == (["In the worktree"], {"app": 15})
+
+
+def test_without_a_root_only_days_near_a_session_count_in_any_range(app):
+    rollout(turn("00:20"), cwd=app)
+    for time in ("-1 23:00", "-1 23:30", "20:00", "1 09:00"):
+        commit(app, time, time)
+    assert subjects("2026-09") == ["-1 23:30", "20:00"]
+    assert [subjects(day(offset)) for offset in (-1, 0, 1)] == [["-1 23:30"], ["20:00"], []]
+    assert subjects(f"{D}T19:00", f"{D}T21:00") == ["20:00"]
+
+
+HOURS = {
+    "by hand after the turn": ("09:10", 15),
+    "within the hour, as a block of its own": ("09:59", 12),
+    "over an hour after the prompt": ("10:01", 7),
+    "in the minute after the turn": ("09:02:50", 7),
+}
+
+
+@pytest.mark.parametrize(("time", "expected"), HOURS.values(), ids=list(HOURS))
+def test_which_commits_earn_hours(app, time, expected):
+    rollout(turn("09:00", "09:02"), cwd=app)
+    commit(app, time, "Work")
+    assert (subjects(), minutes()) == (["Work"], {"app": expected})
+
+
+def test_an_unattended_agents_commit_is_listed_and_earns_nothing(app):
+    rollout(turn("03:00", "03:30"), cwd=app, source="exec")
+    rollout(turn("09:00", "09:55"), cwd=app)
+    commit(app, "03:20", "At night")
+    commit(app, "09:40", "During a long turn")
+    assert (subjects(), minutes()) == (["At night", "During a long turn"], {"app": 20})
+
+
+def test_an_empty_repository_is_silent(app):
+    under_roots()
+    assert (subjects(), warnings()) == ([], [])
+
+
+def test_a_broken_repository_is_a_warning_and_costs_no_other(app, home):
+    under_roots()
+    commit(app, "09:00", "Fine")
+    write(repository(home / "src/broken") / ".git/HEAD", ["garbage"])
+    assert (subjects(), warnings()) == (["Fine"], ["git_repo_skipped"])
+
+
+def test_no_identity_is_a_warning(app):
+    under_roots()
+    commit(app, "09:00", "Whose?")
+    git(app, "config", "--unset", "user.email")
+    assert (subjects(), warnings()) == ([], ["git_author_unknown"])
+
+
+def test_a_missing_or_slow_git_is_a_warning(app, home, monkeypatch):
+    under_roots()
+    usual = os.environ["PATH"]
+    monkeypatch.setenv("PATH", str(home / "bin"))
+    assert warnings() == ["git_program_missing"]
+    write(home / "bin/git", ["#!/bin/sh", "exec sleep 30"]).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home / 'bin'}:{usual}")
+    monkeypatch.setattr(git_source, "TIMEOUT_SECONDS", 0.2)
+    assert warnings() == ["git_repo_slow"]
+
+
+def test_no_program_from_the_repositorys_config_runs(app, home, monkeypatch):
+    under_roots()
+    commit(app, "09:00", "Work")
+    script = write(home / "script", ["#!/bin/sh", f"touch {home}/ran"])
+    script.chmod(0o755)
+    for key in ("core.pager", "core.fsmonitor", "gpg.program", "diff.external", "core.sshCommand"):
+        git(app, "config", key, script)
+    git(app, "config", "log.showSignature", "true")
+    monkeypatch.setenv("GIT_DIR", str(home / "another"))
+    before = tree_hash(home)
+    assert subjects() == ["Work"]
+    assert tree_hash(home) == before

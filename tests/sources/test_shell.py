@@ -1,0 +1,69 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.history import configure, ms, write
+from support.run import ON_D, cli, collect, minutes
+
+
+def zsh(home, *commands):
+    write(home / ".zsh_history", [f": {ms(time) // 1000}:0;{text}" for time, text in commands])
+
+
+def commands():
+    return [event.meta["command"] for event in collect().events]
+
+
+def test_it_is_off_by_default(home):
+    zsh(home, ("09:00", "make"))
+    assert commands() == []
+
+
+def test_order_exclusions_and_masking(home):
+    configure('[sources.shell]\nenabled = true\nexclude = ["^pass "]')
+    zsh(
+        home,
+        ("1 09:00", "late"),
+        ("10:00", "TOKEN=abc deploy"),
+        ("09:00", "make"),
+        ("09:00", "make"),
+        ("09:30", "pass show"),
+    )
+    assert commands() == ["make", "make", "TOKEN=[masked] deploy"]
+    assert minutes() == {"(no project)": 0}
+
+
+def test_a_report_summarises(home):
+    configure("[sources.shell]\nenabled = true")
+    zsh(home, ("09:00", "git status"), ("09:01", "git push origin"), ("09:02", "sudo make"))
+    text = cli("report", *ON_D).stdout
+    assert "Shell: 3 commands (git 2, make 1)" in text and "origin" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"), [(".zsh_history", "EXTENDED_HISTORY"), (".bash_history", "HISTTIMEFORMAT")]
+)
+def test_an_undated_history_names_the_setting(home, name, setting):
+    configure("[sources.shell]\nenabled = true")
+    write(home / name, ["ls", "make"])
+    assert [setting in notice.message for notice in collect().warnings if notice.source == "shell"] == [True]
+
+
+def test_atuin_gives_hours_and_hides_copies_deletions_and_agents(home):
+    configure("[sources.shell]\nenabled = true")
+    zsh(home, ("09:00", "make"), ("09:20", "deleted"), ("09:30", "only in zsh"))
+    (home / ".local/share/atuin").mkdir(parents=True)
+    rows = [
+        ("09:00:00.400", "make", None, "dev"),
+        ("09:10", "ls", None, "dev"),
+        ("09:20", "deleted", 1, "dev"),
+        ("09:25", "rg", None, "codex"),
+    ]
+    with closing(sqlite3.connect(home / ".local/share/atuin/history.db")) as connection, connection:
+        connection.execute("create table history (timestamp integer, command, cwd, deleted_at, author)")
+        connection.executemany(
+            "insert into history values (?, ?, '/r/app', ?, ?)", [(ms(t) * 10**6, *rest) for t, *rest in rows]
+        )
+    assert commands() == ["make", "ls", "only in zsh"]
+    assert minutes() == {"app": 15, "(no project)": 0}

@@ -1,0 +1,1 @@
+"""Writers of small histories, and ways to run worklog on them."""

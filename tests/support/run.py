@@ -1,0 +1,135 @@
+"""Runs worklog, as a command or in this process, in the scratch home."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import worklog
+from support.history import D, iso
+from worklog.render.json import report_json
+from worklog.report import report as make_report
+from worklog.sources.batches import Work
+from worklog.timeline.build import Selection, build
+
+ROOT = Path(__file__).parents[2]
+RECORDINGS = ROOT / "testdata/recordings"
+COMMAND = [sys.executable, "-m", "worklog_cli"]
+AGENTS = ("codex", "claude-code", "opencode", "pi", "grok")
+ON_D = ("--period", D)
+
+
+def cli(*arguments, code=0, **options):
+    options = {"encoding": "utf-8", "timeout": 120} | options
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
+    assert "Traceback" not in str(done.stderr)
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def collect(since=D, until=None, tz="UTC"):
+    return worklog.collect(worklog.Range.parse(since, until or since, tz), worklog.Settings.load())
+
+
+def counts(since=D, until=None, tz="UTC"):
+    """Each session event's id, prompts and replies."""
+    events = collect(since, until, tz).events
+    return [
+        (e.ref, e.meta["user_messages"], e.meta["agent_messages"])
+        for e in events
+        if e.kind == "agent_session"
+    ]
+
+
+def warnings(since=D, until=None):
+    return [notice.code for notice in collect(since, until).warnings if notice.level == "warning"]
+
+
+def built(since=D, until=None, tz="UTC", **selection):
+    when = worklog.Range.parse(since, until or since, tz)
+    return make_report(build(when, worklog.Settings.load(), Selection(**selection), Work()))
+
+
+def report(since=D, until=None, tz="UTC", **selection):
+    return report_json(built(since, until, tz, **selection))
+
+
+def minutes(since=D, until=None, tz="UTC", **selection):
+    """Each project's minutes, summed over the days."""
+    found = {}
+    for day in report(since, until, tz, **selection)["days"]:
+        for project in day["projects"]:
+            found[project["name"]] = found.get(project["name"], 0) + project["seconds"] / 60
+    return found
+
+
+def install_recording(name):
+    shutil.copytree(
+        RECORDINGS / name / "home", Path.home(), dirs_exist_ok=True, copy_function=shutil.copyfile
+    )
+    return json.loads((RECORDINGS / name / "expected.json").read_text(encoding="utf-8"))
+
+
+def recordings(pattern="*/*"):
+    return sorted(f"{path.parent.name}/{path.name}" for path in RECORDINGS.glob(pattern) if path.is_dir())
+
+
+def tree_hash(root):
+    digest = hashlib.sha256()
+    for path in sorted(root.rglob("*")):
+        digest.update(f"{path} {path.lstat().st_mtime_ns}".encode())
+        digest.update(path.read_bytes() if path.is_file() else b"")
+    return digest.hexdigest()
+
+
+def program(name):
+    """CI installs every program, so only elsewhere does a missing one skip its tests."""
+    if not (path := shutil.which(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def unprivileged():
+    """Options for `cli` under which file permissions hold, even for root."""
+    if os.geteuid() != 0:
+        return {}
+
+    def drop_overrides():
+        import ctypes
+
+        drop_from_bounding_set, dac_override, dac_read_search = 24, 1, 2
+        for capability in (dac_override, dac_read_search):
+            assert ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0) == 0
+
+    return {"preexec_fn": drop_overrides}
+
+
+def git(repository, *arguments, at=None, committed=None):
+    dates = {"GIT_AUTHOR_DATE": at, "GIT_COMMITTER_DATE": committed or at}
+    env = os.environ | {name: iso(time)[:19] + "Z" for name, time in dates.items() if time}
+    command = [program("git"), "-C", repository, *arguments]
+    return subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def repository(path, email="dev@example.com"):
+    path.mkdir(parents=True)
+    git(path, "init", "-q", "-b", "main")
+    git(path, "config", "user.name", "Dev")
+    git(path, "config", "user.email", email)
+    return path
+
+
+def commit(path, time, subject, *options):
+    (path / f"{hashlib.md5(subject.encode()).hexdigest()}.txt").write_text(subject)
+    git(path, "add", ".")
+    git(path, "commit", "-q", "-m", subject, *options, at=time)
+    return git(path, "rev-parse", "HEAD")
