@@ -21,7 +21,7 @@ _NAME = (
     r"(?:password|passwd|passphrase|secret|token|credentials?|_pass|_pwd"
     r"|(?:api|access|secret|private|auth|signing|encryption|license|master)[_-]?key|_key)"
 )
-_VALUE = r"""(?P<secret>"[^"\n]{1,4096}+"|'[^'\n]{1,4096}+'|["']?[^\s"'&;]++)"""
+_VALUE = r"""(?P<secret>\[masked\]|"[^"\n]{1,4096}+"|'[^'\n]{1,4096}+'|["']?[^\s"'&;]++)"""
 
 # Every pattern starts at a literal and never rescans, so that time is linear in the text's length.
 SECRETS = (

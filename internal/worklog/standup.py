@@ -29,10 +29,9 @@ def standup(when: Range, timeline_of: Callable[[Range], Timeline], look_back: bo
         found = report(timeline_of(ranges.of_days(last - timedelta(days=days_back), last, when.tz)))
         if earlier := [day.date for day in _worked(found) if day.date < last]:
             break
-    # Asked again for just those days, so that no warning about older ones is given.
+    # Asked again for just those days, so that no name or warning depends on older ones.
     first = earlier[-1] if earlier else last
-    if found.warnings:
-        found = report(timeline_of(ranges.of_days(first, last, when.tz)))
+    found = report(timeline_of(ranges.of_days(first, last, when.tz)))
     days = {day.date: day for day in found.days}
     return Standup(found, [days.get(day, Day(day)) for day in dict.fromkeys((first, last))], today)
 

@@ -50,12 +50,14 @@ def test_an_event_has_the_designed_shape():
     records = [*turn("09:00", "09:42:10.120"), line("09:42:10.120", "turn_context", cwd=APP, model="gpt-5")]
     rollout(records, "abc", title="Readiness probe", cli_version="0.169.0")
     assert json.loads(cli("events", *ON_D).stdout) == {
-        "kind": "agent_session", "source": "codex", "date": D, "project": APP, "ref": "abc",
-
-            "start": "2026-09-29T09:00:00.000Z",
-            "end": "2026-09-29T09:42:10.120Z",
-            "title": "Readiness probe"
-        ,
+        "kind": "agent_session",
+        "source": "codex",
+        "date": D,
+        "project": APP,
+        "ref": "abc",
+        "start": "2026-09-29T09:00:00.000Z",
+        "end": "2026-09-29T09:42:10.120Z",
+        "title": "Readiness probe",
         "meta": {"agent": "codex", "user_messages": 1, "agent_messages": 1, "tasks": 1}
         | {"originator": "codex-tui", "cli_version": "0.169.0", "model": "gpt-5"},
     }

@@ -14,7 +14,7 @@ FILES = {
     "Windows-1252 with semicolons": PLAIN.replace(",", ";").encode("cp1252"),
     "a sep line": ("sep=;\n" + PLAIN.replace(",", ";")).encode(),
     "a title and empty rows": f"Hours, September\n,,,,\n{HEADER}\n\n,,,,\n{ROW}".encode(),
-    "case, order and other columns": 'Note, PROJECT,Paid,End Time,Start,Date,\nCall, "Café",no,10:30,09:00,2026-09-29,\n'.encode(),
+    "other columns": f'Note, PROJECT,Paid,End Time,Start,Date,\nCall, "Café",no,10:30,09:00,{D},\n'.encode(),
     "a repeated header": f"{HEADER}\n{HEADER}\n{ROW}\n".encode(),
 }
 DATES = [

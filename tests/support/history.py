@@ -176,7 +176,7 @@ def pi_session(records, id="s1", root=None):
     )
 
 
-def grok_line(time, kind, text=None, id="s1", **update):
+def grok_line(time, kind, /, text=None, id="s1", **update):
     content = {} if text is None else {"content": {"type": "text", "text": text}}
     stamp = {"eventId": f"{id}-1", "agentTimestampMs": ms(time), "streamStartMs": ms(time)}
     return {

@@ -81,6 +81,8 @@ def _by_path(path: str, settings: Settings) -> Target:
         try:
             os.stat(file)
             trace = agent.trace_at(file)
+            if trace is None and agent.name == "codex" and file.endswith((".jsonl", ".zst")):
+                trace = _renamed_rollout(agent, file)
         except OSError as error:
             problem = reason(error)
             break
@@ -91,3 +93,10 @@ def _by_path(path: str, settings: Settings) -> Target:
             return Target(agent, trace.id, trace)
         problem = next((found.message for found in parsed.notices), problem)
     raise RunError(f"cannot show {files.short(path)}: {problem}")
+
+
+def _renamed_rollout(agent: Agent, file: str) -> Trace | None:
+    """A rollout saved under another name is known by its session_meta."""
+    trace = Trace(file, "", os.stat(file).st_size, 0)
+    session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
+    return trace._replace(id=session.id) if session and session.id else None

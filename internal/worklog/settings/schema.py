@@ -172,6 +172,8 @@ class Settings(Block):
 
     @model_validator(mode="after")
     def _one_client_per_name(self) -> Self:
+        if len({name.casefold() for name in self.clients}) < len(self.clients):
+            raise ValueError("clients: two names differ only in letter case. Keep one spelling.")
         clients: dict[str, str] = {}
         for rule in self.projects:
             client = rule.client.casefold()

@@ -54,7 +54,7 @@ class GrokParser(Parser):
         self._forked_at = 0
         self._prompt_run: tuple[object, Message | None] | None = None
         self._prompt_index = 0
-        self._running = False
+        self._steerable = False  # a numbered prompt's turn is running, so input with no number joins it
         self._streams: dict[object, Message | None] = {}
         self._edits: dict[str, list[tuple[int, str]]] = {}
         self._spawned: dict[str, str] = {}
@@ -110,7 +110,7 @@ class GrokParser(Parser):
             self.recorder.line(at)
             if kind in _WORK:
                 self.recorder.work(at, at)
-                self._running = kind != "turn_completed"
+                self._steerable = self._steerable and kind != "turn_completed"
         if kind == "user_message_chunk":
             self._user(at, update, own)
         elif kind == "agent_message_chunk":
@@ -130,6 +130,7 @@ class GrokParser(Parser):
         recorder, meta, content = self.recorder, table(update.meta), table(update.content)
         index, said = meta.get("promptIndex"), typed(text(content.get("text")))
         self._prompt_index = index if isinstance(index, int) else self._prompt_index
+        self._steerable = self._steerable or index is not None
         is_shell_line = bool(table(content.get("_meta")).get("bash_command"))
         if is_shell_line and own:
             recorder.end_turn()
@@ -140,7 +141,7 @@ class GrokParser(Parser):
                 message.text = f"{message.text}\n\n{said}".lstrip()
         elif said or content.get("type") != "text":
             if own:
-                recorder.prompt(at, said, steering=index is None and self._running)
+                recorder.prompt(at, said, steering=index is None and self._steerable)
                 recorder.label(self.session.models, at, meta.get("modelId"))
             self._prompt_run = index, self._say("user", at, said, own)
 

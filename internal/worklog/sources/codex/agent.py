@@ -66,9 +66,7 @@ class Codex(JsonlAgent):
         live = self._scan(self.live_places(), request, live_names)
         archived = self._scan(self.archives(), request, [])
         if archived:
-            # An id's place in a name is fixed, so most names need no parsing.
-            starts = {trace.id[:8] for trace in archived}
-            live_ids = {names.thread_id(name) for name in live_names if name[28:36] in starts}
+            live_ids = set(map(names.thread_id, live_names))
             archived = [trace._replace(archived=True) for trace in archived if trace.id not in live_ids]
         paths = {trace.path for trace in live + archived}
         return [

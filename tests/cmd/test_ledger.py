@@ -1,0 +1,192 @@
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support.history import (
+    D,
+    append,
+    claude_turn,
+    configure,
+    days_ago,
+    manual,
+    name_thread,
+    rollout,
+    transcript,
+    turn,
+)
+from support.run import (
+    ROOT,
+    cli,
+    cli_json,
+    collect,
+    counts,
+    install_recording,
+    minutes,
+    recordings,
+    report,
+    tree_hash,
+    warnings,
+)
+
+ON = '[ledger]\nenabled = true\ndir = "~/ledger"\nmachine = "laptop"\n'
+
+
+@pytest.fixture(autouse=True)
+def enabled():
+    configure(ON)
+
+
+def stored(home):
+    return "".join(path.read_text() for path in (home / "ledger").rglob("*.jsonl"))
+
+
+def test_it_is_opt_in(home):
+    configure("")
+    assert "enabled = true" in cli("ledger", "save", code=2).stderr
+    assert "off" in cli("ledger", "status").stdout and not (home / ".local").exists()
+
+
+def test_every_recording_survives_the_deletion_of_its_source(home):
+    configure(f"include_prompts = true\n{ON}[sources.shell]\nenabled = true")
+    for name in [*recordings("[!os]*/*"), "opencode/three-generations", "shell/fish"]:
+        install_recording(name)
+
+    def reports():
+        return [
+            report("2026-11", "2026-12", zone)["days"]
+            for zone in ("UTC", "Pacific/Honolulu", "Asia/Kathmandu")
+        ]
+
+    before = reports()
+    cli("ledger", "save")
+    saved = tree_hash(home / "ledger")
+    assert "0 files changed" in cli("ledger", "save").stdout and tree_hash(home / "ledger") == saved
+    assert reports() == before
+    for name in (".codex", ".claude", ".pi", ".grok", ".local/share"):
+        shutil.rmtree(home / name)
+    assert reports() == before
+    cli("ledger", "save")
+    assert tree_hash(home / "ledger") == saved
+
+
+def test_prompt_text_is_kept_only_on_request(home):
+    rollout(turn("09:00", text="private words"))
+    cli("ledger", "save")
+    assert "private" not in stored(home)
+    cli("ledger", "save", "--prompts")
+    assert "private words" in stored(home) and "private" not in collect().events[0].title
+
+
+def test_live_data_wins_and_deleted_lines_are_kept():
+    rollout([*turn("09:00"), *turn("10:00")], "a", title="Old")
+    cli("ledger", "save")
+    rollout([*turn("09:00"), *turn("11:00")], "a")
+    name_thread("a", "New")
+    for _ in range(2):
+        assert (counts(), collect().events[0].title) == ([("a", 3, 3)], "New")
+        cli("ledger", "save")
+
+
+def test_a_row_deleted_from_the_manual_file_stays_deleted():
+    manual(f"{D},09:00,10:00,Mistake", settings=ON)
+    cli("ledger", "save")
+    file = manual(settings=ON)
+    assert minutes() == {}
+    cli("ledger", "save")
+    file.unlink()
+    assert minutes() == {}
+
+
+def test_settings_apply_afterwards():
+    path = rollout([*turn("09:00"), *turn("09:30")])
+    cli("ledger", "save")
+    path.unlink()
+    configure(f'{ON}[time]\nidle_gap = "1h"\n[[projects]]\nmatch = ["/r/*"]\nclient = "Acme"')
+    assert minutes(clients=["Acme"]) == {"app": 35}
+    configure(f'{ON}[sources.codex]\nexclude_originators = ["codex-tui"]')
+    assert minutes() == {}
+
+
+def test_two_machines_stay_within_the_clock(home):
+    for machine, cwd in (("laptop", "/r/a"), ("desk", "/r/b")):
+        configure(ON.replace("laptop", machine))
+        rollout(turn("09:00", "09:15"), cwd=cwd)
+        rollout(turn("12:00"), "synced", "/r/c")
+        cli("ledger", "save")
+        shutil.rmtree(home / ".codex")
+    assert minutes() == {"a": 10, "b": 10, "c": 5} and ("synced", 1, 1) in counts()
+    assert [(machine["name"], machine["days"]) for machine in cli_json("ledger", "status")["machines"]] == [
+        ("desk", [D]),
+        ("laptop", [D]),
+    ]
+    assert f"laptop           {D}  {D}     1         2" in cli("ledger", "status").stdout
+
+
+def test_a_range_limits_the_save(home):
+    rollout([*turn("-9 09:00"), *turn("09:00")])
+    cli("ledger", "save", "--period", D)
+    assert [path.name for path in (home / "ledger/laptop").iterdir()] == [f"{D}.jsonl"]
+
+
+DAMAGE = {
+    "cut at a line's end": lambda data: data.splitlines(keepends=True)[0],
+    "cut within a line": lambda data: data[:-20],
+    "emptied": lambda data: b"",
+    "a wrong type": lambda data: data.replace(b'"codex"', b"7"),
+    "a newer version": lambda data: data.replace(b'"version":1', b'"version":2'),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=list(DAMAGE))
+def test_a_file_that_cannot_be_used_is_a_warning_and_is_never_overwritten(home, damage):
+    path = rollout(turn("09:00"), "a")
+    cli("ledger", "save")
+    file = home / f"ledger/laptop/{D}.jsonl"
+    file.write_bytes(damaged := damage(file.read_bytes()))
+    append(path, turn("1 09:00"))
+    assert "warning: ledger_file_skipped" in cli("ledger", "save").stderr
+    assert (file.read_bytes(), warnings(), counts()) == (damaged, ["ledger_file_skipped"], [("a", 1, 1)])
+    assert len(list(file.parent.iterdir())) == 2
+
+
+def test_a_full_disk_or_a_kill_leaves_earlier_data_whole(home):
+    path = rollout(turn("09:00"), "a")
+    cli("ledger", "save")
+    before = stored(home)
+    append(path, turn("10:00"))
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+
+    assert "cannot write" in cli("ledger", "save", code=1, preexec_fn=small_disk).stderr
+    # Python ignores the signal that a file's limit sends; restored, it kills in mid-write.
+    script = "import signal, worklog_cli.main as m; signal.signal(signal.SIGXFSZ, signal.SIG_DFL); m.main()"
+    killed = subprocess.run([sys.executable, "-B", "-c", script, "ledger", "save"], preexec_fn=small_disk)
+    assert (killed.returncode, stored(home), warnings()) == (-signal.SIGXFSZ, before, [])
+    cli("ledger", "save")
+    path.unlink()
+    assert counts() == [("a", 2, 2)]
+
+
+def test_the_ledger_silences_the_expiry_warning_only_for_what_it_covers(home):
+    transcript(claude_turn(days_ago(10)), keep_days=None)
+    cli("ledger", "save")
+    assert warnings("38d", "today") == []
+    assert warnings("45d", "today") == ["claude_code_history_expired"]
+
+
+def test_files_of_version_1_are_read(home):
+    configure(f"include_prompts = true\n{ON}[sources.shell]\nenabled = true")
+    shutil.copytree(ROOT / "testdata/formats/ledger-1", home / "ledger")
+    assert [(event.kind, event.title) for event in collect().events] == [
+        ("agent_session", "Fix it"),
+        ("commit", "Cap retries"),
+        ("command", "make"),
+        ("manual", "Call"),
+    ]
+    assert collect().events[0].meta["files_changed"] == ["/r/app/a.py"]
+    assert minutes() == {"app": 15 + 5 + 30}

@@ -1,0 +1,66 @@
+import pytest
+
+from support.history import configure, rollout, turn
+from support.run import cli_json, collect
+from worklog.masking import SECRETS, Masker
+
+
+@pytest.mark.parametrize("secret", SECRETS, ids=lambda secret: secret.hints[0])
+def test_each_pattern_masks_its_sample(secret):
+    masked = Masker().text(f"use {secret.sample} here")
+    assert "SAMPLE" not in masked and masked.startswith("use ") and masked.endswith(" here")
+    assert Masker().text(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Refresh token: handle expiry",
+        "Fix the password reset form",
+        "task-runner-for-the-nightly-build",
+        "sk-learn-pipeline-for-churn",
+        "https://example.com:8080/a@b",
+        "if token == other",
+        "01a2ac6f-471d-7c71-b878-d56df08316be 02a8873fb0d8f23b1425890000efd08a768d2dad",
+        "修正 café 👩‍💻",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert Masker().text(text) == text
+
+
+def test_quoted_values_and_at_signs_are_masked_whole():
+    assert Masker().text('PASSWORD="a b" x://u:p@ss@host') == "PASSWORD=[masked] x://u:[masked]@host"
+
+
+def test_escapes_go_and_lines_stay():
+    assert Masker().text("a\x1b[1;31mb\x1b]8;;http://x\x1b\\c\x07\u202ed\r\ne\x9b2Jf") == "abcd\nef"
+
+
+def test_the_users_own_patterns():
+    configure("[redact]\npatterns = ['ACME-\\d+', 'x*']")
+    rollout(turn("09:00"), title="Fiq ACME-42")
+    assert collect().events[0].title == "Fiq [masked]"
+
+
+BAIT = [
+    "eyJ",
+    "eyJaaaaaaaa.",
+    "://a:",
+    "token",
+    'token="',
+    "-----BEGIN PRIVATE ",
+    "\x1b]",
+    "sk-",
+    "mysql ",
+    " -u a",
+    "<ide_a>",
+]
+
+
+def test_a_prompt_made_to_slow_the_patterns_is_shown():
+    """Quadratic patterns would take hours here, far past the time that `cli` allows."""
+    rollout(
+        turn("09:00", text="curl " + " ".join(bait * (300_000 // len(bait)) for bait in BAIT) + " end"), "a"
+    )
+    assert cli_json("show", "a", "--prompts")["messages"][0]["text"].startswith("curl eyJ")

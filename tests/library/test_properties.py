@@ -1,0 +1,193 @@
+"""What must hold for any history. Each seed makes a week around a change of clocks."""
+
+import csv
+import io
+import json
+import random
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import pairwise
+
+import openpyxl
+import pytest
+import vobject
+
+from support.history import claude_turn, manual, rollout, transcript, turn, when
+from support.run import built, collect, commit, report, repository
+from worklog import Range, Settings
+from worklog.render.json import document
+from worklog.render.timesheet import export
+from worklog.render.timesheet.document import timesheet_json
+from worklog.sources.batches import Work
+from worklog.timeline.saving import save
+from worklog.timesheet.rows import timesheet
+
+DAYS = [f"2026-10-{number}" for number in range(23, 28)]
+WHOLE = (DAYS[0], DAYS[-1])
+SETTINGS = """
+[time]
+idle_gap = "{gap}m"
+max_turn = "{longest}m"
+[[projects]]
+match = ["/r/a", "/r/b"]
+client = "Acme"
+[[projects]]
+match = ["~/c"]
+client = "Beta"
+[clients.Acme]
+rate = 99.99
+currency = "EUR"
+round_to = "6m"
+rounding = "{rounding}"
+[clients.Beta]
+rate = 80
+currency = "USD"
+[timesheet]
+email = "dev@example.com"
+first_name = "First"
+last_name = "Last"
+[ledger]
+enabled = true
+"""
+
+
+@pytest.fixture(params=range(8))
+def zone(request, home):
+    rng, repo = random.Random(request.param), repository(home / "c")
+
+    def some_time():
+        return when("2026-10-22T00:00Z") + timedelta(milliseconds=rng.randrange(7 * 86_400_000))
+
+    for number in range(70):
+        at, cwd, pairs = some_time(), rng.choice(["/r/a", "/r/b", repo, "/r/d", ""]), []
+        for _ in range(rng.randint(1, 14)):
+            pairs.append((at, end := at + timedelta(seconds=rng.choice([3, 90, 700, 9000]) * rng.random())))
+            at = end + timedelta(seconds=rng.choice([20, 600, 2000]) * rng.random() + 1)
+        if number % 2:
+            rollout(
+                [record for pair in pairs for record in turn(*pair)],
+                cwd=cwd,
+                source=rng.choice(["cli", "cli", "exec"]),
+            )
+        else:
+            transcript([record for pair in pairs for record in claude_turn(*pair, cwd=cwd)], f"s{number}")
+        if cwd == repo:
+            commit(repo, at, f"Commit {number}")
+    rows = [
+        f"{day},{rng.randint(19, 23)}:10,{rng.randint(0, 5)}:40,{rng.choice(['a', '-', 'Call'])}"
+        for day in DAYS[::2]
+    ]
+    options = {
+        "gap": rng.choice([5, 15, 200]),
+        "longest": rng.choice([15, 180]),
+        "rounding": rng.choice(["up", "down", "nearest"]),
+    }
+    manual(*rows, settings=SETTINGS.format(**options))
+    return rng.choice(["Europe/Berlin", "Europe/Berlin", "Asia/Kathmandu", "America/Los_Angeles"])
+
+
+def test_a_range_equals_its_days_asked_singly(zone):
+    assert report(*WHOLE, zone)["days"] == [entry for day in DAYS for entry in report(day, day, zone)["days"]]
+    assert collect(*WHOLE, zone).events == [event for day in DAYS for event in collect(day, day, zone).events]
+
+
+def test_hours_stay_within_the_clock_and_add_up(zone):
+    found = report(*WHOLE, zone)
+    assert 0 < found["seconds"] == sum(day["seconds"] for day in found["days"])
+    for day in found["days"]:
+        length = Range.parse(day["date"], day["date"], zone)
+        assert (
+            sum(project["seconds"] for project in day["projects"])
+            == day["seconds"]
+            <= (length.end - length.start).total_seconds()
+        )
+    spans = built(*WHOLE, zone).hours.spans
+    assert all(first.start < first.end <= second.start for first, second in pairwise(spans))
+
+
+def test_a_filter_changes_no_ones_hours(zone):
+    everyone = timesheet(built(*WHOLE, zone), by_span=True).rows
+    for client in ("Acme", "Beta"):
+        assert timesheet(built(*WHOLE, zone, clients=[client]), by_span=True).rows == [
+            r for r in everyone if r.project.client == client
+        ]
+
+
+def test_rounding_obeys_its_rule_and_totals_are_sums_of_rows(zone):
+    sheet = json.loads(document(timesheet_json(timesheet(built(*WHOLE, zone), by_span=False), explain=True)))
+    least, most = {"up": (0, 359), "down": (-359, 0), "nearest": (-179, 180)}[sheet["clients"][0]["rounding"]]
+    for row in sheet["rows"]:
+        extra = row["billed_seconds"] - row["seconds"]
+        assert (
+            row["billed_seconds"] % 360 == 0 and least <= extra <= most
+            if row["client"] == "Acme"
+            else extra == 0
+        )
+    for field in ("hours", "billed_hours"):
+        assert Decimal(sheet["totals"][field]) == sum(Decimal(row[field]) for row in sheet["rows"])
+    for currency, amount in sheet["totals"]["amounts"].items():
+        assert Decimal(amount) == sum(
+            Decimal(row["amount"]) for row in sheet["rows"] if row["currency"] == currency
+        )
+
+
+def test_every_format_has_the_reports_total(zone):
+    found = built(*WHOLE, zone)
+    by_day, by_span = timesheet(found, by_span=False), timesheet(found, by_span=True)
+
+    def column(form, name, sheet=by_span):
+        return [row[name] for row in csv.DictReader(io.StringIO(export(form, sheet)))]
+
+    def from_hours(cells):
+        return sum(round(Decimal(cell) * 3600) for cell in cells)
+
+    def from_clock(cells):
+        return sum(
+            int(part) * 60**power for cell in cells for power, part in enumerate(reversed(cell.split(":")))
+        )
+
+    def between(pairs):
+        return sum(
+            (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+            for start, end in pairs
+        )
+
+    punches = [line[2:21] for line in export("timeclock", by_span).splitlines()]
+    cells = openpyxl.load_workbook(io.BytesIO(export("xlsx", by_day))).active["G"][1 : len(by_day.rows) + 1]
+    totals = {
+        "csv": from_hours(column("csv", "hours", by_day)),
+        "harvest": from_hours(column("harvest", "Hours")),
+        "toggl": from_clock(column("toggl", "Duration")),
+        "clockify": from_clock(column("clockify", "Duration (h)")),
+        "kimai": sum(map(int, column("kimai", "Duration"))),
+        "xlsx": from_hours(cell.value for cell in cells),
+        "timeclock": between(zip(punches[::2], punches[1::2], strict=True)),
+        "timewarrior": between(
+            (span["start"], span["end"]) for span in json.loads(export("timewarrior", by_span))
+        ),
+        "ical": sum(
+            (e.dtend.value - e.dtstart.value).total_seconds()
+            for e in vobject.readOne(export("ical", by_span).decode()).vevent_list
+        ),
+    }
+    assert totals == dict.fromkeys(totals, found.seconds)
+    assert punches == sorted(punches)
+    assert from_clock(column("toggl", "Duration", by_day)) == sum(row.billed_seconds for row in by_day.rows)
+
+
+def test_the_ledger_gives_the_same_report_beside_its_sources_and_without_them(zone, home):
+    import shutil
+
+    def reports():
+        return [report(*WHOLE, name)["days"] for name in (zone, "Pacific/Chatham")] + [
+            report(DAYS[2], tz=zone)["days"]
+        ]
+
+    before = reports()
+    assert save(Range.parse("2026-01"), Settings.load(), Work()).changed
+    assert not save(Range.parse("2026-01"), Settings.load(), Work()).changed
+    assert reports() == before
+    for name in (".codex", ".claude", "c"):
+        shutil.rmtree(home / name)
+    (home / "hours.csv").unlink()
+    assert reports() == before

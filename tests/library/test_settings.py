@@ -1,0 +1,109 @@
+import json
+import re
+import tomllib
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from support.history import configure, days_ago, rollout, turn, write
+from support.run import ON_D, ROOT, cli, cli_json
+from worklog import Settings
+
+FAULTS = {
+    "[time]\nidle_gapp = '5m'": "'time.idle_gapp'. Did you mean 'idle_gap'?",
+    "[sources.codx]": "Did you mean 'codex'?",
+    "[clients.Acme]\nrat = 1": "'clients.Acme.rat'. Did you mean 'rate'?",
+    "[[projects]]\nmatch = 'x'\nclinet = 'A'": "'projects[1].clinet'. Did you mean 'client'?",
+    "[projects]\nmatch = 'x'": "[[projects]]",
+    "[time]\ntimezone = 'UTC'": "above the file's first [section]",
+    "[time]\nidle_gap = 15": "time.idle_gap: '15' is not a duration. Give it a unit",
+    "[time]\npadding = '1h'": "padding is longer than idle_gap",
+    "[time]\ncount_headless = 7": "time.count_headless: it must be",
+    "timezone = 'Europe/Berln'": "timezone: unknown time zone 'Europe/Berln'. Did you mean 'Europe/Berlin'?",
+    "[clients.A]\nrate = '12,50'": "clients.A.rate",
+    "[clients.A]\nrate = nan": "clients.A.rate",
+    "[clients.A]\n[clients.a]": "one spelling",
+    "[clients.A]\nrounding = 'half'": "'up', 'down' or 'nearest'",
+    "[redact]\npatterns = ['(']": "not a regular expression",
+    "[ledger]\nmachine = '../x'": "ledger.machine",
+    "timezone = “UTC”": "line 1",
+}
+
+
+@pytest.mark.parametrize(("text", "message"), FAULTS.items())
+def test_a_bad_setting_exits_2_with_its_key_and_remedy(text, message):
+    configure(text)
+    assert message in cli("report", code=2).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_file_as_editors_save_it(home, encoding):
+    (home / "w.toml").write_bytes(
+        '[clients."Café"]\r\nrate = 0.10\r\nround_to = "1h 30 min"\r\n'.encode(encoding)
+    )
+    client = Settings.load("~/w.toml").clients["Café"]
+    assert (client.rate, client.round_to) == (Decimal("0.10"), timedelta(minutes=90))
+
+
+def test_paths_start_at_the_file_or_the_home(home, monkeypatch):
+    monkeypatch.setenv(
+        "WORKLOG_CONFIG", str(write(home / "a/w.toml", ["[sources.codex]", "extra_homes = ['b', '~/c']"]))
+    )
+    assert Settings.load().sources.codex.extra_homes == [home / "a/b", home / "c"]
+
+
+def test_flags_beat_variables_which_beat_the_file(monkeypatch):
+    configure("timezone = 'Asia/Tokyo'\n[time]\nidle_gap = '20m'\n[clients.Acme]\nrate = 1\ncurrency = 'EUR'")
+    variables = {
+        "TIMEZONE": "Europe/Berlin",
+        "TIME__PADDING": "1m",
+        "CLIENTS__ACME__RATE": "2",
+        "SOURCES__GIT__AUTHORS": '["a"]',
+    }
+    for name, value in (
+        variables | {"DIGEST__NOTIFY": "json://localhost/secret", "OF_ANOTHER_TOOL": "x"}
+    ).items():
+        monkeypatch.setenv(f"WORKLOG_{name}", value)
+    shown = tomllib.loads(cli("config", "show").stdout)
+    assert (shown["time"]["idle_gap"], shown["time"]["padding"], shown["sources"]["git"]["authors"]) == (
+        "20m",
+        "1m",
+        ["a"],
+    )
+    assert (shown["clients"]["Acme"]["rate"], shown["digest"]["notify"]) == (2, ["json://[masked]"])
+    assert [cli_json("report", *tz)["range"]["tz"] for tz in ([], ["--tz", "UTC"])] == [
+        "Europe/Berlin",
+        "UTC",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("TIMEZON", "UTC"), ("TIME__IDLEGAP", "5m"), ("SOURCES__SHELL__ENABLED", "maybe"), ("TIME", "x")],
+)
+def test_a_bad_variable_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(f"WORKLOG_{name}", value)
+    assert f"WORKLOG_{name}" in cli("report", code=2).stderr
+
+
+def test_config_init_lists_recent_projects_and_never_overwrites(home):
+    rollout(turn(days_ago(3)), cwd=home / 'my "app" [1]')
+    path = home / ".config/worklog/config.toml"
+    assert cli("config", "path").stdout == f"{path}\n"
+    cli("config", "init")
+    path.write_text(path.read_text().replace('client = ""', 'client = "Acme"'))
+    assert cli_json("report", "--since", "7d", "--client", "Acme")["seconds"] == 300
+    assert "--force" in cli("config", "init", code=1).stderr
+
+
+def test_config_show_can_be_loaded_again(home):
+    shown = cli("config", "show", "--config", ROOT / "config/worklog.toml").stdout
+    assert cli("config", "show", "--config", write(home / "again.toml", [shown])).stdout == shown
+
+
+def test_every_line_of_the_example_is_valid(home):
+    example = (ROOT / "internal/worklog/settings/example.toml").read_text()
+    configure(re.sub(r"(?m)^# (?=\[|\w+ = )", "", example))
+    assert json.loads(cli("config", "show", "-f", "json").stdout)["clients"]["Acme"]["rate"] == 120
+    assert "Acme" not in cli("report", *ON_D).stdout
