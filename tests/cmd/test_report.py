@@ -67,7 +67,7 @@ def test_standup_finds_the_last_day_worked(home):
     rollout(turn(days_ago(40)), title="Too old")
     rollout(turn(days_ago(9)), cwd=app)
     commit(app, days_ago(9, "09:10"), "Cap retries")
-    rollout(turn(days_ago(2)), source="exec", title="Only automation")
+    rollout(turn(days_ago(2)), cwd="/r/infra", source="exec", title="Only automation")
     rollout(turn(days_ago(0, "00:00"), files=["cart.ts"]), cwd="/r/shop")
     lines = [line for line in cli("standup").stdout.splitlines() if line]
     assert lines[1:3] + lines[4:] == ["- **app**", "  - Cap retries", "- **shop**", "  - Work on cart.ts"]

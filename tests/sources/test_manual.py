@@ -113,3 +113,11 @@ def test_a_client_that_the_joined_project_lacks_is_a_warning():
 def test_entries_stay_put_when_viewed_from_another_zone():
     manual(f"{D},09:00,10:00,x", settings='timezone = "Europe/Berlin"')
     assert collect(tz="Asia/Tokyo").events[0].start == when("07:00")
+
+
+@pytest.mark.parametrize(
+    ("client", "codes"), [("ACME", []), ("Beta", []), ("Acme.", ["settings_client_unclear"])]
+)
+def test_a_misspelt_client_is_a_warning(client, codes):
+    manual(f"{D},09:00,10:00,Call,{client}", settings="[clients.Acme]")
+    assert warnings() == codes

@@ -114,7 +114,7 @@ class Lines:
         held = len(full)
         if held > MAX_LINE:
             return self._pass_over(held)
-        size = min(4 * held, MAX_LINE + 1)
+        size = 4 * held if 4 * held < MAX_LINE else MAX_LINE + 1
         if not self.packed and size > _MEASURE_FROM:
             # Look ahead first, so that a line that will be passed over is never held.
             size = held

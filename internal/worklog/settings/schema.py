@@ -191,6 +191,17 @@ def masker(settings: Settings) -> Masker:
     return Masker(settings.redact.patterns, settings.digest.notify)
 
 
+def is_misspelt_client(name: str, settings: Settings) -> bool:
+    """Whether a client has no block of its own, yet nearly the name of one that has."""
+    known = [client.casefold() for client in settings.clients]
+    if not name or not known or name.casefold() in known:
+        return False
+    from difflib import get_close_matches
+    from unicodedata import normalize
+
+    return bool(get_close_matches(normalize("NFKC", name).casefold(), known, cutoff=0.75))
+
+
 def client_names(settings: Settings) -> dict[str, str]:
     """Each client's spelling, by its name in folded case."""
     names = [*(rule.client for rule in reversed(settings.projects)), *settings.clients]

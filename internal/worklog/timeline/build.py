@@ -8,10 +8,10 @@ from typing import NamedTuple
 from worklog import clock, ranges, sources
 from worklog.errors import UsageError, nearest
 from worklog.masking import Masker
-from worklog.model import Activity, Command, Commit, ManualEntry, Notice, Project, Session
+from worklog.model import Activity, Command, Commit, ManualEntry, Notice, Project, Session, notice
 from worklog.ranges import Range
 from worklog.reading.request import Request
-from worklog.settings.schema import Settings, client_names, masker
+from worklog.settings.schema import Settings, client_names, is_misspelt_client, masker
 from worklog.sources.batches import Work
 from worklog.timeline import paths
 from worklog.timeline.live import Census, Live
@@ -95,6 +95,7 @@ def build(
     placed_entries = assign_entries(nearby, placed, dated, projects, when, live.notices) if nearby else []
     view = View(projects, selection.projects, selection.clients)
     notices = [view.public(found, live.mask) for found in live.notices if found.source in (*shown, "ledger")]
+    notices += _misspelt_clients(settings, nearby, when)
     return Timeline(
         when, settings, placed, placed_commits, placed_commands, placed_entries,
         list(dict.fromkeys(notices)), live.census, view, live.mask,
@@ -147,6 +148,23 @@ def check_clients(wanted: Sequence[str], settings: Settings, entries: list[Manua
                 nearest(name, known.values()) if known else "Name it in a [[projects]] rule of the settings."
             )
             raise UsageError(f"unknown client '{name}'. {remedy}")
+
+
+def _misspelt_clients(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
+    """Such hours would miss their rate and `--client`. No name is given, as the output may be another client's."""
+    start, end = ranges.bounds(when)
+    used = [(f"[[projects]] rule {number}", rule.client) for number, rule in enumerate(settings.projects, 1)]
+    used += [
+        (f"the manual entry of {clock.moment(entry.start, when.tz):%Y-%m-%d %H:%M}", entry.client)
+        for entry in entries
+        if entry.start < end and entry.end > start
+    ]
+    remedy = "is spelled almost like one under [clients]. Correct it, or give it a block of its own."
+    return [
+        notice("settings", "client_unclear", f"the client of {where} {remedy}")
+        for where, name in used
+        if is_misspelt_client(name, settings)
+    ]
 
 
 def _expired(when: Range, settings: Settings) -> list[Notice]:

@@ -16,7 +16,7 @@ _LINE_HEIGHT = 15
 _HOURS, _MONEY = "0.0000", "#,##0.00"
 _COLUMNS = (
     ("Date", 11, "yyyy-mm-dd"),
-    ("Client", 12, "@"),
+    ("Client", 14, "@"),
     ("Project", 12, "@"),
     ("Description", _DESCRIPTION_WIDTH, "@"),
     ("Start", 7, "hh:mm"),
@@ -45,18 +45,20 @@ def _put(page: Any, line: int, column: int, value: object, style: Any) -> None:
         page.write(line, column, value, style)
 
 
+def _style(form: str) -> dict[str, object]:
+    text = {"text_wrap": True, "indent": 1}
+    return {"num_format": form, "valign": "top", **(text if form == "@" else {"align": "right"})}
+
+
 def _rows(book: Any, sheet: Timesheet) -> None:
     page = book.add_worksheet("Timesheet")
-    styles = [
-        book.add_format({"num_format": form, "valign": "top", "text_wrap": form == "@"})
-        for _, _, form in _COLUMNS
-    ]
+    styles = [book.add_format(_style(form)) for _, _, form in _COLUMNS]
     names = {1: [row.project.client for row in sheet.rows], 2: [row.label for row in sheet.rows]}
     for column, (title, width, form) in enumerate(_COLUMNS):
-        heading = book.add_format({"bold": True, "bottom": 1, "align": "left" if form == "@" else "right"})
+        heading = book.add_format(_style(form) | {"bold": True, "bottom": 1})
         page.write_string(0, column, title, heading)
         page.set_column(
-            column, column, min(60, max([width, *(cells(name) + 2 for name in names.get(column, ()))]))
+            column, column, min(60, max([width, *(cells(name) + 4 for name in names.get(column, ()))]))
         )
     for line, row in enumerate(sheet.rows, 1):
         values = (
@@ -88,7 +90,7 @@ def _totals(book: Any, page: Any, sheet: Timesheet) -> None:
     page.write_formula(line, 7, f"=SUM(H2:H{last})", hours, whole.billed_hours)
     for currency, amount in sheet.per_currency().items():
         page.write_formula(line, 9, f"=SUMPRODUCT(--EXACT(K2:K{last},K{line + 1}),J2:J{last})", money, amount)
-        _put(page, line, 10, currency or None, bold)
+        _put(page, line, 10, currency or None, book.add_format(_style("@") | {"bold": True}))
         line += 1
 
 
