@@ -34,7 +34,7 @@ def _exit_code(error: Exception) -> int:
     if isinstance(error, ClosedPipeError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    if not isinstance(error, UsageError | RunError | MemoryError):
+    if not isinstance(error, UsageError | RunError | MemoryError | OSError):
         raise error
     for line in Masker().text(str(error) or "out of memory").split("\n"):
         tell(f"error: {line}")

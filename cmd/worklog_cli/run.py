@@ -43,9 +43,9 @@ class Run:
             return None
         return self.range("1970-01-01" if since is None and period is None else since, until, period)
 
-    def timeline(self, when: Range, count_excluded: bool = False) -> Timeline:
+    def timeline(self, when: Range) -> Timeline:
         with working() as work:
-            return build(when, self.settings, self.selection, work, count_excluded)
+            return build(when, self.settings, self.selection, work)
 
 
 @contextmanager

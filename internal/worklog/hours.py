@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from worklog import clock, ranges
 from worklog.model import Command, Commit, Project, Session
-from worklog.timeline.build import NEAR, Timeline
+from worklog.timeline.build import Timeline
+from worklog.timeline.commits import NEAR
 
 _AFTER_A_TURN = 60
 
@@ -134,7 +135,7 @@ def _commits_by_hand(
         sorted(timeline.commits, key=lambda pair: pair[1]), key=lambda pair: pair[1]
     ):
         present = Stretches((touch.start - near, touch.start + near) for touch in prompts.get(project, ()))
-        working = turns(session for session, owner in timeline.sessions if owner == project)
+        working = turns(session for session, owner in timeline.all_sessions if owner == project)
         for commit, _ in commits:
             at = commit.at // clock.SECOND
             if present.meets(at, at) and not working.meets(at - _AFTER_A_TURN, at):

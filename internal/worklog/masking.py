@@ -16,12 +16,15 @@ class Secret(NamedTuple):
     sample: str
 
 
-_NAMES = ("password", "passwd", "passphrase", "secret", "token", "key", "credential", "_pass", "_pwd")
-_NAME = (
-    r"(?:password|passwd|passphrase|secret|token|credentials?|_pass|_pwd"
-    r"|(?:api|access|secret|private|auth|signing|encryption|license|master)[_-]?key|_key)"
+_NAMES = ("pass", "secret", "token", "key", "credential", "pwd")
+_WORD = (
+    r"(?:pass(?:word|wd|phrase)|secret|token|credentials?|(?<![a-z])pass|(?<![a-z])pwd(?!=[/~$])"
+    r"|(?:api|access|account|secret|private|auth|signing|encryption|license|master)[_-]?key|[_?&]key)"
 )
-_VALUE = r"""(?P<secret>\[masked\]|"[^"\n]{1,4096}+"|'[^'\n]{1,4096}+'|["']?[^\s"'&;]++)"""
+_NAME = _WORD + r"(?:\d{1,3}+|_\w{1,30}+)?"
+_SPACE = r"[ \t]{0,8}+"
+_QUOTED = r"""\\"[^"\n]{0,4096}+"|"(?:[^"\\\n]|\\.){1,4096}+"|'[^'\n]{1,4096}+'"""
+_VALUE = rf"""(?P<secret>\[masked\]|{_QUOTED}|["']?(?:[^\s"'&;]++|&(?!&|\w{{1,40}}=|\s))++)"""
 
 # Every pattern starts at a literal and never rescans, so that time is linear in the text's length.
 SECRETS = (
@@ -32,7 +35,7 @@ SECRETS = (
     ),
     Secret(
         ("sk-",),
-        r"(?<![A-Za-z0-9])sk-(?=[\w-]{0,40}[0-9A-Z]|[a-z]{20})[\w-]{16,}+",
+        r"(?<![A-Za-z0-9])sk-(?=[\w-]{0,40}?(?:[A-Z]|[a-z0-9]{16}|(?:\d[a-z]{0,9}){5}))[\w-]{16,}+",
         "sk-proj-" + "SAMPLE" * 4,
     ),
     Secret(
@@ -56,40 +59,47 @@ SECRETS = (
     ),
     Secret(
         ("://",),
-        r"://[^\s:/@]{0,256}+:(?!\d{1,5}/)(?P<secret>[^\s/]{1,256})@",
+        r"://[^\s:/]{0,256}+:(?!\d{1,5}[/?])(?P<secret>[^\s/]{1,256}|[^\s@:]{1,256}+)@",
         "postgres://app:SAMPLE@db/app",
     ),
+    Secret(("://",), r"https?://(?P<secret>[\w-]{20,256}+)@", f"https://{'SAMPLE' * 4}@example.com"),
     Secret(
         ("authorization",),
-        r"""(?i)authorization["']?[ ]?[:=][ ]?["']?(?:bearer|basic|token) (?P<secret>[^\s"']++)""",
+        r"""(?i)authorization\\?["']?[ ]?[:=][ ]?\\?["']?(?:(?:bearer|basic|token) |(?=[a-z]{0,40}+\d|[\w-]{20}))"""
+        r"""(?P<secret>[^\s"'\\]++)""",
         "Authorization: Basic SAMPLE",
     ),
     Secret(("bearer",), r"(?i)\bbearer (?P<secret>[\w.~+/=-]{16,}+)", "Bearer " + "SAMPLE" * 3),
     Secret(
         _NAMES,
-        rf"""(?i){_NAME}(?:_\w{{1,30}}+)?["']?[ ]{{0,8}}=(?!=)[ ]{{0,8}}{_VALUE}""",
+        rf"""(?i){_NAME}(?:["']\]?|:{_SPACE}\w{{1,12}}+(?= ))?{_SPACE}(?::=|=>|=(?!=)){_SPACE}{_VALUE}""",
         "DB_PASSWORD=SAMPLE",
     ),
-    Secret(_NAMES, rf"""(?i){_NAME}["'][ ]{{0,8}}:[ ]{{0,8}}{_VALUE}""", '{"api_key": "SAMPLE"}'),
-    # After a bare colon, a plain word is more often prose ("Refresh token: handle expiry").
+    Secret(_NAMES, rf"""(?i){_NAME}\\?["']{_SPACE}:{_SPACE}{_VALUE}""", '{"api_key": "SAMPLE"}'),
+    # After a bare colon, a plain word is more often prose ("Refresh token: handle expiry") or a type.
     Secret(
         _NAMES,
-        rf"""(?i)(?:(?:password|passwd|api[_-]?key):[ ]{{0,8}}|{_NAME}:[ ]{{0,8}}"""
-        rf"""(?=["']|[a-z_-]{{0,40}}+\d|[\w-]{{20}})){_VALUE}""",
+        rf"""(?i)(?:(?:password|passwd|api[_-]?key|secret_\w{{1,30}}+):{_SPACE}(?!\w{{1,12}}+ = )"""
+        rf"""|{_NAME}:{_SPACE}(?=["']|[a-z_-]{{0,40}}+\d|[\w-]{{20}})){_VALUE}""",
         "token: SAMPLE123",
     ),
     Secret(
-        ("--",),
-        rf"(?i)--(?:password|token|secret|api-?key)[ ]{{1,8}}(?!-){_VALUE}",
-        "login --password SAMPLE",
+        ("--", "set"),
+        rf"(?i)(?:(?<![\w-])--[\w-]{{0,30}}?|\bset(?:env| -\w{{1,4}}| (?=[a-z.]{{1,20}}_)) ?[\w.]{{0,40}}?)"
+        rf"{_WORD} {{1,8}}+(?!-){_VALUE}",
+        "login --client-secret SAMPLE",
     ),
     Secret(
         ("curl",),
-        r"""\s(?:-u|--user)[ =]["']?[^\s:]{1,256}+:(?P<secret>[^\s"']++)""",
+        r"""\s(?:-u ?|--user[ =])["']?[^\s:]{1,256}+:(?P<secret>[^\s"']++)""",
         "curl -u me:SAMPLE host",
     ),
     Secret(("mysql",), rf"\bmysql[a-z]{{0,8}} [^\n|;]{{0,120}}?(?<= )-p{_VALUE}", "mysql -u root -pSAMPLE"),
-    Secret(("sshpass",), rf"\bsshpass -p ?{_VALUE}", "sshpass -p SAMPLE ssh host"),
+    Secret(
+        ("sshpass", " login "),
+        rf"\b(?:sshpass |(?:docker|podman|az) login [^\n|;]{{0,120}}?)(?<= )-p ?{_VALUE}",
+        "sshpass -p SAMPLE ssh host",
+    ),
 )
 
 _ESCAPES = (

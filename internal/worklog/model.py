@@ -1,6 +1,6 @@
 """The records that sources hand on. Text in them is raw, and times are `clock` instants."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -113,11 +113,20 @@ class Activity(Struct):
     entries: list[ManualEntry] = []
 
 
+class Names(NamedTuple):
+    name: str
+    path: str
+    client: str
+
+
 class Project(Struct, frozen=True, order=True, cache_hash=True):
+    """Its text is masked. Masking can make two projects look alike, so `raw` keeps them apart."""
+
     name: str
     path: str
     client: str = ""
     excluded: bool = False
+    raw: Names = Names("", "", "")
 
 
-NO_PROJECT = Project("(no project)", "")
+NO_PROJECT = Project("(no project)", "", raw=Names("(no project)", "", ""))

@@ -8,7 +8,7 @@ from worklog.events import events
 from worklog.model import Notice
 from worklog.settings import Settings
 from worklog.timeline.build import Timeline
-from worklog.timeline.live import Census
+from worklog.timeline.live import Census, is_excluded
 
 _REMEDIES = {
     "ledger_file_skipped": "Restore the file from a backup, or move it away and run `worklog ledger save`.",
@@ -61,6 +61,7 @@ def overview(timeline: Timeline, names: frozenset[str]) -> list[SourceState]:
     settings, mask, (start, end) = timeline.settings, timeline.mask, ranges.bounds(timeline.range)
     found = list({(event.source, event.ref): event for event in events(timeline)}.values())
     notices = timeline.notices + expiry_notices(settings, timeline.range, names)
+    excluded = [session for session, _ in timeline.all_sessions if is_excluded(session, settings)]
     states = []
     for name in (name for name in sources.NAMES if name in names):
         census = _ledger(settings) if name == "ledger" else timeline.census.get(name, Census())
@@ -68,7 +69,7 @@ def overview(timeline: Timeline, names: frozenset[str]) -> list[SourceState]:
         originators = Counter(
             event.meta.get("originator", "") for event in own if event.kind == "agent_session"
         )
-        active = (session for session in census.excluded if any(start <= at < end for at in session.times()))
+        active = (s for s in excluded if s.source == name and any(start <= at < end for at in s.times()))
         states.append(
             SourceState(
                 name,

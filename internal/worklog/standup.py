@@ -24,7 +24,9 @@ def standup(when: Range, timeline_of: Callable[[Range], Timeline], look_back: bo
     today, last = clock.local_date(clock.now(), when.tz), ranges.dates(when)[1]
     if not look_back:
         found = report(timeline_of(when))
-        return Standup(found, _worked(found) or [Day(last)], today)
+        return Standup(
+            found, [day for day in found.days if day.seconds or day in _worked(found)] or [Day(last)], today
+        )
     for days_back in _DAYS_BACK:
         found = report(timeline_of(ranges.of_days(last - timedelta(days=days_back), last, when.tz)))
         if earlier := [day.date for day in _worked(found) if day.date < last]:
@@ -37,4 +39,8 @@ def standup(when: Range, timeline_of: Callable[[Range], Timeline], look_back: bo
 
 
 def _worked(found: Report) -> list[Day]:
-    return [day for day in found.days if any(entry.work for entry in day.projects)]
+    return [
+        day
+        for day in found.days
+        if any(entry.work or (entry.seconds and entry.commands) for entry in day.projects)
+    ]

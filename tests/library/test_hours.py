@@ -1,6 +1,20 @@
 import pytest
 
-from support.history import D, configure, day, event, line, prompt, reply, rollout, tool_output, turn
+from support.history import (
+    D,
+    claude_line,
+    claude_turn,
+    configure,
+    day,
+    event,
+    line,
+    prompt,
+    reply,
+    rollout,
+    tool_output,
+    transcript,
+    turn,
+)
 from support.run import ON_D, built, cli, minutes, report
 from worklog import clock
 
@@ -103,3 +117,25 @@ def test_without_task_events_a_turn_ends_before_the_next_prompts_context():
 def test_an_unfinished_task_ends_at_its_last_line():
     rollout([event("09:00", "task_started"), prompt("09:00"), tool_output("09:04"), *turn("12:00")])
     assert minutes() == {"app": 9 + 5}
+
+
+def test_stray_lines_between_tasks_are_no_turn():
+    rollout([*turn("09:00", "09:01"), event("09:02", "token_count"), event("17:00", "token_count")])
+    assert report()["days"][0]["projects"][0]["agent_seconds"] == 60
+
+
+def test_a_prompt_written_before_its_task_does_not_join_a_dead_one():
+    later = [prompt("17:00"), event("17:00:01", "task_started"), event("17:10", "task_complete")]
+    rollout([event("09:00", "task_started"), prompt("09:00"), tool_output("09:01"), *later])
+    assert (minutes(), report()["days"][0]["projects"][0]["agent_seconds"]) == ({"app": 6 + 15}, 11 * 60)
+
+
+def test_a_reply_after_days_of_silence_is_a_turn_of_its_own():
+    transcript([*claude_turn("09:00", "09:01"), claude_line("2 09:00", "assistant", "The job has ended")])
+    assert minutes(D) == minutes(D, day(3)) == {"app": 6}
+
+
+def test_repeated_lines_add_no_agent_time():
+    lines = claude_turn("09:00", "09:30")
+    transcript([*lines, claude_line("09:31", "user", "<command-name>/compact</command-name>"), *lines])
+    assert report()["days"][0]["projects"][0]["agent_seconds"] == 1800

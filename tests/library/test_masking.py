@@ -18,7 +18,9 @@ def test_each_pattern_masks_its_sample(secret):
         "Refresh token: handle expiry",
         "Fix the password reset form",
         "task-runner-for-the-nightly-build",
-        "sk-learn-pipeline-for-churn",
+        "sk-learn-experiments-2026",
+        "Set the token in the header, bypass=1, max_tokens=5",
+        "PWD=/home/dev set -x; docker run -p 80:80",
         "https://example.com:8080/a@b",
         "if token == other",
         "01a2ac6f-471d-7c71-b878-d56df08316be 02a8873fb0d8f23b1425890000efd08a768d2dad",
@@ -27,6 +29,32 @@ def test_each_pattern_masks_its_sample(secret):
 )
 def test_ordinary_text_is_left_alone(text):
     assert Masker().text(text) == text
+
+
+SPELLINGS = [
+    r'curl -d "{\"password\":\"hunter2\"}"',
+    *('const apiKey: string = "hunter2"', "'password' => 'hunter2'", 'os.environ["API_KEY"] = "hunter2"'),
+    *(
+        'password := "hunter2"',
+        "PASS=hunter2",
+        "PASSWORD2=hunter2",
+        "Uid=a;Pwd=hunter2;",
+        "AccountKey=hunter2",
+    ),
+    *("SECRET_KEY_BASE: hunter2", "token\t= hunter2", "DB_PASSWORD=ab&hunter2", r'PASSWORD="ab\"hunter2"'),
+    *("smtp://me@x.com:hunter2@host", "postgres://u:ab/hunter2@h", "https://h/?key=hunter2&q=1"),
+    *(
+        "set -x API_TOKEN hunter2",
+        "aws configure set aws_secret_access_key hunter2",
+        "docker login -u a -p hunter2",
+    ),
+    *("curl -ume:hunter2", "Authorization: hunter2", "sk-test-hunter2-1234567890"),
+]
+
+
+@pytest.mark.parametrize("text", SPELLINGS)
+def test_common_spellings(text):
+    assert "hunter2" not in Masker().text(text)
 
 
 def test_quoted_values_and_at_signs_are_masked_whole():

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from support.history import D, configure, day, rollout, turn, write
+from support.history import D, claude_turn, configure, day, rollout, transcript, turn, write
 from support.run import ON_D, cli, commit, git, minutes, report, repository
 
 REMOTE = "https://git.example.com/acme/app.git"
@@ -135,3 +135,30 @@ def test_a_hidden_project_is_named_nowhere_and_still_takes_its_share(home, hidde
         assert "skunkworks" not in (done.stdout + done.stderr).lower() and "plan.md" not in done.stdout
     assert json.loads(done.stdout)["seconds"] == 300
     assert "a.py" in done.stdout and "git_repo_skipped" in done.stderr
+
+
+def test_masking_joins_no_projects_and_breaks_no_filter():
+    configure("[redact]\npatterns = ['proj-.', 'Acme']\n[[projects]]\nmatch = ['/r/*']\nclient = 'Acme'")
+    rollout(turn("09:00"), cwd="/r/proj-a")
+    rollout(turn("09:15"), cwd="/r/proj-b")
+    assert (minutes(clients=["Acme"]), minutes(projects=["proj-a"])) == ({"[masked]": 10}, {"[masked]": 5})
+
+
+@pytest.mark.parametrize(("rule", "expected"), [("client = 'Acme'", {"part": 15}), ("exclude = true", {})])
+def test_a_commit_goes_with_the_part_of_the_repository_that_was_worked_in(app, rule, expected):
+    configure(f"[[projects]]\nmatch = ['{app}/part']\n{rule}")
+    rollout(turn("09:00"), cwd=app / "part")
+    commit(app, "09:10", "Work")
+    assert minutes() == expected
+
+
+def test_a_clone_that_only_another_agent_worked_in_claims_deleted_worktrees(app, home):
+    git(app, "remote", "add", "origin", REMOTE)
+    transcript(claude_turn("-9 09:00", cwd=app))
+    work_in(home / ".codex/worktrees/a/app", home / ".codex/worktrees/b/app", git={"repository_url": REMOTE})
+    assert paths() == [str(app)]
+
+
+def test_an_absurd_directory_is_just_a_name():
+    work_in("/a" * 50_000)
+    assert minutes() == {"a": 5}

@@ -139,3 +139,11 @@ def test_no_program_from_the_repositorys_config_runs(app, home, monkeypatch):
     before = tree_hash(home)
     assert subjects() == ["Work"]
     assert tree_hash(home) == before
+
+
+def test_an_excluded_agents_commit_earns_nothing_either(app):
+    configure('[sources.codex]\nexclude_originators = ["bot"]')
+    rollout(turn("09:00", "09:01"), cwd=app)
+    rollout(turn("09:30", "09:50"), cwd=app, originator="bot")
+    commit(app, "09:40", "By the bot")
+    assert (subjects(), minutes()) == (["By the bot"], {"app": 6})

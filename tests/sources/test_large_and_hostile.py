@@ -93,6 +93,18 @@ def test_seeking_changes_no_result(seed, monkeypatch):
     assert [report(day(offset)) for offset in range(-8, 9)] == sought
 
 
+def test_a_repeat_of_an_old_line_at_the_end_hides_nothing():
+    old = claude_turn("-5 09:00")
+    output = claude_line("-5 09:01", "user", [{"type": "tool_result", "content": "x" * 100_000}])
+    transcript([*old, output, *claude_turn("10:00"), old[0]])
+    assert counts() == [("s1", 1, 1)]
+
+
+def test_a_huge_title_is_cut():
+    rollout(turn("09:00"), title="word " * 400_000)
+    assert len(cli("report", *ON_D).stdout) < 500
+
+
 def limited():
     resource.setrlimit(resource.RLIMIT_DATA, (400 * MIB, 400 * MIB))
 

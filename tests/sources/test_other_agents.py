@@ -14,6 +14,7 @@ from support.history import (
     grok_line,
     grok_session,
     iso,
+    ms,
     opencode_message,
     opencode_session,
     pi_line,
@@ -157,6 +158,14 @@ class TestOpenCode:
         monkeypatch.setattr(sqlite3, "connect", observed)
         assert len(counts("2026-12")) == 5
         assert "session_v2" in tables and not tables & {"account", "credential", "control_account"}
+
+    def test_a_row_from_the_future_hides_no_later_row(self):
+        with (
+            closing(sqlite3.connect(opencode_session([("09:00", "09:01"), ("10:00", "10:01")]))) as writer,
+            writer,
+        ):
+            opencode_message(writer, "s1", "09:30", "assistant", {"time": {"created": ms("9 09:00")}})
+        assert counts() == [("s1", 2, 2)]
 
     def test_a_corrupt_database_is_a_warning(self):
         path = opencode_session([("09:00", "09:01")])

@@ -106,7 +106,7 @@ def sources(
 
     run = Run(config, tz).select(source, None, None)
     when = run.range("30d" if (since, until, period) == (None, None, None) else since, until, period)
-    states = overview(run.timeline(when, count_excluded=True), chosen(source or ()))
+    states = overview(run.timeline(when), chosen(source or ()))
     emit(
         document(sources_json(states, when))
         if format == "json"

@@ -19,11 +19,13 @@ from worklog.settings.schema import Settings, masker
 from worklog.sources.agent import Agent, Parsed, Trace
 from worklog.sources.jsonl import FROZEN_MTIME
 from worklog.timeline import paths
-from worklog.timeline.build import Selection, check_clients
+from worklog.timeline.build import Selection
+from worklog.timeline.clients import require_known
 from worklog.timeline.live import recent_workplaces
 from worklog.timeline.merging import merge_sessions
-from worklog.timeline.projects import Projects, View
+from worklog.timeline.projects import Projects
 from worklog.timeline.repositories import Repositories
+from worklog.timeline.view import View
 
 
 class Query(NamedTuple):
@@ -47,7 +49,7 @@ class Listing:
         self.settings, self.query, self.mask = settings, query, masker(settings)
         self.notices: list[Notice] = []
         self.listed: list[Listed] = []
-        check_clients(query.selection.clients, settings, [])
+        require_known(query.selection.clients, settings, [])
         self._projects = Projects(settings, Repositories(lambda: recent_workplaces(settings)), self.mask)
         self._view = View(self._projects, query.selection.projects, query.selection.clients)
         self._workspace = query.workspace and _spelling(query.workspace)

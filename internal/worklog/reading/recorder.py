@@ -15,6 +15,8 @@ Stamp = TypeVar("Stamp", int, bytes)
 # Every zone's midnight falls on a quarter of an hour in UTC.
 _GRID = 15 * clock.MINUTE
 _SAME_TURN = 5 * clock.SECOND
+# Shorter than the day that is read on each side of a range, so that no turn's end depends on the range.
+_SILENCE = 12 * clock.HOUR
 _TITLE_SOURCE = 4096
 _UNTHINNED = 4096
 
@@ -34,8 +36,9 @@ class Recorder:
         self.keeps_text = request.depth is Depth.CONVERSATION
         self.turn_number = 0
         self._turn_start: int | None = None
-        self._turn_last = 0
-        self._turn_is_task = False
+        self._turn_last = self._ended = 0
+        self._turn_is_task = self._has_tasks = False
+        self._silence_ends_turns = session.source != "codex"  # which records their ends
         self._waiting: list[Prompt] = []
         # The scan appends the UTC times of routine lines here, spelled 2026-09-29T09:00:00.000Z.
         # They wait until a turn is about to start or end, which is the only time that their order matters.
@@ -48,14 +51,15 @@ class Recorder:
         """The start of a turn that lasts until `end_turn`, whatever prompts steer it."""
         if self.work_stamps:
             self.catch_up()
-        follows_its_prompt = (
-            self._turn_start == self._turn_last
-            and not self._turn_is_task
-            and at - self._turn_last < _SAME_TURN
-        )
-        if not follows_its_prompt:
-            self._begin_turn(at)
-        self._turn_is_task = True
+        # Prompts that were written just before their own task's start move into it.
+        early = [p for p in self._waiting if p.at >= self._turn_last and 0 <= at - p.at < _SAME_TURN]
+        if early:
+            del self._waiting[-len(early) :]
+        if early and self._turn_start == early[0].at and not self._turn_is_task:
+            self._turn_start = None
+        self._begin_turn(early[0].at if early else at)
+        self._waiting += early
+        self._turn_is_task = self._has_tasks = True
         if self.start <= at < self.end:
             self.session.tasks.append(at)
 
@@ -65,8 +69,6 @@ class Recorder:
             self.catch_up()
         if self._turn_start is None or not (self._turn_is_task or steering):
             self._begin_turn(at)
-        elif at > self._turn_last:
-            self._turn_last = at
         if self.session.delegated:
             self.line(at)  # an agent wrote it
         elif self.start <= at < self.end:
@@ -85,11 +87,19 @@ class Recorder:
     def work(self, first: int, last: int) -> None:
         """The agent was busy from `first` to `last`."""
         if self._turn_start is None:
+            # Between tasks, or before the last turn's end, a line is a stray or a repeat.
+            if self._has_tasks or last <= self._ended:
+                return
             self.catch_up()
-        if self._turn_start is None:
+        if self._turn_start is None or (self._silence_ends_turns and first - self._turn_last > _SILENCE):
             self._begin_turn(first)
         if last > self._turn_last:
             self._turn_last = last
+
+    def jump(self) -> None:
+        """Lines were passed over, so a turn may be running that was never seen to start."""
+        self.end_turn()
+        self._has_tasks = False
 
     def work_line(self, at: int) -> None:
         self.work(at, at)
@@ -106,7 +116,7 @@ class Recorder:
             prompt.until = max(prompt.at, end)
         if self._turn_start < self.end and end >= self.start:
             self.session.turns.append((self._turn_start, end))
-        self._turn_start, self._turn_is_task, self._waiting = None, False, []
+        self._turn_start, self._turn_is_task, self._waiting, self._ended = None, False, [], end
 
     def _begin_turn(self, at: int) -> None:
         if self._turn_start is not None:
@@ -126,7 +136,7 @@ class Recorder:
         """`work_line` and `line` for the routine lines' stamps, of which few need parsing."""
         if work := self.work_stamps:
             last = _parse(max(work))
-            first = _parse(work[0]) if self._turn_start is None else last
+            first = _parse(work[0]) if self._turn_start is None and not self._has_tasks else last
             times = (first, last) if first and last else tuple(filter(None, map(_parse, work)))
             self._stamps += work
             work.clear()
@@ -144,7 +154,7 @@ class Recorder:
         self._stamps = []
 
     def file(self, at: int, path: str, cwd: str = "") -> tuple[int, str]:
-        if not path.startswith("/") and (cwd := cwd or self.session.cwd):
+        if not path.startswith(("/", "~/")) and (cwd := cwd or self.session.cwd):
             flavour = posixpath if cwd.startswith("/") else ntpath
             path = flavour.normpath(flavour.join(cwd, path))
         if self.start <= at < self.end:

@@ -20,5 +20,4 @@ class Request(Struct, frozen=True):
     end: int = clock.LATEST
     cuts: tuple[int, ...] = ()  # instants besides midnights at which spans must be exact
     prompts: bool = False
-    unwanted: tuple[str, ...] = ()  # originators whose files may be left once they are recognised
     timezone: str | None = None  # for times written without one; None is the machine's

@@ -51,7 +51,7 @@ class Scan:
         sought = request.depth is not Depth.ACTIVITY
         for buffer, end in lines.runs():
             self.feed(buffer, end)
-            if parser.identified and (request.depth is Depth.IDENTITY or self._unwanted()):
+            if parser.identified and request.depth is Depth.IDENTITY:
                 return None
             if request.depth is Depth.SUMMARY and parser.settled and self._summarised(lines):
                 return self._skim(lines, None)
@@ -62,9 +62,6 @@ class Scan:
                 if (parser.first_time or 0) >= request.end + seeking.SLACK:
                     return None
         return self._feed_unfinished(lines)
-
-    def _unwanted(self) -> bool:
-        return self.parser.settled and self.parser.session.originator in self.parser.request.unwanted
 
     def _summarised(self, lines: Lines) -> bool:
         return self.parser.session.has_messages or lines.offset > _SUMMARY_BYTES
@@ -82,7 +79,7 @@ class Scan:
             return None
         if begin > lines.offset:
             self._skim(lines, begin)
-            parser.recorder.end_turn()
+            parser.recorder.jump()
             lines.offset = begin
         self.read_on(lines, stop)
         return None if stop is None else self._skim(lines, None)

@@ -10,7 +10,8 @@ from worklog.reading.lines import Lines
 SLACK = clock.DAY
 SEEK_FROM = 2 << 20
 
-_SAMPLES = 48
+_FEWEST_SAMPLES, _SAMPLES = 4, 48
+_TAIL, _TAIL_LINES = 16 << 10, 16
 _CLOSE_ENOUGH = 128 << 10
 _PROBE_SIZES = (4 << 10, 32 << 10, 512 << 10, 8 << 20)
 
@@ -58,10 +59,14 @@ def region(lines: Lines, date: Dating, start: int, end: int, first: int | None) 
     if first is None or last is None:
         return 0, None
     samples = [(0, first), (size, last)]
-    if size >= SEEK_FROM:
-        count = min(_SAMPLES, size // (512 << 10))
+    if size >= SEEK_FROM or last < low or first >= high:
+        count = max(_FEWEST_SAMPLES, min(_SAMPLES, size // (512 << 10)))
         probes = (time_after(lines, size * step // count, date) for step in range(1, count))
         samples[1:1] = filter(None, probes)
+    if last < low:
+        # The very last lines can be repeats of old ones.
+        tail = lines.read_at(max(0, size - _TAIL), _TAIL).split(b"\n")[-_TAIL_LINES:]
+        samples.insert(-1, (size, max(filter(None, map(date, tail)), default=last)))
     times = [at for _, at in samples]
     if any(at < latest - SLACK for at, latest in zip(times, accumulate(times, max), strict=True)):
         return 0, None  # too far out of order to trust a search

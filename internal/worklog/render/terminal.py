@@ -51,14 +51,18 @@ def pad(text: str, width: int, right: bool = False) -> str:
 
 def wrap(text: str, width: int, indent: str = "", first: str | None = None) -> list[str]:
     lines: list[str] = []
-    prefix = indent if first is None else first
-    while cells(prefix + text[: 4 * width]) > width:
-        head = _head(text, max(2, width - cells(prefix)))
-        if text[len(head) : len(head) + 1] != " " and head.rfind(" ") > len(head) // 3:
+    prefix, start = indent if first is None else first, 0
+    while start < len(text) or not lines:
+        head = _head(text[start : start + 4 * width], max(2, width - cells(prefix)))
+        if (
+            text[start + len(head) : start + len(head) + 1] not in ("", " ")
+            and head.rfind(" ") > len(head) // 3
+        ):
             head = head[: head.rfind(" ")]
         lines.append((prefix + head).rstrip())
-        text, prefix = text[max(1, len(head)) :].lstrip(" "), indent
-    return [*lines, (prefix + text).rstrip()] if text or not lines else lines
+        start, prefix = start + max(1, len(head)), indent
+        start += text[start : start + 1] == " "
+    return lines
 
 
 def table(

@@ -57,7 +57,7 @@ def _row(row: Row, terminal: Terminal) -> list[str]:
     details = fit(" · ".join(row.details), room)
     if details and cells(row.title) + 2 + cells(details) <= room:
         return [start + pad(row.title, room - cells(details)) + terminal.dim(details)]
-    lines = wrap(row.title, room)
+    lines = wrap(fit(row.title, 3 * room), room)
     first, *more = lines if len(lines) <= _TITLE_LINES else [lines[0], fit(" ".join(lines[1:]), room)]
     more += [terminal.dim(pad(details, room, right=True))] if details else []
     return [start + first, *(_INDENT + line for line in more)]

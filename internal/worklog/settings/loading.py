@@ -80,6 +80,8 @@ def _variables(model: type[BaseModel]) -> Table:
 
     for name in names:
         first = name[len(_PREFIX) :].lower().partition("__")[0]
+        if "__" in name and _kind_at(model, (first,)) in (bool, str | None):
+            raise UsageError(f"{name}: '{first}' has no settings under it. Use {_PREFIX}{first.upper()}.")
         if first not in model.model_fields:
             advice = nearest(first, model.model_fields)
             # A name that resembles no setting may belong to another program.
@@ -118,7 +120,10 @@ def _overlay(below: Table, above: Table) -> Table:
 def _variable_for(key: Key) -> str | None:
     names = {name.upper() for name in os.environ}
     candidates = (_PREFIX + "__".join(map(str, key[:depth])).upper() for depth in range(len(key), 0, -1))
-    return next((name for name in candidates if name in names), None)
+    below = _PREFIX + "__".join(map(str, key)).upper() + "__"
+    return next((name for name in candidates if name in names), None) or next(
+        (n for n in names if n.startswith(below)), None
+    )
 
 
 def _kind_at(model: type[BaseModel], key: Key) -> Any:

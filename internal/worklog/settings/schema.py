@@ -79,6 +79,7 @@ class TimeSettings(Block):
     @classmethod
     def _word_is_a_switch(cls, value: object) -> object:
         switches = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        switches |= {"on": True, "off": False}
         return switches.get(value.lower(), value) if isinstance(value, str) else value
 
     @model_validator(mode="after")
@@ -189,17 +190,6 @@ def home_zone(settings: Settings) -> ZoneInfo:
 
 def masker(settings: Settings) -> Masker:
     return Masker(settings.redact.patterns, settings.digest.notify)
-
-
-def is_misspelt_client(name: str, settings: Settings) -> bool:
-    """Whether a client has no block of its own, yet nearly the name of one that has."""
-    known = [client.casefold() for client in settings.clients]
-    if not name or not known or name.casefold() in known:
-        return False
-    from difflib import get_close_matches
-    from unicodedata import normalize
-
-    return bool(get_close_matches(normalize("NFKC", name).casefold(), known, cutoff=0.75))
 
 
 def client_names(settings: Settings) -> dict[str, str]:

@@ -17,7 +17,7 @@ from worklog.timeline.merging import merge_sessions
 from worklog.timeline.projects import absolute, is_path
 from worklog.timeline.repositories import Repositories, is_repository
 
-_WORKPLACES_SEARCHED = 1000
+_WORKPLACES_SEARCHED = 500
 
 
 class Census(Struct):
@@ -25,7 +25,10 @@ class Census(Struct):
 
     places: list[str] = []
     files: int = 0
-    excluded: list[Session] = []
+
+
+def is_excluded(session: Session, settings: Settings) -> bool:
+    return session.originator in settings.sources.agent(session.source).exclude_originators
 
 
 class Live:
@@ -35,25 +38,20 @@ class Live:
         self.census: dict[str, Census] = {}
         self.repositories = Repositories(lambda: recent_workplaces(settings))
 
-    def sessions(
-        self, names: frozenset[str], request: Request, count_excluded: bool = False
-    ) -> list[Session]:
+    def sessions(self, names: frozenset[str], request: Request) -> list[Session]:
+        """Those of excluded originators too, whose turns tell which commits an agent made."""
         found: list[Session] = []
         for agent in sources.agents(self.settings, names):
-            unwanted = tuple(agent.block.exclude_originators)
             with closing(agent):
                 traces = agent.find(request)
-                asked = request if count_excluded else replace(request, unwanted=unwanted)
-                parsed = read_all(agent, traces, asked, self.work)
-                sessions = merge_sessions(agent.relate(parsed))
+                parsed = read_all(agent, traces, request, self.work)
+                found += merge_sessions(agent.relate(parsed))
             self.notices += agent.notices
             for entry in parsed:
-                if not (entry.session and entry.session.originator in unwanted):
+                if entry.notices and not (entry.session and is_excluded(entry.session, self.settings)):
                     self.notices += entry.notices
-            found += [session for session in sessions if session.originator not in unwanted]
-            excluded = [session for session in sessions if session.originator in unwanted]
             places = list(dict.fromkeys(map(str, agent.places())))
-            self.census[agent.name] = Census(places, len({trace.path for trace in traces}), excluded)
+            self.census[agent.name] = Census(places, len({trace.path for trace in traces}))
         return [session for session in found if session.turns or session.marks or session.times()]
 
     def commits(self, sessions: list[Session], start: int, end: int) -> list[Commit]:
@@ -101,12 +99,17 @@ class Live:
 
 
 def recent_workplaces(settings: Settings) -> Iterator[tuple[str, str]]:
-    """Directories with their remotes, newest first. Only Codex records remotes."""
-    for agent in sources.agents(settings, frozenset({"codex"})):
-        newest = sorted(agent.find(Request()), key=lambda trace: (trace.mtime, trace.path), reverse=True)
-        seen = set[tuple[str, str]]()
-        for trace in newest[:_WORKPLACES_SEARCHED]:
-            session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
-            if session and session.remote and (place := (session.cwd, session.remote)) not in seen:
-                seen.add(place)
-                yield place
+    """Directories where a clone may be, each with its remote if one was recorded."""
+    seen: set[tuple[str, str]] = set()
+    for agent in sources.agents(settings, frozenset(sources.AGENTS)):
+        with closing(agent):
+            newest = sorted(agent.find(Request()), key=lambda trace: (trace.mtime, trace.path), reverse=True)
+            for trace in newest[:_WORKPLACES_SEARCHED]:
+                session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
+                if session and session.cwd and (place := (session.cwd, session.remote)) not in seen:
+                    seen.add(place)
+                    yield place
+    if settings.sources.git.roots:
+        from worklog.sources.git import under_roots
+
+        yield from ((path, "") for path in under_roots(settings.sources.git.roots, []))

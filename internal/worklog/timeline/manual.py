@@ -2,8 +2,6 @@
 
 from datetime import date
 
-from msgspec.structs import replace
-
 from worklog import clock, ranges
 from worklog.model import ManualEntry, Notice, Project, Session, notice
 from worklog.ranges import Range
@@ -24,7 +22,7 @@ def assign_entries(
     instants += [(entry.start, project) for entry, project in by_path.items()]
     active: dict[tuple[date, str], set[Project]] = {}
     for day, project in {(calendar.day_of(at)[0], project) for at, project in instants}:
-        active.setdefault((day, project.name.casefold()), set()).add(project)
+        active.setdefault((day, project.raw.name.casefold()), set()).add(project)
     assigned: list[tuple[ManualEntry, Project | None]] = []
     for entry in entries:
         if entry.removes:
@@ -32,16 +30,16 @@ def assign_entries(
             continue
         day, client = calendar.day_of(entry.start)[0], projects.client(entry.client)
         namesakes = active.setdefault((day, entry.project.casefold()), set())
-        fitting = [project for project in namesakes if project.client == client] or list(namesakes)
+        fitting = [project for project in namesakes if project.raw.client == client] or list(namesakes)
         doubt = ""
         if entry in by_path:
             project = by_path[entry]
         elif len(fitting) == 1:
             project = fitting[0]
         else:
-            project = projects.for_name(entry.project, client)
+            project = projects.with_client(projects.for_name(entry.project), client)
             doubt = "names several projects, and stands by itself. Give its path" if fitting else ""
-        if client and project.client != client:
+        if client and project.raw.client != client:
             doubt = (
                 "names a client that its project does not have. Add a [[projects]] rule, or use another name"
             )
@@ -54,4 +52,4 @@ def assign_entries(
 
 def _at_path(entry: ManualEntry, projects: Projects) -> Project:
     project = projects.of(entry.project)
-    return project if project.client else replace(project, client=projects.client(entry.client))
+    return project if project.client else projects.with_client(project, entry.client)

@@ -8,6 +8,7 @@ import sys
 _DRIVE = re.compile(r"(?:\\\\\?\\)?([A-Za-z]):(?:[\\/]|$)")
 _MOUNTED_DRIVE = re.compile(r"/mnt/[a-zA-Z](?:/|$)")
 _WSL_SHARE = re.compile(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+", re.IGNORECASE)
+_LONGEST = 4096  # no system has a longer path
 
 
 def portable(path: str) -> str:
@@ -38,7 +39,7 @@ def identity(path: str) -> str:
 def lineage(path: str) -> list[str]:
     """The portable path and the folders above it, innermost first."""
     found = [path]
-    while (parent := posixpath.dirname(found[-1])) not in (found[-1], ""):
+    while len(path) <= _LONGEST and (parent := posixpath.dirname(found[-1])) not in (found[-1], ""):
         found.append(parent)
     return found
 
@@ -46,6 +47,10 @@ def lineage(path: str) -> list[str]:
 def real(path: str) -> str:
     """A portable path with its links resolved."""
     try:
-        return portable(os.path.realpath(native(path))) if path.startswith("/") else path
+        return (
+            portable(os.path.realpath(native(path)))
+            if path.startswith("/") and len(path) <= _LONGEST
+            else path
+        )
     except (OSError, ValueError):
         return path

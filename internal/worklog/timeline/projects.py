@@ -1,12 +1,11 @@
-"""Applies the user's `[[projects]]` rules, and tells which projects a filtered run may show."""
+"""Applies the user's `[[projects]]` rules to directories and names."""
 
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
 
 from worklog.masking import Masker
-from worklog.model import NO_PROJECT, Notice, Project
+from worklog.model import NO_PROJECT, Names, Project, Session
 from worklog.settings.schema import ProjectRule, Settings, client_names
 from worklog.timeline import paths
 from worklog.timeline.repositories import Repositories
@@ -46,12 +45,14 @@ class Projects:
         self._found: dict[tuple[str, str], Project] = {}
 
     def client(self, name: str) -> str:
-        return self._mask.line(self._clients.setdefault(name.casefold(), name))
+        """Its one spelling, unmasked."""
+        return self._clients.setdefault(name.casefold(), name)
 
-    def learn(self, roots: Iterable[str]) -> None:
-        """Where letter case is free, choose one spelling for each directory before any is used."""
-        for root in sorted(set(roots)):
+    def of_sessions(self, sessions: list[Session]) -> list[tuple[Session, Project]]:
+        # Where letter case is free, one spelling is chosen for each directory before any is used.
+        for root in sorted({self.repositories.root(s.cwd, s.remote, s.repository) for s in sessions}):
             self._spellings.setdefault(paths.identity(root), root)
+        return [(session, self.of(session.cwd, session.remote, session.repository)) for session in sessions]
 
     def of(self, directory: str, remote: str = "", saved: str = "") -> Project:
         if not directory:
@@ -76,33 +77,37 @@ class Projects:
         return self._at(root)
 
     def _ruled(self, rule: ProjectRule, root: str) -> Project:
-        if rule.name and (named := self.named(rule.name, exact=True)):
-            return Project(named.name, named.path, named.client, rule.exclude)
-        return self._at(root, self.client(rule.client), rule.exclude)
+        if rule.name and not rule.exclude:
+            return self._named([other for other, _ in self._rules if other.name == rule.name])
+        return self._at(root, rule.client, rule.exclude)
 
     def _at(self, root: str, client: str = "", excluded: bool = False) -> Project:
         root = self._spellings.setdefault(paths.identity(root), root)
-        name = posixpath.basename(root) or root
-        return Project(self._mask.line(name), self._mask.line(paths.native(root)), client, excluded)
+        return self._project(posixpath.basename(root) or root, paths.native(root), client, excluded)
 
-    def for_name(self, name: str, client: str) -> Project:
+    def _named(self, rules: list[ProjectRule]) -> Project:
+        """The project that rules of one name make. Its path is their first glob."""
+        shown = [rule for rule in rules if not rule.exclude]
+        path = next((pattern for rule in shown for pattern in rule.match), "")
+        return self._project(
+            rules[0].name, path, next((rule.client for rule in rules if rule.client), ""), not shown
+        )
+
+    def _project(self, name: str, path: str, client: str, excluded: bool) -> Project:
+        raw, line = Names(name, path, self.client(client)), self._mask.line
+        return Project(line(raw.name), line(raw.path), line(raw.client), excluded, raw)
+
+    def with_client(self, project: Project, client: str) -> Project:
+        return (
+            self._project(project.raw.name, project.raw.path, client, project.excluded) if client else project
+        )
+
+    def for_name(self, name: str) -> Project:
         """The project of a manual entry that joins no other."""
-        ruled = self.named(name)
-        if ruled is None:
-            return Project(self._mask.line(self._spellings.setdefault(name.casefold(), name)), "", client)
-        return Project(ruled.name, ruled.path, client or ruled.client, ruled.excluded)
-
-    def named(self, name: str, exact: bool = False) -> Project | None:
-        """The project that the rules with this name make. Its path is their first glob."""
-        rules = [rule for rule, _ in self._rules if rule.name == name]
-        if not rules and not exact:
-            rules = [rule for rule, _ in self._rules if rule.name.casefold() == name.casefold()]
-        if not rules:
-            return None
-        path = next((pattern for rule in rules for pattern in rule.match), "")
-        client = self.client(next((rule.client for rule in rules if rule.client), ""))
-        excluded = all(rule.exclude for rule in rules)
-        return Project(self._mask.line(rules[0].name), self._mask.line(path), client, excluded)
+        exact = [rule for rule, _ in self._rules if rule.name == name]
+        if rules := exact or [rule for rule, _ in self._rules if rule.name.casefold() == name.casefold()]:
+            return self._named(rules)
+        return self._project(self._spellings.setdefault(name.casefold(), name), "", "", False)
 
 
 def is_path(text: str) -> bool:
@@ -112,44 +117,3 @@ def is_path(text: str) -> bool:
 def absolute(text: str, base: str) -> str:
     text = os.path.expanduser(text)
     return os.path.normpath(os.path.join(base, text)) if text.startswith(".") else text
-
-
-class View:
-    """`--project`, `--client` and `exclude`. They only hide: hours are shared out before they apply."""
-
-    def __init__(self, projects: Projects, wanted: Sequence[str] = (), clients: Sequence[str] = ()) -> None:
-        self._projects = projects
-        self._names = {name.casefold() for name in wanted}
-        directories = [
-            text if is_path(text) else "./" + text for text in wanted if is_path(text) or "/" in text
-        ]
-        self._paths = {
-            projects.of(absolute(text, os.getcwd() if text[0] == "." else "")).path for text in directories
-        }
-        self._clients = {name.casefold() for name in clients}
-        self.is_filtered = bool(wanted or clients)
-
-    def shows(self, project: Project) -> bool:
-        if project.excluded or (self._clients and project.client.casefold() not in self._clients):
-            return False
-        if not self._names or project.name.casefold() in self._names or project.path in self._paths:
-            return True
-        return any("/" in name and project.path.casefold().endswith("/" + name) for name in self._names)
-
-    def shows_file(self, path: str, directory: str, project: Project) -> bool:
-        """Whether a session in `directory` may name a file that it changed, perhaps in a hidden project."""
-        if not self.is_filtered and not self._projects.has_exclusions:
-            return True
-        folder = posixpath.dirname(paths.portable(path))
-        owner = self._projects.of(folder)
-        if owner == project or self.shows(owner):
-            return True
-        inside = paths.portable(directory) in paths.lineage(folder)
-        return inside and not owner.excluded and owner.client in ("", project.client)
-
-    def public(self, found: Notice, mask: Masker) -> Notice:
-        """The notice, masked, and without the name of a folder that this view hides."""
-        message = found.message
-        if found.directory and not self.shows(self._projects.of(found.directory)):
-            message = "a folder or repository that this output does not show could not be read"
-        return Notice(found.code, found.level, found.source, mask.line(message))

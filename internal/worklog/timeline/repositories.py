@@ -6,11 +6,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from worklog import files
+from worklog.masking import MASK
 from worklog.reading.lines import open_regular
 from worklog.timeline import paths
 
 _NESTED_WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/")
 _SIBLINGS = 300
+_EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)
 
 Workplaces = Callable[[], Iterable[tuple[str, str]]]  # directories with their remotes, newest first
 
@@ -21,7 +23,7 @@ class Repositories:
     def __init__(self, workplaces: Workplaces = tuple) -> None:
         self._workplaces = workplaces
         self._unseen: Iterator[tuple[str, str]] | None = None
-        self._by_remote: dict[str, dict[str, bool]] = {}  # whether each clone still exists
+        self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
         self._roots: dict[tuple[str, str, str], str] = {}
         self._worktrees_near: dict[str, dict[str, str]] = {}
         self._home = paths.real(paths.portable(str(files.home())))
@@ -40,7 +42,7 @@ class Repositories:
             return directory
         if _exists(directory):
             return self._enclosing(directory) or _above_worktree(directory)
-        if saved:
+        if saved and MASK not in saved:
             return saved
         directory = _above_worktree(directory)
         if found := self._enclosing(directory) or self._registered(directory):
@@ -74,19 +76,25 @@ class Repositories:
         return next((found for folder in lineage if (found := self._worktrees_near[near].get(folder))), None)
 
     def _clone(self, remote: str, own_root: str | None) -> str | None:
-        """A clone of the remote that still exists; else one whose path bears the remote's name."""
+        """A clone of the remote that still exists; else one that bears its name; else any of its worktrees."""
         clones = self._by_remote.setdefault(remote, {})
         if self._unseen is None:
             self._unseen = iter(self._workplaces())
-        while not any(clones.values()) and (workplace := next(self._unseen, None)):
-            directory, theirs = paths.real(paths.portable(workplace[0])), _remote_key(workplace[1])
-            known = self._by_remote.setdefault(theirs, {})
-            if _exists(directory):
-                known[self._enclosing(directory) or directory] = True
-            elif "worktrees/" not in directory:
-                known.setdefault(_named_like(directory, theirs) or "", False)
-        existing = (path for path, exists in clones.items() if exists)
-        return next(existing, None) or own_root or next(filter(None, clones), None)
+        while _EXISTING not in clones and (workplace := next(self._unseen, None)):
+            directory, recorded = paths.real(paths.portable(workplace[0])), _remote_key(workplace[1])
+            if directory.startswith("/") and _exists(directory):
+                root = self._enclosing(directory) or directory
+                for theirs in (recorded, *_configured_remotes(root)):
+                    self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
+            elif recorded:
+                named = _named_like(directory, recorded)
+                rank = _NAMED if named else _WORKTREE if "worktrees/" in directory else _OTHER
+                self._by_remote.setdefault(recorded, {}).setdefault(rank, named or _above_worktree(directory))
+        return clones.get(_EXISTING) or own_root or (clones[min(clones)] if clones else None)
+
+
+def _configured_remotes(root: str) -> list[str]:
+    return [_remote_key(url) for url in re.findall(r"(?m)^\s*url\s*=\s*(\S+)", _read(root + "/.git/config"))]
 
 
 def is_repository(root: str) -> bool:

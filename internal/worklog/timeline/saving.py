@@ -15,7 +15,7 @@ from worklog.ranges import Range
 from worklog.reading.request import Request
 from worklog.settings.schema import Settings, masker
 from worklog.sources.batches import Work
-from worklog.timeline.live import Live
+from worklog.timeline.live import Live, is_excluded
 from worklog.timeline.merging import merge_commands, merge_commits, merge_sessions
 from worklog.timeline.projects import is_path
 
@@ -75,10 +75,15 @@ def _read(live: Live, start: int, end: int) -> tuple[dict[date, Activity], bool]
     days: dict[date, Activity] = defaultdict(Activity)
     for session in sessions:
         session.repository = root(session.cwd, session.remote)
+        if is_excluded(session, settings):
+            # Only what tells an agent's commits from the user's.
+            kept = {name: getattr(session, name) for name in ("cwd", "repository", "originator", "turns")}
+            session = Session(session.source, session.id, **kept)
         for day, piece in _by_day(_masked(session, mask)).items():
             if start <= clock.day_start(day, UTC) < end:
                 days[day].sessions.append(piece)
-    for commit in live.commits(sessions, start, end) if sources.enabled("git", settings) else ():
+    included = [session for session in sessions if not is_excluded(session, settings)]
+    for commit in live.commits(included, start, end) if sources.enabled("git", settings) else ():
         days[_day(commit.at)].commits.append(replace(commit, repository=mask.line(commit.repository)))
     for command in live.commands(start, end) if sources.enabled("shell", settings) else ():
         place = {"cwd": mask.line(command.cwd), "repository": mask.line(root(command.cwd))}

@@ -94,9 +94,11 @@ class Timesheet:
     def per_client(self) -> list[Total]:
         groups: dict[str, list[Row]] = defaultdict(list)
         for row in self.rows:
-            groups[row.project.client].append(row)
+            groups[row.project.raw.client].append(row)
         order = sorted(groups, key=lambda client: (not client, client))
-        return [Total.of(groups[client], client, groups[client][0].terms) for client in order]
+        return [
+            Total.of(rows, rows[0].project.client, rows[0].terms) for rows in map(groups.__getitem__, order)
+        ]
 
     def per_currency(self) -> dict[str, Decimal]:
         sums: dict[str, Decimal] = defaultdict(Decimal)
@@ -113,8 +115,7 @@ def require_sound_entries(notices: Iterable[Notice]) -> None:
 
 def timesheet(report: Report, by_span: bool) -> Timesheet:
     require_sound_entries(report.timeline.notices)
-    settings, mask = report.timeline.settings, report.timeline.mask
-    terms_of = {mask.line(name): terms for name, terms in settings.clients.items()}
+    terms_of = report.timeline.settings.clients
     spans: dict[tuple[date, Project], list[Span]] = defaultdict(list)
     for span in report.hours.spans:
         spans[span.day, span.project].append(span)
@@ -129,7 +130,7 @@ def timesheet(report: Report, by_span: bool) -> Timesheet:
     ):
         project, label = entry.project, report.labels[entry.project]
         terms, own, behind = (
-            terms_of.get(project.client, _NO_TERMS),
+            terms_of.get(project.raw.client, _NO_TERMS),
             spans[date_of, project],
             blocks[date_of, project],
         )

@@ -64,7 +64,7 @@ def timewarrior(sheet: Timesheet) -> str:
 
 
 def _uid(row: Row) -> str:
-    return str(uuid.uuid5(_UID_NAMESPACE, f"{row.start} {row.project.path or row.project.name}"))
+    return str(uuid.uuid5(_UID_NAMESPACE, f"{row.start} {row.project.raw.path or row.project.raw.name}"))
 
 
 def ical(sheet: Timesheet) -> bytes:

@@ -79,7 +79,7 @@ class Links(NamedTuple):
 
 _CONVERSATION = ("user", "assistant", "attachment", "system")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_USER_ACTIONS = ("<command-name>", "<bash-input>")
+_USER_ACTIONS = ("[Request interrupted", "<command-name>", "<bash-input>")
 _NOT_PROMPTS = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>")
 _COPY_TOLERANCE = clock.SECOND
 
@@ -202,10 +202,7 @@ class TranscriptParser(Parser):
         if record.isMeta is True or record.isCompactSummary is True:
             return None
         said = typed_blocks(_texts(body))
-        if said.startswith("[Request interrupted"):
-            if own:
-                recorder.end_turn(at)
-        elif said.startswith(_USER_ACTIONS):
+        if said.startswith(_USER_ACTIONS):
             # The person is back; a reply to this is not part of the last prompt's turn.
             if own:
                 recorder.end_turn()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 
 from worklog import clock
 
@@ -36,9 +36,8 @@ def created(name: str, zone: tzinfo) -> int | None:
 
 def wall_time(text: object, zone: tzinfo) -> int | None:
     """A local time, whatever zone it claims."""
-    if clock.from_iso(text) is None:
-        return None
-    return clock.instant(datetime.fromisoformat(str(text).upper()).replace(tzinfo=zone))
+    as_utc = clock.from_iso(re.split(r"[Zz+]", text[:23])[0]) if isinstance(text, str) else None
+    return None if as_utc is None else clock.instant(clock.moment(as_utc).replace(tzinfo=zone))
 
 
 def uuid7_time(value: object) -> int | None:

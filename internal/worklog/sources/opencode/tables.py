@@ -75,7 +75,7 @@ class Tables:
                 continue
             created = clock.from_epoch(table(data.get("time")).get("created")) or created
             if created is not None and created >= end:
-                break
+                continue
             if not is_v2:
                 yield Stored(text(message), data.get("role"), created, data, parts("part", "id", message))
                 continue

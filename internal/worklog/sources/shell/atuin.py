@@ -32,17 +32,21 @@ def read(path: Path, start: int, end: int) -> tuple[list[Command], list[Command]
     try:
         with database.read_only(path) as connection:
             present = database.columns(connection, "history")
-            optional = ", ".join(name if name in present else "null" for name in ("deleted_at", "author"))
+            optional = ", ".join(
+                name if name in present else "null" for name in ("deleted_at", "author", "hostname")
+            )
             query = f"select timestamp, command, cwd, {optional} from history where timestamp between ? and ?"
             rows = connection.execute(
                 query, (start * _NANOSECONDS, min(end, clock.LATEST) * _NANOSECONDS - 1)
             )
-            for stamp, command, cwd, deleted, author in rows:
+            for stamp, command, cwd, deleted, author, host in rows:
                 # Rows imported from a shell's own file have the directory "unknown".
                 found = Command(
                     int(stamp) // _NANOSECONDS, text(command), "" if cwd == "unknown" else text(cwd)
                 )
-                (others if deleted or author in _AGENTS else typed).append(found)
+                # The host is "name:user", and people are called pi too.
+                by_agent = author in _AGENTS and author != text(host).partition(":")[2]
+                (others if deleted or by_agent else typed).append(found)
     except database.ERRORS as error:
         raise OSError(reason(error)) from None
     return typed, others

@@ -75,17 +75,17 @@ def _from_file(path: Path, start: int, end: int, notices: list[Notice]) -> Itera
     if os.stat(path).st_mtime * clock.SECOND < start - MTIME_SLACK - FROZEN_MTIME:
         return
     shell = formats.recognise(path.name, _lines(path, []))
-    dated = undated = False
+    ends_undated = False
     for seconds, entry in shell(_lines(path, notices)):
-        if (at := clock.from_epoch(seconds, clock.SECOND)) is None:
-            undated = undated or bool(entry.strip())
-            continue
-        dated = True
-        if start <= at < end:
+        at = clock.from_epoch(seconds, clock.SECOND)
+        # An entry cut off within its header is still being written.
+        if at is not None or (entry.strip() and not entry.startswith((b":", b"#"))):
+            ends_undated = at is None
+        if at is not None and start <= at < end:
             yield Command(at, entry.decode(errors="replace"))
-    if undated and not dated:
-        remedy = _REMEDIES.get(shell, "")
-        notices.append(notice("shell", "history_undated", f"{path.name} has no times; {remedy}"))
+    if ends_undated:
+        message = f"the latest commands in {path.name} have no times; {_REMEDIES.get(shell, '')}"
+        notices.append(notice("shell", "history_undated", message))
 
 
 def _lines(path: Path, notices: list[Notice]) -> Iterator[bytes]:
