@@ -1,6 +1,7 @@
 """Every test runs in a scratch home, and fails if it touches the real one's history."""
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -36,6 +37,8 @@ def _refuse_real_history(event, arguments):
 
 
 sys.addaudithook(_refuse_real_history)
+# A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -18,8 +18,8 @@ DEADLINE_SECONDS = 20  # for each message
 class Printed:
     def __init__(self, format: str, output: str | None, standing_for: str = "") -> None:
         self._format, self._output = format, output
-        # One place in the bookmark for all files, as their names often hold the date.
-        self.key = standing_for or "local"
+        # One place in the bookmark for all files of a format, as their names often hold the date.
+        self.key = standing_for or ("local" if format == "markdown" else f"local {format}")
 
     def send(self, digest: Report) -> None:
         text = rendered(digest, self._format, Terminal(), hints=False)
@@ -42,6 +42,9 @@ class Service:
         # Apprise turns Markdown into each service's own markup; one that has none gets the text report.
         form = "text" if list(formats) == ["text"] else "markdown"
         text = chat.without_mentions(rendered(digest, form, Terminal(), hints=False))
+        if plugin.resolve_format(form) == "markdown":
+            # Chat services take a backslash; only the conversion to HTML, for mail, needs entities.
+            text = text.replace("&lt;", "\\<").replace("&gt;", "\\>").replace("&amp;", "\\&")
         title = f"Worklog: {words.range_name(digest.timeline.range)}"
         # Room is left for the title, which some services count, and for markup that grows when converted.
         parts = chat.split(text, max(40, (plugin.body_maxlen - len(title) - 12) * 4 // 5))

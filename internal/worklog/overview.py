@@ -12,6 +12,8 @@ from worklog.timeline.live import Census, is_excluded
 
 _REMEDIES = {
     "ledger_file_skipped": "Restore the file from a backup, or move it away and run `worklog ledger save`.",
+    "ledger_dir_missing": "",
+    "ledger_entries_overlap": "Correct the manual file on that machine, and save there.",
     "git_dir_missing": "Correct sources.git.roots.",
     "shell_dir_missing": "List your history files in sources.shell.files.",
     "manual_file_missing": "Create it with the header date,start,end,project, or correct sources.manual.path.",
@@ -44,7 +46,7 @@ class SourceState:
 def remedy(found: Notice) -> str:
     """Empty where the message has one already."""
     block = found.source.replace("-", "_")
-    text = _REMEDIES.get(found.code) or _REMEDIES.get(found.code.removeprefix(block + "_"), "")
+    text = _REMEDIES.get(found.code, _REMEDIES.get(found.code.removeprefix(block + "_"), ""))
     return text.format(block=block)
 
 

@@ -1,6 +1,7 @@
 """Events and hours, grouped by day and project."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +14,10 @@ from worklog.timeline import paths
 from worklog.timeline.build import Timeline
 
 _DEFAULT_BRANCHES = ("main", "master", "trunk", "develop", "HEAD")
+# Agents put their name and an id into the branches that they make.
+_AGENTS_MARKS = re.compile(
+    r"^(?:(?:claude|codex|opencode|grok)/|worktree-(?:agent-\w+$)?)|-(?=[a-zA-Z]*\d)\w{12,}$"
+)
 _FILES_NAMED = 3
 
 
@@ -35,10 +40,16 @@ class Folded:
 
     def hint(self) -> str:
         """What a session with no name was about: a telling branch, else its files, else any branch."""
-        branch: str = self.event.meta.get("branch", "")
+        branch = _AGENTS_MARKS.sub("", self.event.meta.get("branch", ""))
         if branch and branch not in _DEFAULT_BRANCHES:
             return branch
-        names = list(dict.fromkeys(posixpath.basename(paths.portable(path)) for path in self.files))
+        folders = tuple(
+            paths.portable(place) + "/" for place in (self.event.directory, self.event.project.path) if place
+        )
+        inside = (
+            path for path in map(paths.portable, self.files) if path.startswith(folders) or "/" not in path
+        )
+        names = list(dict.fromkeys(map(posixpath.basename, inside)))
         return ", ".join(names[:_FILES_NAMED]) + (" and more" if len(names) > _FILES_NAMED else "") or branch
 
 
@@ -119,9 +130,11 @@ def report(timeline: Timeline) -> Report:
         for owner, folded in _fold(day):
             is_driven = driven is True or folded.event.meta.get("originator") in (driven or ())
             (owner.automation if folded.is_automation and not is_driven else owner.work).append(folded)
-    return Report(
-        timeline, counted, [days[day] for day in sorted(days)], labels(project for _, project in entries)
-    )
+    # Hidden projects are told apart too, so that a filter changes no project's label.
+    named = {project for _, project in entries} | {
+        span.project for span in counted.spans if not span.project.excluded
+    }
+    return Report(timeline, counted, [days[day] for day in sorted(days)], labels(named))
 
 
 def _fold(day: Day) -> list[tuple[ProjectDay, Folded]]:

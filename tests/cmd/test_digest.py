@@ -256,3 +256,19 @@ def test_the_launchd_job_works_as_written(yesterday, home):
         plistlib.loads((ROOT / "config/worklog.digest.plist").read_bytes())["ProgramArguments"], check=True
     )
     assert "Work of yesterday" in (home / "Library/Logs/worklog.log").read_text()
+
+
+def test_a_corrected_url_gets_what_the_failing_one_was_owed(yesterday, home, webhook):
+    rollout(turn(days_ago(4)), title="Owed")
+    good, bad, corrected = webhook(), webhook(500), webhook()
+    cli("digest", "--notify", good.url, "--notify", bad.url, code=1)
+    bookmark(home).write_text(
+        bookmark(home).read_text().replace(str(days_ago(1).date()), str(days_ago(5).date()))
+    )
+    cli("digest", "--notify", good.url, "--notify", corrected.url)
+    assert "Owed" in corrected.received[0] and len(good.received) == 1
+
+
+def test_each_format_and_settings_file_keeps_its_own_place(yesterday, home):
+    for flags in ([], ["--format", "html"], ["--config", write(home / "other.toml", [])]):
+        assert "Work of yesterday" in cli("digest", *flags).stdout

@@ -13,10 +13,12 @@ from support.history import (
     configure,
     days_ago,
     manual,
+    ms,
     name_thread,
     rollout,
     transcript,
     turn,
+    write,
 )
 from support.run import (
     ROOT,
@@ -190,3 +192,40 @@ def test_files_of_version_1_are_read(home):
     ]
     assert collect().events[0].meta["files_changed"] == ["/r/app/a.py"]
     assert minutes() == {"app": 15 + 5 + 30}
+
+
+def test_manual_entries_of_several_machines_merge():
+    manual(
+        f"{D},09:00,10:00,Both",
+        f"{D},11:00,12:00,Theirs",
+        f"{D},14:00,18:00,Stale",
+        settings=ON.replace("laptop", "desk"),
+    )
+    cli("ledger", "save")
+    manual(f"{D},09:00,10:00,Both", f"{D},15:00,15:30,Corrected", settings=ON)
+    assert (minutes(), warnings()) == (
+        {"Both": 60, "Theirs": 60, "Corrected": 30},
+        ["ledger_entries_overlap"],
+    )
+
+
+def test_masking_neither_doubles_a_record_nor_breaks_a_rule(home):
+    settings = (
+        f"{ON}[sources.shell]\nenabled = true\n[[projects]]\nmatch = ['/r/falcon-*']\nclient = 'Acme'\n"
+    )
+    configure(settings)
+    write(home / ".zsh_history", [f": {ms('09:00') // 1000}:0;deploy falcon"])
+    path = rollout(turn("09:00"), "falcon", "/r/falcon-api")
+    cli("ledger", "save")
+    configure(settings + "[redact]\npatterns = ['falcon']")
+    assert len(collect().events) == 2
+    cli("ledger", "save")
+    assert len(collect().events) == 2 and "deploy falcon" not in stored(home)
+    path.unlink()
+    assert minutes(clients=["Acme"]) == {"[masked]-api": 5}
+
+
+def test_a_chosen_folder_that_is_missing_is_a_warning():
+    assert warnings() == ["ledger_dir_missing"]
+    cli("ledger", "save")
+    assert warnings() == []

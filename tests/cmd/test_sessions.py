@@ -254,6 +254,19 @@ class TestShow:
             write(rollout_path(f"{hour}:00", f"t_{name}"), [head, *turn(f"{hour}:00", text=name)])
         assert code in cli("show", "t").stderr and prompts("t") == ["r1", "r2"]
 
+    def test_an_excluded_project_is_not_shown(self):
+        configure('[[projects]]\nmatch = ["/r/private"]\nexclude = true')
+        rollout(turn("09:00", text="hidden"), "a1", "/r/private")
+        rollout(turn("10:00", text="shown"), "a2")
+        assert prompts("a") == ["shown"] and "no session" in cli("show", "a1", code=1).stderr
+
+    @pytest.mark.parametrize("agent", ["codex", "claude-code"])
+    def test_copies_that_went_apart_are_joined(self, agent, home):
+        session_of(agent, [("09:00", "09:01"), ("10:00", "10:01")])
+        session_of(agent, [("09:00", "09:01"), ("11:00", "11:01")], root=home / "copy")
+        configure(f'[sources.{agent}]\nextra_homes = ["~/copy"]')
+        assert len(prompts("s1")) == 3
+
     def test_a_strangers_meta_is_refused(self):
         rollout([*turn("09:00"), meta("10:00", "stranger"), *turn("10:00")], "a")
         assert "another thread (stranger)" in cli("show", "a", code=1).stderr

@@ -194,3 +194,24 @@ def test_text_stays_text_in_every_export(text, home, monkeypatch):
     assert vobject.readOne(export("ical")).vevent.description.value == text
     assert json.loads(export("timewarrior"))[0]["annotation"] == text
     assert export("timeclock").splitlines()[0].endswith(f"  {text.replace(';', ',')}")
+
+
+def test_a_gap_in_the_repeated_hour_is_pasted_back_at_its_true_length():
+    rollout([*turn("2026-10-25T00:40Z", "2026-10-25T00:45Z"), *turn("2026-10-25T01:20Z")])
+    file = manual(settings='timezone = "Europe/Berlin"')
+    append(file, cli("timesheet", "--period", "2026-10-25", "--gaps").stdout.splitlines()[1:])
+    assert cli_json("timesheet", "--period", "2026-10")["totals"]["seconds"] == (10 + 30 + 5) * 60
+
+
+def test_a_gap_over_midnight_is_in_both_days_and_goes_to_the_project_that_resumes():
+    rollout(turn("-1 23:30"), cwd="/r/aaa")
+    rollout([*turn("-1 23:30"), *turn("00:30")])
+    assert export("table", "--gaps").splitlines()[1:] == [f"{D},00:00,00:30,app,,No agent was running"]
+
+
+def test_descriptions_leave_out_removed_work_and_agents_marks():
+    rollout(turn("09:00"), git={"branch": "claude/fix-login-011CUoWz8kPq3"})
+    rollout(turn("10:00", files=["a.py", "/r/other/plan.md"]), git={"branch": "worktree-agent-a3f9c2d1"})
+    rollout(turn("12:10"), title="Private")
+    manual(f"{D},12:00,13:00,-")
+    assert cli_json("timesheet", *ON_D)["rows"][0]["description"] == "Work on fix-login; Work on a.py"

@@ -186,6 +186,10 @@ class TestPolling:
         append(path, ["{broken", reply("09:03")])
         assert (poll(), poll()) == (["messages_appended", "watch_error"], [])
 
+    def test_a_file_overwritten_with_garbage_keeps_its_last_good_state(self, path, poll):
+        path.write_text("garbage\n")
+        assert poll() == ["watch_error"]
+
     def test_a_file_that_goes_and_comes_back(self, path, poll, home):
         path.rename(home / "away")
         assert (poll(), poll()) == (["watch_error"], [])

@@ -15,6 +15,8 @@ FILES = {
     "a sep line": ("sep=;\n" + PLAIN.replace(",", ";")).encode(),
     "a title and empty rows": f"Hours, September\n,,,,\n{HEADER}\n\n,,,,\n{ROW}".encode(),
     "other columns": f'Note, PROJECT,Paid,End Time,Start,Date,\nCall, "Café",no,10:30,09:00,{D},\n'.encode(),
+    "an end date": f"start date,start,end date,end,project,note\n{D},09:00,{D},10:30,Café,Call".encode(),
+    "a comment": f"{PLAIN}# Checked\n".encode(),
     "a repeated header": f"{HEADER}\n{HEADER}\n{ROW}\n".encode(),
 }
 DATES = [
@@ -54,6 +56,10 @@ FAULTS = {
     "a year that may be first": ("26/09/39,11:00,12:00,x", "not a date"),
     "no such time": (f"{D},11:60,12:00,x", "not a time"),
     "a time that may be decimal": (f"{D},11.50,12:00,x", "not a time"),
+    "a year that may be first or last": ("26-09-24,11:00,12:00,x", "ambiguous"),
+    "PM on one time only": (f"{D},1:00,2:30 PM,x", "Add it to both"),
+    "a span in one cell": (f"{D},11:00-12:00,13:00,x", "not a time"),
+    "a quote that a later row closes": (f'{D},11:00,12:00,x,,"Call\n{D},13:00,14:00,y,,27"', "another row"),
     "no project": (f"{D},11:00,12:00,", "no project"),
     "no length": (f"{D},11:00,11:00,x", "ends when it starts"),
     "an overlap": (f"{D},09:30,12:00,x", "overlaps line 2"),
@@ -67,6 +73,18 @@ def test_a_fault_stops_the_timesheet_and_is_a_warning_in_the_report(row, cause):
     stopped, warned = cli("timesheet", *ON_D, code=2), cli("report", *ON_D)
     assert stopped.stdout == "" and "line 3" in stopped.stderr and cause in stopped.stderr
     assert "warning: manual_" in warned.stderr and "may be incomplete" in warned.stdout
+
+
+@pytest.mark.parametrize("text", [f"{ROW}\n{PLAIN}", PLAIN.replace("note", "cleint"), ROW])
+def test_a_doubtful_header_stops_the_timesheet(text):
+    manual().write_text(text)
+    assert "line 1" in cli("timesheet", code=2).stderr
+
+
+def test_a_filtered_report_quotes_no_cell():
+    manual(f"{D},Merger call,10:00,x")
+    done = cli("report", *ON_D, "-f", "markdown", "--project", "app")
+    assert "line 2" in done.stdout and "Merger" not in done.stdout + done.stderr
 
 
 def test_date_order_settles_a_doubt(home):

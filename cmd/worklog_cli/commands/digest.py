@@ -28,6 +28,7 @@ def digest(
     """The report for cron: the whole days since the last digest."""
     from worklog.digest.run import Destination, Digest
     from worklog.ranges import zone_named
+    from worklog.settings.loading import settings_path, usual_path
     from worklog_cli.delivery import Printed, services
     from worklog_cli.run import Run, announce, conclude, working
     from worklog_cli.streams import tell
@@ -40,8 +41,16 @@ def digest(
     if dry_run:
         destinations = [Printed(format, None, standing_for=destinations[0].key)]
     when = None if (since, until, period) == (None, None, None) else run.range(since, until, period)
+    path = settings_path(config)[0]
     with working() as work:
-        job = Digest(run.settings, run.selection, work, destinations, dry_run)
+        job = Digest(
+            run.settings,
+            "" if path == usual_path() else str(path),
+            run.selection,
+            work,
+            destinations,
+            dry_run,
+        )
         if when:
             job.send_range(when)
         else:

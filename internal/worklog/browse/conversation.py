@@ -72,7 +72,10 @@ class Conversation:
                     raise UnreadableError(
                         f"{short_name(trace.path)} could not be read: {reason(error)}"
                     ) from None
-            self._parts[trace.path], self._stamps[trace.path] = parsed._replace(trace=trace), stamp
+            # A file that was overwritten with garbage keeps its last good reading.
+            if trace.path not in self._parts or not faults or (parsed.session and parsed.session.messages):
+                self._parts[trace.path] = parsed._replace(trace=trace)
+            self._stamps[trace.path] = stamp
             self.faults += faults
         return changed
 

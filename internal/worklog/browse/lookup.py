@@ -13,6 +13,9 @@ from worklog.reading.request import Depth, Request
 from worklog.settings.schema import Settings, masker
 from worklog.sources.agent import Agent, Trace
 from worklog.timeline.build import Selection
+from worklog.timeline.live import recent_workplaces
+from worklog.timeline.projects import Projects
+from worklog.timeline.repositories import Repositories
 
 _CANDIDATES_SHOWN = 20
 
@@ -41,6 +44,7 @@ def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: lis
             )
         agent.notices.clear()
     found = [match for match in matches.values() if match[1].id == wanted] or list(matches.values())
+    found = [match for match in found if not _is_excluded(*match)]
     if not found:
         raise RunError(
             f"no session's id starts or ends with '{wanted}'. `worklog sessions --all` lists them."
@@ -52,6 +56,16 @@ def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: lis
             )
         )
     return Target(found[0][0], found[0][1].id)
+
+
+def _is_excluded(agent: Agent, trace: Trace) -> bool:
+    settings = agent.settings
+    if not any(rule.exclude for rule in settings.projects):
+        return False
+    with closing(agent):
+        session = agent.read(trace, Request(Depth.IDENTITY, timezone=settings.timezone)).session
+    projects = Projects(settings, Repositories(lambda: recent_workplaces(settings)), masker(settings))
+    return session is not None and projects.of(session.cwd, session.remote).excluded
 
 
 def latest(settings: Settings, names: frozenset[str], workspace: str | None) -> Target:

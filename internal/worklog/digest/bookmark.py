@@ -20,6 +20,7 @@ class _Versioned(msgspec.Struct):
 
 class _Stored(_Versioned):
     next: dict[str, dict[str, date]]  # by selection, then by destination
+    failing: list[str] = msgspec.field(default_factory=list)  # destinations that are owed a delivery
 
 
 def _digest_of(value: str) -> str:
@@ -28,13 +29,13 @@ def _digest_of(value: str) -> str:
 
 
 class Bookmark:
-    """Digests with different filters, such as one per client, each keep their own place."""
+    """Digests with different filters or settings files, such as one per client, each keep their own place."""
 
-    def __init__(self, selection: Selection, notices: list[Notice]) -> None:
+    def __init__(self, settings_file: str, selection: Selection, notices: list[Notice]) -> None:
         self._path = files.state_dir() / "digest.json"
         self._stored = self._load(notices)
         scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in selection)
-        self._next = self._stored.next.setdefault(_digest_of(scope), {})
+        self._next = self._stored.next.setdefault(_digest_of(scope + settings_file), {})
 
     def _load(self, notices: list[Notice]) -> _Stored:
         try:
@@ -54,13 +55,22 @@ class Bookmark:
             notices.append(notice("digest", "bookmark_unreadable", message))
         return _Stored(VERSION, {})
 
-    def first_unsent(self, destination: str, yesterday: date) -> date:
-        # A destination that replaces another takes up where the others stand.
-        fresh = min(yesterday, max(self._next.values(), default=yesterday))
-        return max(date(1970, 1, 1), self._next.get(_digest_of(destination), fresh))
+    def first_unsent(self, destinations: list[str], yesterday: date) -> dict[str, date]:
+        keys = {destination: _digest_of(destination) for destination in destinations}
+        # A new destination takes up where the others stand, or where a failing one that it replaces stood.
+        replaced = [key for key in self._stored.failing if key in self._next and key not in keys.values()]
+        fresh = min(
+            yesterday, max(self._next.values(), default=yesterday), *map(self._next.__getitem__, replaced)
+        )
+        if not self._next.keys() >= set(keys.values()):
+            self._stored.failing = [key for key in self._stored.failing if key not in replaced]
+        return {name: max(date(1970, 1, 1), self._next.get(key, fresh)) for name, key in keys.items()}
 
-    def move(self, firsts: dict[str, date]) -> None:
-        self._next |= {_digest_of(destination): day for destination, day in firsts.items()}
+    def move(self, firsts: dict[str, date], delivered: bool) -> None:
+        moved = {_digest_of(destination): day for destination, day in firsts.items()}
+        self._next |= moved
+        failing = set(self._stored.failing)
+        self._stored.failing = sorted(failing - moved.keys() if delivered else failing | moved.keys())
         try:
             files.replace_file(self._path, msgspec.json.format(msgspec.json.encode(self._stored)) + b"\n")
         except OSError as error:

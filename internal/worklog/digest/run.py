@@ -1,6 +1,6 @@
 """Decides which days each destination gets, and moves the bookmark once they have arrived."""
 
-from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Protocol
@@ -32,6 +32,7 @@ class Destination(Protocol):
 @dataclass
 class Digest:
     settings: Settings
+    settings_file: str  # empty for the usual one
     selection: Selection
     work: Work
     destinations: list[Destination]
@@ -46,27 +47,25 @@ class Digest:
             self._send(destination, when)
 
     def catch_up(self, zone: ZoneInfo) -> None:
-        if self.dry_run:
-            return self._catch_up(zone, Bookmark(self.selection, self.notices), lambda firsts: None)
-        with files.locked("digest"):
-            bookmark = Bookmark(self.selection, self.notices)
-            return self._catch_up(zone, bookmark, bookmark.move)
+        with nullcontext() if self.dry_run else files.locked("digest"):
+            self._catch_up(zone, Bookmark(self.settings_file, self.selection, self.notices))
 
-    def _catch_up(self, zone: ZoneInfo, bookmark: Bookmark, move: Callable[[dict[str, date]], None]) -> None:
+    def _catch_up(self, zone: ZoneInfo, bookmark: Bookmark) -> None:
         today = clock.local_date(clock.now(), zone)
         yesterday = today - timedelta(days=1)
-        firsts = {target.key: bookmark.first_unsent(target.key, yesterday) for target in self.destinations}
+        firsts = bookmark.first_unsent([target.key for target in self.destinations], yesterday)
         # A bookmark in the future comes from a clock that was wrong, and must not silence the digest.
         firsts = {
             key: yesterday if first > today + timedelta(days=1) else first for key, first in firsts.items()
         }
         self._save(min(firsts.values()), zone)
-        if due := [target for target in self.destinations if firsts[target.key] < today]:
+        due = [target for target in self.destinations if firsts[target.key] < today]
+        if due and not self.dry_run:
             # Noted before sending, so that a first delivery that fails is made up from the same day.
-            move(firsts)
+            bookmark.move({target.key: firsts[target.key] for target in due}, delivered=False)
         for target in due:
-            if self._send(target, ranges.of_days(firsts[target.key], yesterday, zone)):
-                move({target.key: today})
+            if self._send(target, ranges.of_days(firsts[target.key], yesterday, zone)) and not self.dry_run:
+                bookmark.move({target.key: today}, delivered=True)
 
     def _save(self, first: date, zone: ZoneInfo) -> None:
         if self.dry_run or not self.settings.ledger.enabled:

@@ -24,7 +24,21 @@ class Ledger:
     def __init__(self, settings: Settings, notices: list[Notice]) -> None:
         self.root = settings.ledger.dir or files.data_dir() / "worklog" / "ledger"
         self.machine = settings.ledger.machine or _host_name()
-        self.notices = notices
+        self.notices, self._chosen = notices, settings.ledger.dir is not None
+
+    def warn_if_missing(self) -> None:
+        """A folder that the user chose may be on a drive that is not mounted."""
+        if not os.path.lexists(self.root):
+            message = f"no ledger at {files.short(self.root)}; `worklog ledger save` starts one"
+            self.notices.append(
+                notice("ledger", "dir_missing", message, "warning" if self._chosen else "info")
+            )
+
+    def create(self) -> None:
+        try:
+            (self.root / self.machine).mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise RunError(f"cannot write in {files.short(self.root)}: {reason(error)}") from None
 
     def machines(self) -> list[str]:
         """This machine first, as its own word on its work counts most."""
@@ -39,10 +53,10 @@ class Ledger:
         )
         return [date.fromisoformat(name) for name in sorted(named) if clock.from_iso(name)]
 
-    def load(self, start: int, end: int) -> list[Activity]:
+    def load(self, start: int, end: int) -> dict[str, Activity]:
         """Each machine's files for the window. A session appears once for each of its days, the latest first."""
         first, last = clock.local_date(start, UTC), clock.local_date(end, UTC)
-        loaded = []
+        loaded = {}
         for machine in self.machines():
             whole = Activity()
             for day in reversed(self.days(machine)):
@@ -51,7 +65,7 @@ class Ledger:
                     whole.commits += stored.commits
                     whole.commands += stored.commands
                     whole.entries += stored.entries
-            loaded.append(whole)
+            loaded[machine] = whole
         return loaded
 
     def read_day(self, machine: str, day: date) -> Activity | None:
@@ -107,7 +121,6 @@ class Ledger:
         try:
             if path.exists() and path.read_bytes() == data:
                 return False
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             files.replace_file(path, data)
         except OSError as error:
             raise RunError(

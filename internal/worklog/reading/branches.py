@@ -15,11 +15,11 @@ class Branches:
         self._tip = _ROOT
         self._linked = False
 
-    def add(self, line: str, parent: str, message: Message | None = None, forks: bool = False) -> None:
+    def add(self, line: str, parent: str | None, message: Message | None = None, forks: bool = False) -> None:
         """`forks` says that the conversation can be taken up again just before this message."""
         self._linked = self._linked or bool(parent)
-        # An unknown parent, or a file that links nothing, simply continues the conversation.
-        node = self._node_of_line.get(parent, self._tip) if parent or not self._linked else _ROOT
+        # An empty parent starts over. None, an unknown one, or a file that links nothing simply continues.
+        node = _ROOT if parent == "" and self._linked else self._node_of_line.get(parent or "", self._tip)
         if message and forks:
             self._parents.append(node)
             node = len(self._parents) - 1

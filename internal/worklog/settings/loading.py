@@ -22,7 +22,11 @@ def settings_path(path: str | os.PathLike[str] | None) -> tuple[Path, bool]:
     """The file's place, and whether the user chose it."""
     if chosen := path or os.environ.get("WORKLOG_CONFIG"):
         return Path(os.path.abspath(os.path.expanduser(chosen))), True
-    return files.place("XDG_CONFIG_HOME", ".config") / "worklog" / "config.toml", False
+    return usual_path(), False
+
+
+def usual_path() -> Path:
+    return files.place("XDG_CONFIG_HOME", ".config") / "worklog" / "config.toml"
 
 
 def load(model: type[Model], path: str | os.PathLike[str] | None) -> Model:

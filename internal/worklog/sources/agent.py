@@ -29,6 +29,16 @@ class Parsed(NamedTuple):
     links: Any = None
 
 
+def joined_copies(copies: list[Parsed]) -> list[Message]:
+    """The longest copy's messages, with any that only another copy has."""
+    longest, *others = sorted((c.session.messages for c in copies if c.session), key=len, reverse=True) or [
+        []
+    ]
+    known = {(message.role, message.at) for message in longest} if others else set()
+    extra = {(m.role, m.at): m for messages in others for m in messages if (m.role, m.at) not in known}
+    return sorted([*longest, *extra.values()], key=lambda message: message.at) if extra else longest
+
+
 class Follower(Protocol):
     """Reads one trace's conversation again and again."""
 
@@ -112,7 +122,7 @@ class Agent(ABC):
 
     def conversation(self, parts: list[Parsed], everything: list[Trace] | None) -> list[Message]:
         """One session's messages. With `everything`, also those that it inherits from other traces."""
-        return max((part.session.messages for part in parts if part.session), key=len, default=[])
+        return joined_copies(parts)
 
     def companions(self) -> list[str]:
         """Files besides the traces whose change can change a session."""

@@ -53,8 +53,8 @@ def build(when: Range, settings: Settings, selection: Selection, work: Work) -> 
     entries = live.entries() if "manual" in reads else None
     start, end = _window(when, settings, entries or [], calendar)
     remembered = Remembered(settings, start, end, live.notices)
-    if entries is None:
-        entries = remembered.entries() if "manual" in shown and settings.sources.manual.enabled else []
+    wants_entries = "manual" in shown and settings.sources.manual.enabled
+    entries = remembered.entries(entries) if wants_entries else []
     clients.require_known(selection.clients, settings, entries)
     request = Request(
         Depth.ACTIVITY, start, end, ranges.bounds(when), settings.include_prompts, settings.timezone

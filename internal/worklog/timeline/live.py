@@ -13,7 +13,7 @@ from worklog.reading.request import Depth, Request
 from worklog.settings.schema import Settings, home_zone
 from worklog.sources.batches import Work, read_all
 from worklog.timeline import paths
-from worklog.timeline.merging import merge_sessions
+from worklog.timeline.merging import masked_commands, merge_sessions
 from worklog.timeline.projects import absolute, is_path
 from worklog.timeline.repositories import Repositories, is_repository
 
@@ -80,8 +80,7 @@ class Live:
         options = self.settings.sources.shell
         places = [str(path) for path in history.places(options)]
         self.census["shell"] = Census(places, len(places))
-        found = history.read(options, start, end, self.notices)
-        return [replace(command, text=self.mask.text(command.text)) for command in found]
+        return masked_commands(history.read(options, start, end, self.notices), self.mask)
 
     def entries(self) -> list[ManualEntry] | None:
         """None if no manual file could be read."""

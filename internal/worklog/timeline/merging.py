@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from worklog.masking import Masker, printable
 from worklog.model import Command, Commit, Prompt, Session
 
 _NAMES = (
@@ -24,7 +25,7 @@ def merge_sessions(sessions: Iterable[Session]) -> list[Session]:
     """Where two of them describe a session differently, the earlier in the list wins."""
     grouped: dict[tuple[str, str], dict[str, Session]] = {}
     for session in sessions:
-        parts = grouped.setdefault((session.source, session.id), {})
+        parts = grouped.setdefault((session.source, printable(session.id)), {})
         parts[session.part] = (
             _join(parts[session.part], session, copies=True) if session.part in parts else session
         )
@@ -81,6 +82,10 @@ def merge_commits(first: list[Commit], second: list[Commit]) -> list[Commit]:
 
     known = {mark for commit in first for mark in marks(commit)}
     return first + [commit for commit in second if known.isdisjoint(marks(commit))]
+
+
+def masked_commands(commands: list[Command], mask: Masker) -> list[Command]:
+    return [replace(command, text=mask.text(command.text)) for command in commands]
 
 
 def merge_commands(first: list[Command], second: list[Command]) -> list[Command]:

@@ -4,13 +4,18 @@ import os
 import posixpath
 import re
 
-from worklog.masking import Masker
+from worklog.masking import MASK, Masker
 from worklog.model import NO_PROJECT, Names, Project, Session
 from worklog.settings.schema import ProjectRule, Settings, client_names
 from worklog.timeline import paths
 from worklog.timeline.repositories import Repositories
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def _globs(rule: ProjectRule, mask: Masker) -> list[re.Pattern[str]]:
+    """The ledger stores directories masked, so each glob is also tried masked alike."""
+    return [_glob(spelling) for pattern in rule.match for spelling in {pattern, mask.line(pattern)}]
 
 
 def _glob(pattern: str) -> re.Pattern[str]:
@@ -26,7 +31,7 @@ def _glob(pattern: str) -> re.Pattern[str]:
 def _translate(pattern: str) -> str:
     pieces = ["(?:.*/)?"] if pattern.startswith("*") else []
     for piece in re.findall(r"(?s)\*\*/?|\[!?[\w-]+\]|.", pattern):
-        if len(piece) > 2 and piece.startswith("["):
+        if len(piece) > 2 and piece.startswith("[") and piece != MASK:
             members = piece.replace("[!", "[^")
             ordered = all(low <= high for low, high in re.findall(r"(?=(.)-(.))", piece[1:-1]))
             pieces.append(members if ordered and "--" not in piece else re.escape(piece))
@@ -38,7 +43,7 @@ def _translate(pattern: str) -> str:
 class Projects:
     def __init__(self, settings: Settings, repositories: Repositories, mask: Masker) -> None:
         self.repositories, self._mask = repositories, mask
-        self._rules = [(rule, [_glob(pattern) for pattern in rule.match]) for rule in settings.projects]
+        self._rules = [(rule, _globs(rule, mask)) for rule in settings.projects]
         self._clients = client_names(settings)
         self.has_exclusions = any(rule.exclude for rule in settings.projects)
         self._spellings: dict[str, str] = {}

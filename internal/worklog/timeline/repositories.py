@@ -40,9 +40,10 @@ class Repositories:
     def _resolve(self, directory: str, remote: str, saved: str) -> str:
         if not directory.startswith("/"):
             return directory
+        saved = "" if MASK in saved and MASK not in directory else saved
         if _exists(directory):
-            return self._enclosing(directory) or _above_worktree(directory)
-        if saved and MASK not in saved:
+            return self._enclosing(directory) or saved or _above_worktree(directory)
+        if saved:
             return saved
         directory = _above_worktree(directory)
         if found := self._enclosing(directory) or self._registered(directory):

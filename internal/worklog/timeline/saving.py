@@ -9,17 +9,18 @@ from msgspec.structs import replace
 from worklog import clock, files, ranges, sources
 from worklog.errors import UsageError
 from worklog.ledger.store import Ledger
-from worklog.masking import Masker
+from worklog.masking import Masker, printable
 from worklog.model import Activity, Notice, Prompt, Session
 from worklog.ranges import Range
 from worklog.reading.request import Request
 from worklog.settings.schema import Settings, masker
 from worklog.sources.batches import Work
 from worklog.timeline.live import Live, is_excluded
-from worklog.timeline.merging import merge_commands, merge_commits, merge_sessions
+from worklog.timeline.merging import masked_commands, merge_commands, merge_commits, merge_sessions
 from worklog.timeline.projects import is_path
 
-_TEXTS = ("id", "cwd", "repository", "title", "originator", "cli_version", "parent", "forked_from")
+_TEXTS = ("cwd", "repository", "title", "originator", "cli_version")
+_IDS = ("id", "parent", "forked_from")  # never masked, as sessions are joined by them
 
 
 class Saved(NamedTuple):
@@ -39,6 +40,7 @@ def save(when: Range, settings: Settings, work: Work) -> Saved:
     start = max(0, (start - 3 * clock.HOUR) // clock.DAY * clock.DAY)
     end = min(clock.LATEST, -(-(end + 3 * clock.HOUR) // clock.DAY) * clock.DAY)
     with files.locked("ledger"):
+        ledger.create()
         intact_since = _intact_since(settings)
         days, has_manual_file = _read(live, start, end)
         # A row that was deleted from the manual file must go from the ledger too.
@@ -46,7 +48,9 @@ def save(when: Range, settings: Settings, work: Work) -> Saved:
         changed = 0
         for day in sorted({*days, *(known if has_manual_file else ())}):
             if (stored := ledger.read_day(ledger.machine, day)) is not None:
-                changed += ledger.write_day(day, _merge(days[day], stored, has_manual_file))
+                changed += ledger.write_day(
+                    day, _merge(days[day], _masked_again(stored, live.mask), has_manual_file)
+                )
         faults = [n for n in live.notices if n.code in ("ledger_file_skipped", "claude_code_file_skipped")]
         if intact_since is not None and not faults:
             today = clock.now() // clock.DAY * clock.DAY
@@ -107,6 +111,7 @@ def _day(at: int) -> date:
 
 def _masked(session: Session, mask: Masker) -> Session:
     masked = replace(session, **{name: mask.line(getattr(session, name)) for name in _TEXTS})
+    masked = replace(masked, **{name: printable(getattr(session, name)) for name in _IDS})
     masked.prompts = [Prompt(p.at, p.until, mask.text(p.text), p.headless) for p in session.prompts]
     for name in ("files", "models", "branches"):
         setattr(masked, name, [(at, mask.line(text)) for at, text in getattr(session, name)])
@@ -140,6 +145,16 @@ def _by_day(session: Session) -> dict[date, Session]:
 def _in_force(labels: list[tuple[int, str]], start: int, end: int) -> list[tuple[int, str]]:
     carried = [(start, name) for at, name in labels if at < start][-1:]
     return carried + [(at, name) for at, name in labels if start <= at < end]
+
+
+def _masked_again(stored: Activity, mask: Masker) -> Activity:
+    """The user may have added a pattern since."""
+    return Activity(
+        [_masked(session, mask) for session in stored.sessions],
+        [replace(commit, subject=mask.line(commit.subject)) for commit in stored.commits],
+        masked_commands(stored.commands, mask),
+        stored.entries,
+    )
 
 
 def _merge(new: Activity, stored: Activity, has_manual_file: bool) -> Activity:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
 
 from worklog.masking import Masker
@@ -51,4 +52,6 @@ class View:
         may_be_excluded = self._projects.has_exclusions and found.source in ("claude-code", "pi", "grok")
         if found.directory and (may_be_excluded or not self.shows(self._projects.of(found.directory))):
             message = "a folder or repository could not be read; its name may be that of a hidden project"
+        if found.source == "manual" and (self.is_filtered or self._projects.has_exclusions):
+            message = re.sub(r"(?s)'.*'", "'…'", message)  # the cell may be anyone's
         return Notice(found.code, found.level, found.source, mask.line(message))

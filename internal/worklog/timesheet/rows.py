@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from worklog import clock
 from worklog.errors import UsageError
 from worklog.hours import Block, Span
-from worklog.model import NO_PROJECT, Notice, Project
+from worklog.model import NO_PROJECT, ManualEntry, Notice, Project
 from worklog.report import Folded, ProjectDay, Report, summary
 from worklog.settings.schema import ClientSettings
 from worklog.sources.manual.entries import FATAL
@@ -124,6 +124,7 @@ def timesheet(report: Report, by_span: bool) -> Timesheet:
     for block in report.hours.blocks:
         for day, _, _ in calendar.cut(block.start * clock.SECOND, block.end * clock.SECOND):
             blocks[day, block.project].append(block)
+    removals = [manual for manual, _ in report.timeline.entries if manual.removes]
     rows = []
     for date_of, entry in (
         (day.date, entry) for day in report.days for entry in day.projects if entry.seconds
@@ -136,9 +137,8 @@ def timesheet(report: Report, by_span: bool) -> Timesheet:
         )
         if not by_span:
             billed = rounded(entry.seconds, terms)
-            rows.append(
-                Row(date_of, project, label, _describe(entry.work, entry), own, behind, billed, terms)
-            )
+            work = [folded for folded in entry.work if not _was_removed(folded, removals)]
+            rows.append(Row(date_of, project, label, _describe(work, entry), own, behind, billed, terms))
             continue
         for span in own:
             near = _behind(span, behind)
@@ -154,6 +154,10 @@ def rounded(seconds: int, terms: ClientSettings) -> int:
         return seconds
     push = {"up": step - 1, "down": 0, "nearest": step // 2}[terms.rounding]
     return (seconds + push) // step * step
+
+
+def _was_removed(work: Folded, removals: list[ManualEntry]) -> bool:
+    return any(removal.start <= work.event.start and work.event.end < removal.end for removal in removals)
 
 
 def _behind(span: Span, blocks: list[Block]) -> list[Block]:

@@ -167,10 +167,14 @@ def manual_rows(gaps: list[Gap], report: Report) -> str:
     for gap in gaps:
         start, end = (clock.moment(at * clock.SECOND, zone) for at in (gap.start, gap.end))
         project = gap.project
-        name = project.name if report.labels[project] == project.name else project.path
+        name = project.name if report.labels.get(project, project.name) == project.name else project.path
         note = "Agent was running" if gap.agent_was_running else "No agent was running"
-        times = (
-            moment.time().isoformat("seconds" if moment.second else "minutes") for moment in (start, end)
-        )
-        rows.append((start.date(), *times, name, project.client, note))
+        rows.append((start.date(), _time_cell(start), _time_cell(end), name, project.client, note))
     return _write("date,start,end,project,client,note", rows, "'").replace("\r\n", "\n")
+
+
+def _time_cell(moment: datetime) -> str:
+    """With its offset if the clocks show that time twice."""
+    text = moment.isoformat(timespec="seconds" if moment.second else "minutes")[len("YYYY-MM-DDT") :]
+    is_repeated = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
+    return text if is_repeated else text[: -len("+00:00")]

@@ -149,9 +149,8 @@ class TranscriptParser(Parser):
             self._seen.update([uuid] if uuid else [])
             parent = text(record.parentUuid) or text(record.logicalParentUuid)
             # A compaction with no parent continues the conversation; only a prompt can start it over.
-            if not parent and not (message and kind == "user"):
-                parent = "unknown"
-            self._branches.add(uuid, parent, message, forks=kind == "user")
+            is_prompt = message is not None and kind == "user"
+            self._branches.add(uuid, parent or ("" if is_prompt else None), message, forks=kind == "user")
         return None
 
     def _bookkeeping(self, record: Line) -> None:

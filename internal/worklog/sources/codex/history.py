@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from worklog.errors import RunError
 from worklog.model import Message, Notice, notice
-from worklog.sources.agent import Parsed
+from worklog.sources.agent import Parsed, joined_copies
 from worklog.sources.codex import names
 
 MAX_LINKS = 1000
@@ -44,7 +44,7 @@ def join(
     for part in own:
         # A file that the chain passes by was reverted whole; where the chain is broken, that cannot be known.
         end = ends.get(_rollout(part), -1 if whole else None)
-        for message in _messages(part):
+        for message in joined_copies([copy for copy in parts if _rollout(copy) == _rollout(part)]):
             cut = end is not None and message.position >= end
             messages.append(replace(message, undone=True) if cut else message)
     return messages

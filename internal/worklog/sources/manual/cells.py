@@ -1,7 +1,7 @@
 """Dates and times as people and spreadsheets write them. Doubt raises ValueError with the remedy."""
 
 import re
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from worklog import clock
 
@@ -19,11 +19,11 @@ def parse_date(cell: str, order: str | None) -> date:
     readings = {day for day in (_date(*triple) for triple in _triples(parts, order)) if day}
     if len(parts) == 1 and re.fullmatch(r"[3-6][0-9]{4}", parts[0]):
         readings = {_SPREADSHEET_EPOCH + timedelta(days=int(parts[0]))}
-    # 26/09/29 reads as 2029, but a date so far ahead was more likely written with its year first.
-    if not re.search(r"[0-9]{4}", text) and all(
-        day.year > clock.moment(clock.now()).year + 1 for day in readings
-    ):
-        readings = set()
+    if not order and re.fullmatch(r"\d\d-\d\d-\d\d", text.strip()):
+        readings |= set(filter(None, [_date(*parts)]))  # written so, the year is as often first
+    if not re.search(r"[0-9]{4}", text):
+        # 26/09/29 is not 2029: a date so far ahead was more likely written with its year first.
+        readings = {day for day in readings if day.year <= clock.moment(clock.now()).year + 1}
     if len(readings) > 1:
         options = " or ".join(map(str, sorted(readings)))
         raise ValueError(
@@ -60,7 +60,23 @@ def _date(year: str, month: str, day: str) -> date | None:
     return found if 1971 <= found.year < 2200 else None
 
 
-def parse_time(cell: str) -> timedelta:
+def has_meridiem(cell: str) -> bool:
+    return bool(re.search(r"[ap]", cell.lower()))
+
+
+def parse_instant(day: date, cell: str, zone: tzinfo) -> int:
+    """An offset, as in 02:30+01:00, picks between the two times of a night when the clocks go back."""
+    found = re.fullmatch(r"(.+?)([+-]\d\d:\d\d)", cell.strip())
+    wall = datetime.combine(day, time(), zone) + _time_of_day(found[1] if found else cell)
+    for reading in (wall, wall.replace(fold=1)):
+        if wall.time() != time() and clock.moment(clock.instant(reading), zone).time() != wall.time():
+            raise ValueError(f"the clocks skipped '{cell}' that night. Correct the time")
+        if not found or reading.isoformat().endswith(found[2]):
+            return clock.instant(reading)
+    raise ValueError(f"'{cell}' is not a time of day in {zone}. Write it as in 09:30")
+
+
+def _time_of_day(cell: str) -> timedelta:
     """The time of day on the clock; 24:00 is the day's end."""
     found = re.fullmatch(_CLOCK, cell.strip().lower(), re.ASCII) or re.fullmatch(
         _CLOCK, " ".join(cell.lower().split())
