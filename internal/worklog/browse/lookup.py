@@ -24,16 +24,19 @@ class Target(NamedTuple):
     agent: Agent
     id: str
     outside: Trace | None = None  # a file named by its path, which need not lie in the agent's home
+    listed: list[Trace] | None = None  # all of the agent's traces, if the look-up had to list them
 
 
 def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: list[Notice]) -> Target:
     if os.path.isfile(path := os.path.expanduser(wanted)) or os.sep in wanted:
         return _by_path(os.path.abspath(path), settings)
+    listed: dict[str, list[Trace]] = {}
     key = wanted.lstrip("…").casefold()
     matches: dict[tuple[str, str], tuple[Agent, Trace]] = {}
     for agent in sources.agents(settings, names):
         with closing(agent):
-            for trace in agent.find(Request()):
+            listed[agent.name] = agent.find(Request())
+            for trace in listed[agent.name]:
                 folded = trace.id.casefold()
                 if key and (folded.startswith(key) or folded.endswith(key)):
                     matches[agent.name, trace.id] = agent, trace
@@ -55,7 +58,7 @@ def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: lis
                 [f"'{wanted}' fits {len(found)} sessions. Give more of the id:", *_named(found, settings)]
             )
         )
-    return Target(found[0][0], found[0][1].id)
+    return Target(found[0][0], found[0][1].id, listed=listed[found[0][0].name])
 
 
 def _is_excluded(agent: Agent, trace: Trace) -> bool:

@@ -24,7 +24,7 @@ def own_traces(target: Target, everything: list[Trace]) -> list[Trace]:
 
 def show(target: Target, choice: Choice, notices: list[Notice]) -> Shown:
     with closing(target.agent) as agent:
-        everything = agent.find(Request())
+        everything = target.listed or agent.find(Request())
         agent.notices.clear()  # the look-up has counted them
         if not (traces := own_traces(target, everything)):
             raise RunError(f"the session {target.id} has just been deleted.")

@@ -1,20 +1,25 @@
 """Lists a source's files. Links are followed, each folder once."""
 
+import math
 import os
-import stat
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from worklog.errors import reason
 from worklog.model import Notice, notice
 
-Found = tuple[str, str, tuple[str, ...], os.stat_result]  # folder, name, folders below the root, status
+Parts = tuple[str, ...]  # the folders below the root
+Found = tuple[str, str, Parts, os.stat_result]  # with its folder and its name
+
+_BY_DESCRIPTOR = os.scandir in os.supports_fd
 
 
 class Walker:
     def __init__(self, source: str, notices: list[Notice]) -> None:
         self.source, self.notices = source, notices
         self.folders: dict[str, int] = {}  # each one's mtime, which tells `watch` when to list again
+        self.names: list[str] = []  # of every wanted file, however old
         self._seen: set[tuple[int, int]] = set()
 
     def files(
@@ -22,40 +27,55 @@ class Walker:
         root: Path | str,
         depth: int,
         wanted: Callable[[str], bool],
-        enter: Callable[[tuple[str, ...]], bool] = lambda _: True,
+        enter: Callable[[Parts], bool] = lambda _: True,
+        written_since: Callable[[Parts], float] = lambda _: -math.inf,
     ) -> Iterator[Found]:
-        """Regular files with a `wanted` name, at most `depth` folders below `root`."""
+        """Regular files with a `wanted` name, at most `depth` folders below `root`.
+
+        `written_since` gives, for each folder, the oldest mtime in seconds that is of interest.
+        """
         # Links wait until the real folders are done, so that none is first met past its true depth.
-        pending: list[tuple[str, tuple[str, ...]]] = [(str(root), ())]
-        links: list[tuple[str, tuple[str, ...]]] = []
+        pending: list[tuple[str, Parts]] = [(str(root), ())]
+        links: list[tuple[str, Parts]] = []
+        names = self.names
         while pending or links:
             folder, parts = (pending or links).pop()
-            for entry in self._entries(folder):
-                name = entry.name
-                try:
-                    if wanted(name) and stat.S_ISREG((status := entry.stat()).st_mode):
-                        yield folder, name, parts, status
-                    elif len(parts) < depth and entry.is_dir() and enter(below := (*parts, name)):
-                        (links if entry.is_symlink() else pending).append((entry.path, below))
-                except PermissionError as error:
-                    self._skipped(entry.path, error)
-                except OSError:
-                    continue  # a dangling link, a link loop, or a file that has just gone
+            oldest = written_since(parts)
+            with self._entries(folder) as entries:
+                for entry in entries:
+                    name = entry.name
+                    try:
+                        if wanted(name) and entry.is_file():
+                            names.append(name)
+                            if (status := entry.stat()).st_mtime >= oldest:
+                                yield folder, name, parts, status
+                        elif len(parts) < depth and entry.is_dir() and enter(below := (*parts, name)):
+                            (links if entry.is_symlink() else pending).append((folder + os.sep + name, below))
+                    except PermissionError as error:
+                        self._skipped(folder + os.sep + name, error)
+                    except OSError:
+                        continue  # a link loop, or a file that has just gone
 
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+    @contextmanager
+    def _entries(self, folder: str) -> Iterator[list[os.DirEntry[str]]]:
+        entries, descriptor = [], None
         try:
-            status = os.stat(folder)
+            # Through an open folder, the system need not resolve each file's whole path.
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
+            status = os.stat(folder if descriptor is None else descriptor)
             self.folders[folder] = status.st_mtime_ns
-            if status.st_ino and (status.st_dev, status.st_ino) in self._seen:
-                return []
-            self._seen.add((status.st_dev, status.st_ino))
-            with os.scandir(folder) as entries:
-                return list(entries)
+            if not status.st_ino or (status.st_dev, status.st_ino) not in self._seen:
+                self._seen.add((status.st_dev, status.st_ino))
+                entries = list(os.scandir(folder if descriptor is None else descriptor))
         except FileNotFoundError:
             self.folders[folder] = 0
         except OSError as error:
             self._skipped(folder, error)
-        return []
+        try:
+            yield entries
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
 
     def _skipped(self, path: str, error: OSError) -> None:
         message = f"{os.path.basename(path)} could not be read: {reason(error)}"

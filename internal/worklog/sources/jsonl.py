@@ -1,8 +1,10 @@
 """The base of the agents that keep each session in a JSONL file."""
 
+import math
 import os
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable
+from pathlib import Path
 from typing import ClassVar
 
 from worklog import clock
@@ -13,7 +15,7 @@ from worklog.reading.lines import Lines
 from worklog.reading.parser import Parser
 from worklog.reading.request import Request
 from worklog.reading.scan import Scan, short_name
-from worklog.reading.walk import Found, Walker
+from worklog.reading.walk import Parts, Walker
 from worklog.sources.agent import Agent, Parsed, Trace
 
 MTIME_SLACK = 2 * clock.DAY
@@ -39,19 +41,24 @@ class JsonlAgent(Agent):
         self.check_places()
         walker = Walker(self.name, self.notices)
         self.folders = walker.folders
-        found = (entry for place in self.places() for entry in walker.files(place, self.depth, self.wanted))
-        return self.recent(found, request)
+        return [trace for place in self.places() for trace in self.recent(walker, place, request)]
 
     def recent(
-        self, found: Iterable[Found], request: Request, always: frozenset[tuple[str, ...]] = frozenset()
+        self,
+        walker: Walker,
+        root: Path,
+        request: Request,
+        always: frozenset[Parts] = frozenset(),
+        enter: Callable[[Parts], bool] = lambda _: True,
     ) -> list[Trace]:
         """The files written lately enough for the request, or in one of the `always` folders, each once."""
         fresh = request.start - MTIME_SLACK
-        oldest_ns = (fresh - FROZEN_MTIME) * 1_000_000
+
+        def written_since(parts: Parts) -> float:
+            return -math.inf if parts in always else (fresh - FROZEN_MTIME) / clock.SECOND
+
         traces: dict[object, Trace] = {}
-        for folder, name, parts, status in found:
-            if status.st_mtime_ns < oldest_ns and parts not in always:
-                continue
+        for folder, name, parts, status in walker.files(root, self.depth, self.wanted, enter, written_since):
             trace = self._trace(folder, name, status)
             if trace.mtime >= fresh or parts in always or (self._last_time(trace) or 0) >= request.start:
                 traces.setdefault((status.st_dev, status.st_ino) if status.st_ino else trace.path, trace)

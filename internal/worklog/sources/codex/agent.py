@@ -1,7 +1,7 @@
 """Finds Codex's rollouts and relates them to each other."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from worklog.model import Message, Session, notice
 from worklog.reading.lines import Lines
 from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
-from worklog.reading.walk import Found, Walker
+from worklog.reading.walk import Walker
 from worklog.settings import Settings
 from worklog.sources.agent import Parsed, Trace
 from worklog.sources.codex import names
@@ -66,7 +66,10 @@ class Codex(JsonlAgent):
         live = self._scan(self.live_places(), request, live_names)
         archived = self._scan(self.archives(), request, [])
         if archived:
-            live_ids = set(map(names.thread_id, live_names))
+            # Few names need parsing: the id starts after "rollout-" and a time.
+            starts = {trace.id[:4] for trace in archived}
+            unsure = any(len(start) < 4 for start in starts)
+            live_ids = {names.thread_id(name) for name in live_names if unsure or name[28:32] in starts}
             archived = [trace._replace(archived=True) for trace in archived if trace.id not in live_ids]
         paths = {trace.path for trace in live + archived}
         return [
@@ -79,21 +82,16 @@ class Codex(JsonlAgent):
         days = _day_folders(request)
         on_the_way = {day[:length] for day in days for length in (1, 2, 3)}
         walker, traces = Walker(self.name, self.notices), []
-
-        def noted(found: Iterable[Found]) -> Iterator[Found]:
-            for entry in found:
-                all_names.append(entry[1])
-                yield entry
-
         for root in roots:
+            in_days: list[Trace] = []
             if days and not self.options.find_resumed:
                 lister = Walker(self.name, self.notices)
-                listed = lister.files(root, 3, self.wanted, on_the_way.__contains__)
-                if in_days := [entry for entry in listed if entry[2] in days]:
-                    traces += self.recent(noted(in_days), request, days)
-                    continue
-            traces += self.recent(noted(walker.files(root, self.depth, self.wanted)), request, days)
+                listed = self.recent(lister, root, request, days, on_the_way.__contains__)
+                in_days = [trace for trace in listed if Path(trace.path).parent.parts[-3:] in days]
+                all_names += lister.names
+            traces += in_days or self.recent(walker, root, request, days)
         self.folders |= walker.folders
+        all_names += walker.names
         return list(dict.fromkeys(traces))
 
     def effort(self, trace: Trace, request: Request) -> int:
