@@ -1,6 +1,6 @@
 """Time worklog beside ccusage and ripgrep on generated stores, after checking its counts.
 
-    python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 9]
+    python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 15]
 
 Needs npm, rg and a POSIX system. Every tool runs with a generated folder as its home.
 With --dir, the stores and ccusage are kept there for the next run.
@@ -145,13 +145,23 @@ def benchmark(folder: Path, gigabytes: float, runs: int) -> None:
     )
     compare("120 days", report(codex, RANGES["all 120 days"]), "12 days", report(codex, "2026-09-19"), runs)
     compare("`--help`", Job(empty, [WORKLOG, "--help"]), "empty report", report(empty, LAST_DAY), runs)
+    command = [sys.executable, Path(__file__).with_name("absent_sources.py")]
+    timings = [
+        subprocess.run(command, env=Job(empty, []).environment(), capture_output=True, check=True)
+        for _ in range(runs)
+    ]
+    costs = [json.loads(done.stdout) for done in timings]
+    print(
+        "\nA source that is not installed:",
+        ", ".join(f"{n} {median(c[n] for c in costs):.1f} ms" for n in costs[0]),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--gb", type=float, default=2)
-    parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--check", nargs="+", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.check:

@@ -114,9 +114,9 @@ class Scan:
             count += 1
             found = match(buffer, start, end)
             if found is not None and buffer[end - 1] == 125:  # a closing brace
-                if found.lastindex == 1:
+                if (group := found.lastindex) == 1:
                     work.append(found[1])
-                elif found.lastindex:
+                elif group:
                     other.append(found[1])
             else:
                 try:

@@ -196,7 +196,11 @@ def _spawner(child: Path) -> str:
 
 class Grok(JsonlAgent):
     name, variable, default_home, history = "grok", "GROK_HOME", ".grok", "sessions"
-    parser, depth, beside = GrokParser, 2, ("summary.json",)
+    depth, beside = 2, ("summary.json",)
+
+    @staticmethod
+    def parser() -> type[Parser]:
+        return GrokParser
 
     @staticmethod
     def wanted(name: str) -> bool:

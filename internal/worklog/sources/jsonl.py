@@ -24,9 +24,13 @@ FROZEN_MTIME = 14 * clock.DAY
 
 
 class JsonlAgent(Agent):
-    parser: ClassVar[type[Parser]]
     depth: ClassVar[int]  # how many folders below `history` a file can be
     beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
+
+    @staticmethod
+    @abstractmethod
+    def parser() -> type[Parser]:
+        """A large one is imported here, so that an agent that is not installed costs next to nothing."""
 
     @staticmethod
     @abstractmethod
@@ -77,7 +81,7 @@ class JsonlAgent(Agent):
             return None
         try:
             with Lines(trace.path) as lines:
-                return seeking.last_time(lines, self.parser.date)
+                return seeking.last_time(lines, self.parser().date)
         except FileNotFoundError:
             return None
         except OSError:
@@ -92,7 +96,7 @@ class JsonlAgent(Agent):
 
     @classmethod
     def new_parser(cls, trace: Trace, request: Request) -> Parser:
-        return cls.parser(trace.path, Session(cls.name, trace.id, archived=trace.archived), request)
+        return cls.parser()(trace.path, Session(cls.name, trace.id, archived=trace.archived), request)
 
     @classmethod
     def read(cls, trace: Trace, request: Request) -> Parsed:

@@ -129,7 +129,11 @@ def _is_picture(body: Body) -> bool:
 
 class Pi(JsonlAgent):
     name, variable, default_home, history = "pi", "PI_CODING_AGENT_DIR", ".pi/agent", "sessions"
-    parser, depth = PiParser, 3
+    depth = 3
+
+    @staticmethod
+    def parser() -> type[Parser]:
+        return PiParser
 
     @staticmethod
     def wanted(name: str) -> bool:

@@ -6,15 +6,21 @@ from pathlib import Path
 from worklog import files
 from worklog.model import Session
 from worklog.reading.documents import optional_document
+from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.sources.agent import Parsed, Trace
-from worklog.sources.claude_code.parser import TranscriptParser
 from worklog.sources.jsonl import JsonlAgent
 
 
 class ClaudeCode(JsonlAgent):
     name, variable, default_home, history = "claude-code", "CLAUDE_CONFIG_DIR", ".claude", "projects"
-    parser, depth = TranscriptParser, 5
+    depth = 5
+
+    @staticmethod
+    def parser() -> type[Parser]:
+        from worklog.sources.claude_code.parser import TranscriptParser
+
+        return TranscriptParser
 
     @staticmethod
     def wanted(name: str) -> bool:

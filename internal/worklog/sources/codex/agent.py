@@ -12,6 +12,7 @@ from worklog import clock
 from worklog.errors import reason
 from worklog.model import Message, Session, notice
 from worklog.reading.lines import Lines
+from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
 from worklog.reading.walk import Walker
@@ -19,7 +20,6 @@ from worklog.settings import Settings
 from worklog.sources.agent import Parsed, Trace
 from worklog.sources.codex import names
 from worklog.sources.codex.index import thread_names
-from worklog.sources.codex.parser import RolloutParser
 from worklog.sources.jsonl import JsonlAgent
 
 _PACKED_TAIL_LIMIT = 1 << 20
@@ -28,12 +28,18 @@ _LISTED_DAYS_LIMIT = 4000
 
 class Codex(JsonlAgent):
     name, variable, default_home, history = "codex", "CODEX_HOME", ".codex", "sessions"
-    parser, depth, discovery, any_line_counts = RolloutParser, 4, "rollouts", True
+    depth, discovery, any_line_counts = 4, "rollouts", True
     wanted = staticmethod(names.is_rollout)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.options = settings.sources.codex
+
+    @staticmethod
+    def parser() -> type[Parser]:
+        from worklog.sources.codex.parser import RolloutParser
+
+        return RolloutParser
 
     @staticmethod
     def id_of(folder: str, name: str) -> str:
@@ -111,7 +117,7 @@ class Codex(JsonlAgent):
                 for buffer, end in lines.runs():
                     if lines.offset > _PACKED_TAIL_LIMIT:
                         return trace.mtime
-                    last = self.parser.date(bytes(buffer[buffer.rfind(10, 0, end - 1) + 1 : end])) or last
+                    last = self.parser().date(bytes(buffer[buffer.rfind(10, 0, end - 1) + 1 : end])) or last
         except OSError:
             pass  # reading the session gives the notice
         return last or trace.mtime

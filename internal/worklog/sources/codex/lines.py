@@ -74,15 +74,15 @@ _PATCH_REPORT_START = (
 
 ROUTINE = re.compile(
     (
-        r'(?s)\{"timestamp":"(.{10}T.{12}Z)",(?:"ordinal":[0-9]++,)?"type":"(?:'
+        r'(?s)\{"timestamp":"(.{10}T.{12}Z)","(?:type|ordinal":[0-9]+,"type)":"(?:'
         r'response_item","payload":\{"type":"(?:'
         rf'(?:{"|".join(WORK_RESPONSES)})"'
-        rf'|(?:{"|".join(TOOL_OUTPUTS)})",(?:"id":"[^"]*+",)?"call_id":"[^"]*+",'
+        rf'|(?:{"|".join(TOOL_OUTPUTS)})","(?:call_id|id":"[^"]*","call_id)":"[^"]*",'
         rf'"output":(?:\[|"(?!{_PATCH_REPORT_START}))'
         r'|(?:message|additional_tools)"())'
         r'|event_msg","payload":\{"type":"(?:'
         rf'(?:{"|".join(WORK_EVENTS)})"'
-        r'|item_completed","thread_id":"[^"]*+","turn_id":"[^"]*+","item":\{"type":"'
+        r'|item_completed","thread_id":"[^"]*","turn_id":"[^"]*","item":\{"type":"'
         rf'(?:{"|".join(WORK_ITEMS)})")'
         rf'|(?:{"|".join(WORK_LINES)})"'
         r'|(?:world_state|compacted)"())'

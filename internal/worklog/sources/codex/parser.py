@@ -79,6 +79,9 @@ class RolloutParser(Parser):
         if at is None:
             self.undated += event in _MESSAGES
             return None
+        if event in _REPLIES and not (in_head or self.recorder.keeps_text):
+            self._any_message = True
+            return self.recorder.reply(at)  # by far the commonest record, so it takes the shortest way
         if in_head or event == "task_started":
             self._follow_head(at, event, payload)
         if event in _MESSAGES:
@@ -305,5 +308,6 @@ _MESSAGES: dict[str, Literal["user", "assistant"]] = {
     "agent_message": "assistant",
     "AgentMessage": "assistant",
 }
+_REPLIES = ("agent_message", "AgentMessage")
 _TURN_ENDS = ("task_complete", "turn_aborted")
 _INJECTED_KINDS = ("user_instructions", "environment_context")

@@ -1,0 +1,22 @@
+"""Print the milliseconds that each agent, imports included, adds to a report in an empty home."""
+
+import gc
+import json
+import time
+
+from worklog import Range, Settings
+from worklog.sources import AGENTS
+from worklog.sources.batches import Work
+from worklog.timeline.build import Selection, build
+
+
+def timed(source: str) -> float:
+    start = time.perf_counter()
+    build(Range.parse(tz="UTC"), Settings.load(), Selection(sources=[source]), Work())
+    return (time.perf_counter() - start) * 1000
+
+
+if __name__ == "__main__":
+    gc.disable()  # as the command does
+    timed("manual")  # pays for what all sources share
+    print(json.dumps({name: timed(name) for name in AGENTS}))
