@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from support.history import configure, days_ago, rollout, turn, write
 from support.run import ROOT, cli
 from worklog.settings import schema
-from worklog_cli.app import app
+from worklog_cli.app import make_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "".join(page.read_text() for page in PAGES)
@@ -23,7 +23,7 @@ def commands(group, prefix=""):
 
 
 def test_every_command_and_flag():
-    found = list(commands(typer.main.get_command(app)))
+    found = list(commands(typer.main.get_command(make_app())))
     flags = {
         flag
         for _, command in found

@@ -1,18 +1,25 @@
-"""The Typer app, with every command in the order that `--help` lists them."""
+"""The Typer app. Only the command that is asked for is loaded, which keeps every start quick."""
 
+from collections.abc import Container
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from worklog_cli.commands import config, digest, ledger, reports, sessions, timesheet
-
-# Plain help: loading rich would double the time that `--help` takes.
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+# Each one's module and summary, in the order that `--help` lists them.
+COMMANDS = {
+    "report": ("reports", "Days, projects, hours and what was done."),
+    "standup": ("reports", "Your last working day and today, as Markdown bullets."),
+    "timesheet": ("timesheet", "Billable rows, as a table or as a file to import."),
+    "digest": ("digest", "The report for cron: the days since the last digest."),
+    "sessions": ("sessions", "The most recently active sessions."),
+    "show": ("sessions", "One session's conversation."),
+    "watch": ("sessions", "Follow one session as it is written, until Ctrl-C."),
+    "events": ("reports", "The collected events, one JSON object a line."),
+    "sources": ("reports", "Where each source looks, and what it finds."),
+    "ledger": ("ledger", "Keep the history that agents delete."),
+    "config": ("config", "Create, show or find the settings file."),
+}
 
 
 def _print_version(wanted: bool) -> None:
@@ -23,8 +30,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def worklog(
+def _worklog(
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
@@ -35,17 +41,20 @@ def worklog(
     """
 
 
-for command in (
-    reports.report,
-    reports.standup,
-    timesheet.timesheet,
-    digest.digest,
-    sessions.sessions,
-    sessions.show,
-    sessions.watch,
-    reports.events,
-    reports.sources,
-):
-    app.command()(command)
-app.add_typer(ledger.app, name="ledger")
-app.add_typer(config.app, name="config")
+def make_app(needed: Container[str] = COMMANDS) -> typer.Typer:
+    """Commands that are not `needed` are there by name only, for `--help` and for suggestions."""
+    # Plain help: loading rich would double the time that `--help` takes.
+    app = typer.Typer(
+        callback=_worklog,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, (module, summary) in COMMANDS.items():
+        command = getattr(import_module(f"worklog_cli.commands.{module}"), name) if name in needed else None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, help=summary)(command or (lambda: None))
+    return app

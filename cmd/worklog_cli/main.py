@@ -15,9 +15,10 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        from worklog_cli.app import app
+        from worklog_cli.app import COMMANDS, make_app
 
-        app(prog_name="worklog")
+        # Shell completion passes the words in the environment instead.
+        make_app(COMMANDS if "_WORKLOG_COMPLETE" in os.environ else sys.argv[1:])(prog_name="worklog")
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:

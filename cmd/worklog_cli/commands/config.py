@@ -6,10 +6,10 @@ import typer
 
 from worklog_cli import options as flag
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Create, show or find the settings file.")
+config = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 
-@app.command()
+@config.command()
 def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     config: flag.Config = None,
@@ -40,7 +40,7 @@ def init(
     emit(f"Wrote {path}\n")
 
 
-@app.command()
+@config.command()
 def show(
     format: Annotated[Literal["toml", "json"], flag.FORMAT] = "toml",
     config: flag.Config = None,
@@ -55,7 +55,7 @@ def show(
     emit(document(values) if format == "json" else as_toml(values))
 
 
-@app.command()
+@config.command()
 def path(config: flag.Config = None) -> None:
     """Print where the settings file is, or would be."""
     from worklog.settings.loading import settings_path

@@ -25,7 +25,6 @@ def digest(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """The report for cron: the whole days since the last digest."""
     from worklog.digest.run import Destination, Digest
     from worklog.ranges import zone_named
     from worklog.settings.loading import settings_path, usual_path

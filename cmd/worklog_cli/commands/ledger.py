@@ -6,10 +6,10 @@ import typer
 
 from worklog_cli import options as flag
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep the history that agents delete.")
+ledger = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 
-@app.command()
+@ledger.command()
 def save(
     since: flag.Since = None,
     until: flag.Until = None,
@@ -36,7 +36,7 @@ def save(
     conclude(saved.notices, strict)
 
 
-@app.command()
+@ledger.command()
 def status(
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
     output: flag.Output = None,

@@ -19,7 +19,6 @@ def report(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """Days, projects, hours and what was done; by default today's."""
     from worklog.render.formats import rendered
     from worklog.report import report
     from worklog_cli.run import Run, conclude, terminal
@@ -44,7 +43,6 @@ def standup(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """Your last working day and today, as Markdown bullets."""
     from worklog.render.markdown import standup_markdown
     from worklog.standup import standup
     from worklog_cli.run import Run, conclude
@@ -70,7 +68,6 @@ def events(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """The collected events, one JSON object a line."""
     from worklog.events import events
     from worklog.render.json import line
     from worklog_cli.run import Run, conclude
@@ -93,10 +90,6 @@ def sources(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """Where each source looks, and what it finds.
-
-    By default it counts the last 30 days.
-    """
     from worklog.overview import overview
     from worklog.render.json import document
     from worklog.render.sources import sources_json, sources_text

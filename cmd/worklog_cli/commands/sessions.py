@@ -29,7 +29,6 @@ def sessions(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """The most recently active sessions."""
     from worklog.browse.listing import Listing, Query
     from worklog.ranges import zone_named
     from worklog.render.json import SCHEMA, document, notice_json
@@ -68,7 +67,6 @@ def show(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """One session's conversation."""
     from worklog.browse.conversation import Choice
     from worklog.browse.lookup import look_up
     from worklog.browse.show import show
@@ -108,7 +106,6 @@ def watch(
     format: Annotated[Literal["json", "ndjson", "text"], flag.FORMAT] = "json",
     config: flag.Config = None,
 ) -> None:
-    """Follow one session as it is written, until Ctrl-C."""
     import gc
     import time
     from contextlib import suppress

@@ -43,7 +43,6 @@ def timesheet(
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
-    """Billable rows, as a table or as a file to import."""
     from worklog.errors import UsageError
     from worklog.overview import expiry_notices
     from worklog.render import timesheet as formats
