@@ -59,7 +59,7 @@ def test_markdown_keeps_text_as_text(command, title):
 def test_with_no_history_it_says_where_it_looked_and_what_to_do():
     done = cli("report")
     assert "~/.codex/sessions (not found)" in done.stdout and "worklog config init" in done.stdout
-    assert done.stderr == ""
+    assert "~/.codex/archived_sessions (not found)" in done.stdout and done.stderr == ""
 
 
 def test_standup_finds_the_last_day_worked(home):

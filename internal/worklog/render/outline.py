@@ -1,5 +1,6 @@
 """What a report says, before it is laid out as text, Markdown or HTML."""
 
+import os
 import re
 from collections import Counter
 from datetime import tzinfo
@@ -161,17 +162,16 @@ def nothing(report: Report) -> tuple[str, list[tuple[str, str]], str]:
             [],
             "Run it without --project and --client to see what there is.",
         )
-    missing = {found.source for found in timeline.notices if found.code.endswith("_dir_missing")}
-    places = [
-        (
-            name,
-            timeline.mask.line(files.short(place))
-            + (" (not found)" if name in missing and not index else ""),
-        )
+    looked = [
+        (name, place, os.path.lexists(place))
         for name, census in timeline.census.items()
-        for index, place in enumerate(census.places)
+        for place in census.places
     ]
-    if missing.issuperset(name for name, _ in places):
+    places = [
+        (name, timeline.mask.line(files.short(place)) + ("" if exists else " (not found)"))
+        for name, place, exists in looked
+    ]
+    if places and not any(exists for _, _, exists in looked):
         advice = (
             "No agent's history was found. If yours is elsewhere, run `worklog config init` "
             "and set that agent's `home` in the file it writes."
