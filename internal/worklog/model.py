@@ -83,6 +83,7 @@ class Commit(Struct, frozen=True):
     subject: str
     repository: str
     under_root: bool = False
+    origin: str = ""  # the same in all clones of a repository
 
 
 class Command(Struct, frozen=True):

@@ -1,9 +1,10 @@
 import os
+import shutil
 
 import pytest
 
 from support.history import D, configure, day, rollout, turn, write
-from support.run import collect, commit, git, minutes, repository, tree_hash, warnings
+from support.run import cli, collect, commit, git, minutes, repository, tree_hash, warnings
 from worklog.sources import git as git_source
 
 
@@ -47,6 +48,30 @@ def test_a_rebased_commit_is_listed_once_on_the_day_it_was_authored(app):
     git(app, "rebase", "-q", "main", "topic", committed="09:00")
     assert (subjects(D), subjects(day(-10))) == ([], ["Old work"])
     assert subjects("2026-09") == ["Base", "Old work", "Meanwhile"]
+
+
+def test_a_copy_in_another_clone_is_listed_once_also_from_the_ledger(app, home):
+    under_roots("[ledger]\nenabled = true")
+    commit(app, "09:10", "Work")
+    git(home, "clone", "-q", app, second := home / "src/second")
+    git(app, "remote", "add", "origin", "git@example.com:acme/app.git")
+    git(second, "remote", "set-url", "origin", "https://dev:hunter2@example.com/acme/app")
+    git(second, "config", "user.name", "Dev")
+    git(second, "config", "user.email", "dev@example.com")
+    git(second, "commit", "-q", "--amend", "--no-edit", committed="12:00")
+    rollout(turn("09:00"), cwd=second)
+    # A script can commit the same subject to unrelated repositories in one second.
+    commit(unrelated := repository(home / "src/unrelated"), "-1 09:00", "Base")
+    commit(unrelated, "09:10", "Work")
+
+    def repositories():
+        return sorted(event.project for event in collect().events if event.kind == "commit")
+
+    assert repositories() == [str(second), str(unrelated)]
+    cli("ledger", "save")
+    shutil.rmtree(home / "src")
+    assert repositories() == [str(second), str(unrelated)]
+    assert not any("hunter2" in path.read_text() for path in (home / ".local/share").rglob("*.jsonl"))
 
 
 def test_a_commit_behind_one_with_an_old_date_is_found(app):

@@ -63,6 +63,7 @@ class _Commit(_Record, tag="commit"):
     subject: str
     repository: str
     under_root: bool = False
+    origin: str = ""
 
 
 class _Command(_Record, tag="command"):

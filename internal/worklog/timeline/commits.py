@@ -26,8 +26,8 @@ def place_commits(
         activity.setdefault(paths.identity(root), []).extend((at, project) for at in _active(session))
     for times in activity.values():
         times.sort()
-    listed: dict[str, tuple[int, Commit, Project]] = {}
-    for commit in sorted(commits, key=lambda commit: commit.repository):
+    candidates: list[tuple[int, Commit, Project]] = []
+    for commit in commits:
         _, midnight, next_midnight = calendar.day_of(commit.at)
         times = activity.get(paths.identity(commit.repository), [])
         index = bisect_left(times, (commit.at,))
@@ -38,9 +38,22 @@ def place_commits(
         ]
         if commit.under_root:
             near.append((clock.LATEST, projects.of(commit.repository, saved=commit.repository)))
-        if near and (commit.hash not in listed or min(near)[0] < listed[commit.hash][0]):
-            listed[commit.hash] = min(near)[0], commit, min(near)[1]
-    return [(commit, project) for _, commit, project in listed.values()]
+        if near:
+            distance, project = min(near)
+            candidates.append((distance, commit, project))
+    return _nearest_copies(candidates)
+
+
+def _nearest_copies(candidates: list[tuple[int, Commit, Project]]) -> list[tuple[Commit, Project]]:
+    """One clone may have rebased a commit that another still holds under its old hash."""
+    listed = []
+    seen: set[object] = set()
+    for _, commit, project in sorted(candidates, key=lambda found: (found[0], found[1].repository)):
+        marks = {commit.hash, (commit.at, commit.subject, commit.origin or commit.hash)}
+        if seen.isdisjoint(marks):
+            listed.append((commit, project))
+        seen |= marks
+    return listed
 
 
 def _active(session: Session) -> list[int]:

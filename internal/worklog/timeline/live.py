@@ -15,7 +15,7 @@ from worklog.sources.batches import Work, read_all
 from worklog.timeline import paths
 from worklog.timeline.merging import masked_commands, merge_sessions
 from worklog.timeline.projects import absolute, is_path
-from worklog.timeline.repositories import Repositories, is_repository
+from worklog.timeline.repositories import Repositories, is_repository, origin
 
 _WORKPLACES_SEARCHED = 500
 
@@ -69,9 +69,15 @@ class Live:
         found = git.read(
             {paths.native(path): flag for path, flag in wanted.items()}, options, start, end, self.notices
         )
+        origins = {path: self.mask.line(origin(path)) for path in {commit.repository for commit in found}}
         return [
-            Commit(c.at, c.hash, self.mask.line(c.subject), paths.portable(c.repository), c.under_root)
-            for c in found
+            replace(
+                commit,
+                subject=self.mask.line(commit.subject),
+                repository=paths.portable(commit.repository),
+                origin=origins[commit.repository],
+            )
+            for commit in found
         ]
 
     def commands(self, start: int, end: int) -> list[Command]:

@@ -11,6 +11,7 @@ from worklog.reading.lines import open_regular
 from worklog.timeline import paths
 
 _NESTED_WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/")
+_REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
 _SIBLINGS = 300
 _EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)
 
@@ -85,7 +86,7 @@ class Repositories:
             directory, recorded = paths.real(paths.portable(workplace[0])), _remote_key(workplace[1])
             if directory.startswith("/") and _exists(directory):
                 root = self._enclosing(directory) or directory
-                for theirs in (recorded, *_configured_remotes(root)):
+                for theirs in (recorded, *_configured_remotes(root).values()):
                     self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
             elif recorded:
                 named = _named_like(directory, recorded)
@@ -94,8 +95,13 @@ class Repositories:
         return clones.get(_EXISTING) or own_root or (clones[min(clones)] if clones else None)
 
 
-def _configured_remotes(root: str) -> list[str]:
-    return [_remote_key(url) for url in re.findall(r"(?m)^\s*url\s*=\s*(\S+)", _read(root + "/.git/config"))]
+def origin(root: str) -> str:
+    """Its remote `origin`, without the scheme or any password."""
+    return _configured_remotes(root).get("origin", "")
+
+
+def _configured_remotes(root: str) -> dict[str, str]:
+    return {name: _remote_key(url) for name, url in _REMOTE.findall(_read(root + "/.git/config"))}
 
 
 def is_repository(root: str) -> bool:
