@@ -155,6 +155,20 @@ def test_a_file_that_cannot_be_used_is_a_warning_and_is_never_overwritten(home, 
     assert len(list(file.parent.iterdir())) == 2
 
 
+@pytest.mark.parametrize("mark", [".sync-conflict-20260930-090000-ABCDEFG", " (conflicted copy)", " 2"])
+def test_a_conflict_copy_is_a_warning_until_it_has_a_folder_of_its_own(home, mark):
+    day_file = home / f"ledger/laptop/{D}.jsonl"
+    path = rollout(turn("09:00"), "a")
+    cli("ledger", "save")
+    path.unlink()
+    copy = day_file.rename(day_file.with_stem(D + mark))
+    assert (counts(), warnings(), warnings("2026-09-20")) == ([], ["ledger_file_skipped"], [])
+    assert copy.name in cli("ledger", "status").stderr
+    (home / "ledger/twin").mkdir()
+    copy.rename(home / f"ledger/twin/{D}.jsonl")
+    assert (counts(), warnings()) == ([("a", 1, 1)], [])
+
+
 def test_a_full_disk_or_a_kill_leaves_earlier_data_whole(home):
     path = rollout(turn("09:00"), "a")
     cli("ledger", "save")

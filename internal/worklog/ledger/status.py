@@ -28,6 +28,7 @@ class Status(NamedTuple):
 def status(settings: Settings) -> Status:
     ledger, mask, machines = Ledger(settings, []), masker(settings), []
     for name in ledger.machines():
+        ledger.warn_of_copies(name)
         days, sessions, commits = [], set[tuple[str, str]](), 0
         for day in ledger.days(name):
             if stored := ledger.read_day(name, day):
@@ -35,5 +36,5 @@ def status(settings: Settings) -> Status:
                 sessions |= {(session.source, session.id) for session in stored.sessions}
                 commits += len(stored.commits)
         machines.append(Machine(mask.line(name), name == ledger.machine, days, len(sessions), commits))
-    notices = [replace(found, message=mask.line(found.message)) for found in ledger.notices]
+    notices = [replace(found, message=mask.line(found.message)) for found in dict.fromkeys(ledger.notices)]
     return Status(settings.ledger.enabled, mask.line(str(ledger.root)), machines, notices)

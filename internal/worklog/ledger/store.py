@@ -17,6 +17,7 @@ from worklog.settings import Settings
 Content = TypeVar("Content")
 
 _DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl")
+_CONFLICT_COPY = re.compile(r"(\d{4}-\d\d-\d\d).+\.jsonl")
 _COVERAGE = "coverage.jsonl"
 
 
@@ -53,11 +54,22 @@ class Ledger:
         )
         return [date.fromisoformat(name) for name in sorted(named) if clock.from_iso(name)]
 
+    def warn_of_copies(self, machine: str, first: date = date.min, last: date = date.max) -> None:
+        """A sync tool makes them when two machines share a name, and one's work is then in the copy alone."""
+        for name in sorted(self._names(self.root / machine)):
+            if (found := _CONFLICT_COPY.fullmatch(name)) and str(first) <= found[1] <= str(last):
+                self._skipped(
+                    f"{machine}/{name}",
+                    f"it looks like a conflict copy. To count it, make it {found[1]}.jsonl in a new folder "
+                    f"beside {machine}. Give each machine its own ledger.machine.",
+                )
+
     def load(self, start: int, end: int) -> dict[str, Activity]:
         """Each machine's files for the window. A session appears once for each of its days, the latest first."""
         first, last = clock.local_date(start, UTC), clock.local_date(end, UTC)
         loaded = {}
         for machine in self.machines():
+            self.warn_of_copies(machine, first, last)
             whole = Activity()
             for day in reversed(self.days(machine)):
                 if first <= day <= last and (stored := self.read_day(machine, day)):
