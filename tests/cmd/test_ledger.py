@@ -193,6 +193,7 @@ def test_the_ledger_silences_the_expiry_warning_only_for_what_it_covers(home):
     cli("ledger", "save")
     assert warnings("38d", "today") == []
     assert warnings("45d", "today") == ["claude_code_history_expired"]
+    assert "not saved in time" in cli("report", "--since", "45d").stderr
 
 
 def test_files_of_version_1_are_read(home):

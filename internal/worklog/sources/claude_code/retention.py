@@ -41,9 +41,14 @@ def expired(agent: Agent, start: int, end: int, zone: tzinfo, saved: list[tuple[
     if start >= end:
         return []
     days = dict.fromkeys(str(clock.local_date(at, zone)) for at in (start, end - 1))
+    remedy = (
+        "The ledger was not saved in time for them; run `worklog ledger save` or `worklog digest` regularly."
+        if saved
+        else f"To keep them from now on, {_KEEP}."
+    )
     message = (
         f"Claude Code deletes transcripts after {kept // clock.DAY} days, "
-        f"so its sessions of {' to '.join(days)} may be missing. To keep them from now on, {_KEEP}."
+        f"so its sessions of {' to '.join(days)} may be missing. {remedy}"
     )
     return [notice(agent.name, "history_expired", message)]
 
