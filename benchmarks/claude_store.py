@@ -7,14 +7,13 @@ one line per block of a reply, tool results written twice, context attachments, 
 Some sessions are resumed weeks later, some start subagents, and one is used every day.
 """
 
-import argparse
 import json
 import os
 import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from codex_store import LAST_DAY, PROJECTS, Store, stamp
+from codex_store import LAST_DAY, PROJECTS, Store, arguments, stamp
 
 BYTES_PER_SESSION = 1_750_000
 USAGE = {
@@ -165,10 +164,4 @@ def build(root: Path, gigabytes: float, days: int, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("dir", type=Path)
-    parser.add_argument("--gb", type=float, default=2)
-    parser.add_argument("--days", type=int, default=120)
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    build(args.dir, args.gb, args.days, args.seed)
+    build(*arguments(__doc__))
