@@ -47,7 +47,9 @@ def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: lis
             )
         agent.notices.clear()
     found = [match for match in matches.values() if match[1].id == wanted] or list(matches.values())
-    found = [match for match in found if not _is_excluded(*match)]
+    projects = Projects(settings, Repositories(lambda: recent_workplaces(settings)), masker(settings))
+    if projects.has_exclusions:
+        found = [(agent, trace) for agent, trace in found if not _is_excluded(agent, trace, projects)]
     if not found:
         raise RunError(
             f"no session's id starts or ends with '{wanted}'. `worklog sessions --all` lists them."
@@ -61,13 +63,9 @@ def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: lis
     return Target(found[0][0], found[0][1].id, listed=listed[found[0][0].name])
 
 
-def _is_excluded(agent: Agent, trace: Trace) -> bool:
-    settings = agent.settings
-    if not any(rule.exclude for rule in settings.projects):
-        return False
+def _is_excluded(agent: Agent, trace: Trace, projects: Projects) -> bool:
     with closing(agent):
-        session = agent.read(trace, Request(Depth.IDENTITY, timezone=settings.timezone)).session
-    projects = Projects(settings, Repositories(lambda: recent_workplaces(settings)), masker(settings))
+        session = agent.read(trace, Request(Depth.IDENTITY, timezone=agent.settings.timezone)).session
     return session is not None and projects.of(session.cwd, session.remote).excluded
 
 
