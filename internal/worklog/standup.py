@@ -24,12 +24,11 @@ def standup(when: Range, timeline_of: Callable[[Range], Timeline], look_back: bo
     today, last = clock.local_date(clock.now(), when.tz), ranges.dates(when)[1]
     if not look_back:
         found = report(timeline_of(when))
-        return Standup(
-            found, [day for day in found.days if day.seconds or day in _worked(found)] or [Day(last)], today
-        )
+        worked = [day for day in found.days if day.seconds or _has_work(day)]
+        return Standup(found, worked or [Day(last)], today)
     for days_back in _DAYS_BACK:
         found = report(timeline_of(ranges.of_days(last - timedelta(days=days_back), last, when.tz)))
-        if earlier := [day.date for day in _worked(found) if day.date < last]:
+        if earlier := [day.date for day in found.days if day.date < last and _has_work(day)]:
             break
     # Asked again for just those days, so that no name or warning depends on older ones.
     first = earlier[-1] if earlier else last
@@ -38,9 +37,5 @@ def standup(when: Range, timeline_of: Callable[[Range], Timeline], look_back: bo
     return Standup(found, [days.get(day, Day(day)) for day in dict.fromkeys((first, last))], today)
 
 
-def _worked(found: Report) -> list[Day]:
-    return [
-        day
-        for day in found.days
-        if any(entry.work or (entry.seconds and entry.commands) for entry in day.projects)
-    ]
+def _has_work(day: Day) -> bool:
+    return any(entry.work or (entry.seconds and entry.commands) for entry in day.projects)

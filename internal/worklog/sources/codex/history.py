@@ -40,11 +40,14 @@ def join(
     longest_copy = {_rollout(part): part for part in sorted(parts, key=lambda part: len(_messages(part)))}
     own = sorted(longest_copy.values(), key=_age)
     ends, inherited, whole = _chain(own[-1], longest_copy, outside, notices)
+    copies: dict[str, list[Parsed]] = {}
+    for part in parts:
+        copies.setdefault(_rollout(part), []).append(part)
     messages = inherited
     for part in own:
         # A file that the chain passes by was reverted whole; where the chain is broken, that cannot be known.
         end = ends.get(_rollout(part), -1 if whole else None)
-        for message in joined_copies([copy for copy in parts if _rollout(copy) == _rollout(part)]):
+        for message in joined_copies(copies[_rollout(part)]):
             cut = end is not None and message.position >= end
             messages.append(replace(message, undone=True) if cut else message)
     return messages
