@@ -5,14 +5,14 @@ import json
 import time
 
 from worklog import Range, Settings
-from worklog.sources import AGENTS
-from worklog.sources.batches import Work
-from worklog.timeline.build import Selection, build
+from worklog.catalog import AGENTS
+from worklog.gather.build import gather
+from worklog.job import Job, Selection
 
 
 def timed(source: str) -> float:
     start = time.perf_counter()
-    build(Range.parse(tz="UTC"), Settings.load(), Selection(sources=[source]), Work())
+    gather(Range.parse(tz="UTC"), Job(Settings.load(), Selection(sources=[source])))
     return (time.perf_counter() - start) * 1000
 
 

@@ -8,25 +8,25 @@ from pathlib import Path
 
 import pytest
 
-_KEPT = ("PATH", "CI", "TMPDIR", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "PYTEST_VERSION")
-_PRIVATE = (
-    *(
-        ".codex",
-        ".claude",
-        ".pi",
-        ".grok",
-        ".zsh_history",
-        ".bash_history",
-        ".config/claude",
-        ".config/worklog",
-    ),
-    *(f".local/share/{name}" for name in ("opencode", "atuin", "fish", "worklog")),
-    ".local/state/worklog",
+from worklog import catalog
+
+_KEPT = (
+    "PATH",
+    "PYTHONPATH",
+    "CI",
+    "TMPDIR",
+    "SYSTEMROOT",
+    "LD_LIBRARY_PATH",
+    "PYTEST_CURRENT_TEST",
+    "PYTEST_VERSION",
 )
-_MOVED = ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GROK_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_DB")
-FORBIDDEN = [str(Path.home() / name) for name in _PRIVATE] + [
-    os.environ[n] for n in _MOVED if os.environ.get(n)
-]
+_PRIVATE = (
+    *(agent.home for agent in catalog.AGENTS.values()),
+    *(".pi", ".zsh_history", ".bash_history", ".config/claude", ".config/worklog", ".local/state/worklog"),
+    *(f".local/share/{name}" for name in ("atuin", "fish", "worklog")),
+)
+_MOVED = (os.environ.get(agent.variable) for agent in catalog.AGENTS.values())
+FORBIDDEN = [str(Path.home() / name) for name in _PRIVATE] + [place for place in _MOVED if place]
 
 
 def _refuse_real_history(event, arguments):

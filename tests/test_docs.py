@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from support.history import configure, days_ago, rollout, turn, write
 from support.run import ROOT, cli
+from worklog.notices import ENDINGS
 from worklog.settings import schema
 from worklog_cli.app import make_app
 
@@ -47,8 +48,9 @@ def test_every_setting():
 
 def test_every_notice():
     source = "".join(path.read_text() for path in (ROOT / "internal").rglob("*.py"))
-    endings = set(re.findall(r'(?:notice\(\s*[^,()]+,|_GitError\(|report\()\s*"([a-z]+_[a-z_]+)"', source))
-    assert len(endings) > 20 and [name for name in endings if f"`{name}`" not in MANUAL] == []
+    raised = re.findall(r'(?:notice\(\s*[^,()]+,|_GitError\()\s*"([a-z]+_[a-z_]+)"', source)
+    assert set(raised) == ENDINGS.keys()
+    assert [name for name in ENDINGS if f"`{name}`" not in MANUAL] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

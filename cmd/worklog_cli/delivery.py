@@ -5,11 +5,11 @@ import threading
 from typing import Any
 
 from worklog.errors import RunError, UsageError
+from worklog.masking import redacted_url
 from worklog.render import chat, words
 from worklog.render.formats import rendered
-from worklog.render.settings import redacted_url
 from worklog.render.terminal import Terminal
-from worklog.report import Report
+from worklog.results.report import Report
 from worklog_cli.streams import ClosedPipeError, emit
 
 DEADLINE_SECONDS = 20  # for each message
@@ -45,7 +45,7 @@ class Service:
         if plugin.resolve_format(form) == "markdown":
             # Chat services take a backslash; only the conversion to HTML, for mail, needs entities.
             text = text.replace("&lt;", "\\<").replace("&gt;", "\\>").replace("&amp;", "\\&")
-        title = f"Worklog: {words.range_name(digest.timeline.range)}"
+        title = f"Worklog: {words.range_name(digest.range)}"
         # Room is left for the title, which some services count, and for markup that grows when converted.
         parts = chat.split(text, max(40, (plugin.body_maxlen - len(title) - 12) * 4 // 5))
         for number, part in enumerate(parts, 1):

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 
 
 def main() -> None:
@@ -14,17 +15,26 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    code = execute(sys.argv[1:])
+    gc.freeze()  # spares the interpreter a last sweep on its way out
+    sys.exit(code)
+
+
+def execute(arguments: list[str], clock: Callable[[], int] | None = None) -> int | str | None:
+    """Run one command in this process, and give its exit code. `clock` stands in for the machine's."""
     try:
         from worklog_cli.app import COMMANDS, make_app
 
         # Shell completion passes the words in the environment instead.
-        make_app(COMMANDS if "_WORKLOG_COMPLETE" in os.environ else sys.argv[1:])(prog_name="worklog")
+        app = make_app(COMMANDS if "_WORKLOG_COMPLETE" in os.environ else arguments)
+        app(arguments, prog_name="worklog", obj=clock)
+    except SystemExit as ended:
+        return ended.code
     except KeyboardInterrupt:
-        sys.exit(130)
+        return 130
     except Exception as error:
-        sys.exit(_exit_code(error))
-    finally:
-        gc.freeze()  # spares the interpreter a last sweep on its way out
+        return _exit_code(error)
+    return 0
 
 
 def _exit_code(error: Exception) -> int:

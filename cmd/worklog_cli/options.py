@@ -1,6 +1,6 @@
-"""The flags that several commands share."""
+"""The flags that several commands share, and the groups in which they come."""
 
-from typing import Annotated
+from typing import Annotated, Literal, NamedTuple
 
 from typer import Option
 
@@ -12,7 +12,7 @@ def _periods(incomplete: str) -> list[str]:
 
 
 def _sources(incomplete: str) -> list[str]:
-    from worklog.sources import NAMES
+    from worklog.catalog import NAMES
 
     return [name for name in NAMES if name.startswith(incomplete)]
 
@@ -52,3 +52,31 @@ Output = Annotated[
 ]
 Strict = Annotated[bool, Option("--strict", help="Exit 3 if there is a warning.")]
 FORMAT = Option("--format", "-f", help="The output's format.", case_sensitive=False)
+ReportFormat = Annotated[Literal["text", "markdown", "json", "html"], FORMAT]
+
+
+class When(NamedTuple):
+    since: Since = None
+    until: Until = None
+    period: Period = None
+    tz: Zone = None
+
+    @property
+    def has_start(self) -> bool:
+        return self.since is not None or self.period is not None
+
+    @property
+    def is_given(self) -> bool:
+        return self.has_start or self.until is not None
+
+
+class Filters(NamedTuple):
+    source: Sources = None
+    project: Projects = None
+    client: Clients = None
+
+
+class Common(NamedTuple):
+    output: Output = None
+    strict: Strict = False
+    config: Config = None

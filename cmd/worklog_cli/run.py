@@ -4,15 +4,17 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from zoneinfo import ZoneInfo
 
 import typer
 
-from worklog.model import Notice
-from worklog.ranges import Range
+from worklog import clock
+from worklog.job import Job, Selection
+from worklog.notices import Notice, warnings
+from worklog.ranges import Range, zone_named
 from worklog.render.terminal import Terminal
 from worklog.settings import Settings
-from worklog.sources.batches import Work
-from worklog.timeline.build import Selection, Timeline, build
+from worklog_cli.options import Filters, When
 from worklog_cli.streams import Progress, is_terminal, tell
 from worklog_cli.workers import Workers
 
@@ -20,42 +22,44 @@ _NARROWEST, _WIDEST = 50, 100
 
 
 class Run:
-    def __init__(self, config: str | None, tz: str | None = None, prompts: bool | None = None) -> None:
+    """The settings as the flags change them, and the clock that the entry point was given."""
+
+    def __init__(
+        self, context: typer.Context, config: str | None, tz: str | None = None, prompts: bool | None = None
+    ) -> None:
         settings = Settings.load(config)
         self.settings = (
             settings if prompts is None else settings.model_copy(update={"include_prompts": prompts})
         )
-        self.tz = settings.timezone if tz is None else tz
-        self.selection = Selection()
+        self._tz = settings.timezone if tz is None else tz
+        self._clock: clock.Clock = context.obj or clock.now
 
-    def select(
-        self, sources: list[str] | None, projects: list[str] | None, clients: list[str] | None
-    ) -> "Run":
-        self.selection = Selection(sources or (), projects or (), clients or ())
-        return self
+    def zone(self) -> ZoneInfo:
+        return zone_named(self._tz)
 
-    def range(self, since: str | None, until: str | None, period: str | None) -> Range:
-        return Range.parse(since, until, self.tz, period=period)
+    def range(self, when: When) -> Range:
+        return Range.parse(
+            when.since, when.until, self._tz, period=when.period, now=clock.moment(self._clock())
+        )
 
-    def given_range(self, since: str | None, until: str | None, period: str | None) -> Range | None:
+    def given_range(self, when: When) -> Range | None:
         """For commands that take all of history by default: an end that is not given stays open."""
-        if (since, until, period) == (None, None, None):
+        if not when.is_given:
             return None
-        return self.range("1970-01-01" if since is None and period is None else since, until, period)
+        return self.range(when if when.has_start else when._replace(since="1970-01-01"))
 
-    def timeline(self, when: Range) -> Timeline:
-        with working() as work:
-            return build(when, self.settings, self.selection, work)
-
-
-@contextmanager
-def working() -> Iterator[Work]:
-    workers, progress = Workers(), Progress()
-    try:
-        yield Work(workers.executor, progress)
-    finally:
-        progress.clear()
-        workers.stop()
+    @contextmanager
+    def job(self, filters: Filters | None = None) -> Iterator[Job]:
+        """With workers and a progress line, which are gone before anything is printed."""
+        selection = Selection(*(typed or () for typed in filters or ()))
+        workers, progress = Workers(), Progress()
+        try:
+            yield Job(
+                self.settings, selection, clock=self._clock, executor=workers.executor, progress=progress
+            )
+        finally:
+            progress.clear()
+            workers.stop()
 
 
 def terminal(output: str | None) -> Terminal:
@@ -66,12 +70,11 @@ def terminal(output: str | None) -> Terminal:
 
 
 def announce(notices: Iterable[Notice], info: bool = False) -> None:
-    for found in notices:
-        if info or found.level == "warning":
-            tell(f"{found.level}: {found.code}: {found.message}")
+    for notice in notices if info else warnings(notices):
+        tell(f"{notice.level}: {notice.code}: {notice.message}")
 
 
 def conclude(notices: list[Notice], strict: bool, info: bool = False, repeat: bool = True) -> None:
     announce(notices if repeat else (), info)
-    if strict and any(found.level == "warning" for found in notices):
+    if strict and warnings(notices):
         raise typer.Exit(3)

@@ -6,13 +6,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_serializer
 
-from worklog import clock
-from worklog.events import events
+from worklog import clock, reports
+from worklog.job import Job
 from worklog.ranges import Range
-from worklog.render.json import notice_json
+from worklog.render.json import event_json, notice_json
 from worklog.settings import Settings
-from worklog.sources.batches import Work
-from worklog.timeline.build import Selection, build
 
 
 class Event(BaseModel):
@@ -51,8 +49,8 @@ class Collected(BaseModel):
 
 def collect(range: Range, settings: Settings | None = None, *, executor: Executor | None = None) -> Collected:
     """The events and notices that `worklog events` prints. Worker processes are used only through `executor`."""
-    timeline = build(range, settings or Settings.load(), Selection(), Work(executor=lambda: executor))
+    events, notices = reports.events(range, Job(settings or Settings.load(), executor=lambda: executor))
     return Collected(
-        events=[Event.model_validate(event.as_json()) for event in events(timeline)],
-        warnings=[Notice.model_validate(notice_json(found)) for found in timeline.notices],
+        events=[Event.model_validate(event_json(event)) for event in events],
+        warnings=[Notice.model_validate(notice_json(notice)) for notice in notices],
     )

@@ -1,7 +1,10 @@
 """Instants are whole milliseconds since 1970 UTC; these helpers convert them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+Clock = Callable[[], int]  # tells the present instant; a run is given one
+Seconds = int  # whole seconds: a length, or a time since 1970. Hours are counted in them.
 
 SECOND = 1000
 MINUTE = 60 * SECOND
@@ -24,6 +27,20 @@ def instant(moment: datetime) -> int:
 
 def length(duration: timedelta) -> int:
     return duration // _MILLISECOND
+
+
+def in_seconds(duration: timedelta) -> Seconds:
+    return length(duration) // SECOND
+
+
+def spelled(duration: Seconds) -> str:
+    """As the settings write a length: 1h30m."""
+    minutes, seconds = divmod(duration, 60)
+    hours, minutes = divmod(minutes, 60)
+    return (
+        "".join(f"{count}{unit}" for count, unit in ((hours, "h"), (minutes, "m"), (seconds, "s")) if count)
+        or "0m"
+    )
 
 
 def now() -> int:
@@ -93,3 +110,10 @@ class Calendar:
             day, _, midnight = self.day_of(start)
             yield day, start, min(end, midnight)
             start = midnight
+
+    def cut_seconds(
+        self, start: Seconds, end: Seconds, within: tuple[int, int]
+    ) -> Iterator[tuple[date, Seconds, Seconds]]:
+        """Like `cut`, for the part of a stretch in seconds that lies between two instants."""
+        for day, first, last in self.cut(max(within[0], start * SECOND), min(within[1], end * SECOND)):
+            yield day, first // SECOND, last // SECOND

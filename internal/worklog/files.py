@@ -1,28 +1,37 @@
 """Reading the files that people edit, and replacing files safely."""
 
-import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from worklog import paths
 from worklog.errors import RunError, reason
 
 _LOCK_WAIT_SECONDS = 900
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def decode_text(data: bytes) -> str:
-    """Text as editors and spreadsheets save it: UTF-8 or UTF-16, else Windows-1252."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if data[:200].count(0) > len(data[:200]) // 4:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+    """Text as editors and spreadsheets save it. Raises ValueError for anything else."""
+    from charset_normalizer import from_bytes
+
+    # The defaults take a row of short, accented words for noise, and believe any "encoding=" in a note.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False)
+    if not readings:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    # On a short file, the library can rank "â‚¬5" above "€5".
+    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
+
+
+def real_path(path: str) -> str:
+    """A portable path with its links resolved."""
+    if not path.startswith("/") or len(path) > paths.LONGEST:
+        return path
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
+        return paths.portable(os.path.realpath(paths.native(path)))
+    except (OSError, ValueError):
+        return path
 
 
 def replace_file(path: Path, data: bytes) -> None:
@@ -59,21 +68,17 @@ def locked(job: str) -> Iterator[None]:
     except Timeout:
         raise RunError(f"another run is still busy with the {job}. Try again when it has ended.") from None
     except OSError as error:
-        raise RunError(f"cannot write in {short(state_dir())}: {reason(error)}") from None
+        raise RunError(f"cannot write in {paths.short(state_dir())}: {reason(error)}") from None
     try:
         yield
     finally:
         lock.release()
 
 
-def home() -> Path:
-    return Path(os.path.expanduser("~"))
-
-
 def place(variable: str, default: str) -> Path:
     """The folder that an environment variable names, or else `default` under the home folder."""
     value = os.environ.get(variable)
-    return Path(os.path.expanduser(value)) if value else home() / default
+    return Path(os.path.expanduser(value)) if value else paths.home() / default
 
 
 def state_dir() -> Path:
@@ -82,9 +87,3 @@ def state_dir() -> Path:
 
 def data_dir() -> Path:
     return place("XDG_DATA_HOME", ".local/share")
-
-
-def short(path: str | Path) -> str:
-    """The path as people write it, with `~` for the home folder."""
-    text, prefix = str(path), str(home()).rstrip(os.sep)
-    return "~" + text[len(prefix) :] if prefix and (text + os.sep).startswith(prefix + os.sep) else text

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from worklog.settings import Settings
 
 MASK = "[masked]"
 
@@ -133,10 +136,22 @@ def printable(text: str) -> str:
     return _compiled(r"[\ud800-\udfff]").sub("\ufffd", _compiled(_ESCAPES).sub("", text))
 
 
+def redacted_url(url: str) -> str:
+    """Any part of a notification URL can be its secret, so only the scheme is kept."""
+    scheme = re.match(r"\s*([A-Za-z][\w+.-]{0,20}://)", url)
+    return (scheme[1] if scheme else "") + MASK
+
+
 class Masker:
+    """Masks the known kinds of secret and the user's own patterns. Only the gate and the ledger hold one."""
+
     def __init__(self, patterns: Iterable[str] = (), literals: Iterable[str] = ()) -> None:
         self._own = [*map(re.escape, filter(None, literals)), *patterns]
         self._lines: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, settings: "Settings") -> Self:
+        return cls(settings.redact.patterns, settings.digest.notify)
 
     def text(self, text: str) -> str:
         # Escapes go first: a colour code inside a token would hide it from the patterns.

@@ -1,23 +1,14 @@
 """The records that sources hand on. Text in them is raw, and times are `clock` instants."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
-Level = Literal["info", "warning"]
+from worklog import catalog
 
-
-class Notice(Struct, frozen=True):
-    code: str
-    level: Level
-    source: str
-    message: str
-    # Set when the message names a project's folder, so that filtered output can withhold it.
-    directory: str = ""
-
-
-def notice(source: str, ending: str, message: str, level: Level = "warning", directory: str = "") -> Notice:
-    return Notice(f"{source.replace('-', '_')}_{ending}", level, source, message, directory)
+Key = tuple[str, str]  # a source and a raw id. It joins a touch to its event, and is never masked.
+Labels = list[tuple[int, str]]  # each name that came into force, such as a model or a branch, with its time
+Role = Literal["user", "assistant"]
 
 
 class Prompt(Struct, gc=False):
@@ -28,7 +19,7 @@ class Prompt(Struct, gc=False):
 
 
 class Message(Struct, gc=False):
-    role: Literal["user", "assistant"]
+    role: Role
     at: int
     text: str
     phase: str = ""
@@ -38,7 +29,10 @@ class Message(Struct, gc=False):
 
 
 class Session(Struct):
-    """One session's own activity. Times stand in plain lists, as a large store has millions."""
+    """One session's own activity, or that of one of its parts.
+
+    Times stand in plain lists, as a large store has millions. A new field needs a look at `session_fields`.
+    """
 
     source: str
     id: str
@@ -64,15 +58,25 @@ class Session(Struct):
     turns: list[tuple[int, int]] = []
     marks: list[int] = []  # enough of the other lines' times to give any day's span
     files: list[tuple[int, str]] = []
-    models: list[tuple[int, str]] = []
-    branches: list[tuple[int, str]] = []
+    models: Labels = []
+    branches: Labels = []
     messages: list[Message] = []  # the conversation, kept only for `show` and `watch`
+
+    @property
+    def key(self) -> Key:
+        return self.source, self.id
+
+    def active_times(self) -> list[int]:
+        """The times that put it on a day, in no order. For most agents, a line such as `/usage` does not."""
+        if catalog.facts(self.source).any_line_counts:
+            return self.times()
+        return [*(prompt.at for prompt in self.prompts), *self.replies]
 
     def times(self) -> list[int]:
         return sorted([*(prompt.at for prompt in self.prompts), *self.replies, *self.tasks, *self.marks])
 
 
-def label_before(labels: list[tuple[int, str]], end: int) -> str:
+def label_before(labels: Labels, end: int) -> str:
     """The model or branch that was in force just before `end`."""
     return next((name for at, name in reversed(labels) if at < end), "")
 
@@ -84,6 +88,10 @@ class Commit(Struct, frozen=True):
     repository: str
     under_root: bool = False
     origin: str = ""  # the same in all clones of a repository
+
+    @property
+    def key(self) -> Key:
+        return "git", self.hash
 
 
 class Command(Struct, frozen=True):
@@ -113,21 +121,28 @@ class Activity(Struct):
     commands: list[Command] = []
     entries: list[ManualEntry] = []
 
+    def extend(self, other: "Activity") -> None:
+        for name in self.__struct_fields__:
+            getattr(self, name).extend(getattr(other, name))
 
-class Names(NamedTuple):
-    name: str
+
+class Place(Struct, frozen=True):
     path: str
-    client: str
+    exists: bool
+
+
+class Census(Struct, frozen=True):
+    """Where one source looked, and how many files or repositories it read."""
+
+    places: list[Place] = []
+    files: int = 0
 
 
 class Project(Struct, frozen=True, order=True, cache_hash=True):
-    """Its text is masked. Masking can make two projects look alike, so `raw` keeps them apart."""
-
     name: str
     path: str
     client: str = ""
     excluded: bool = False
-    raw: Names = Names("", "", "")
 
 
-NO_PROJECT = Project("(no project)", "", raw=Names("(no project)", "", ""))
+NO_PROJECT = Project("(no project)", "")

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec import to_builtins
 
 from support.history import (
     D,
@@ -25,11 +26,20 @@ from support.history import (
     turn,
     write,
 )
-from support.run import AGENTS, cli, cli_json, collect, install_recording, recordings, tree_hash, unprivileged
-from worklog import Settings
+from support.run import (
+    AGENTS,
+    cli,
+    cli_json,
+    collect,
+    install_recording,
+    job,
+    recordings,
+    tree_hash,
+    unprivileged,
+)
 from worklog.browse.conversation import Choice
 from worklog.browse.listing import Listing, Query
-from worklog.browse.lookup import look_up
+from worklog.browse.lookup import Lookup
 from worklog.browse.show import show
 
 REVERTED = "01a2a222-d1f8-7e73-a2ad-90b8010f43fc"
@@ -111,10 +121,10 @@ class TestSessions:
     @pytest.mark.parametrize("name", [name for name in recordings() if not name.startswith("shell")])
     def test_every_session_of_a_recording_is_listed_once_with_its_title(self, name):
         rows = install_recording(name)["sessions"]
-        cards = Listing(Settings.load(), Query(everything=True)).cards()
+        cards, _ = Listing(job(), Query(everything=True)).cards()
         unused_forks = name.endswith("fork-parent-deleted")
         assert len(cards) == len({row["id"] for row in rows}) + unused_forks
-        by_id = {card["id"]: card for card in cards}
+        by_id = {card.id: to_builtins(card) for card in cards}
         for row in rows:
             card = by_id[row["id"]]
             assert (card["title"], card["cwd"], card["parent"]) == (
@@ -188,15 +198,13 @@ class TestShow:
             counts = expected.setdefault((event.ref, "parent" in event.meta), Counter())
             counts.update(user=event.meta["user_messages"], assistant=event.meta["agent_messages"])
         for (id, is_subagent), counts in expected.items():
-            notices = []
-            target = look_up(id, Settings.load(), frozenset(AGENTS), notices)
-            roles = Counter(
-                message["role"] for message in show(target, Choice(undone=True), notices).messages
-            )
+            lookup = Lookup(job())
+            transcript, notices = show(lookup.find(id), Choice(undone=True))
+            roles = Counter(message.role for message in transcript.messages)
             assert roles["assistant"] == counts["assistant"] and (
                 is_subagent or roles["user"] == counts["user"]
             )
-            assert [notice for notice in notices if notice.level == "warning"] == []
+            assert [notice for notice in lookup.notices + notices if notice.level == "warning"] == []
 
     @pytest.mark.parametrize(
         ("name", "id", "retained", "undone", "inherited"),

@@ -23,12 +23,12 @@ from support.history import (
     tool_output,
     turn,
 )
-from support.run import AGENTS, COMMAND, RECORDINGS, cli, cli_json, install_recording
-from worklog import Settings
+from support.run import COMMAND, RECORDINGS, cli, cli_json, install_recording, job
 from worklog.browse.conversation import Choice
-from worklog.browse.lookup import look_up
+from worklog.browse.lookup import Lookup
 from worklog.browse.watch import Watch
 from worklog.reading.scan import Scan
+from worklog.render.sessions import WatchJson
 
 
 @contextmanager
@@ -165,10 +165,11 @@ class TestPolling:
 
     @pytest.fixture
     def poll(self, path):
-        watch = Watch(look_up("a", Settings.load(), frozenset(AGENTS), []), Choice())
+        watch, render = Watch(Lookup(job()).find("a"), Choice()), WatchJson()
 
         def poll():
-            return [change.get("reason", change["type"]) for change in watch.poll()]
+            changes = [json.loads(render(change)) for change in watch.poll()]
+            return [change.get("reason", change["type"]) for change in changes]
 
         assert poll() == ["initial"]
         return poll

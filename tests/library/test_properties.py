@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import random
+import shutil
+import zipfile
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
@@ -11,16 +13,15 @@ from itertools import pairwise
 import openpyxl
 import pytest
 import vobject
+from msgspec.structs import replace
 
 from support.history import claude_turn, manual, rollout, transcript, turn, when
-from support.run import built, collect, commit, report, repository
-from worklog import Range, Settings
-from worklog.render.json import document
-from worklog.render.timesheet import export
-from worklog.render.timesheet.document import timesheet_json
-from worklog.sources.batches import Work
-from worklog.timeline.saving import save
-from worklog.timesheet.rows import timesheet
+from support.run import built, collect, commit, job, report, repository
+from worklog import Range, timesheets
+from worklog.render.terminal import Terminal
+from worklog.render.timesheet import FORMATS, rendered
+from worklog.results.timesheet import Timesheet
+from worklog.saving import save
 
 DAYS = [f"2026-10-{number}" for number in range(23, 28)]
 WHOLE = (DAYS[0], DAYS[-1])
@@ -86,6 +87,15 @@ def zone(request, home):
     return rng.choice(["Europe/Berlin", "Europe/Berlin", "Asia/Kathmandu", "America/Los_Angeles"])
 
 
+def timesheet(zone, by_span, explain=True, **selection):
+    return timesheets.timesheet(Range.parse(*WHOLE, zone), job(**selection), by_span=by_span, explain=explain)
+
+
+def export(form, sheet):
+    data, _ = rendered(sheet, form, Terminal())
+    return data if form == "xlsx" else data.decode()
+
+
 def test_a_range_equals_its_days_asked_singly(zone):
     assert report(*WHOLE, zone)["days"] == [entry for day in DAYS for entry in report(day, day, zone)["days"]]
     assert collect(*WHOLE, zone).events == [event for day in DAYS for event in collect(day, day, zone).events]
@@ -101,20 +111,39 @@ def test_hours_stay_within_the_clock_and_add_up(zone):
             == day["seconds"]
             <= (length.end - length.start).total_seconds()
         )
-    spans = built(*WHOLE, zone).hours.spans
+    spans = timesheet(zone, by_span=True).rows
     assert all(first.start < first.end <= second.start for first, second in pairwise(spans))
 
 
 def test_a_filter_changes_no_ones_hours(zone):
-    everyone = timesheet(built(*WHOLE, zone), by_span=True).rows
+    def rows(**selection):
+        sheet = timesheet(zone, by_span=True, **selection)
+        return [replace(row, project=replace(row.project, number=0)) for row in sheet.rows]
+
+    everyone = rows()
     for client in ("Acme", "Beta"):
-        assert timesheet(built(*WHOLE, zone, clients=[client]), by_span=True).rows == [
-            r for r in everyone if r.project.client == client
-        ]
+        assert rows(clients=[client]) == [row for row in everyone if row.project.client == client]
+
+
+@pytest.mark.parametrize("by_span", [False, True])
+def test_a_stored_timesheet_renders_the_same_bytes_without_its_sources(zone, home, by_span):
+    def files(sheet):
+        # A workbook says when it was made, in a part of its own.
+        book = zipfile.ZipFile(io.BytesIO(export("xlsx", sheet)))
+        parts = [book.read(name) for name in book.namelist() if name != "docProps/core.xml"]
+        return parts + [export(form, sheet) for form in FORMATS if form != "xlsx"]
+
+    sheet = timesheet(zone, by_span)
+    stored, before = sheet.to_bytes(), files(sheet)
+    for name in (".codex", ".claude", ".config", "c"):
+        shutil.rmtree(home / name)
+    loaded = Timesheet.from_bytes(stored)
+    assert sheet.rows and loaded == sheet
+    assert files(loaded) == before
 
 
 def test_rounding_obeys_its_rule_and_totals_are_sums_of_rows(zone):
-    sheet = json.loads(document(timesheet_json(timesheet(built(*WHOLE, zone), by_span=False), explain=True)))
+    sheet = json.loads(export("json", timesheet(zone, by_span=False)))
     least, most = {"up": (0, 359), "down": (-359, 0), "nearest": (-179, 180)}[sheet["clients"][0]["rounding"]]
     for row in sheet["rows"]:
         extra = row["billed_seconds"] - row["seconds"]
@@ -133,7 +162,7 @@ def test_rounding_obeys_its_rule_and_totals_are_sums_of_rows(zone):
 
 def test_every_format_has_the_reports_total(zone):
     found = built(*WHOLE, zone)
-    by_day, by_span = timesheet(found, by_span=False), timesheet(found, by_span=True)
+    by_day, by_span = timesheet(zone, by_span=False), timesheet(zone, by_span=True)
 
     def column(form, name, sheet=by_span):
         return [row[name] for row in csv.DictReader(io.StringIO(export(form, sheet)))]
@@ -167,7 +196,7 @@ def test_every_format_has_the_reports_total(zone):
         ),
         "ical": sum(
             (e.dtend.value - e.dtstart.value).total_seconds()
-            for e in vobject.readOne(export("ical", by_span).decode()).vevent_list
+            for e in vobject.readOne(export("ical", by_span)).vevent_list
         ),
     }
     assert totals == dict.fromkeys(totals, found.seconds)
@@ -176,16 +205,14 @@ def test_every_format_has_the_reports_total(zone):
 
 
 def test_the_ledger_gives_the_same_report_beside_its_sources_and_without_them(zone, home):
-    import shutil
-
     def reports():
         return [report(*WHOLE, name)["days"] for name in (zone, "Pacific/Chatham")] + [
             report(DAYS[2], tz=zone)["days"]
         ]
 
     before = reports()
-    assert save(Range.parse("2026-01"), Settings.load(), Work()).changed
-    assert not save(Range.parse("2026-01"), Settings.load(), Work()).changed
+    assert save(Range.parse("2026-01"), job()).changed
+    assert not save(Range.parse("2026-01"), job()).changed
     assert reports() == before
     for name in (".codex", ".claude", "c"):
         shutil.rmtree(home / name)

@@ -233,7 +233,7 @@ class TestCompression:
     def test_a_file_compressed_after_it_was_listed_is_still_read(self):
         path = rollout(turn("09:00"), "a")
         agent = sources.agent("codex", Settings.load())
-        (trace,) = agent.find(Request())
+        (trace,) = agent.find(Request()).traces
         packed = self.pack(path)
         path.unlink()
         assert len(agent.read(trace, Request()).session.prompts) == 1
@@ -295,7 +295,7 @@ def test_escapes_and_tokens_pass_the_source_raw_and_reach_no_output(home):
     )
     rollout(turn("10:00"), "b", title=raw)
     agent = sources.agent("codex", Settings.load())
-    assert agent.read(agent.find(Request())[0], Request(prompts=True)).session.prompts[0].text == raw
+    assert agent.read(agent.find(Request()).traces[0], Request(prompts=True)).session.prompts[0].text == raw
     configure('include_prompts = true\n[ledger]\nenabled = true\ndir = "~/ledger"')
     commands = [
         ["events"],

@@ -22,21 +22,9 @@ from support.run import (
     unprivileged,
     warnings,
 )
+from worklog import catalog
 
 TURNS = [("-1 23:40", "-1 23:45"), ("-1 23:55", "00:05"), ("09:00", "09:02"), ("1 10:00", "1 10:01")]
-HOMES = {
-    "codex": ".codex",
-    "claude-code": ".claude",
-    "opencode": ".local/share/opencode",
-    "pi": ".pi/agent",
-    "grok": ".grok",
-}
-VARIABLES = {
-    "codex": "CODEX_HOME",
-    "claude-code": "CLAUDE_CONFIG_DIR",
-    "pi": "PI_CODING_AGENT_DIR",
-    "grok": "GROK_HOME",
-}
 
 
 class Source(NamedTuple):
@@ -65,8 +53,8 @@ def source(request, home):
     return Source(
         name,
         session_of(name, TURNS),
-        home / HOMES[name],
-        f'[sources.{name}]\nextra_homes = ["~/{HOMES[name]}"]',
+        home / catalog.facts(name).home,
+        f'[sources.{name}]\nextra_homes = ["~/{catalog.facts(name).home}"]',
     )
 
 
@@ -169,7 +157,7 @@ class TestAgents:
     def test_its_variable_moves_it_and_sources_names_the_place(self, agent, home, monkeypatch):
         file = session_of(agent, TURNS, root=home / "moved")
         monkeypatch.setenv(
-            VARIABLES.get(agent, "OPENCODE_DB"), str(file if agent == "opencode" else home / "moved")
+            catalog.facts(agent).variable, str(file if agent == "opencode" else home / "moved")
         )
         assert counts() == [("s1", 1, 2)]
         assert "looks in ~/moved/" in cli("sources", *ON_D).stdout
@@ -189,3 +177,12 @@ class TestAgents:
 def test_old_files_are_skipped_but_a_frozen_mtime_is_not(agent, mtime, found):
     set_mtime(session_of(agent, [("-30 09:00", "-30 09:01"), ("09:00", "09:01")]), mtime)
     assert len(counts(D)) == found
+
+
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS if catalog.facts(agent).folders_name_projects])
+def test_a_notice_does_not_name_an_excluded_projects_folder(agent):
+    session_of(agent, TURNS).parent.with_name("r-secret-merger").mkdir(mode=0)
+    assert "merger" in cli("events", *ON_D, **unprivileged()).stderr
+    configure('[[projects]]\nmatch = ["/r/secret-merger"]\nexclude = true')
+    warned = cli("events", *ON_D, **unprivileged()).stderr
+    assert f"{catalog.identifier(agent)}_file_skipped" in warned and "merger" not in warned

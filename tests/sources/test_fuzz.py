@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from support.run import AGENTS, built, install_recording, recordings
+from support.run import AGENTS, built, install_recording, job, recordings
 from worklog import Settings, sources
 from worklog.browse.conversation import Choice
 from worklog.browse.listing import Listing, Query
@@ -18,8 +18,7 @@ from worklog.browse.show import show
 from worklog.errors import RunError
 from worklog.reading.request import Request
 from worklog.render.formats import rendered
-from worklog.render.json import document
-from worklog.render.sessions import conversation_markdown, sessions_table
+from worklog.render.sessions import conversation_json, conversation_markdown, sessions_table
 from worklog.render.terminal import Terminal
 from worklog.sources.claude_code.parser import TranscriptParser
 from worklog.sources.codex.parser import RolloutParser
@@ -101,11 +100,11 @@ def test_no_damage_crashes_and_the_fast_scan_agrees_with_decoding_every_line(nam
             for parser in (RolloutParser, TranscriptParser):
                 plain.setattr(parser, "routine", re.compile(rb"(?!)"))
             assert rendered(built("2026-01", "2026-12"), "json", Terminal()).encode() == outputs[0], round
-        settings, zone = Settings.load(), report.timeline.range.tz
-        sessions_table(Listing(settings, Query(everything=True)).cards(), zone, Terminal()).encode()
+        settings, zone = Settings.load(), report.range.tz
+        sessions_table(Listing(job(), Query(everything=True)).cards()[0], zone, Terminal()).encode()
         with closing(sources.agent(agent, settings)) as source:
-            ids = {trace.id for trace in source.find(Request())}
+            ids = {trace.id for trace in source.find(Request()).traces}
         for id in ids:
             with suppress(RunError):
-                shown = show(Target(source, id), Choice(inherited=True, undone=True), [])
-                (conversation_markdown(*shown, zone) + document(shown)).encode()
+                shown, _ = show(Target(source, id), Choice(inherited=True, undone=True))
+                (conversation_markdown(shown, zone) + conversation_json(shown)).encode()

@@ -36,6 +36,13 @@ FILES |= {
 }
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("note", ["€5", "30° €5 naïve", "São João £", "– ½ Müller", "encoding=cp1252 Café"])
+def test_a_short_note_does_not_mislead_about_the_encoding(note, encoding):
+    manual().write_bytes(f"{HEADER}\n{D},09:00,10:00,Call,{note}\n".encode(encoding))
+    assert collect().events[0].title == note
+
+
 @pytest.mark.parametrize("data", FILES.values(), ids=list(FILES))
 def test_files_as_people_save_them(data):
     manual().write_bytes(data)

@@ -22,7 +22,18 @@ from support.history import (
     transcript,
     write,
 )
-from support.run import ON_D, cli, cli_json, collect, counts, install_recording, minutes, tree_hash, warnings
+from support.run import (
+    ON_D,
+    cli,
+    cli_json,
+    collect,
+    counts,
+    install_recording,
+    minutes,
+    process,
+    tree_hash,
+    warnings,
+)
 
 
 class TestClaudeCode:
@@ -134,7 +145,7 @@ class TestOpenCode:
                 opencode_message(writer, "s1", "10:00", "user", {"text": "Only in the log"})
             names = sorted(path.parent.iterdir())
             assert len(names) == 3
-            assert '"user_messages":2' in cli("events", *ON_D).stdout
+            assert '"user_messages":2' in process("events", *ON_D).stdout
             assert sorted(path.parent.iterdir()) == names
 
     def test_a_log_without_its_index_is_read_from_a_copy(self, home):
@@ -177,7 +188,7 @@ class TestOpenCode:
             writer.executescript("pragma journal_mode = delete; begin exclusive")
             assert (
                 "opencode_file_skipped: opencode.db could not be read: database is locked"
-                in cli("events", *ON_D).stderr
+                in process("events", *ON_D).stderr
             )
 
     def test_completed_edits_are_changed_files(self):

@@ -5,9 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from support.run import collect, install_recording, recordings, tree_hash
-from worklog import sources
-from worklog.settings import Settings
+from support.run import AGENTS, collect, install_recording, recordings, tree_hash
 
 SESSIONS = [name for name in recordings() if not name.startswith("shell/")]
 
@@ -104,6 +102,4 @@ def test_spelling_changes_nothing(name, spell, home):
 
 
 def test_every_agent_has_recordings():
-    assert {name.split("/")[0] for name in SESSIONS} == {
-        sources.agent(name, Settings()).name for name in sources.AGENTS
-    }
+    assert {name.split("/")[0] for name in SESSIONS} == set(AGENTS)

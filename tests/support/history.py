@@ -238,10 +238,20 @@ def _grok(turns, id, root):
     )
 
 
+def _toy(turns, id, root):
+    """For the agent that test_new_agent.py adds to a copy of the package."""
+    lines = [
+        {"at": iso(time), "who": who, "said": "Text", "cwd": APP}
+        for pair in turns
+        for time, who in zip(pair, ("me", "it"), strict=True)
+    ]
+    return write((root or Path.home() / ".toy") / f"chats/r-app/{id}.jsonl", lines)
+
+
 def session_of(agent, turns, id="s1", root=None):
     """The same conversation, given as (prompt time, reply time) pairs, in any agent's format."""
     if agent == "codex":
         return rollout([record for pair in turns for record in turn(*pair)], id, root=root)
     if agent == "claude-code":
         return transcript([record for pair in turns for record in claude_turn(*pair)], id, root)
-    return {"opencode": opencode_session, "pi": _pi, "grok": _grok}[agent](turns, id, root)
+    return {"opencode": opencode_session, "pi": _pi, "grok": _grok, "toy-agent": _toy}[agent](turns, id, root)

@@ -1,30 +1,47 @@
 """Runs worklog, as a command or in this process, in the scratch home."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 import worklog
-from support.history import D, iso
+from support.history import D, iso, ms
+from worklog import catalog, reports
+from worklog.job import Job, Selection
 from worklog.render.json import report_json
-from worklog.report import report as make_report
-from worklog.sources.batches import Work
-from worklog.timeline.build import Selection, build
+from worklog_cli.main import execute
 
 ROOT = Path(__file__).parents[2]
 RECORDINGS = ROOT / "testdata/recordings"
 COMMAND = [sys.executable, "-m", "worklog_cli"]
-AGENTS = ("codex", "claude-code", "opencode", "pi", "grok")
+AGENTS = tuple(catalog.AGENTS)
 ON_D = ("--period", D)
 
 
-def cli(*arguments, code=0, **options):
+def cli(*arguments, code=0, now=None, **options):
+    """In this process, unless there are `options` for one of its own. `now` sets the clock."""
+    if options:
+        return process(*arguments, code=code, **options)
+    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace") for _ in range(2))
+    with redirect_stdout(out), redirect_stderr(err):
+        returned = execute(list(map(str, arguments)), now and (lambda: ms(now)))
+    for stream in (out, err):
+        stream.seek(0)
+    done = subprocess.CompletedProcess(arguments, returned or 0, out.read(), err.read())
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def process(*arguments, code=0, **options):
+    """Also for a database that the test holds open: SQLite shares locks and memory within a process."""
     options = {"encoding": "utf-8", "timeout": 120} | options
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
     assert "Traceback" not in str(done.stderr)
@@ -54,9 +71,12 @@ def warnings(since=D, until=None):
     return [notice.code for notice in collect(since, until).warnings if notice.level == "warning"]
 
 
+def job(**selection):
+    return Job(worklog.Settings.load(), Selection(**selection))
+
+
 def built(since=D, until=None, tz="UTC", **selection):
-    when = worklog.Range.parse(since, until or since, tz)
-    return make_report(build(when, worklog.Settings.load(), Selection(**selection), Work()))
+    return reports.report(worklog.Range.parse(since, until or since, tz), job(**selection))
 
 
 def report(since=D, until=None, tz="UTC", **selection):

@@ -11,32 +11,31 @@ config = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 @config.command()
 def init(
+    context: typer.Context,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     config: flag.Config = None,
 ) -> None:
     """Write a commented example that lists your recent projects."""
     import os
 
-    from worklog import files
+    from worklog import configuration, paths
     from worklog.errors import RunError, reason
-    from worklog.render.settings import example
-    from worklog.report import report
+    from worklog.render.settings import with_rules
     from worklog.settings.loading import settings_path
     from worklog_cli.run import Run
     from worklog_cli.streams import emit
 
     path = settings_path(config)[0]
     if os.path.lexists(path) and not force:
-        raise RunError(f"{files.short(path)} exists. Edit it, or pass --force to replace it.")
-    run = Run(os.devnull)
-    days = report(run.timeline(run.range("60d", None, None))).days
-    recent = {entry.project for day in days for entry in day.projects if entry.project.path}
+        raise RunError(f"{paths.short(path)} exists. Edit it, or pass --force to replace it.")
+    run = Run(context, os.devnull)
+    with run.job() as job:
+        recent = configuration.project_paths(run.range(flag.When(since="60d")), job)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise RunError(f"cannot create {files.short(path.parent)}: {reason(error)}") from None
-    # Inner folders first, as the first rule that matches wins.
-    emit(example(sorted(recent, key=lambda project: project.path + "/\U0010ffff")), str(path))
+        raise RunError(f"cannot create {paths.short(path.parent)}: {reason(error)}") from None
+    emit(with_rules(configuration.example(), recent), str(path))
     emit(f"Wrote {path}\n")
 
 
@@ -46,8 +45,9 @@ def show(
     config: flag.Config = None,
 ) -> None:
     """Print the settings in force, with secrets masked."""
+    from worklog.configuration import effective
     from worklog.render.json import document
-    from worklog.render.settings import as_toml, effective
+    from worklog.render.settings import as_toml
     from worklog.settings import Settings
     from worklog_cli.streams import emit
 

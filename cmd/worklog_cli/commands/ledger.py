@@ -5,51 +5,52 @@ from typing import Annotated, Literal
 import typer
 
 from worklog_cli import options as flag
+from worklog_cli.groups import flattened
 
 ledger = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 
 @ledger.command()
+@flattened
 def save(
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
+    context: typer.Context,
+    when: flag.When,
     prompts: flag.Prompts = None,
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
     """Add what the sources hold to the ledger; by default all of it."""
-    from worklog import files, ranges
-    from worklog.render.words import count
-    from worklog.timeline.saving import save
-    from worklog_cli.run import Run, conclude, working
+    from worklog import ranges
+    from worklog.render.ledger import saved_text
+    from worklog.saving import save
+    from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
-    run = Run(config, tz, prompts)
-    when = run.given_range(since, until, period) or ranges.all_time(ranges.zone_named(run.tz))
-    with working() as work:
-        saved = save(when, run.settings, work)
-    emit(
-        f"Saved {count(saved.days, 'day')} in {files.short(saved.folder)}; {count(saved.changed, 'file')} changed.\n"
-    )
-    conclude(saved.notices, strict)
+    run = Run(context, config, when.tz, prompts)
+    with run.job() as job:
+        saved = save(run.given_range(when) or ranges.all_time(run.zone()), job)
+    emit(saved_text(saved))
+    conclude(saved.source_notices + saved.ledger_notices, strict)
 
 
 @ledger.command()
+@flattened
 def status(
+    context: typer.Context,
+    *,
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    common: flag.Common,
 ) -> None:
     """The days that the ledger covers, per machine."""
-    from worklog.ledger.status import status
+    from worklog.overview import ledger_status
     from worklog.render.json import document
     from worklog.render.ledger import status_json, status_text
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
-    found = status(Run(config).settings)
-    emit(document(status_json(found)) if format == "json" else status_text(found, terminal(output)), output)
-    conclude(found.notices, strict)
+    held = ledger_status(Run(context, common.config).settings)
+    emit(
+        document(status_json(held)) if format == "json" else status_text(held, terminal(common.output)),
+        common.output,
+    )
+    conclude(held.notices, common.strict)

@@ -2,111 +2,100 @@
 
 from typing import Annotated, Literal
 
+from typer import Context
+
 from worklog_cli import options as flag
+from worklog_cli.groups import flattened
 
 
+@flattened
 def report(
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
-    source: flag.Sources = None,
-    project: flag.Projects = None,
-    client: flag.Clients = None,
+    context: Context,
+    *,
+    when: flag.When,
+    filters: flag.Filters,
     prompts: flag.Prompts = None,
-    format: Annotated[Literal["text", "markdown", "json", "html"], flag.FORMAT] = "text",
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    format: flag.ReportFormat = "text",
+    common: flag.Common,
 ) -> None:
     from worklog.render.formats import rendered
-    from worklog.report import report
+    from worklog.reports import report
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
-    run = Run(config, tz, prompts).select(source, project, client)
-    result = report(run.timeline(run.range(since, until, period)))
-    emit(rendered(result, format, terminal(output)), output)
-    conclude(result.timeline.notices, strict, info=format == "json")
+    run = Run(context, common.config, when.tz, prompts)
+    with run.job(filters) as job:
+        result = report(run.range(when), job)
+    emit(rendered(result, format, terminal(common.output)), common.output)
+    conclude(result.notices, common.strict, info=format == "json")
 
 
+@flattened
 def standup(
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
-    source: flag.Sources = None,
-    project: flag.Projects = None,
-    client: flag.Clients = None,
+    context: Context,
+    *,
+    when: flag.When,
+    filters: flag.Filters,
     prompts: flag.Prompts = None,
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    common: flag.Common,
 ) -> None:
     from worklog.render.markdown import standup_markdown
     from worklog.standup import standup
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
-    run = Run(config, tz, prompts).select(source, project, client)
-    look_back = since is None and period is None
-    result = standup(run.range(until if look_back else since, until, period), run.timeline, look_back)
-    emit(standup_markdown(result), output)
-    conclude(result.report.timeline.notices, strict)
+    run = Run(context, common.config, when.tz, prompts)
+    days = run.range(when if when.has_start else when._replace(since=when.until))
+    with run.job(filters) as job:
+        result = standup(days, job, look_back=not when.has_start)
+    emit(standup_markdown(result), common.output)
+    conclude(result.notices, common.strict)
 
 
+@flattened
 def events(
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
-    source: flag.Sources = None,
-    project: flag.Projects = None,
-    client: flag.Clients = None,
+    context: Context,
+    *,
+    when: flag.When,
+    filters: flag.Filters,
     prompts: flag.Prompts = None,
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    common: flag.Common,
 ) -> None:
-    from worklog.events import events
-    from worklog.render.json import line
+    from worklog.render.json import event_json, line
+    from worklog.reports import events
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
-    run = Run(config, tz, prompts).select(source, project, client)
-    timeline = run.timeline(run.range(since, until, period))
-    emit("".join(line(event.as_json()) for event in events(timeline)), output)
-    conclude(timeline.notices, strict, info=True)
+    run = Run(context, common.config, when.tz, prompts)
+    with run.job(filters) as job:
+        listed, notices = events(run.range(when), job)
+    emit("".join(line(event_json(event)) for event in listed), common.output)
+    conclude(notices, common.strict, info=True)
 
 
+@flattened
 def sources(
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
+    context: Context,
+    *,
+    when: flag.When,
     source: flag.Sources = None,
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    common: flag.Common,
 ) -> None:
-    from worklog.overview import overview
+    from worklog.overview import sources
     from worklog.render.json import document
     from worklog.render.sources import sources_json, sources_text
-    from worklog.sources import chosen
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
-    run = Run(config, tz).select(source, None, None)
-    when = run.range("30d" if (since, until, period) == (None, None, None) else since, until, period)
-    states = overview(run.timeline(when), chosen(source or ()))
-    emit(
-        document(sources_json(states, when))
-        if format == "json"
-        else sources_text(states, when, terminal(output)),
-        output,
-    )
+    run = Run(context, common.config, when.tz)
+    days = run.range(when if when.is_given else when._replace(since="30d"))
+    with run.job(flag.Filters(source)) as job:
+        states = sources(days, job)
+    if format == "json":
+        emit(document(sources_json(states, days)), common.output)
+    else:
+        emit(sources_text(states, days, terminal(common.output)), common.output)
     # The text holds the notices already.
-    conclude(
-        [found for state in states for found in state.notices], strict, repeat=format == "json", info=True
-    )
+    notices = [notice for state in states for notice in state.notices]
+    conclude(notices, common.strict, repeat=format == "json", info=True)

@@ -1,104 +1,98 @@
 """`sessions`, `show` and `watch`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from worklog_cli import options as flag
+from worklog_cli.groups import flattened
 
 _ID_HELP = "A session's id, a unique start or end of one, or its file's path."
 Workspace = Annotated[str | None, Option(metavar="DIR", help="Only sessions in or under this directory.")]
-Inherited = Annotated[bool, Option("--inherited", help="Include what a fork or subagent inherited.")]
-Undone = Annotated[bool, Option("--undone", help="Include turns that were rolled back, reverted or rewound.")]
 
 
+class Extras(NamedTuple):
+    inherited: Annotated[bool, Option("--inherited", help="Include what a fork or subagent inherited.")] = (
+        False
+    )
+    undone: Annotated[
+        bool, Option("--undone", help="Include turns that were rolled back, reverted or rewound.")
+    ] = False
+
+
+@flattened
 def sessions(
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
-    source: flag.Sources = None,
-    project: flag.Projects = None,
-    client: flag.Clients = None,
+    context: Context,
+    *,
+    when: flag.When,
+    filters: flag.Filters,
     workspace: Workspace = None,
     limit: Annotated[int, Option(min=1, max=10**9, metavar="N", help="List at most this many.")] = 50,
     everything: Annotated[bool, Option("--all", help="Include archived and internal threads.")] = False,
     prompts: flag.Prompts = None,
     format: Annotated[Literal["table", "json"], flag.FORMAT] = "table",
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    common: flag.Common,
 ) -> None:
     from worklog.browse.listing import Listing, Query
-    from worklog.ranges import zone_named
-    from worklog.render.json import SCHEMA, document, notice_json
-    from worklog.render.sessions import sessions_table
+    from worklog.render.sessions import sessions_json, sessions_table
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
-    run = Run(config, tz, prompts).select(source, project, client)
-    zone, when = zone_named(run.tz), run.given_range(since, until, period)
-    listing = Listing(run.settings, Query(limit, when, workspace, everything, selection=run.selection))
-    cards = listing.cards()
+    run = Run(context, common.config, when.tz, prompts)
+    zone, query = run.zone(), Query(limit, run.given_range(when), workspace, everything)
+    with run.job(filters) as job:
+        cards, notices = Listing(job, query).cards()
     if format == "json":
-        emit(
-            document(
-                {"schema": SCHEMA, "sessions": cards, "warnings": list(map(notice_json, listing.notices))}
-            ),
-            output,
-        )
+        emit(sessions_json(cards, notices), common.output)
     else:
-        emit(sessions_table(cards, zone, terminal(output)), output)
-    conclude(listing.notices, strict, info=format == "json")
+        emit(sessions_table(cards, zone, terminal(common.output)), common.output)
+    conclude(notices, common.strict, info=format == "json")
 
 
+@flattened
 def show(
+    context: Context,
     id: Annotated[str, Argument(help=_ID_HELP, metavar="ID")],
-    inherited: Inherited = False,
-    undone: Undone = False,
-    since: flag.Since = None,
-    until: flag.Until = None,
-    period: flag.Period = None,
-    tz: flag.Zone = None,
+    *,
+    extras: Extras,
+    when: flag.When,
     source: flag.Sources = None,
     prompts: flag.Prompts = None,
     format: Annotated[Literal["text", "markdown", "json"], flag.FORMAT] = "text",
-    output: flag.Output = None,
-    strict: flag.Strict = False,
-    config: flag.Config = None,
+    common: flag.Common,
 ) -> None:
     from worklog.browse.conversation import Choice
-    from worklog.browse.lookup import look_up
+    from worklog.browse.lookup import Lookup
     from worklog.browse.show import show
-    from worklog.model import Notice
-    from worklog.ranges import zone_named
-    from worklog.render.json import document
-    from worklog.render.sessions import conversation_markdown, conversation_text
-    from worklog.sources import chosen
+    from worklog.render.sessions import conversation_json, conversation_markdown, conversation_text
     from worklog_cli.run import Run, announce, conclude, terminal
     from worklog_cli.streams import emit
 
-    run = Run(config, tz, prompts)
-    zone, choice = zone_named(run.tz), Choice(inherited, undone, run.given_range(since, until, period))
-    notices: list[Notice] = []
-    try:
-        card, messages = show(look_up(id, run.settings, chosen(source or ()), notices), choice, notices)
-    finally:
-        announce(notices, info=format == "json")
+    run = Run(context, common.config, when.tz, prompts)
+    zone, choice = run.zone(), Choice(extras.inherited, extras.undone, run.given_range(when))
+    with run.job(flag.Filters(source)) as job:
+        lookup = Lookup(job)
+        try:
+            transcript, notices = show(lookup.find(id), choice)
+        finally:
+            announce(lookup.notices)
+    announce(notices, info=format == "json")
     if format == "json":
-        emit(document({"session": card, "messages": messages}), output)
+        emit(conversation_json(transcript), common.output)
     elif format == "markdown":
-        emit(conversation_markdown(card, messages, zone), output)
+        emit(conversation_markdown(transcript, zone), common.output)
     else:
-        emit(conversation_text(card, messages, zone, terminal(output)), output)
-    conclude(notices, strict, repeat=False)
+        emit(conversation_text(transcript, zone, terminal(common.output)), common.output)
+    conclude(lookup.notices + notices, common.strict, repeat=False)
 
 
+@flattened
 def watch(
+    context: Context,
     id: Annotated[str | None, Argument(help=f"{_ID_HELP} By default the latest.", metavar="[ID]")] = None,
+    *,
     interval: Annotated[float, Option(metavar="SECONDS", help="How often to look.")] = 1.0,
-    inherited: Inherited = False,
-    undone: Undone = False,
+    extras: Extras,
     tz: flag.Zone = None,
     source: flag.Sources = None,
     workspace: Workspace = None,
@@ -111,33 +105,25 @@ def watch(
     from contextlib import suppress
 
     from worklog.browse.conversation import Choice
-    from worklog.browse.lookup import latest, look_up
+    from worklog.browse.lookup import Lookup
     from worklog.browse.watch import Watch
     from worklog.errors import UsageError
-    from worklog.model import Notice
-    from worklog.ranges import zone_named
-    from worklog.render.json import line
-    from worklog.render.sessions import WatchText
-    from worklog.sources import chosen
+    from worklog.render.sessions import WatchJson, WatchText
     from worklog_cli.run import Run, announce, terminal
     from worklog_cli.streams import emit, require_reader
 
     if not 0.001 <= interval <= 86_400:
         raise UsageError("--interval must be from 0.001 to 86400 seconds.")
-    run, names = Run(config, tz, prompts), chosen(source or ())
-    render = WatchText(zone_named(run.tz), terminal(None)) if format == "text" else line
-    notices: list[Notice] = []
+    run = Run(context, config, tz, prompts)
+    render = WatchText(run.zone(), terminal(None)) if format == "text" else WatchJson()
     gc.enable()  # this command runs for long
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), run.job(flag.Filters(source)) as job:
+        lookup = Lookup(job)
         try:
-            target = (
-                latest(run.settings, names, workspace)
-                if id is None
-                else look_up(id, run.settings, names, notices)
-            )
+            target = lookup.latest(workspace) if id is None else lookup.find(id)
         finally:
-            announce(notices)
-        watcher = Watch(target, Choice(inherited, undone))
+            announce(lookup.notices)
+        watcher = Watch(target, Choice(extras.inherited, extras.undone))
         while True:
             for change in watcher.poll():
                 emit(render(change))

@@ -2,37 +2,18 @@
 
 import hashlib
 import os
-from typing import Any
 
-from worklog import clock
-from worklog.events import title_of
-from worklog.masking import Masker
 from worklog.model import Session
+from worklog.publish import sessions as published
+from worklog.publish.gate import Gate
+from worklog.results.sessions import Card
 from worklog.sources.agent import Trace
 
-Card = dict[str, Any]
 
-
-def card(session: Session, trace: Trace, updated: int, discovery: str, mask: Masker) -> Card:
-    prompt = next((prompt.text for prompt in session.prompts if prompt.text), "")
-
-    def optional(value: str) -> str | None:
-        return mask.line(value) or None
-
-    return {
-        "id": mask.line(session.id),
-        "title": title_of(session, prompt, mask)[0],
-        "cwd": mask.line(session.cwd),
-        "updated_at": clock.iso(updated),
-        "source": session.source,
-        "originator": optional(session.originator),
-        "entry_point": optional(session.entry_point),
-        "parent": optional(session.parent),
-        "archived": session.archived,
-        "path": mask.line(trace.path),
-        "fingerprint": _fingerprint(trace),
-        "discovery": discovery,
-    }
+def card(session: Session, trace: Trace, gate: Gate, *, updated: int, discovery: str) -> Card:
+    return published.card(
+        session, gate, path=trace.path, fingerprint=_fingerprint(trace), updated=updated, discovery=discovery
+    )
 
 
 def _fingerprint(trace: Trace) -> str:

@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from worklog import clock, ranges
-from worklog.browse.card import Card, card
+from worklog.browse.card import card
 from worklog.errors import RunError, reason
-from worklog.masking import Masker
-from worklog.model import Message, Notice
+from worklog.gather.merging import merge_sessions
+from worklog.model import Message
+from worklog.notices import Notice
+from worklog.publish.gate import Gate
+from worklog.publish.sessions import said
 from worklog.ranges import Range
 from worklog.reading.request import Depth, Request
-from worklog.reading.scan import short_name
-from worklog.settings.schema import masker
-from worklog.sources.agent import Agent, Follower, Parsed, Trace
-from worklog.timeline.merging import merge_sessions
-
-Said = dict[str, Any]
+from worklog.results.sessions import Transcript
+from worklog.sources.abilities import AnyBrowsable, Follower
+from worklog.sources.agent import AnyParsed, Trace
 
 
 class Choice(NamedTuple):
@@ -24,10 +24,8 @@ class Choice(NamedTuple):
     undone: bool = False
     when: Range | None = None
 
-
-class Shown(NamedTuple):
-    card: Card
-    messages: list[Said]
+    def wants(self, message: Message) -> bool:
+        return (self.inherited or not message.inherited) and (self.undone or not message.undone)
 
 
 class UnreadableError(RunError):
@@ -35,18 +33,18 @@ class UnreadableError(RunError):
 
 
 class Conversation:
-    def __init__(self, agent: Agent, choice: Choice) -> None:
-        self._agent, self._choice = agent, choice
-        self._mask: Masker = masker(agent.settings)
+    """Holds a follower and the last good reading of each of the session's traces."""
+
+    def __init__(self, agent: AnyBrowsable, choice: Choice) -> None:
+        self._agent, self._choice, self._gate = agent, choice, Gate(agent.settings)
         # The window is left open: whether a turn was undone is decided by what came after it.
         self._request = Request(
             Depth.CONVERSATION, prompts=agent.settings.include_prompts, timezone=agent.settings.timezone
         )
-        self._followers: dict[str, Follower] = {}
+        self._followers: dict[str, Follower[Any]] = {}
         self._stamps: dict[str, object] = {}
-        self._parts: dict[str, Parsed] = {}
-        self._masked: dict[str, str] = {}
-        self.faults: list[str] = []
+        self._parts: dict[str, AnyParsed] = {}
+        self.faults: list[str] = []  # the lines that were skipped, until `watch` has told of them
 
     def update(self, traces: list[Trace], partial_is_fine: bool = False) -> bool:
         """Read what changed in the session's traces, and say whether anything did."""
@@ -62,54 +60,41 @@ class Conversation:
             if (stamp := follower.stamp()) == self._stamps.get(trace.path):
                 continue
             changed = True
-            parsed: Parsed | None
+            part: AnyParsed | None
             try:
-                parsed, faults = follower.read()
+                part, faults = follower.read()
             except OSError as error:
                 # A file that is cut short still has a beginning to show, with a warning.
-                parsed, faults = self._agent.read(trace, self._request) if partial_is_fine else None, []
-                if not (parsed and parsed.session and (parsed.session.messages or len(traces) > 1)):
+                part, faults = self._agent.read(trace, self._request) if partial_is_fine else None, []
+                if not (part and part.session and (part.session.messages or len(traces) > 1)):
                     raise UnreadableError(
-                        f"{short_name(trace.path)} could not be read: {reason(error)}"
+                        f"{self._agent.name_of(trace)} could not be read: {reason(error)}"
                     ) from None
             # A file that was overwritten with garbage keeps its last good reading.
-            if trace.path not in self._parts or not faults or (parsed.session and parsed.session.messages):
-                self._parts[trace.path] = parsed._replace(trace=trace)
+            if trace.path not in self._parts or not faults or (part.session and part.session.messages):
+                self._parts[trace.path] = replace(part, trace=trace)
             self._stamps[trace.path] = stamp
             self.faults += faults
         return changed
 
-    def notices(self) -> list[Notice]:
-        found = [found for part in self._parts.values() for found in part.notices] + self._agent.notices
-        return [replace(entry, message=self._mask.line(entry.message)) for entry in dict.fromkeys(found)]
-
-    def shown(self, everything: list[Trace]) -> Shown:
-        agent, choice = self._agent, self._choice
+    def transcript(self, everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
+        """`everything` is all of the agent's traces, among which inherited history is found."""
+        agent, choice, gate = self._agent, self._choice, self._gate
         parts = list(self._parts.values())
-        messages = agent.conversation(parts, everything if choice.inherited else None)
+        messages, broken_links = agent.conversation(parts, everything if choice.inherited else None)
         # Copies, as relating may change a session, and the parsers go on with theirs.
-        copies = [part._replace(session=replace(part.session)) for part in parts if part.session]
-        sessions = merge_sessions(agent.relate(copies) or [part.session for part in copies if part.session])
+        copies = [replace(part, session=replace(part.session)) for part in parts if part.session]
+        related = agent.relate(copies)
+        session = merge_sessions(related.sessions or [part.session for part in copies if part.session])[0]
         updated, newest = max((agent.last_active(part.trace), part.trace) for part in parts)
         start, end = ranges.bounds(choice.when) if choice.when else (0, clock.LATEST)
-        kept = (
-            message
-            for message in messages
-            if start <= message.at < end
-            and (choice.inherited or not message.inherited)
-            and (choice.undone or not message.undone)
+        transcript = Transcript(
+            card(session, newest, gate, updated=updated, discovery=agent.discovery),
+            [
+                said(message, gate)
+                for message in messages
+                if start <= message.at < end and choice.wants(message)
+            ],
         )
-        return Shown(
-            card(sessions[0], newest, updated, agent.discovery, self._mask), [self._said(m) for m in kept]
-        )
-
-    def _said(self, message: Message) -> Said:
-        if message.text not in self._masked:
-            self._masked[message.text] = self._mask.text(message.text)
-        said: Said = {"role": message.role, "time": clock.iso(message.at), "text": self._masked[message.text]}
-        marks = {
-            "phase": self._mask.line(message.phase),
-            "inherited": message.inherited,
-            "undone": message.undone,
-        }
-        return said | {name: value for name, value in marks.items() if value}
+        notices = [notice for part in parts for notice in part.notices] + broken_links + related.notices
+        return transcript, gate.notices(notices)

@@ -10,22 +10,24 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from worklog import ranges, sources
-from worklog.browse.card import Card, card
-from worklog.model import Notice, Session
+from worklog import catalog, paths, ranges, sources
+from worklog.browse.card import card
+from worklog.files import real_path
+from worklog.gather import filters
+from worklog.gather.clients import require_known
+from worklog.gather.gatherer import repositories
+from worklog.gather.merging import merge_sessions
+from worklog.gather.projects import Projects
+from worklog.job import Job
+from worklog.model import Key, Session
+from worklog.notices import Notice
+from worklog.publish.gate import Gate
 from worklog.ranges import Range
 from worklog.reading.request import Depth, Request
-from worklog.settings.schema import Settings, masker
-from worklog.sources.agent import Agent, Parsed, Trace
+from worklog.results.sessions import Card
+from worklog.sources.abilities import AnyBrowsable, Browsable, Indexed
+from worklog.sources.agent import AnyParsed, Trace
 from worklog.sources.jsonl import FROZEN_MTIME
-from worklog.timeline import paths
-from worklog.timeline.build import Selection
-from worklog.timeline.clients import require_known
-from worklog.timeline.live import recent_workplaces
-from worklog.timeline.merging import merge_sessions
-from worklog.timeline.projects import Projects
-from worklog.timeline.repositories import Repositories
-from worklog.timeline.view import View
 
 
 class Query(NamedTuple):
@@ -34,103 +36,133 @@ class Query(NamedTuple):
     workspace: str | None = None
     everything: bool = False  # archived and internal threads too
     top_only: bool = False
-    selection: Selection = Selection()
 
 
-class Listed(NamedTuple):
+class Candidate(NamedTuple):
     updated: int
-    agent: Agent
-    parts: list[Parsed]  # newest first
+    agent: AnyBrowsable
+    parts: list[AnyParsed]  # newest first
     discovery: str
 
 
+def browsable_agents(job: Job) -> list[AnyBrowsable]:
+    chosen = sources.agents(job.settings, catalog.chosen(job.selection.sources))
+    return [agent for agent in chosen if isinstance(agent, Browsable)]
+
+
 class Listing:
-    def __init__(self, settings: Settings, query: Query) -> None:
-        self.settings, self.query, self.mask = settings, query, masker(settings)
-        self.notices: list[Notice] = []
-        self.listed: list[Listed] = []
-        require_known(query.selection.clients, settings, [])
-        self._projects = Projects(settings, Repositories(lambda: recent_workplaces(settings)), self.mask)
-        self._view = View(self._projects, query.selection.projects, query.selection.clients)
+    """Merges each agent's sessions, newest first, until the limit is reached. `listed` then holds them."""
+
+    def __init__(self, job: Job, query: Query) -> None:
+        settings = job.settings
+        self._job, self._query = job, query
+        self.listed: list[Candidate] = []
+        self._of_traces: list[Notice] = []
+        self._of_agents: dict[str, list[Notice]] = defaultdict(list)
+        require_known(job.selection.clients, settings, [])
+        self._projects = Projects(settings, repositories(settings))
+        self._filter = filters.resolve(job.selection, self._projects)
         self._workspace = query.workspace and _spelling(query.workspace)
         self._summary = Request(Depth.SUMMARY, prompts=settings.include_prompts, timezone=settings.timezone)
         self._window = self._summary
-        self._traces: list[Trace] | None = None
+        self._traces: dict[str, dict[str, list[Trace]]] = {}
         if query.when:
             start, end = ranges.bounds(query.when)
             self._window = replace(self._summary, depth=Depth.ACTIVITY, start=start, end=end)
 
-    def cards(self) -> list[Card]:
+    def cards(self) -> tuple[list[Card], list[Notice]]:
+        whole: dict[Key, Session] = {}
         with ExitStack() as stack:
-            chosen = sources.agents(self.settings, sources.chosen(self.query.selection.sources))
-            agents = [stack.enter_context(closing(agent)) for agent in chosen]
-            newest = heapq.merge(*map(self._newest_first, agents), key=lambda entry: -entry.updated)
-            self.listed = listed = list(islice(newest, self.query.limit))
-            named: dict[tuple[str, str], Session] = {}
+            agents = [stack.enter_context(closing(agent)) for agent in browsable_agents(self._job)]
+            newest = heapq.merge(*map(self._newest_first, agents), key=lambda candidate: -candidate.updated)
+            self.listed = list(islice(newest, self._query.limit))
+            notices = list(self._of_traces)
             for agent in agents:
-                parts = [part for entry in listed if entry.agent is agent for part in entry.parts]
-                named |= {(s.source, s.id): s for s in merge_sessions(agent.relate(parts))}
-                self.notices += agent.notices
-        self.notices = [self._view.public(found, self.mask) for found in dict.fromkeys(self.notices)]
-        return [
-            card(named[key], entry.parts[0].trace, entry.updated, entry.discovery, self.mask)
-            for entry in listed
-            if (session := entry.parts[0].session) and (key := (session.source, session.id)) in named
+                related = agent.relate(
+                    [part for each in self.listed if each.agent is agent for part in each.parts]
+                )
+                whole |= {session.key: session for session in merge_sessions(related.sessions)}
+                notices += self._of_agents[agent.name] + related.notices
+        owners = filters.owners(self._filter, self._projects, (), (notice.directory for notice in notices))
+        gate = Gate(self._job.settings, self._filter, owners)
+        cards = [
+            card(
+                whole[session.key], each.parts[0].trace, gate, updated=each.updated, discovery=each.discovery
+            )
+            for each in self.listed
+            if (session := each.parts[0].session) and session.key in whole
         ]
+        return cards, gate.notices(notices)
 
-    def _newest_first(self, agent: Agent) -> Iterator[Listed]:
-        if (indexed := agent.indexed()) is not None:
-            candidates = (Listed(entry.trace.mtime, agent, [entry], "state_db") for entry in indexed)
-            return (entry for entry in candidates if self._wanted(entry) and self._in_range_by_index(entry))
-        return (entry for entry in self._read_in_order(agent) if self._wanted(entry))
+    def _newest_first(self, agent: AnyBrowsable) -> Iterator[Candidate]:
+        index = agent.index() if isinstance(agent, Indexed) else None
+        if isinstance(index, Notice):
+            self._of_agents[agent.name].append(index)
+        elif index is not None:
+            return self._from_index(agent, index)
+        return filter(self._wanted, self._from_traces(agent))
 
-    def _read_in_order(self, agent: Agent) -> Iterator[Listed]:
-        groups: dict[str, list[Trace]] = defaultdict(list)
-        for trace in agent.find(self._window):
-            if self.query.everything or not trace.archived:
-                groups[trace.id].append(trace)
-        for updated, traces in _by_last_activity(agent, groups):
-            if self.query.when and not self._active(agent, traces):
+    def _from_index(self, agent: AnyBrowsable, index: Iterator[AnyParsed | Notice]) -> Iterator[Candidate]:
+        for part in index:
+            if isinstance(part, Notice):
+                self._of_agents[agent.name].append(part)
                 continue
-            parts = [agent.read(trace, self._summary) for trace in traces]
-            self.notices += [found for part in parts for found in part.notices]
-            parts = [part for part in parts if part.session and not agent.is_noise(part)]
+            candidate = Candidate(part.trace.mtime, agent, [part], "state_db")
+            if not self._wanted(candidate):
+                continue
+            if not self._query.when or self._active(agent, self._traces_by_id(agent).get(part.trace.id, [])):
+                yield candidate
+
+    def _from_traces(self, agent: AnyBrowsable) -> Iterator[Candidate]:
+        groups = (
+            [trace for trace in traces if self._query.everything or not trace.archived]
+            for traces in self._traces_by_id(agent).values()
+        )
+        for updated, traces in _by_last_activity(agent, list(filter(None, groups))):
+            if self._query.when and not self._active(agent, traces):
+                continue
+            parts = [
+                part
+                for part in self._read(agent, traces, self._summary)
+                if part.session and not agent.is_noise(part)
+            ]
+            sessions = [part.session for part in parts if part.session]
             if any(
-                part.session
-                and (part.session.has_messages or (agent.any_line_counts and part.session.created))
-                for part in parts
+                session.has_messages or (agent.facts.any_line_counts and session.created)
+                for session in sessions
             ):
-                yield Listed(updated, agent, parts, agent.discovery)
+                yield Candidate(updated, agent, parts, agent.discovery)
 
-    def _active(self, agent: Agent, traces: list[Trace]) -> bool:
-        parts = [agent.read(trace, self._window) for trace in traces]
-        self.notices += [found for part in parts for found in part.notices]
-        sessions = [part.session for part in parts if part.session]
-        return any(s.times() if agent.any_line_counts else s.prompts or s.replies for s in sessions)
+    def _traces_by_id(self, agent: AnyBrowsable) -> dict[str, list[Trace]]:
+        if agent.name not in self._traces:
+            listed = agent.find(self._window)
+            self._of_agents[agent.name] += listed.notices
+            self._traces[agent.name] = {}
+            for trace in listed.traces:
+                self._traces[agent.name].setdefault(trace.id, []).append(trace)
+        return self._traces[agent.name]
 
-    def _in_range_by_index(self, entry: Listed) -> bool:
-        if self.query.when is None:
-            return True
-        if self._traces is None:
-            self._traces = entry.agent.find(self._window)
-        return self._active(
-            entry.agent, [trace for trace in self._traces if trace.id == entry.parts[0].trace.id]
+    def _read(self, agent: AnyBrowsable, traces: list[Trace], request: Request) -> list[AnyParsed]:
+        parts = [agent.read(trace, request) for trace in traces]
+        self._of_traces += [notice for part in parts for notice in part.notices]
+        return parts
+
+    def _active(self, agent: AnyBrowsable, traces: list[Trace]) -> bool:
+        return any(
+            part.session and part.session.active_times() for part in self._read(agent, traces, self._window)
         )
 
-    def _wanted(self, entry: Listed) -> bool:
-        session, query = entry.parts[0].session, self.query
-        if session is None or session.originator in entry.agent.block.exclude_originators:
+    def _wanted(self, candidate: Candidate) -> bool:
+        session, query = candidate.parts[0].session, self._query
+        if session is None or self._job.settings.sources.excludes(session):
             return False
-        if (not query.everything and (session.archived or session.internal)) or (
-            query.top_only and session.delegated
-        ):
+        if (session.archived or session.internal) and not query.everything:
             return False
-        if self._workspace and (
-            not session.cwd or self._workspace not in paths.lineage(_spelling(session.cwd))
-        ):
+        if session.delegated and query.top_only:
             return False
-        needs_project = self._view.is_filtered or self._projects.has_exclusions
-        return not needs_project or self._view.shows(self._projects.of(session.cwd, session.remote))
+        if self._workspace and not (session.cwd and self._workspace in paths.lineage(_spelling(session.cwd))):
+            return False
+        return not self._filter.may_hide or self._filter.shows(self._projects.of(session.cwd, session.remote))
 
 
 def _spelling(directory: str) -> str:
@@ -138,17 +170,22 @@ def _spelling(directory: str) -> str:
     path = paths.portable(os.path.expanduser(directory))
     if os.name != "nt" and not path.startswith("/"):
         path = os.path.realpath(directory.replace("\0", ""))
-    return paths.identity(paths.real(path if path.startswith("/") else paths.portable(os.path.abspath(path))))
+    return paths.identity(real_path(path if path.startswith("/") else paths.portable(os.path.abspath(path))))
 
 
-def _by_last_activity(agent: Agent, groups: dict[str, list[Trace]]) -> Iterator[tuple[int, list[Trace]]]:
+def _by_last_activity(agent: AnyBrowsable, sessions: list[list[Trace]]) -> Iterator[tuple[int, list[Trace]]]:
     """An mtime only bounds a file's last line, so tails are read until no unread one could come first."""
-    waiting = sorted(groups.values(), key=lambda traces: max(trace.mtime for trace in traces))
-    known: list[tuple[int, str, list[Trace]]] = []
-    while waiting or known:
-        if waiting and (not known or max(trace.mtime for trace in waiting[-1]) + FROZEN_MTIME > -known[0][0]):
-            dated = sorted(((agent.last_active(trace), trace) for trace in waiting.pop()), reverse=True)
-            heapq.heappush(known, (-dated[0][0], dated[0][1].id, [trace for _, trace in dated]))
+
+    def written(traces: list[Trace]) -> int:
+        return max(trace.mtime for trace in traces)
+
+    unread = sorted(sessions, key=written)
+    dated: list[tuple[int, str, list[Trace]]] = []  # a heap, by negated time
+    while unread or dated:
+        if unread and (not dated or written(unread[-1]) + FROZEN_MTIME > -dated[0][0]):
+            tails = sorted(((agent.last_active(trace), trace) for trace in unread.pop()), reverse=True)
+            updated, newest = tails[0]
+            heapq.heappush(dated, (-updated, newest.id, [trace for _, trace in tails]))
         else:
-            updated, _, traces = heapq.heappop(known)
-            yield -updated, traces
+            negated, _, traces = heapq.heappop(dated)
+            yield -negated, traces

@@ -4,114 +4,120 @@ import os
 from contextlib import closing
 from typing import NamedTuple
 
-from worklog import files, sources
-from worklog.browse.listing import Listing, Query
+from worklog import catalog, paths, sources
+from worklog.browse.listing import Listing, Query, browsable_agents
 from worklog.errors import RunError, reason
-from worklog.events import title_of
-from worklog.model import Notice, notice
+from worklog.gather.gatherer import repositories
+from worklog.gather.projects import Projects
+from worklog.job import Job
+from worklog.model import Key
+from worklog.notices import Notice, notice
+from worklog.publish.gate import Gate
+from worklog.publish.sessions import candidate
 from worklog.reading.request import Depth, Request
-from worklog.settings.schema import Settings, masker
-from worklog.sources.agent import Agent, Trace
-from worklog.timeline.build import Selection
-from worklog.timeline.live import recent_workplaces
-from worklog.timeline.projects import Projects
-from worklog.timeline.repositories import Repositories
+from worklog.settings import Settings
+from worklog.sources.abilities import AnyBrowsable, Browsable
+from worklog.sources.agent import Trace
 
 _CANDIDATES_SHOWN = 20
 
+Match = tuple[AnyBrowsable, Trace]
+
 
 class Target(NamedTuple):
-    agent: Agent
+    agent: AnyBrowsable
     id: str
     outside: Trace | None = None  # a file named by its path, which need not lie in the agent's home
     listed: list[Trace] | None = None  # all of the agent's traces, if the look-up had to list them
 
 
-def look_up(wanted: str, settings: Settings, names: frozenset[str], notices: list[Notice]) -> Target:
-    if os.path.isfile(path := os.path.expanduser(wanted)) or os.sep in wanted:
-        return _by_path(os.path.abspath(path), settings)
-    listed: dict[str, list[Trace]] = {}
-    key = wanted.lstrip("…").casefold()
-    matches: dict[tuple[str, str], tuple[Agent, Trace]] = {}
-    for agent in sources.agents(settings, names):
+class Lookup:
+    """`notices` counts what could not be searched, which matters most when nothing is found."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._settings = job, job.settings
+        self.notices: list[Notice] = []
+
+    def latest(self, workspace: str | None) -> Target:
+        listing = Listing(self._job, Query(limit=1, workspace=workspace, top_only=True))
+        cards, _ = listing.cards()
+        if not cards:
+            raise RunError("there is no session to watch. `worklog sources` shows where worklog looks.")
+        return Target(listing.listed[0].agent, listing.listed[0].parts[0].trace.id)
+
+    def find(self, wanted: str) -> Target:
+        agents = browsable_agents(self._job)
+        if os.path.isfile(path := os.path.expanduser(wanted)) or os.sep in wanted:
+            return _by_path(os.path.abspath(path), self._settings)
+        listed = {agent: self._traces(agent) for agent in agents}
+        edge = wanted.lstrip("…").casefold()
+        fitting: dict[Key, Match] = {
+            (agent.name, trace.id): (agent, trace)
+            for agent, traces in listed.items()
+            for trace in traces
+            if edge and (trace.id.casefold().startswith(edge) or trace.id.casefold().endswith(edge))
+        }
+        exact = [(agent, trace) for agent, trace in fitting.values() if trace.id == wanted]
+        matches = self._not_excluded(exact or list(fitting.values()))
+        if not matches:
+            raise RunError(
+                f"no session's id starts or ends with '{wanted}'. `worklog sessions --all` lists them."
+            )
+        if len(matches) > 1:
+            problem = f"'{wanted}' fits {len(matches)} sessions. Give more of the id:"
+            raise RunError("\n  ".join([problem, *self._described(matches)]))
+        agent, trace = matches[0]
+        return Target(agent, trace.id, listed=listed[agent])
+
+    def _traces(self, agent: AnyBrowsable) -> list[Trace]:
         with closing(agent):
-            listed[agent.name] = agent.find(Request())
-            for trace in listed[agent.name]:
-                folded = trace.id.casefold()
-                if key and (folded.startswith(key) or folded.endswith(key)):
-                    matches[agent.name, trace.id] = agent, trace
-        if count := sum(found.code.endswith("_file_skipped") for found in agent.notices):
+            listed = agent.find(Request())
+        if count := len(listed.skipped):
             what = "1 file or folder" if count == 1 else f"{count} files or folders"
-            notices.append(
+            self.notices.append(
                 notice(agent.name, "file_skipped", f"{what} could not be read while looking for the session")
             )
-        agent.notices.clear()
-    found = [match for match in matches.values() if match[1].id == wanted] or list(matches.values())
-    projects = Projects(settings, Repositories(lambda: recent_workplaces(settings)), masker(settings))
-    if projects.has_exclusions:
-        found = [(agent, trace) for agent, trace in found if not _is_excluded(agent, trace, projects)]
-    if not found:
-        raise RunError(
-            f"no session's id starts or ends with '{wanted}'. `worklog sessions --all` lists them."
+        return listed.traces
+
+    def _not_excluded(self, matches: list[Match]) -> list[Match]:
+        projects = Projects(self._settings, repositories(self._settings))
+
+        def is_excluded(agent: AnyBrowsable, trace: Trace) -> bool:
+            with closing(agent):
+                session = agent.read(trace, Request(Depth.IDENTITY, timezone=self._settings.timezone)).session
+            return session is not None and projects.of(session.cwd, session.remote).excluded
+
+        return [match for match in matches if not (projects.has_exclusions and is_excluded(*match))]
+
+    def _described(self, matches: list[Match]) -> list[str]:
+        gate, request, lines = (
+            Gate(self._settings),
+            Request(Depth.SUMMARY, timezone=self._settings.timezone),
+            [],
         )
-    if len(found) > 1:
-        raise RunError(
-            "\n".join(
-                [f"'{wanted}' fits {len(found)} sessions. Give more of the id:", *_named(found, settings)]
-            )
-        )
-    return Target(found[0][0], found[0][1].id, listed=listed[found[0][0].name])
-
-
-def _is_excluded(agent: Agent, trace: Trace, projects: Projects) -> bool:
-    with closing(agent):
-        session = agent.read(trace, Request(Depth.IDENTITY, timezone=agent.settings.timezone)).session
-    return session is not None and projects.of(session.cwd, session.remote).excluded
-
-
-def latest(settings: Settings, names: frozenset[str], workspace: str | None) -> Target:
-    query = Query(limit=1, workspace=workspace, top_only=True, selection=Selection(sources=sorted(names)))
-    listing = Listing(settings, query)
-    if not listing.cards():
-        raise RunError("there is no session to watch. `worklog sources` shows where worklog looks.")
-    return Target(listing.listed[0].agent, listing.listed[0].parts[0].trace.id)
-
-
-def _named(found: list[tuple[Agent, Trace]], settings: Settings) -> list[str]:
-    mask, lines = masker(settings), []
-    for agent, trace in sorted(found, key=lambda match: -match[1].mtime)[:_CANDIDATES_SHOWN]:
-        with closing(agent):
-            sessions = agent.relate([agent.read(trace, Request(Depth.SUMMARY, timezone=settings.timezone))])
-        title, is_named = title_of(sessions[0], "", mask) if sessions else ("", False)
-        lines.append(f"  {mask.line(trace.id)}  {agent.name}  {title if is_named else ''}".rstrip())
-    return lines + [f"  and {len(found) - len(lines)} more"] * (len(found) > len(lines))
+        for agent, trace in sorted(matches, key=lambda match: -match[1].mtime)[:_CANDIDATES_SHOWN]:
+            with closing(agent):
+                sessions = agent.relate([agent.read(trace, request)]).sessions
+            lines.append(candidate(agent.name, trace.id, sessions[0] if sessions else None, gate))
+        if len(matches) > len(lines):
+            lines.append(f"and {len(matches) - len(lines)} more")
+        return lines
 
 
 def _by_path(path: str, settings: Settings) -> Target:
-    """Several agents name their files alike, so each one's parser is tried."""
+    """Several agents name their files alike, so each one's parser is tried, whether or not it is on."""
     problem = "it is not a session of a known agent"
     request = Request(Depth.SUMMARY, timezone=settings.timezone)
-    file = os.path.join(path, "updates.jsonl") if os.path.isdir(path) else path
-    for agent in (sources.agent(name, settings) for name in sources.AGENTS):
+    for agent in (sources.agent(name, settings) for name in catalog.AGENTS):
         try:
-            os.stat(file)
-            trace = agent.trace_at(file)
-            if trace is None and agent.name == "codex" and file.endswith((".jsonl", ".zst")):
-                trace = _renamed_rollout(agent, file)
+            os.stat(path)
+            if not isinstance(agent, Browsable) or (trace := agent.trace_at(path)) is None:
+                continue
         except OSError as error:
             problem = reason(error)
-            break
-        if trace is None:
             continue
-        parsed = agent.read(trace, request)
-        if parsed.session and (parsed.session.created or parsed.session.times()):
+        part = agent.read(trace, request)
+        if part.session and (part.session.created or part.session.times()):
             return Target(agent, trace.id, trace)
-        problem = next((found.message for found in parsed.notices), problem)
-    raise RunError(f"cannot show {files.short(path)}: {problem}")
-
-
-def _renamed_rollout(agent: Agent, file: str) -> Trace | None:
-    """A rollout saved under another name is known by its session_meta."""
-    trace = Trace(file, "", os.stat(file).st_size, 0)
-    session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
-    return trace._replace(id=session.id) if session and session.id else None
+        problem = part.notices[0].message if part.notices else problem
+    raise RunError(f"cannot show {paths.short(path)}: {problem}")

@@ -3,11 +3,12 @@
 import os
 from contextlib import closing
 
-from worklog.browse.conversation import Choice, Conversation, Shown
+from worklog.browse.conversation import Choice, Conversation
 from worklog.browse.lookup import Target
 from worklog.errors import RunError
-from worklog.model import Notice
+from worklog.notices import Notice
 from worklog.reading.request import Request
+from worklog.results.sessions import Transcript
 from worklog.sources.agent import Trace
 
 
@@ -22,14 +23,11 @@ def own_traces(target: Target, everything: list[Trace]) -> list[Trace]:
     return [outside] if os.path.exists(outside.path) else own
 
 
-def show(target: Target, choice: Choice, notices: list[Notice]) -> Shown:
+def show(target: Target, choice: Choice) -> tuple[Transcript, list[Notice]]:
     with closing(target.agent) as agent:
-        everything = target.listed or agent.find(Request())
-        agent.notices.clear()  # the look-up has counted them
+        everything = target.listed or agent.find(Request()).traces
         if not (traces := own_traces(target, everything)):
             raise RunError(f"the session {target.id} has just been deleted.")
         conversation = Conversation(agent, choice)
         conversation.update(traces, partial_is_fine=True)
-        shown = conversation.shown(everything)
-    notices += conversation.notices()
-    return shown
+        return conversation.transcript(everything)

@@ -3,49 +3,49 @@
 import os
 import time
 from collections.abc import Iterator
-from typing import Any
+from operator import attrgetter
 
-from worklog.browse.conversation import Choice, Conversation, Shown, UnreadableError
+from worklog.browse.conversation import Choice, Conversation, UnreadableError
 from worklog.browse.lookup import Target
 from worklog.browse.show import own_traces
 from worklog.errors import RunError
+from worklog.publish.gate import Gate
 from worklog.reading.follow import file_stamp
 from worklog.reading.request import Depth, Request
-from worklog.settings.schema import masker
+from worklog.results.sessions import Appended, Change, Member, Reason, Snapshot, Transcript, Trouble
 from worklog.sources.agent import Trace
 from worklog.sources.jsonl import FROZEN_MTIME
 
-Change = dict[str, Any]
-
-_IDENTITY = ("id", "title", "cwd", "path", "parent", "archived")
+_identity = attrgetter("id", "title", "cwd", "path", "parent", "archived")
 # A folder changed this lately can change again within the same tick of its mtime.
 _UNSETTLED_NS = 2_000_000_000
 
 
 class Watch:
+    """Holds a conversation for the session and for each of its subagents, and what was last shown of each.
+
+    The agent's files are listed again only when one of its folders has changed.
+    """
+
     def __init__(self, target: Target, choice: Choice) -> None:
         self._target, self._agent, self._choice = target, target.agent, choice
-        self._mask = masker(self._agent.settings)
+        self._gate = Gate(self._agent.settings)
         self._conversations: dict[str, Conversation] = {}
         self._everything: list[Trace] = []
+        self._folders: dict[str, int] = {}
         self._listed_at = 0
         self._companions: object = None
         self._parents: dict[tuple[str, str], str] = {}
         self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}
         self._members: dict[str, list[Trace]] = {}
-        self._shown: dict[str, Shown] = {}
+        self._shown: dict[str, Transcript] = {}
         self._stale: set[str] = set()
         self._errors: set[str] = set()
-        self._sequence = 0
+        self._numbers: dict[str, Member] = {target.id: 0}
         self._created: int | None = None
 
     def poll(self) -> Iterator[Change]:
         """The changes since the last call. The first call raises RunError if the session cannot be shown."""
-        for change in self._changes():
-            self._sequence += 1
-            yield {"type": change.pop("type"), "sequence": self._sequence, **change}
-
-    def _changes(self) -> Iterator[Change]:
         before = self._shown
         errors = self._read()
         if before and errors:
@@ -55,14 +55,19 @@ class Watch:
         if self._target.id not in self._shown:
             raise RunError(errors[0])
         if self._shown is not before:
-            yield from _differences(before, self._shown, self._target.id)
+            yield from _differences(self._numbered(before), self._numbered(self._shown))
         faults = [fault for conversation in self._conversations.values() for fault in conversation.faults]
         for conversation in self._conversations.values():
             conversation.faults.clear()
         # An error that lasts is told once.
         for message in (*(error for error in errors if error not in self._errors), *faults):
-            yield {"type": "watch_error", "message": self._mask.line(message), "recoverable": True}
+            yield Trouble(self._gate.line(message))
         self._errors = set(errors)
+
+    def _numbered(self, shown: dict[str, Transcript]) -> dict[Member, Transcript]:
+        """The session first."""
+        ids = sorted(shown, key=lambda id: id != self._target.id)
+        return {self._numbers.setdefault(id, len(self._numbers)): shown[id] for id in ids}
 
     def _read(self) -> list[str]:
         companions = [file_stamp(path) for path in self._agent.companions()]
@@ -84,19 +89,18 @@ class Watch:
                 if self._conversations[member].update(traces):
                     self._stale.add(member)
                 if member in self._stale:
-                    shown[member] = self._conversations[member].shown(self._everything)
+                    shown[member], _ = self._conversations[member].transcript(self._everything)
                     self._stale.discard(member)
             except RunError as error:
                 errors.append(str(error))
         kept = {member: self._shown[member] for member in self._members if member in self._shown}
         if shown or len(kept) < len(self._shown):
             self._shown = kept | shown
-        self._agent.notices.clear()
         self._agent.close()
         return errors
 
     def _folders_changed(self) -> bool:
-        for folder, listed in self._agent.folders.items():
+        for folder, listed in self._folders.items():
             try:
                 mtime = os.stat(folder).st_mtime_ns
             except OSError:
@@ -107,7 +111,8 @@ class Watch:
 
     def _list(self) -> None:
         self._listed_at = time.time_ns()
-        self._everything = self._agent.find(Request())
+        listed = self._agent.find(Request())
+        self._everything, self._folders = listed.traces, listed.folders
         self._find_members()
 
     def _find_members(self) -> None:
@@ -122,7 +127,7 @@ class Watch:
             return
         born = min(self._born(trace) for trace in own)
         recent = [trace for trace in self._everything if trace.mtime >= born - FROZEN_MTIME]
-        self._undecided = {key: entry for key, entry in self._undecided.items() if os.path.exists(key[0])}
+        self._undecided = {key: seen for key, seen in self._undecided.items() if os.path.exists(key[0])}
         children: dict[str, list[Trace]] = {}
         for trace in filter(self._agent.may_be_child, recent):
             children.setdefault(self._parent(trace), []).append(trace)
@@ -157,23 +162,21 @@ class Watch:
         return ""
 
 
-def _differences(before: dict[str, Shown], after: dict[str, Shown], top: str) -> Iterator[Change]:
-    shared = [member for member in after if member in before]
-    if not before:
-        reason = "initial"
-    elif any(after[m].messages[: len(before[m].messages)] != before[m].messages for m in shared):
-        reason = "history_rewritten"
-    elif before.keys() != after.keys() or any(
-        before[m].card[k] != after[m].card[k] for m in shared for k in _IDENTITY
-    ):
-        reason = "source_changed"
-    else:
-        for member in shared:
-            if new := after[member].messages[len(before[member].messages) :]:
-                yield {"type": "messages_appended", "session_id": after[member].card["id"], "messages": new}
+def _differences(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Iterator[Change]:
+    if reason := _reason_for_snapshot(before, after):
+        yield Snapshot(reason, after)
         return
-    subagents = [
-        shown.card | {"messages": shown.messages} for member, shown in after.items() if member != top
-    ]
-    session = after[top].card | {"messages": after[top].messages, "subagents": subagents}
-    yield {"type": "session_snapshot", "reason": reason, "session": session}
+    for member, transcript in after.items():
+        if new := transcript.messages[len(before[member].messages) :]:
+            yield Appended(member, transcript.card.id, new)
+
+
+def _reason_for_snapshot(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Reason | None:
+    if not before:
+        return "initial"
+    pairs = [(before[member], after[member]) for member in after if member in before]
+    if any(new.messages[: len(old.messages)] != old.messages for old, new in pairs):
+        return "history_rewritten"
+    if before.keys() != after.keys() or any(_identity(old.card) != _identity(new.card) for old, new in pairs):
+        return "source_changed"
+    return None

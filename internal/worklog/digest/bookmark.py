@@ -5,11 +5,11 @@ from datetime import date
 
 import msgspec
 
-from worklog import files
+from worklog import files, paths
 from worklog.errors import RunError, reason
-from worklog.model import Notice, notice
+from worklog.job import Selection
+from worklog.notices import Notice, notice
 from worklog.reading.lines import open_regular
-from worklog.timeline.build import Selection
 
 VERSION = 1
 
@@ -31,28 +31,29 @@ def _digest_of(value: str) -> str:
 class Bookmark:
     """Digests with different filters or settings files, such as one per client, each keep their own place."""
 
-    def __init__(self, settings_file: str, selection: Selection, notices: list[Notice]) -> None:
+    def __init__(self, settings_file: str, selection: Selection) -> None:
+        self.notices: list[Notice] = []
         self._path = files.state_dir() / "digest.json"
-        self._stored = self._load(notices)
+        self._stored = self._load()
         scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in selection)
         self._next = self._stored.next.setdefault(_digest_of(scope + settings_file), {})
 
-    def _load(self, notices: list[Notice]) -> _Stored:
+    def _load(self) -> _Stored:
         try:
             with open_regular(self._path) as file:
                 data = file.readall()
             if msgspec.json.decode(data, type=_Versioned).version > VERSION:
                 raise RunError(
-                    f"{files.short(self._path)} is of a newer version. Update worklog, or delete it."
+                    f"{paths.short(self._path)} is of a newer version. Update worklog, or delete it."
                 )
             return msgspec.json.decode(data, type=_Stored)
         except FileNotFoundError:
             pass
         except OSError as error:
-            raise RunError(f"cannot read {files.short(self._path)}: {reason(error)}") from None
+            raise RunError(f"cannot read {paths.short(self._path)}: {reason(error)}") from None
         except (ValueError, RecursionError):
             message = f"{self._path.name} is damaged, so this digest starts at yesterday; earlier days may be unsent"
-            notices.append(notice("digest", "bookmark_unreadable", message))
+            self.notices.append(notice("digest", "bookmark_unreadable", message))
         return _Stored(VERSION, {})
 
     def first_unsent(self, destinations: list[str], yesterday: date) -> dict[str, date]:
@@ -74,4 +75,4 @@ class Bookmark:
         try:
             files.replace_file(self._path, msgspec.json.format(msgspec.json.encode(self._stored)) + b"\n")
         except OSError as error:
-            raise RunError(f"cannot write {files.short(self._path)}: {reason(error)}") from None
+            raise RunError(f"cannot write {paths.short(self._path)}: {reason(error)}") from None

@@ -1,22 +1,22 @@
 """Decides which days each destination gets, and moves the bookmark once they have arrived."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from worklog import clock, files, ranges
 from worklog.digest.bookmark import Bookmark
 from worklog.errors import RunError
-from worklog.model import Notice, notice
+from worklog.job import Job
+from worklog.notices import Notice, distinct, notice
 from worklog.ranges import Range
-from worklog.report import Report, report
-from worklog.settings import Settings
-from worklog.sources.batches import Work
-from worklog.timeline.build import Selection, build
+from worklog.reports import report
+from worklog.results.report import Report
 
-# Longer than Claude Code keeps transcripts, and short enough for a daily run on a large store.
+# Longer than agents keep their transcripts, and short enough for a daily run on a large store.
 _SAVED_DAYS = 45
 
 
@@ -29,29 +29,35 @@ class Destination(Protocol):
         """Raises RunError."""
 
 
-@dataclass
 class Digest:
-    settings: Settings
-    settings_file: str  # empty for the usual one
-    selection: Selection
-    work: Work
-    destinations: list[Destination]
-    dry_run: bool
-    notices: list[Notice] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    _reports: dict[Range, Report] = field(default_factory=dict)
+    """One run: it saves the ledger, then sends. `failures` tells what could not be done."""
+
+    def __init__(self, job: Job, destinations: list[Destination], dry_run: bool) -> None:
+        self.job, self.destinations, self.dry_run = job, destinations, dry_run
+        self.failures: list[str] = []
+        self._own_notices: list[Notice] = []  # of the bookmark and the save, which every report carries
+        self._reports: dict[Range, Report] = {}
+
+    @property
+    def notices(self) -> list[Notice]:
+        return distinct(
+            self._own_notices + [each for sent in self._reports.values() for each in sent.notices]
+        )
 
     def send_range(self, when: Range) -> None:
         self._save(ranges.dates(when)[0], when.tz)
         for destination in self.destinations:
             self._send(destination, when)
 
-    def catch_up(self, zone: ZoneInfo) -> None:
+    def catch_up(self, zone: ZoneInfo, settings_file: str) -> None:
+        """`settings_file` is empty for the usual one."""
         with nullcontext() if self.dry_run else files.locked("digest"):
-            self._catch_up(zone, Bookmark(self.settings_file, self.selection, self.notices))
+            bookmark = Bookmark(settings_file, self.job.selection)
+            self._own_notices += bookmark.notices
+            self._catch_up(zone, bookmark)
 
     def _catch_up(self, zone: ZoneInfo, bookmark: Bookmark) -> None:
-        today = clock.local_date(clock.now(), zone)
+        today = clock.local_date(self.job.clock(), zone)
         yesterday = today - timedelta(days=1)
         firsts = bookmark.first_unsent([target.key for target in self.destinations], yesterday)
         # A bookmark in the future comes from a clock that was wrong, and must not silence the digest.
@@ -68,31 +74,26 @@ class Digest:
                 bookmark.move({target.key: today}, delivered=True)
 
     def _save(self, first: date, zone: ZoneInfo) -> None:
-        if self.dry_run or not self.settings.ledger.enabled:
+        if self.dry_run or not self.job.settings.ledger.enabled:
             return
         from worklog.ledger.store import Ledger
-        from worklog.timeline.saving import save
+        from worklog.saving import save
 
-        ledger, today = Ledger(self.settings, []), clock.local_date(clock.now(), zone)
+        ledger, today = Ledger(self.job.settings), clock.local_date(self.job.clock(), zone)
         recent = ranges.of_days(min(first, today - timedelta(days=_SAVED_DAYS)), today, zone)
         try:
-            saved = save(
-                recent if ledger.days(ledger.machine) else ranges.all_time(zone), self.settings, self.work
-            )
+            saved = save(recent if ledger.days(ledger.machine) else ranges.all_time(zone), self.job)
         except RunError as error:
             self.failures.append(str(error))
-            self.notices.append(notice("ledger", "save_failed", "the ledger could not be saved"))
+            self._own_notices.append(notice("ledger", "save_failed", "the ledger could not be saved"))
         else:
             # Trouble with the sources on other days is not this digest's news.
-            self.notices += [found for found in saved.notices if found.source == "ledger"]
+            self._own_notices += saved.ledger_notices
 
     def _send(self, destination: Destination, when: Range) -> bool:
         if when not in self._reports:
-            timeline = build(when, self.settings, self.selection, self.work)
-            own = [found for found in self.notices if found.source in ("digest", "ledger")]
-            timeline.notices[:] = dict.fromkeys(own + timeline.notices)
-            self.notices[:] = dict.fromkeys(self.notices + timeline.notices)
-            self._reports[when] = report(timeline)
+            made = report(when, self.job)
+            self._reports[when] = replace(made, notices=distinct(self._own_notices + made.notices))
         digest = self._reports[when]
         try:
             if digest.days or digest.warnings:

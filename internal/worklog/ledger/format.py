@@ -9,8 +9,12 @@ from msgspec import Struct
 
 from worklog import clock
 from worklog.model import Activity, Command, Commit, ManualEntry, Prompt, Session
+from worklog.stretches import Stretch
 
 VERSION = 1
+
+# By source, the stretches that were saved before any of their history could expire.
+Coverage = dict[str, list[Stretch]]
 
 
 class UnreadableError(Exception):
@@ -94,12 +98,13 @@ _TYPES: dict[type[_Record], Any] = {
     _Command: Command,
     _Manual: ManualEntry,
 }
-_SINGLE_TIMES = ("at", "until", "start", "end")
-_LISTS_OF_TIMES = ("replies", "tasks", "marks", "turns", "files", "models", "branches")
 _decoder: msgspec.json.Decoder[_Any] = msgspec.json.Decoder(_Any)
 
 
 def _stored(value: Any) -> Any:
+    """Every whole number in a record is an instant."""
+    if isinstance(value, Prompt):
+        return _record(_Prompt, value)
     if isinstance(value, list | tuple):
         return [_stored(entry) for entry in value]
     return clock.iso(value) if type(value) is int else value
@@ -116,13 +121,7 @@ def _loaded(value: Any) -> Any:
 
 
 def _record(shape: type[Struct], item: Any) -> Any:
-    values = {name: getattr(item, name) for name in shape.__struct_fields__}
-    values |= {
-        name: _stored(value) for name, value in values.items() if name in _SINGLE_TIMES + _LISTS_OF_TIMES
-    }
-    if "prompts" in values:
-        values["prompts"] = [_record(_Prompt, prompt) for prompt in values["prompts"]]
-    return shape(**values)
+    return shape(**{name: _stored(getattr(item, name)) for name in shape.__struct_fields__})
 
 
 def _file(records: list[Any]) -> bytes:
@@ -131,9 +130,8 @@ def _file(records: list[Any]) -> bytes:
 
 
 def _records(data: bytes) -> Iterator[_Any]:
-    first, *lines = [line for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()] or [
-        b""
-    ]
+    lines = [line for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()]
+    first = lines.pop(0) if lines else b""
     try:
         header = msgspec.json.decode(first, type=_Header)
         if header.version > VERSION:
@@ -173,14 +171,17 @@ def decode_day(data: bytes) -> Activity:
     return day
 
 
-def encode_coverage(stretches: list[tuple[str, int, int]]) -> bytes:
+def encode_coverage(coverage: Coverage) -> bytes:
+    stretches = ((source, *stretch) for source in sorted(coverage) for stretch in coverage[source])
     return _file([_Coverage(source, _stored(start), _stored(end)) for source, start, end in stretches])
 
 
-def decode_coverage(data: bytes) -> list[tuple[str, int, int]]:
+def decode_coverage(data: bytes) -> Coverage:
+    coverage: Coverage = {}
     try:
-        return [
-            (r.source, _loaded(r.start), _loaded(r.end)) for r in _records(data) if isinstance(r, _Coverage)
-        ]
+        for record in _records(data):
+            if isinstance(record, _Coverage):
+                coverage.setdefault(record.source, []).append((_loaded(record.start), _loaded(record.end)))
     except ValueError:
         raise UnreadableError("it is damaged") from None
+    return coverage

@@ -7,12 +7,14 @@ from datetime import UTC, date
 from pathlib import Path
 from typing import TypeVar
 
-from worklog import clock, files
+from worklog import clock, files, paths
 from worklog.errors import RunError, reason
 from worklog.ledger import format
-from worklog.model import Activity, Notice, notice
+from worklog.model import Activity
+from worklog.notices import Notice, notice
 from worklog.reading.lines import open_regular
 from worklog.settings import Settings
+from worklog.stretches import Stretches
 
 Content = TypeVar("Content")
 
@@ -22,15 +24,19 @@ _COVERAGE = "coverage.jsonl"
 
 
 class Ledger:
-    def __init__(self, settings: Settings, notices: list[Notice]) -> None:
+    """Reads every machine's folder, and writes only this one's. `notices` tells what it could not use."""
+
+    def __init__(self, settings: Settings) -> None:
         self.root = settings.ledger.dir or files.data_dir() / "worklog" / "ledger"
         self.machine = settings.ledger.machine or _host_name()
-        self.notices, self._chosen = notices, settings.ledger.dir is not None
+        self._chosen = settings.ledger.dir is not None
+        self.notices: list[Notice] = []
+        self.complete = True  # no file has been skipped
 
     def warn_if_missing(self) -> None:
         """A folder that the user chose may be on a drive that is not mounted."""
         if not os.path.lexists(self.root):
-            message = f"no ledger at {files.short(self.root)}; `worklog ledger save` starts one"
+            message = f"no ledger at {paths.short(self.root)}; `worklog ledger save` starts one"
             self.notices.append(
                 notice("ledger", "dir_missing", message, "warning" if self._chosen else "info")
             )
@@ -39,7 +45,7 @@ class Ledger:
         try:
             (self.root / self.machine).mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise RunError(f"cannot write in {files.short(self.root)}: {reason(error)}") from None
+            raise RunError(f"cannot write in {paths.short(self.root)}: {reason(error)}") from None
 
     def machines(self) -> list[str]:
         """This machine first, as its own word on its work counts most."""
@@ -73,10 +79,7 @@ class Ledger:
             whole = Activity()
             for day in reversed(self.days(machine)):
                 if first <= day <= last and (stored := self.read_day(machine, day)):
-                    whole.sessions += stored.sessions
-                    whole.commits += stored.commits
-                    whole.commands += stored.commands
-                    whole.entries += stored.entries
+                    whole.extend(stored)
             loaded[machine] = whole
         return loaded
 
@@ -87,24 +90,15 @@ class Ledger:
     def write_day(self, day: date, activity: Activity) -> bool:
         return self._write(f"{day}.jsonl", format.encode_day(activity))
 
-    def coverage(self, source: str) -> list[tuple[int, int]]:
-        """The stretches for which this machine saved a source's history before any of it could expire."""
-        return [(start, end) for name, start, end in self._covered() or () if name == source]
+    def coverage(self) -> format.Coverage | None:
+        """This machine's; None if its file cannot be used."""
+        return self._read(self.machine, _COVERAGE, format.decode_coverage, format.Coverage())
 
     def cover(self, source: str, start: int, end: int) -> None:
-        stored = self._covered()
-        if stored is None or start >= end:
-            return
-        joined: list[tuple[str, int, int]] = []
-        for name, first, last in sorted([*stored, (source, start, end)]):
-            if joined and joined[-1][0] == name and first <= joined[-1][2]:
-                joined[-1] = (name, joined[-1][1], max(last, joined[-1][2]))
-            else:
-                joined.append((name, first, last))
-        self._write(_COVERAGE, format.encode_coverage(joined))
-
-    def _covered(self) -> list[tuple[str, int, int]] | None:
-        return self._read(self.machine, _COVERAGE, format.decode_coverage, list[tuple[str, int, int]]())
+        coverage = self.coverage()
+        if coverage is not None and start < end:
+            coverage[source] = list(Stretches([*coverage.get(source, ()), (start, end)]))
+            self._write(_COVERAGE, format.encode_coverage(coverage))
 
     def _names(self, folder: Path) -> list[str]:
         try:
@@ -136,11 +130,12 @@ class Ledger:
             files.replace_file(path, data)
         except OSError as error:
             raise RunError(
-                f"cannot write {files.short(path)}: {reason(error)}. What was saved before is whole."
+                f"cannot write {paths.short(path)}: {reason(error)}. What was saved before is whole."
             ) from None
         return True
 
     def _skipped(self, name: str, why: str) -> None:
+        self.complete = False
         self.notices.append(
             notice("ledger", "file_skipped", f"{name} was left as it is, and not used: {why}")
         )

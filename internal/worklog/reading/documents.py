@@ -1,13 +1,12 @@
 """Small files that hold one JSON object."""
 
 import os
-from typing import Any
 
 from worklog.reading.lines import MAX_LINE, open_regular
 from worklog.reading.records import decode_object
 
 
-def read_document(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_document(path: str | os.PathLike[str]) -> dict[str, object]:
     """Raises OSError for whatever is wrong with it."""
     with open_regular(path) as file:
         if os.fstat(file.fileno()).st_size > MAX_LINE:
@@ -15,7 +14,7 @@ def read_document(path: str | os.PathLike[str]) -> dict[str, Any]:
         return parse_document(file.readall())
 
 
-def parse_document(data: object) -> dict[str, Any]:
+def parse_document(data: object) -> dict[str, object]:
     try:
         data = data.encode() if isinstance(data, str) else data
         document = decode_object(data) if isinstance(data, bytes) else None
@@ -26,7 +25,7 @@ def parse_document(data: object) -> dict[str, Any]:
     return document
 
 
-def optional_document(path: str | os.PathLike[str]) -> dict[str, Any]:
+def optional_document(path: str | os.PathLike[str]) -> dict[str, object]:
     """For a file that only adds detail: empty if it is missing or damaged."""
     try:
         return read_document(path)

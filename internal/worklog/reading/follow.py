@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from worklog.reading.lines import Lines
-from worklog.reading.parser import Parser
+from worklog.reading.parser import AnyParser
 from worklog.reading.scan import Scan
 
 _WITNESS = 4096
@@ -19,7 +19,9 @@ def file_stamp(path: str) -> tuple[int, ...]:
 
 
 class Tail:
-    def __init__(self, new_parser: Callable[[], Parser]) -> None:
+    """Holds a scan and how far it has read. It starts afresh if the file did anything but grow."""
+
+    def __init__(self, new_parser: Callable[[], AnyParser]) -> None:
         self._new_parser = new_parser
         self.scan = Scan(new_parser())
         self._offset = self._inode = self._size = self._mtime = 0

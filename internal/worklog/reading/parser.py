@@ -1,19 +1,26 @@
 """The base of every JSONL format's parser."""
 
+import os
 import re
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
-from worklog.model import Notice, Session
+from worklog.model import Session
+from worklog.notices import Notice
 from worklog.reading.recorder import Recorder
-from worklog.reading.records import Decoder
+from worklog.reading.records import Decoder, Record
 from worklog.reading.request import Request
 
+Links = TypeVar("Links")
 
-class Parser(ABC):
-    """A reducer that is fed one file's records in order, and can be paused between any two."""
 
-    decode: ClassVar[Decoder[Any]]
+class Parser(ABC, Generic[Record, Links]):
+    """A reducer that is fed one file's records in order, and can be paused between any two.
+
+    It tells its recorder what each record is. Its flags tell the scan when it may stop reading, or seek.
+    """
+
+    decode: ClassVar[Decoder[Record]]
     # Matches the start of a line that need not be decoded. Group 1, if it took part, is the line's time;
     # a later group that took part says that the line is not the agent at work.
     routine: ClassVar[re.Pattern[bytes] | None] = None
@@ -31,11 +38,11 @@ class Parser(ABC):
         self.undated = 0  # prompts and replies that have no usable time
 
     @abstractmethod
-    def feed(self, record: Any) -> None: ...
+    def feed(self, record: Record) -> None: ...
 
     @classmethod
     @abstractmethod
-    def time_of(cls, record: Any) -> int | None: ...
+    def time_of(cls, record: Record) -> int | None: ...
 
     @classmethod
     def date(cls, line: bytes) -> int | None:
@@ -46,7 +53,7 @@ class Parser(ABC):
             return None
         return None if record is None else cls.time_of(record)
 
-    def feed_title(self, record: Any) -> None:
+    def feed_title(self, record: Record) -> None:
         """Take the title, if any, from a record that lies outside the range."""
         return None
 
@@ -58,9 +65,17 @@ class Parser(ABC):
         """Bring the session's title and undone marks up to date with the records so far."""
         return None
 
-    def links(self) -> Any:
+    @abstractmethod
+    def links(self) -> Links:
         """What the agent needs, once all files are read, to relate this one to the others."""
-        return None
 
-    def notices(self, name: str) -> list[Notice]:
+    def notices(self) -> list[Notice]:
         return []
+
+    @staticmethod
+    def file_name(path: str) -> str:
+        """What notices call the file."""
+        return os.path.basename(path)
+
+
+AnyParser = Parser[Any, Any]

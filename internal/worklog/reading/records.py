@@ -1,25 +1,25 @@
 """Decoding one JSON record whose fields may hold anything."""
 
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 
 Record = TypeVar("Record")
 
 # A field typed `Inner | NotObject` decodes whatever it holds; `isinstance` tells which it was.
-NotObject = str | float | bool | list[Any] | None
+NotObject = str | float | bool | list[object] | None
 
 
 def text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def table(value: object) -> dict[str, Any]:
+def table(value: object) -> dict[str, object]:
     return value if isinstance(value, dict) else {}
 
 
-def tables(value: object) -> list[dict[str, Any]]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+def tables(value: object) -> list[dict[str, object]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def text_blocks(content: object) -> list[str]:
@@ -27,7 +27,7 @@ def text_blocks(content: object) -> list[str]:
     if isinstance(content, str):
         return [content] if content.strip() else []
     texts = (block.get("text") for block in tables(content) if block.get("type") in _TEXT_TYPES)
-    return [entry for entry in texts if isinstance(entry, str) and entry.strip()]
+    return [said for said in texts if isinstance(said, str) and said.strip()]
 
 
 _TEXT_TYPES = ("text", "Text", "input_text", "output_text")
@@ -68,4 +68,4 @@ def _number(digits: str) -> int | float | None:
     return int(digits) if digits.lstrip("-").isdigit() else value
 
 
-decode_object: Decoder[dict[str, Any]] = Decoder(dict)
+decode_object: Decoder[dict[str, object]] = Decoder(dict)

@@ -1,13 +1,12 @@
 """Drives a parser over a JSONL file, reading no more of it than the request needs."""
 
-import os
 import re
 
 from worklog.errors import reason
-from worklog.model import Notice, notice
+from worklog.notices import Notice, notice
 from worklog.reading import seeking
 from worklog.reading.lines import MAX_LINE, Lines
-from worklog.reading.parser import Parser
+from worklog.reading.parser import AnyParser
 from worklog.reading.request import Depth
 
 _NOTHING = re.compile(rb"(?!)")
@@ -15,7 +14,9 @@ _SUMMARY_BYTES = 8 << 20
 
 
 class Scan:
-    def __init__(self, parser: Parser) -> None:
+    """Reads the head in order, then only the part that can hold the window. It counts the lines that it skips."""
+
+    def __init__(self, parser: AnyParser) -> None:
         self.path, self.parser = parser.path, parser
         self.lines_read = self.malformed = self.too_deep = self.oversized = 0
         self.failure = ""
@@ -79,7 +80,7 @@ class Scan:
             return None
         if begin > lines.offset:
             self._skim(lines, begin)
-            parser.recorder.jump()
+            parser.recorder.turns.jump()
             lines.offset = begin
         self.read_on(lines, stop)
         return None if stop is None else self._skim(lines, None)
@@ -166,25 +167,19 @@ class Scan:
             pass
 
     def notices(self) -> list[Notice]:
-        source, name = self.parser.session.source, short_name(self.path)
-        found = self.parser.notices(name)
+        source, name = self.parser.session.source, self.parser.file_name(self.path)
+        notices = self.parser.notices()
         if self.failure:
-            found.append(notice(source, "file_skipped", f"{name} could not be read: {self.failure}"))
+            notices.append(notice(source, "file_skipped", f"{name} could not be read: {self.failure}"))
         if self.lines_read >= 10 and self.malformed * 5 > self.lines_read:
             message = f"{name}: {self.malformed} of {self.lines_read} lines are not JSON objects"
-            found.append(notice(source, "malformed_lines", message))
+            notices.append(notice(source, "malformed_lines", message))
         for count, why in (
             (self.oversized, f"over {MAX_LINE >> 20} MiB long"),
             (self.too_deep, "nested too deep"),
             (self.parser.undated, "with a message but no usable time"),
         ):
             if count:
-                message = f"{name}: skipped {count} line{'s' * (count > 1)} {why}"
-                found.append(notice(source, "line_skipped", message))
-        return found
-
-
-def short_name(path: str) -> str:
-    """A file's base name, after its folder's where every session's file has the same one."""
-    folder, name = os.path.split(path)
-    return f"{os.path.basename(folder)}/{name}" if name in ("updates.jsonl", "summary.json") else name
+                message = f"{name}: skipped {count} {'line' if count == 1 else 'lines'} {why}"
+                notices.append(notice(source, "line_skipped", message))
+        return notices

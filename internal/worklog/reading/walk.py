@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from worklog.errors import reason
-from worklog.model import Notice, notice
+from worklog.notices import Notice, notice
 
 Parts = tuple[str, ...]  # the folders below the root
 Found = tuple[str, str, Parts, os.stat_result]  # with its folder and its name
@@ -16,8 +16,11 @@ _BY_DESCRIPTOR = os.scandir in os.supports_fd
 
 
 class Walker:
-    def __init__(self, source: str, notices: list[Notice]) -> None:
-        self.source, self.notices = source, notices
+    """Remembers the folders that it has entered, across calls, and what it could not read."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.skipped: list[Notice] = []
         self.folders: dict[str, int] = {}  # each one's mtime, which tells `watch` when to list again
         self.names: list[str] = []  # of every wanted file, however old
         self._seen: set[tuple[int, int]] = set()
@@ -27,6 +30,7 @@ class Walker:
         root: Path | str,
         depth: int,
         wanted: Callable[[str], bool],
+        *,
         enter: Callable[[Parts], bool] = lambda _: True,
         written_since: Callable[[Parts], float] = lambda _: -math.inf,
     ) -> Iterator[Found]:
@@ -52,7 +56,7 @@ class Walker:
                         elif len(parts) < depth and entry.is_dir() and enter(below := (*parts, name)):
                             (links if entry.is_symlink() else pending).append((folder + os.sep + name, below))
                     except PermissionError as error:
-                        self._skipped(folder + os.sep + name, error)
+                        self._skip(folder + os.sep + name, error)
                     except OSError:
                         continue  # a link loop, or a file that has just gone
 
@@ -70,13 +74,13 @@ class Walker:
         except FileNotFoundError:
             self.folders[folder] = 0
         except OSError as error:
-            self._skipped(folder, error)
+            self._skip(folder, error)
         try:
             yield entries
         finally:
             if descriptor is not None:
                 os.close(descriptor)
 
-    def _skipped(self, path: str, error: OSError) -> None:
+    def _skip(self, path: str, error: OSError) -> None:
         message = f"{os.path.basename(path)} could not be read: {reason(error)}"
-        self.notices.append(notice(self.source, "file_skipped", message, directory=path))
+        self.skipped.append(notice(self.source, "file_skipped", message, directory=path))

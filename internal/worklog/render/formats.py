@@ -1,7 +1,7 @@
 """The report in each of its formats. A renderer is imported only when it is used."""
 
 from worklog.render.terminal import Terminal
-from worklog.report import Report
+from worklog.results.report import Report
 
 
 def rendered(report: Report, format: str, terminal: Terminal, hints: bool = True) -> str:

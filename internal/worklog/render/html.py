@@ -3,16 +3,12 @@
 import math
 from collections import Counter
 from datetime import timedelta
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from worklog import clock, ranges
-from worklog.hours import Span
-from worklog.model import Project
 from worklog.render import outline, words
-from worklog.report import Report
-from worklog.timesheet.rows import NO_CLIENT
+from worklog.results.report import NO_CLIENT, Project, Report, Span
 from worklog.version import __version__
 
 _COLOURS = 10  # as many as the template defines
@@ -35,21 +31,21 @@ def report_html(report: Report) -> str:
     client_minutes = words.minutes_that_add_up([seconds for _, seconds in clients.most_common()])
     return environment.get_template("report.html").render(
         report=report,
-        title=words.range_name(report.timeline.range),
-        zone=str(report.timeline.range.tz),
+        title=words.range_name(report.range),
+        zone=str(report.range.tz),
         pages=pages,
         colours={project: index % _COLOURS for index, (project, _) in enumerate(totals)},
         projects=list(zip(totals, outline.totals(report), strict=True)),
         clients=list(zip(clients.most_common(), map(words.in_minutes, client_minutes), strict=True)),
         chart=_chart(report, [project for project, _ in totals]),
         timeline=_timeline(report),
-        caution=outline.caution(report),
+        caution=outline.caution(report.warnings),
         version=__version__,
     )
 
 
-def _chart(report: Report, order: list[Project]) -> dict[str, Any]:
-    first, last = ranges.dates(report.timeline.range)
+def _chart(report: Report, order: list[Project]) -> dict[str, object]:
+    first, last = ranges.dates(report.range)
     by_date = {day.date: day for day in report.days}
     length = (last - first).days + 1
     dates = [first + timedelta(days=n) for n in range(length)] if length <= _FILLED_IN_DAYS else list(by_date)
@@ -58,9 +54,7 @@ def _chart(report: Report, order: list[Project]) -> dict[str, Any]:
     top = math.ceil(top / step) * step
     columns = []
     for index, date in enumerate(dates):
-        seconds = (
-            {entry.project: entry.seconds for entry in by_date[date].projects} if date in by_date else {}
-        )
+        seconds = {own.project: own.seconds for own in by_date[date].projects} if date in by_date else {}
         is_labelled = len(dates) <= 14 or index % math.ceil(len(dates) / 11) == 0
         name = f"{words.WEEKDAYS[date.weekday()]} {date.day}" if len(dates) <= 7 else str(date.day)
         columns.append(
@@ -74,9 +68,9 @@ def _chart(report: Report, order: list[Project]) -> dict[str, Any]:
     return {"columns": columns, "lines": [(hour, 100 * hour / top) for hour in range(0, top + 1, step)]}
 
 
-def _timeline(report: Report) -> dict[str, Any]:
+def _timeline(report: Report) -> dict[str, object]:
     """All days share one scale of clock hours, so that they can be compared."""
-    zone = report.timeline.range.tz
+    zone = report.range.tz
 
     def hours_of(span: Span) -> tuple[float, float]:
         moment = clock.moment(span.start * clock.SECOND, zone)
@@ -84,15 +78,15 @@ def _timeline(report: Report) -> dict[str, Any]:
         return start, min(24, start + (span.end - span.start) / 3600)
 
     shown = [
-        (span, *hours_of(span)) for span in report.hours.spans if report.timeline.view.shows(span.project)
+        (day.date, own.project, span) for day in report.days for own in day.projects for span in own.spans
     ]
-    first = int(min([8, *(start for _, start, _ in shown)])) // 2 * 2
-    last = math.ceil(max([18, *(end for _, _, end in shown)]) / 2) * 2
+    shown.sort(key=lambda each: each[2].start)
+    edges = [hour for _, _, span in shown for hour in hours_of(span)]
+    first, last = int(min([8, *edges])) // 2 * 2, math.ceil(max([18, *edges]) / 2) * 2
     scale = 100 / (last - first)
     days: dict[object, list[tuple[Project, float, float, str]]] = {}
-    for span, start, end in shown:
+    for day, project, span in shown:
+        start, end = hours_of(span)
         times = "–".join(words.time_of_day(at * clock.SECOND, zone) for at in (span.start, span.end))
-        days.setdefault(span.day, []).append(
-            (span.project, (start - first) * scale, (end - start) * scale, times)
-        )
+        days.setdefault(day, []).append((project, (start - first) * scale, (end - start) * scale, times))
     return {"days": days, "ticks": [(hour, (hour - first) * scale) for hour in range(first, last + 1, 2)]}

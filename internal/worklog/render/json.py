@@ -1,15 +1,29 @@
 """JSON output. Its field names are public."""
 
-from typing import Any
-
 import msgspec
 
 from worklog import clock, ranges
-from worklog.model import Notice
+from worklog.notices import Notice
 from worklog.ranges import Range
-from worklog.report import Report
+from worklog.results.events import CommandEvent, Event, ManualEvent, SessionEvent
+from worklog.results.report import Report
 
 SCHEMA = 1
+
+Json = dict[str, object]
+
+# A session's fields that `meta` has unless they are empty or false.
+_OPTIONAL = (
+    "originator",
+    "cli_version",
+    "parent",
+    "forked_from",
+    "archived",
+    "headless",
+    "branch",
+    "model",
+    "files_changed",
+)
 
 
 def line(value: object) -> str:
@@ -25,8 +39,8 @@ def _one_line(data: bytes) -> str:
     return data.decode().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
-def notice_json(found: Notice) -> dict[str, str]:
-    return {"code": found.code, "level": found.level, "source": found.source, "message": found.message}
+def notice_json(notice: Notice) -> dict[str, str]:
+    return {"code": notice.code, "level": notice.level, "source": notice.source, "message": notice.message}
 
 
 def range_json(when: Range) -> dict[str, str]:
@@ -34,10 +48,41 @@ def range_json(when: Range) -> dict[str, str]:
     return {"start": clock.iso(start), "end": clock.iso(end), "tz": str(when.tz)}
 
 
-def report_json(report: Report) -> dict[str, Any]:
+def event_json(event: Event) -> Json:
+    return {
+        "kind": event.kind,
+        "source": event.source,
+        "date": event.day.isoformat(),
+        "start": clock.iso(event.start),
+        "end": clock.iso(event.end),
+        "project": event.directory,
+        "ref": event.ref,
+        "title": event.title,
+        "meta": _meta(event),
+    }
+
+
+def _meta(event: Event) -> Json:
+    if isinstance(event, SessionEvent):
+        counts: Json = {
+            "agent": event.source,
+            "user_messages": event.user_messages,
+            "agent_messages": event.agent_messages,
+        }
+        if event.tasks is not None:
+            counts["tasks"] = event.tasks
+        return counts | {name: value for name in _OPTIONAL if (value := getattr(event, name))}
+    if isinstance(event, CommandEvent):
+        return {"command": event.command}
+    if isinstance(event, ManualEvent) and event.client:
+        return {"client": event.client}
+    return {}
+
+
+def report_json(report: Report) -> Json:
     return {
         "schema": SCHEMA,
-        "range": range_json(report.timeline.range),
+        "range": range_json(report.range),
         "seconds": report.seconds,
         "days": [
             {
@@ -45,17 +90,17 @@ def report_json(report: Report) -> dict[str, Any]:
                 "seconds": day.seconds,
                 "projects": [
                     {
-                        "name": entry.project.name,
-                        "path": entry.project.path,
-                        "client": entry.project.client or None,
-                        "seconds": entry.seconds,
-                        "agent_seconds": entry.agent_seconds,
-                        "events": [event.as_json() for event in entry.events],
+                        "name": own.project.name,
+                        "path": own.project.path,
+                        "client": own.project.client or None,
+                        "seconds": own.seconds,
+                        "agent_seconds": own.agent_seconds,
+                        "events": list(map(event_json, own.events)),
                     }
-                    for entry in day.projects
+                    for own in day.projects
                 ],
             }
             for day in report.days
         ],
-        "warnings": [notice_json(found) for found in report.timeline.notices],
+        "warnings": list(map(notice_json, report.notices)),
     }

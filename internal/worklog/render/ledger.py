@@ -1,20 +1,23 @@
-"""`worklog ledger status`, as text and as JSON."""
+"""What `ledger save` and `ledger status` print."""
 
-from typing import Any
-
-from worklog import files
-from worklog.ledger.status import Status
-from worklog.render.json import SCHEMA, notice_json
+from worklog import paths
+from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table
+from worklog.render.words import count
+from worklog.results.states import LedgerStatus, Saved
 
 
-def status_text(status: Status, terminal: Terminal) -> str:
-    lines = [f"Ledger in {files.short(status.folder)}"]
+def saved_text(saved: Saved) -> str:
+    return f"Saved {count(saved.days, 'day')} in {paths.short(saved.folder)}; {count(saved.changed, 'file')} changed.\n"
+
+
+def status_text(status: LedgerStatus, terminal: Terminal) -> str:
+    lines = [f"Ledger in {paths.short(status.folder)}"]
     if not status.enabled:
         lines.append("It is off. Set `enabled = true` under [ledger] in the settings file.")
     rows = [
         (
-            machine.name + " (this one)" * machine.is_this_one,
+            f"{machine.name} (this one)" if machine.is_this_one else machine.name,
             *(map(str, (machine.days[0], machine.days[-1])) if machine.days else ("", "")),
             *map(str, (len(machine.days), machine.sessions, machine.commits)),
         )
@@ -29,7 +32,7 @@ def status_text(status: Status, terminal: Terminal) -> str:
     return "\n".join(lines) + "\n"
 
 
-def status_json(status: Status) -> dict[str, Any]:
+def status_json(status: LedgerStatus) -> Json:
     return {
         "schema": SCHEMA,
         "enabled": status.enabled,
@@ -43,5 +46,5 @@ def status_json(status: Status) -> dict[str, Any]:
             }
             for machine in status.machines
         ],
-        "warnings": [notice_json(found) for found in status.notices],
+        "warnings": list(map(notice_json, status.notices)),
     }

@@ -2,9 +2,10 @@
 
 import re
 
+from worklog.notices import Notice, warnings
 from worklog.render import outline, words
-from worklog.report import Report, summary
-from worklog.standup import Standup
+from worklog.results.descriptions import phrases
+from worklog.results.report import Report, Standup
 
 
 def escape(text: str) -> str:
@@ -23,9 +24,9 @@ def report_markdown(report: Report, hints: bool = True) -> str:
     for page in outline.pages(report):
         lines += [f"## {page.name} · {page.duration}", ""]
         for section in page.sections:
-            client = section.entry.project.client
+            client = section.day.project.client
             lines += [
-                f"### {escape(section.label)}{f' ({escape(client)})' if client else ''} · {section.duration}",
+                f"### {escape(section.day.project.label)}{f' ({escape(client)})' if client else ''} · {section.duration}",
                 "",
             ]
             for row in section.rows:
@@ -48,28 +49,28 @@ def report_markdown(report: Report, hints: bool = True) -> str:
             lines += [*(f"- {name}: {escape(place)}" for name, place in places), "", advice, ""]
     if hints and (hint := outline.prompts_hint(report)):
         lines += [hint, ""]
-    return _finish(lines, report)
+    return _finish(lines, report.warnings)
 
 
 def standup_markdown(standup: Standup) -> str:
-    report, days, today = standup
+    today = standup.today
     lines: list[str] = []
-    for day in days:
+    for day in standup.days:
         nickname = {0: "Today, ", 1: "Yesterday, "}.get((today - day.date).days, "")
         lines += [f"## {nickname}{words.day_name(day.date)}", ""]
-        worked_on = [entry for entry in day.projects if entry.seconds or entry.work]
-        for entry in worked_on:
-            lines.append(f"- **{escape(report.labels[entry.project])}**")
-            lines += [f"  - {escape(phrase)}" for phrase in summary(entry.work)]
+        worked_on = [own for own in day.projects if own.was_worked_on]
+        for own in worked_on:
+            lines.append(f"- **{escape(own.project.label)}**")
+            lines += [f"  - {escape(phrase)}" for phrase in phrases(own.work, own.project)]
         lines += [""] if worked_on else ["Nothing yet." if day.date == today else "Nothing.", ""]
-    return _finish(lines, report)
+    return _finish(lines, warnings(standup.notices))
 
 
-def _finish(lines: list[str], report: Report) -> str:
-    if caution := outline.caution(report):
+def _finish(lines: list[str], warned: list[Notice]) -> str:
+    if caution := outline.caution(warned):
         lines += [
             f"**{caution}**",
             "",
-            *(f"- `{found.code}`: {escape(found.message)}" for found in report.warnings),
+            *(f"- `{warning.code}`: {escape(warning.message)}" for warning in warned),
         ]
     return "\n".join(lines).rstrip("\n") + "\n"

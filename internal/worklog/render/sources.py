@@ -1,13 +1,12 @@
 """`worklog sources`, as text and as JSON."""
 
-from typing import Any
-
-from worklog import files
-from worklog.overview import SourceState, remedy
+from worklog import paths
+from worklog.notices import remedy
 from worklog.ranges import Range
 from worklog.render import words
-from worklog.render.json import SCHEMA, notice_json, range_json
+from worklog.render.json import SCHEMA, Json, notice_json, range_json
 from worklog.render.terminal import Terminal, wrap
+from worklog.results.states import SourceState
 
 _NOUNS = {"git": "commit", "shell": "command", "manual": "row"}
 _SWITCHES = {"manual": "sources.manual.path", "ledger": "ledger.enabled = true"}
@@ -19,16 +18,16 @@ def sources_text(states: list[SourceState], when: Range, terminal: Terminal) -> 
         lines.append(f"{terminal.bold(state.name)}: {_headline(state)}")
         if state.enabled and state.name == "git":
             lines.append("  looks in the repositories that sessions worked in")
-        lines += [f"  looks in {files.short(place)}" for place in state.places]
+        lines += [f"  looks in {paths.short(place)}" for place in state.places]
         for suffix, counts in (("", state.originators), (" (excluded)", state.excluded)):
             for originator, count in counts.items():
                 if originator or len(counts) > 1:
                     lines.append(
                         f"  {originator or '(no originator)'}: {words.count(count, 'session')}{suffix}"
                     )
-        for found in state.notices:
-            style = terminal.alert if found.level == "warning" else terminal.dim
-            text = f"{found.level}: {found.code}: {found.message.rstrip('.')}. {remedy(found)}"
+        for notice in state.notices:
+            style = terminal.alert if notice.level == "warning" else terminal.dim
+            text = f"{notice.level}: {notice.code}: {notice.message.rstrip('.')}. {remedy(notice)}"
             lines += map(style, wrap(text.rstrip(), terminal.width, "    ", first="  "))
     return "\n".join(lines) + "\n"
 
@@ -46,7 +45,7 @@ def _headline(state: SourceState) -> str:
     return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {read}"
 
 
-def sources_json(states: list[SourceState], when: Range) -> dict[str, Any]:
+def sources_json(states: list[SourceState], when: Range) -> Json:
     return {
         "schema": SCHEMA,
         "range": range_json(when),
@@ -63,6 +62,6 @@ def sources_json(states: list[SourceState], when: Range) -> dict[str, Any]:
             for state in states
         ],
         "warnings": [
-            notice_json(found) | {"remedy": remedy(found)} for state in states for found in state.notices
+            notice_json(notice) | {"remedy": remedy(notice)} for state in states for notice in state.notices
         ],
     }

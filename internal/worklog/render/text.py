@@ -3,7 +3,7 @@
 from worklog.render import outline, words
 from worklog.render.outline import Row
 from worklog.render.terminal import Terminal, cells, fit, pad, table, wrap
-from worklog.report import Report
+from worklog.results.report import Report
 
 _TIME = len("09:00–10:00")
 _TITLE_LINES = 2
@@ -15,9 +15,8 @@ def report_text(report: Report, terminal: Terminal, hints: bool = True) -> str:
     for page in outline.pages(report):
         lines.append(terminal.bold(_spread(page.name, page.duration, terminal.width)))
         for section in page.sections:
-            name = section.label + (
-                f" · {section.entry.project.client}" if section.entry.project.client else ""
-            )
+            project = section.day.project
+            name = project.label + (f" · {project.client}" if project.client else "")
             lines.append(terminal.accent(_spread(f"  {name}", section.duration, terminal.width)))
             for row in section.rows:
                 lines += _row(row, terminal)
@@ -37,10 +36,10 @@ def report_text(report: Report, terminal: Terminal, hints: bool = True) -> str:
         lines += wrap(advice, terminal.width) if hints else []
     if hints and (hint := outline.prompts_hint(report)):
         lines.append(terminal.dim(hint))
-    if caution := outline.caution(report):
+    if caution := outline.caution(report.warnings):
         lines.append(terminal.alert(caution))
         if not hints:  # the reader has no stderr to find them on
-            lines += (f"{found.code}: {found.message}" for found in report.warnings)
+            lines += (f"{warning.code}: {warning.message}" for warning in report.warnings)
     return "\n".join(lines).rstrip("\n") + "\n"
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from worklog import files
+from worklog import catalog, files, paths
 from worklog.errors import UsageError, nearest, reason
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -41,13 +41,13 @@ def load(model: type[Model], path: str | os.PathLike[str] | None) -> Model:
         problems: dict[Key, str] = {}
         for problem in error.errors():
             key = _known_part(model, problem["loc"])
-            origin = _variable_for(key) or files.short(file)
+            origin = _variable_for(key) or paths.short(file)
             problems.setdefault(key, f"{origin}: {_explain(model, key, dict(problem))}")
         raise UsageError("\n".join(problems.values())) from None
 
 
 def _read(file: Path, chosen: bool) -> Table:
-    name = files.short(file)
+    name = paths.short(file)
     try:
         text = files.decode_text(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
@@ -56,7 +56,7 @@ def _read(file: Path, chosen: bool) -> Table:
                 f"{name} does not exist. Check the path, or run `worklog config init`."
             ) from None
         return {}
-    except (OSError, UnicodeError) as error:
+    except (OSError, ValueError) as error:
         raise UsageError(f"{name} cannot be read: {reason(error)}. It must be a TOML text file.") from None
     import tomllib
 
@@ -67,13 +67,19 @@ def _read(file: Path, chosen: bool) -> Table:
             f"{name} is not valid TOML: {error}. "
             "Text needs \"straight quotes\", and Windows paths need 'single quotes'."
         ) from None
-    sources = table.get("sources")
-    # A block may be spelled as its source is: [sources.claude-code].
-    if isinstance(sources, dict) and "claude-code" in sources:
-        if "claude_code" in sources:
-            raise UsageError(f"{name} has both sources.claude-code and sources.claude_code. Keep one.")
-        sources["claude_code"] = sources.pop("claude-code")
+    if isinstance(sources := table.get("sources"), dict):
+        _respell(sources, name)
     return table
+
+
+def _respell(sources: Table, file_name: str) -> None:
+    """A block may be spelled as its source is, with a hyphen."""
+    for source in catalog.NAMES:
+        block = catalog.identifier(source)
+        if block != source and source in sources:
+            if block in sources:
+                raise UsageError(f"{file_name} has both sources.{source} and sources.{block}. Keep one.")
+            sources[block] = sources.pop(source)
 
 
 def _variables(model: type[BaseModel]) -> Table:

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from worklog.masking import Masker
+from worklog.catalog import identifier
+from worklog.model import Session
 from worklog.ranges import zone_named
 from worklog.settings.values import Duration, Globs, Location, Locations, Patterns, Texts
 
@@ -19,11 +20,22 @@ class Block(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class AgentSettings(Block):
+class SourceSettings(Block):
     enabled: bool = True
+
+    @property
+    def is_read(self) -> bool:
+        return self.enabled
+
+
+class AgentSettings(SourceSettings):
     home: Location | None = None
     extra_homes: Locations = []
     exclude_originators: Texts = []
+
+    @property
+    def reads_archived(self) -> bool:
+        return True
 
 
 class CodexSettings(AgentSettings):
@@ -34,23 +46,29 @@ class CodexSettings(AgentSettings):
     find_resumed: bool = True
     state_db: bool = False
 
+    @property
+    def reads_archived(self) -> bool:
+        return self.include_archived
 
-class GitSettings(Block):
-    enabled: bool = True
+
+class GitSettings(SourceSettings):
     roots: Locations = []
     authors: Texts = []
 
 
-class ShellSettings(Block):
+class ShellSettings(SourceSettings):
     enabled: bool = False
     files: Locations = []
     exclude: Patterns = []
 
 
-class ManualSettings(Block):
-    enabled: bool = True
+class ManualSettings(SourceSettings):
     path: Location | None = None
     date_order: Literal["day-first", "month-first"] | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self.enabled and self.path is not None
 
 
 class Sources(Block):
@@ -65,8 +83,11 @@ class Sources(Block):
 
     def agent(self, name: str) -> AgentSettings:
         """An agent's block; the defaults for one that only a newer release's ledger knows."""
-        block = getattr(self, name.replace("-", "_"), None)
+        block = getattr(self, identifier(name), None)
         return block if isinstance(block, AgentSettings) else AgentSettings.model_construct()
+
+    def excludes(self, session: Session) -> bool:
+        return session.originator in self.agent(session.source).exclude_originators
 
 
 class TimeSettings(Block):
@@ -166,6 +187,12 @@ class Settings(Block):
 
         return load(cls, path)
 
+    def reads(self, source: str) -> bool:
+        if source == "ledger":
+            return self.ledger.enabled
+        block: SourceSettings = getattr(self.sources, identifier(source))
+        return block.is_read
+
     @field_validator("timezone")
     @classmethod
     def _zone_exists(cls, value: str | None) -> str | None:
@@ -186,10 +213,6 @@ class Settings(Block):
 def home_zone(settings: Settings) -> ZoneInfo:
     """The zone of times that were written without one. `--tz` changes the view, not this."""
     return zone_named(settings.timezone)
-
-
-def masker(settings: Settings) -> Masker:
-    return Masker(settings.redact.patterns, settings.digest.notify)
 
 
 def client_names(settings: Settings) -> dict[str, str]:

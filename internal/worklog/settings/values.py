@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo
 
+from worklog import clock
+
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?"
 
@@ -24,10 +26,8 @@ def _duration(value: Any) -> timedelta:
     return timedelta(seconds=round(seconds))
 
 
-def duration_text(value: timedelta) -> str:
-    minutes, seconds = divmod(int(value.total_seconds()), 60)
-    parts = zip((*divmod(minutes, 60), seconds), "hms", strict=True)
-    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0m"
+def _duration_text(value: timedelta) -> str:
+    return clock.spelled(clock.in_seconds(value))
 
 
 def _anchored(text: str, info: ValidationInfo) -> str:
@@ -60,7 +60,7 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(duration_text)]
+Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(_duration_text)]
 Location = Annotated[Path, BeforeValidator(_location)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]

@@ -1,44 +1,32 @@
-"""One module per format. Each is imported only when it is used."""
+"""One module or folder per format. Each is imported only when it is used."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
-from worklog.errors import UsageError, nearest
+from worklog import catalog
+from worklog.job import Job
 from worklog.settings import Settings
-from worklog.sources.agent import Agent
-
-AGENTS = {
-    "codex": "codex.agent:Codex",
-    "claude-code": "claude_code.agent:ClaudeCode",
-    "opencode": "opencode.agent:OpenCode",
-    "pi": "pi:Pi",
-    "grok": "grok:Grok",
-}
-NAMES = (*AGENTS, "git", "shell", "manual", "ledger")
+from worklog.sources.agent import AnyAgent
+from worklog.sources.source import RootFinder, Source
 
 
-def chosen(names: Iterable[str]) -> frozenset[str]:
-    """The sources that the user named; all of them if none."""
-    picked = [name.lower().replace("_", "-") for name in names]
-    for name in picked:
-        if name not in NAMES:
-            raise UsageError(f"unknown source '{name}'. {nearest(name, NAMES)}")
-    return frozenset(picked or NAMES)
+def _class(load: str) -> Any:
+    module, _, name = load.partition(":")
+    return getattr(import_module(f"{__name__}.{module}"), name)
 
 
-def enabled(name: str, settings: Settings) -> bool:
-    if name == "ledger":
-        return settings.ledger.enabled
-    if name == "manual":
-        return settings.sources.manual.enabled and settings.sources.manual.path is not None
-    return bool(getattr(settings.sources, name.replace("-", "_")).enabled)
+def agent(name: str, settings: Settings) -> AnyAgent:
+    facts = catalog.AGENTS[name]
+    loaded: AnyAgent = _class(facts.load)(facts, settings)
+    return loaded
 
 
-def agent(name: str, settings: Settings) -> Agent:
-    module, _, kind = AGENTS[name].partition(":")
-    found: Agent = getattr(import_module(f"{__name__}.{module}"), kind)(settings)
-    return found
+def agents(settings: Settings, names: frozenset[str] = frozenset(catalog.AGENTS)) -> Iterator[AnyAgent]:
+    """Those of the named ones that the settings leave on."""
+    return (agent(name, settings) for name in catalog.AGENTS if name in names and settings.reads(name))
 
 
-def agents(settings: Settings, names: frozenset[str]) -> Iterator[Agent]:
-    return (agent(name, settings) for name in AGENTS if name in names and enabled(name, settings))
+def source(name: str, job: Job, root_of: RootFinder) -> Source:
+    loaded: Source = _class(catalog.OTHER_SOURCES[name].load)(job, root_of)
+    return loaded

@@ -1,15 +1,22 @@
-"""What every coding agent's source offers."""
+"""What every coding agent's source offers. What only some offer is in `abilities`."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from worklog import files
-from worklog.model import Message, Notice, Session, notice
+from msgspec import Struct
+
+from worklog import files, paths
+from worklog.catalog import AgentFacts
+from worklog.model import Session
+from worklog.notices import Notice, notice
 from worklog.reading.request import Request
 from worklog.settings import Settings
+
+# What an agent needs from each trace, once all are read, to relate it to the others.
+Links = TypeVar("Links")
 
 
 class Trace(NamedTuple):
@@ -22,111 +29,86 @@ class Trace(NamedTuple):
     archived: bool = False
 
 
-class Parsed(NamedTuple):
+class Listed(Struct, frozen=True, kw_only=True):
+    traces: list[Trace]
+    missing: list[Notice]  # of the places that do not exist
+    skipped: list[Notice]  # of the files and folders that could not be read
+    folders: dict[str, int]  # those that were listed, with their mtimes
+
+    @property
+    def notices(self) -> list[Notice]:
+        return self.missing + self.skipped
+
+
+class Parsed(Struct, Generic[Links], frozen=True):
     trace: Trace
     session: Session | None
     notices: list[Notice]
-    links: Any = None
+    links: Links
+    complete: bool = True  # the trace could be read to its end
 
 
-def joined_copies(copies: list[Parsed]) -> list[Message]:
-    """The longest copy's messages, with any that only another copy has."""
-    longest, *others = sorted((c.session.messages for c in copies if c.session), key=len, reverse=True) or [
-        []
-    ]
-    known = {(message.role, message.at) for message in longest} if others else set()
-    extra = {(m.role, m.at): m for messages in others for m in messages if (m.role, m.at) not in known}
-    return sorted([*longest, *extra.values()], key=lambda message: message.at) if extra else longest
+class Related(Struct, frozen=True):
+    sessions: list[Session]
+    notices: list[Notice] = []
 
 
-class Follower(Protocol):
-    """Reads one trace's conversation again and again."""
+class Agent(ABC, Generic[Links]):
+    """Finds traces, reads each by itself, and then relates them. It holds no notices: each step returns its own."""
 
-    def stamp(self) -> object:
-        """A cheap value that changes when the conversation may have."""
-
-    def read(self) -> tuple[Parsed, list[str]]:
-        """The conversation so far, and the faults met since the last call. Raises OSError."""
-
-
-class Agent(ABC):
-    name: ClassVar[str]
-    variable: ClassVar[str]  # the environment variable that moves its home
-    default_home: ClassVar[str]  # under the user's home
     history: ClassVar[str] = ""  # the folder, under its home, that holds the sessions
-    discovery: ClassVar[str] = "files"
-    # Whether a session is active on a day without a prompt or a reply.
-    any_line_counts: ClassVar[bool] = False
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.block = settings, settings.sources.agent(self.name)
-        self.notices: list[Notice] = []
-        self.folders: dict[str, int] = {}  # those that `find` listed, with their mtimes
+    def __init__(self, facts: AgentFacts, settings: Settings) -> None:
+        self.facts, self.name = facts, facts.name
+        self.settings, self.block = settings, settings.sources.agent(facts.name)
+
+    @abstractmethod
+    def find(self, request: Request) -> Listed:
+        """The traces that may hold activity in the request's window."""
+
+    @abstractmethod
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]: ...
+
+    def relate(self, parsed: Sequence[Parsed[Links]]) -> Related:
+        """Apply what needs more than one trace, such as titles kept elsewhere."""
+        return Related([part.session for part in parsed if part.session])
+
+    def close(self) -> None:
+        return None
 
     def home(self) -> Path:
-        return self.block.home or files.place(self.variable, self.default_home)
+        return self.block.home or files.place(self.facts.variable, self.facts.home)
 
     def places(self) -> list[Path]:
         """Where it looks, the main place first."""
         return [home / self.history for home in (self.home(), *self.block.extra_homes)]
 
     def place_was_chosen(self) -> bool:
-        return bool(self.block.home or os.environ.get(self.variable))
+        return bool(self.block.home or os.environ.get(self.facts.variable))
 
-    def warn_if_missing(self, place: Path, chosen: bool) -> None:
-        try:
-            os.stat(place)
-        except (FileNotFoundError, NotADirectoryError):
-            message = f"no history at {files.short(place)}"
-            self.notices.append(notice(self.name, "dir_missing", message, "warning" if chosen else "info"))
-        except OSError:
-            pass  # listing it gives the reason
+    def missing_places(self) -> list[Notice]:
+        chosen_or_not = [(self.places()[0], self.place_was_chosen())]
+        chosen_or_not += [(home / self.history, True) for home in self.block.extra_homes]
+        return [
+            notice(
+                self.name,
+                "dir_missing",
+                f"no history at {paths.short(place)}",
+                "warning" if chosen else "info",
+            )
+            for place, chosen in chosen_or_not
+            if _is_missing(place)
+        ]
 
-    def check_places(self) -> None:
-        self.warn_if_missing(self.places()[0], self.place_was_chosen())
-        for home in self.block.extra_homes:
-            self.warn_if_missing(home / self.history, chosen=True)
 
-    @abstractmethod
-    def find(self, request: Request) -> list[Trace]:
-        """The traces that may hold activity in the request's window."""
+AnyAgent = Agent[Any]
+AnyParsed = Parsed[Any]
 
-    @abstractmethod
-    def read(self, trace: Trace, request: Request) -> Parsed: ...
 
-    @abstractmethod
-    def follow(self, trace: Trace, request: Request) -> Follower: ...
-
-    def last_active(self, trace: Trace) -> int:
-        return trace.mtime
-
-    def relate(self, parsed: list[Parsed]) -> list[Session]:
-        """Apply what needs more than one trace, such as titles kept elsewhere."""
-        return [entry.session for entry in parsed if entry.session]
-
-    def is_noise(self, parsed: Parsed) -> bool:
-        """Whether the trace is one that the agent writes for itself, and no session."""
-        return False
-
-    def indexed(self) -> Iterator[Parsed] | None:
-        """Its sessions, newest first, from an index that the user allowed; None to read the traces instead."""
-        return None
-
-    def trace_at(self, path: str) -> Trace | None:
-        """The trace that a file is, if it is one of this agent's."""
-        return None
-
-    def may_be_child(self, trace: Trace) -> bool:
-        """False if the trace's place alone shows that it is no subagent."""
-        return True
-
-    def conversation(self, parts: list[Parsed], everything: list[Trace] | None) -> list[Message]:
-        """One session's messages. With `everything`, also those that it inherits from other traces."""
-        return joined_copies(parts)
-
-    def companions(self) -> list[str]:
-        """Files besides the traces whose change can change a session."""
-        return []
-
-    def close(self) -> None:
-        return None
+def _is_missing(place: Path) -> bool:
+    try:
+        os.stat(place)
+    except OSError as error:
+        # For any other error, listing it gives the reason.
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False

@@ -1,11 +1,12 @@
 """Reads many traces, in worker processes when there are enough bytes to pay for them."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from worklog.job import Job
 from worklog.reading.request import Request
-from worklog.sources.agent import Agent, Parsed, Trace
-from worklog.sources.jsonl import JsonlAgent
+from worklog.sources.abilities import ReadsInWorkers
+from worklog.sources.agent import Agent, Links, Parsed, Trace
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -14,33 +15,30 @@ WORKERS_FROM = 96 << 20
 _COST_OF_A_FILE = 128 << 10
 _SMALLEST_BATCH, _BATCHES = 4 << 20, 64
 
-
-class Work(NamedTuple):
-    """How a caller lets a run use the machine, and hears how far it is."""
-
-    executor: "Callable[[], Executor | None]" = lambda: None
-    progress: Callable[[str, float], None] = lambda label, fraction: None
+Reader = Callable[[Trace, Request], Parsed[Links]]
 
 
-def read_all(agent: Agent, traces: list[Trace], request: Request, work: Work) -> list[Parsed]:
+def read_all(agent: Agent[Links], traces: list[Trace], request: Request, job: Job) -> list[Parsed[Links]]:
     """The results, in the order of `traces`."""
-    efforts = {
-        trace: _COST_OF_A_FILE + (agent.effort(trace, request) if isinstance(agent, JsonlAgent) else 0)
-        for trace in traces
-    }
+    efforts = dict.fromkeys(traces, _COST_OF_A_FILE)
+    from_workers: Iterator[Parsed[Links]] = iter(())
+    if isinstance(agent, ReadsInWorkers):
+        efforts = {trace: _COST_OF_A_FILE + agent.effort(trace, request) for trace in traces}
+        # However many workers there are, one of them has the largest file to itself.
+        shareable = sum(efforts.values()) - max(efforts.values(), default=0)
+        if shareable >= WORKERS_FROM and (executor := job.executor()):
+            from_workers = _in_workers(executor, agent.reader(), _batches(efforts), request)
     total, done = sum(efforts.values()), 0
-    results: dict[Trace, Parsed] = {}
+    results: dict[Trace, Parsed[Links]] = {}
 
-    def take(parsed: Parsed) -> None:
+    def take(parsed: Parsed[Links]) -> None:
         nonlocal done
         results[parsed.trace] = parsed
         done += efforts[parsed.trace]
-        work.progress(agent.name, done / total)
+        job.progress(agent.name, done / total)
 
-    worth_it = isinstance(agent, JsonlAgent) and total - max(efforts.values(), default=0) >= WORKERS_FROM
-    if worth_it and isinstance(agent, JsonlAgent) and (executor := work.executor()):
-        for parsed in _in_workers(executor, type(agent), _batches(efforts), request):
-            take(parsed)
+    for parsed in from_workers:
+        take(parsed)
     # Also whatever a killed worker left undone.
     for trace in traces:
         if trace not in results:
@@ -64,17 +62,17 @@ def _batches(efforts: dict[Trace, int]) -> Iterator[list[Trace]]:
 
 
 def _in_workers(
-    executor: "Executor", kind: type[JsonlAgent], batches: Iterator[list[Trace]], request: Request
-) -> Iterator[Parsed]:
+    executor: "Executor", read: Reader[Links], batches: Iterator[list[Trace]], request: Request
+) -> Iterator[Parsed[Links]]:
     from concurrent.futures import BrokenExecutor, as_completed
 
     try:
-        futures = [executor.submit(_read_batch, kind, batch, request) for batch in batches]
+        futures = [executor.submit(_read_batch, read, batch, request) for batch in batches]
         for future in as_completed(futures):
             yield from future.result()
     except (BrokenExecutor, OSError, MemoryError):
         return
 
 
-def _read_batch(kind: type[JsonlAgent], traces: list[Trace], request: Request) -> list[Parsed]:
-    return [kind.read(trace, request) for trace in traces]
+def _read_batch(read: Reader[Links], traces: list[Trace], request: Request) -> list[Parsed[Links]]:
+    return [read(trace, request) for trace in traces]

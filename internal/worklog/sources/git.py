@@ -2,14 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from worklog import clock, files
+from worklog import clock, paths
 from worklog.errors import reason
-from worklog.model import Commit, Notice, notice
-from worklog.reading.walk import Walker
-from worklog.settings.schema import GitSettings
+from worklog.model import Activity, Commit, Session
+from worklog.notices import Notice, notice
+from worklog.reading import checkouts
+from worklog.reading.walk import Parts, Walker
+from worklog.sources.source import Reading, Source, Window, census_of
 
 TIMEOUT_SECONDS = 20
 _ROOT_DEPTH = 4
@@ -34,51 +37,91 @@ class _GitError(Exception):
         self.ending, self.problem = ending, problem
 
 
-def under_roots(roots: list[Path], notices: list[Notice]) -> list[str]:
-    """The working trees in or under each root."""
-    found: list[str] = []
-    for root in roots:
-        if not os.path.isdir(root):
-            notices.append(
-                notice("git", "dir_missing", f"no folder at {files.short(root)}", directory=str(root))
-            )
-            continue
+class _Row(NamedTuple):
+    """One commit, as `rev-list` prints it."""
 
-        def enter(parts: tuple[str, ...]) -> bool:
-            return not parts[-1].startswith(".") and parts[-1] not in _NEVER_ENTERED
-
-        walker = Walker("git", notices)
-        for _ in walker.files(root, _ROOT_DEPTH, lambda name: False, enter):
-            pass
-        found += [folder for folder in walker.folders if os.path.lexists(os.path.join(folder, ".git"))]
-    return found
+    hash: str
+    authored: str
+    committed: str
+    email: str
+    name: str
+    subject: str
 
 
-def read(
-    repositories: dict[str, bool], settings: GitSettings, start: int, end: int, notices: list[Notice]
-) -> list[Commit]:
-    """`repositories` tells, for each one's path, whether it is under a root."""
-    if not repositories:
-        return []
-    if not (program := shutil.which("git")):
-        notices.append(notice("git", "program_missing", "git is not on PATH, so no commit is listed"))
-        return []
-    from concurrent.futures import ThreadPoolExecutor
-
-    def one(path: str) -> list[Commit] | Notice:
-        try:
-            return _commits(_Repository(program, path), settings.authors, start, end, repositories[path])
-        except _GitError as error:
-            return notice("git", error.ending, f"{os.path.basename(path)}: {error.problem}", directory=path)
-
-    commits: list[Commit] = []
-    with ThreadPoolExecutor(max_workers=8) as pool:
-        for result in pool.map(one, sorted(repositories)):
+class Git(Source):
+    def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
+        """Of the repositories under the roots, and of those that the sessions worked in."""
+        options = self.job.settings.sources.git
+        worked_in = {self.root_of(session.cwd, session.remote, session.repository) for session in sessions}
+        is_under_root = {
+            path: False for path in worked_in if path.startswith("/") and checkouts.is_repository(path)
+        }
+        trees, notices = under_roots(options.roots)
+        is_under_root |= {self.root_of(path): True for path in trees}
+        commits: list[Commit] = []
+        for result in _read_all(is_under_root, options.authors, window):
             if isinstance(result, Notice):
                 notices.append(result)
             else:
                 commits += result
-    return commits
+        census = census_of(options.roots, len(is_under_root))
+        return Reading(
+            activity=Activity(commits=commits), census=census, notices=notices, complete=not notices
+        )
+
+
+def under_roots(roots: list[Path]) -> tuple[list[str], list[Notice]]:
+    """The working trees in or under each root."""
+
+    def enter(parts: Parts) -> bool:
+        return not parts[-1].startswith(".") and parts[-1] not in _NEVER_ENTERED
+
+    trees: list[str] = []
+    notices: list[Notice] = []
+    for root in roots:
+        if not os.path.isdir(root):
+            notices.append(
+                notice("git", "dir_missing", f"no folder at {paths.short(root)}", directory=str(root))
+            )
+            continue
+        walker = Walker("git")
+        for _ in walker.files(root, _ROOT_DEPTH, lambda name: False, enter=enter):
+            pass
+        trees += [folder for folder in walker.folders if os.path.lexists(os.path.join(folder, ".git"))]
+        notices += walker.skipped
+    return trees, notices
+
+
+def _read_all(
+    is_under_root: dict[str, bool], authors: list[str], window: Window
+) -> list[list[Commit] | Notice]:
+    if not is_under_root:
+        return []
+    if not (program := shutil.which("git")):
+        return [notice("git", "program_missing", "git is not on PATH, so no commit is listed")]
+    from concurrent.futures import ThreadPoolExecutor
+
+    def read_one(root: str) -> list[Commit] | Notice:
+        path = paths.native(root)
+        try:
+            rows = _own_rows(_Repository(program, path), authors, window)
+        except _GitError as error:
+            return notice("git", error.ending, f"{os.path.basename(path)}: {error.problem}", directory=path)
+        origin = checkouts.remotes(root).get("origin", "") if rows else ""
+        return [
+            Commit(
+                int(row.authored) * clock.SECOND,
+                row.hash,
+                row.subject,
+                root,
+                under_root=is_under_root[root],
+                origin=origin,
+            )
+            for row in rows
+        ]
+
+    with ThreadPoolExecutor(max_workers=8) as pool:
+        return list(pool.map(read_one, sorted(is_under_root)))
 
 
 class _Repository:
@@ -110,19 +153,21 @@ class _Repository:
             raise _GitError("repo_skipped", f"git could not read it: {said}")
         return done.stdout.decode(errors="replace")
 
-    def log(self, limit: str) -> list[list[str]]:
+    def log(self, limit: str) -> list[_Row]:
         layout = "--format=%x00%H%x00%at%x00%ct%x00%ae%x00%an%x00%s"
         output = self.run("rev-list", "--branches", "--no-merges", "--encoding=UTF-8", layout, limit, "--")
-        return [fields[1:] for line in output.split("\n") if len(fields := line.split("\0")) == 7]
+        return [_Row(*fields[1:]) for line in output.split("\n") if len(fields := line.split("\0")) == 7]
 
 
-def _commits(
-    repository: _Repository, authors: list[str], start: int, end: int, under_root: bool
-) -> list[Commit]:
+def _own_rows(repository: _Repository, authors: list[str], window: Window) -> list[_Row]:
     rows = repository.log(f"--max-count={_ALWAYS_READ}")
     if len(rows) == _ALWAYS_READ:
-        rows += repository.log(f"--max-age={max(1, start - _DATE_SKEW) // clock.SECOND}")
-    rows = [row for row in rows if row[1].isdigit() and start <= int(row[1]) * clock.SECOND < end]
+        rows += repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}")
+    rows = [
+        row
+        for row in rows
+        if row.authored.isdigit() and window.start <= int(row.authored) * clock.SECOND < window.end
+    ]
     if not rows:
         return []
     mine = {
@@ -130,18 +175,16 @@ def _commits(
     }
     if mine == {""}:
         raise _GitError("author_unknown", "it has no user.email, so your commits cannot be told from others'")
-    own = (row for row in rows if row[3].casefold() in mine or row[4].casefold() in mine)
-    return [
-        Commit(int(row[1]) * clock.SECOND, row[0], row[5], repository.path, under_root) for row in _once(own)
-    ]
+    return _latest_copies(row for row in rows if row.email.casefold() in mine or row.name.casefold() in mine)
 
 
-def _once(rows: Iterable[list[str]]) -> list[list[str]]:
+def _latest_copies(rows: Iterable[_Row]) -> list[_Row]:
     """A rebase or a cherry-pick keeps the author, date and subject. The latest copy stands for them all."""
-    copies: dict[tuple[str, ...], dict[str, list[str]]] = {}
+
+    def age(row: _Row) -> tuple[int, str]:
+        return int(row.committed) if row.committed.isdigit() else 0, row.hash
+
+    copies: dict[tuple[str, str, str], list[_Row]] = {}
     for row in rows:
-        copies.setdefault((row[1], row[3], row[5]), {})[row[0]] = row
-    return [
-        max(group.values(), key=lambda row: (int(row[2]) if row[2].isdigit() else 0, row[0]))
-        for group in copies.values()
-    ]
+        copies.setdefault((row.authored, row.email, row.subject), []).append(row)
+    return [max(group, key=age) for group in copies.values()]

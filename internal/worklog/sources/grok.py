@@ -1,51 +1,55 @@
 """Grok Build's session folders. docs/sources/grok.md gives the rules."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from worklog import clock
 from worklog.errors import reason
-from worklog.model import Message, Notice, Session, notice
+from worklog.model import Message, Session
+from worklog.notices import Notice, notice
 from worklog.reading.documents import read_document
-from worklog.reading.injected import typed
 from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, NotObject, table, tables, text
 from worklog.reading.request import Request
-from worklog.sources.agent import Parsed
+from worklog.sources.agent import Parsed, Related, Trace
+from worklog.sources.injected import typed
 from worklog.sources.jsonl import JsonlAgent
 
 
 class Update(Struct, gc=False, rename={"meta": "_meta"}):
-    sessionUpdate: Any = None
-    content: Any = None
-    meta: Any = None
-    toolCallId: Any = None
-    kind: Any = None
-    status: Any = None
-    locations: Any = None
-    target_prompt_index: Any = None
-    parent_session_id: Any = None
-    child_session_id: Any = None
+    sessionUpdate: object = None
+    content: object = None
+    meta: object = None
+    toolCallId: object = None
+    kind: object = None
+    status: object = None
+    locations: object = None
+    target_prompt_index: object = None
+    parent_session_id: object = None
+    child_session_id: object = None
 
 
 class Params(Struct, gc=False, rename={"meta": "_meta"}):
     update: Update | NotObject = None
-    meta: Any = None
+    meta: object = None
 
 
 class Line(Struct, gc=False):
-    timestamp: Any = None
+    timestamp: object = None
     params: Params | NotObject = None
 
 
 _WORK = ("agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "turn_completed")
+_UPDATES, _SUMMARY = "updates.jsonl", "summary.json"
+
+Parents = dict[str, str]  # of the subagents that a session spawned
 
 
-class GrokParser(Parser):
+class GrokParser(Parser[Line, Parents]):
     decode = Decoder(Line)
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
@@ -57,24 +61,22 @@ class GrokParser(Parser):
         self._steerable = False  # a numbered prompt's turn is running, so input with no number joins it
         self._streams: dict[object, Message | None] = {}
         self._edits: dict[str, list[tuple[int, str]]] = {}
-        self._spawned: dict[str, str] = {}
+        self._spawned: Parents = {}
         self._describe(Path(path).parent)
         self.identified = True
 
     def _describe(self, folder: Path) -> None:
         session = self.session
         try:
-            summary = read_document(folder / "summary.json")
+            summary = read_document(folder / _SUMMARY)
         except OSError as error:
             summary, self._problem = {}, reason(error)
         info, kind = table(summary.get("info")), text(summary.get("session_kind"))
         encoded = unquote(folder.parent.name)
         session.id = text(info.get("id")) or session.id
         session.cwd = text(info.get("cwd")) or (encoded if "/" in encoded or "\\" in encoded else "")
-        session.title, session.created = (
-            text(summary.get("generated_title")),
-            clock.from_iso(summary.get("created_at")) or 0,
-        )
+        session.title = text(summary.get("generated_title"))
+        session.created = clock.from_iso(summary.get("created_at")) or 0
         session.originator, session.headless = kind, kind == "headless"
         session.delegated = kind.startswith("subagent")
         session.entry_point = "subagent" if session.delegated else "headless" if session.headless else "cli"
@@ -140,10 +142,10 @@ class GrokParser(Parser):
             if (message := self._prompt_run[1]) and said:
                 message.text = f"{message.text}\n\n{said}".lstrip()
         elif said or content.get("type") != "text":
+            message = recorder.prompt(at, said, inherited=not own, steering=index is None and self._steerable)
+            self._prompt_run = index, self._numbered(message)
             if own:
-                recorder.prompt(at, said, steering=index is None and self._steerable)
                 recorder.label(self.session.models, at, meta.get("modelId"))
-            self._prompt_run = index, self._say("user", at, said, own)
 
     def _agent(self, at: int, said: str, stream: object, own: bool) -> None:
         key = stream if isinstance(stream, int | str) else (at,)
@@ -151,15 +153,11 @@ class GrokParser(Parser):
             if message := self._streams[key]:
                 message.text += said
         elif said.strip():
-            if own:
-                self.recorder.reply(at)
-            self._streams[key] = self._say("assistant", at, said, own)
+            self._streams[key] = self._numbered(self.recorder.reply(at, said, inherited=not own))
 
-    def _say(self, role: Literal["user", "assistant"], at: int, said: str, own: bool) -> Message | None:
-        if not self.recorder.keeps_text:
-            return None
-        message = self.recorder.say(role, at, said, not own)
-        message.position = self._prompt_index
+    def _numbered(self, message: Message | None) -> Message | None:
+        if message:
+            message.position = self._prompt_index
         return message
 
     def _tool(self, at: int, update: Update) -> None:
@@ -172,14 +170,20 @@ class GrokParser(Parser):
                 if update.status == "failed":
                     self.recorder.retract_file(change)
 
-    def links(self) -> dict[str, str]:
+    def links(self) -> Parents:
         return self._spawned
 
-    def notices(self, name: str) -> list[Notice]:
+    def notices(self) -> list[Notice]:
         if not self._problem:
             return []
-        message = f"{name.replace('updates.jsonl', 'summary.json')} could not be read: {self._problem}"
-        return [notice("grok", "file_skipped", message)]
+        name = self.file_name(os.path.join(os.path.dirname(self.path), _SUMMARY))
+        return [notice("grok", "file_skipped", f"{name} could not be read: {self._problem}")]
+
+    @staticmethod
+    def file_name(path: str) -> str:
+        """With its folder's, as every session's files have the same names."""
+        folder, name = os.path.split(path)
+        return f"{os.path.basename(folder)}/{name}"
 
 
 def _spawner(child: Path) -> str:
@@ -194,25 +198,28 @@ def _spawner(child: Path) -> str:
     return ""
 
 
-class Grok(JsonlAgent):
-    name, variable, default_home, history = "grok", "GROK_HOME", ".grok", "sessions"
-    depth, beside = 2, ("summary.json",)
+class Grok(JsonlAgent[Parents]):
+    history, depth, beside = "sessions", 2, (_SUMMARY,)
 
     @staticmethod
-    def parser() -> type[Parser]:
+    def parser() -> type[GrokParser]:
         return GrokParser
 
     @staticmethod
     def wanted(name: str) -> bool:
-        return name == "updates.jsonl"
+        return name == _UPDATES
 
     @staticmethod
     def id_of(folder: str, name: str) -> str:
         return os.path.basename(folder)
 
-    def relate(self, parsed: list[Parsed]) -> list[Session]:
-        parents = {child: parent for entry in parsed for child, parent in entry.links.items()}
-        sessions = super().relate(parsed)
-        for session in sessions:
+    def trace_at(self, path: str) -> Trace | None:
+        """A session's folder names it too."""
+        return super().trace_at(os.path.join(path, _UPDATES) if os.path.isdir(path) else path)
+
+    def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:
+        parents = {child: parent for part in parsed for child, parent in part.links.items()}
+        related = super().relate(parsed)
+        for session in related.sessions:
             session.parent = session.parent or parents.get(session.id, "")
-        return sessions
+        return related

@@ -4,8 +4,9 @@ import math
 import os
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, Generic
 
 from worklog import clock
 from worklog.model import Session
@@ -14,22 +15,25 @@ from worklog.reading.follow import Tail, file_stamp
 from worklog.reading.lines import Lines
 from worklog.reading.parser import Parser
 from worklog.reading.request import Request
-from worklog.reading.scan import Scan, short_name
+from worklog.reading.scan import Scan
 from worklog.reading.walk import Parts, Walker
-from worklog.sources.agent import Agent, Parsed, Trace
+from worklog.sources.abilities import Browsable, Follower, ReadsInWorkers
+from worklog.sources.agent import Links, Listed, Parsed, Trace
 
 MTIME_SLACK = 2 * clock.DAY
 # Windows leaves the mtime of a file alone for as long as the file is open.
 FROZEN_MTIME = 14 * clock.DAY
 
 
-class JsonlAgent(Agent):
+class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
+    """Given a parser and the names of its files, this does the rest."""
+
     depth: ClassVar[int]  # how many folders below `history` a file can be
     beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
 
     @staticmethod
     @abstractmethod
-    def parser() -> type[Parser]:
+    def parser() -> type[Parser[Any, Links]]:
         """A large one is imported here, so that an agent that is not installed costs next to nothing."""
 
     @staticmethod
@@ -41,17 +45,19 @@ class JsonlAgent(Agent):
     def id_of(folder: str, name: str) -> str:
         """The session's id, as far as the file's place tells."""
 
-    def find(self, request: Request) -> list[Trace]:
-        self.check_places()
-        walker = Walker(self.name, self.notices)
-        self.folders = walker.folders
-        return [trace for place in self.places() for trace in self.recent(walker, place, request)]
+    def find(self, request: Request) -> Listed:
+        walker = Walker(self.name)
+        traces = [trace for place in self.places() for trace in self.recent(walker, place, request)]
+        return Listed(
+            traces=traces, missing=self.missing_places(), skipped=walker.skipped, folders=walker.folders
+        )
 
     def recent(
         self,
         walker: Walker,
         root: Path,
         request: Request,
+        *,
         always: frozenset[Parts] = frozenset(),
         enter: Callable[[Parts], bool] = lambda _: True,
     ) -> list[Trace]:
@@ -62,7 +68,8 @@ class JsonlAgent(Agent):
             return -math.inf if parts in always else (fresh - FROZEN_MTIME) / clock.SECOND
 
         traces: dict[object, Trace] = {}
-        for folder, name, parts, status in walker.files(root, self.depth, self.wanted, enter, written_since):
+        files = walker.files(root, self.depth, self.wanted, enter=enter, written_since=written_since)
+        for folder, name, parts, status in files:
             trace = self._trace(folder, name, status)
             if trace.mtime >= fresh or parts in always or (self._last_time(trace) or 0) >= request.start:
                 traces.setdefault((status.st_dev, status.st_ino) if status.st_ino else trace.path, trace)
@@ -75,6 +82,9 @@ class JsonlAgent(Agent):
     def trace_at(self, path: str) -> Trace | None:
         folder, name = os.path.split(path)
         return self._trace(folder, name, os.stat(path)) if self.wanted(name) else None
+
+    def name_of(self, trace: Trace) -> str:
+        return self.parser().file_name(trace.path)
 
     def _last_time(self, trace: Trace) -> int | None:
         if trace.path.endswith(".zst"):
@@ -91,26 +101,35 @@ class JsonlAgent(Agent):
         return self._last_time(trace) or trace.mtime
 
     def effort(self, trace: Trace, request: Request) -> int:
-        """About how many bytes a scan will read."""
         return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
 
-    @classmethod
-    def new_parser(cls, trace: Trace, request: Request) -> Parser:
-        return cls.parser()(trace.path, Session(cls.name, trace.id, archived=trace.archived), request)
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]:
+        return _read(self.parser(), self.name, trace, request)
 
-    @classmethod
-    def read(cls, trace: Trace, request: Request) -> Parsed:
-        parser = cls.new_parser(trace, request)
-        notices = Scan(parser).run()
-        return Parsed(trace, parser.session, notices, parser.links())
+    def reader(self) -> Callable[[Trace, Request], Parsed[Links]]:
+        return partial(_read, self.parser(), self.name)
 
-    def follow(self, trace: Trace, request: Request) -> "_FileFollower":
+    def follow(self, trace: Trace, request: Request) -> Follower[Links]:
         return _FileFollower(self, trace, request)
 
 
-class _FileFollower:
-    def __init__(self, agent: JsonlAgent, trace: Trace, request: Request) -> None:
-        self._trace, self._tail = trace, Tail(lambda: agent.new_parser(trace, request))
+def _new_parser(
+    kind: type[Parser[Any, Links]], source: str, trace: Trace, request: Request
+) -> Parser[Any, Links]:
+    return kind(trace.path, Session(source, trace.id, archived=trace.archived), request)
+
+
+def _read(kind: type[Parser[Any, Links]], source: str, trace: Trace, request: Request) -> Parsed[Links]:
+    parser = _new_parser(kind, source, trace, request)
+    scan = Scan(parser)
+    notices = scan.run()
+    return Parsed(trace, parser.session, notices, parser.links(), complete=not scan.failure)
+
+
+class _FileFollower(Generic[Links]):
+    def __init__(self, agent: JsonlAgent[Links], trace: Trace, request: Request) -> None:
+        self._trace, self._name = trace, agent.name_of(trace)
+        self._tail = Tail(lambda: _new_parser(agent.parser(), agent.name, trace, request))
         self._beside = [os.path.join(os.path.dirname(trace.path), name) for name in agent.beside]
         self._beside_stamps = self.stamp()[1:]
         self._faults = 0
@@ -118,7 +137,7 @@ class _FileFollower:
     def stamp(self) -> list[tuple[int, ...]]:
         return [file_stamp(path) for path in (self._trace.path, *self._beside)]
 
-    def read(self) -> tuple[Parsed, list[str]]:
+    def read(self) -> tuple[Parsed[Links], list[str]]:
         if (stamps := self.stamp()[1:]) != self._beside_stamps:
             self._beside_stamps = stamps
             self._tail.restart()
@@ -126,6 +145,6 @@ class _FileFollower:
         scan = self._tail.scan
         faults = scan.malformed + scan.too_deep + scan.oversized
         new, self._faults = faults - self._faults, faults
-        message = f"{short_name(scan.path)}: skipped {new} malformed or oversized line{'s' * (new > 1)}"
+        message = f"{self._name}: skipped {new} malformed or oversized {'line' if new == 1 else 'lines'}"
         parsed = Parsed(self._trace, scan.parser.session, scan.notices(), scan.parser.links())
         return parsed, [message] if new > 0 else []

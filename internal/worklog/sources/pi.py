@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
@@ -11,37 +10,37 @@ from worklog import clock
 from worklog.model import Message, Session
 from worklog.reading.branches import Branches
 from worklog.reading.documents import optional_document
-from worklog.reading.injected import typed_blocks
 from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, NotObject, table, tables, text, text_blocks
 from worklog.reading.request import Request
+from worklog.sources.injected import typed_blocks
 from worklog.sources.jsonl import JsonlAgent
 
 
 class Body(Struct, gc=False):
-    role: Any = None
-    content: Any = None
-    model: Any = None
-    toolCallId: Any = None
-    isError: Any = None
+    role: object = None
+    content: object = None
+    model: object = None
+    toolCallId: object = None
+    isError: object = None
 
 
 class Line(Struct, gc=False):
-    type: Any = None
-    id: Any = None
-    parentId: Any = None
-    timestamp: Any = None
+    type: object = None
+    id: object = None
+    parentId: object = None
+    timestamp: object = None
     message: Body | NotObject = None
-    name: Any = None
-    cwd: Any = None
-    parentSession: Any = None
+    name: object = None
+    cwd: object = None
+    parentSession: object = None
 
 
 # Written at launch, perhaps long before any work.
 _BOOKKEEPING = ("model_change", "thinking_level_change", "session_info", "label")
 
 
-class PiParser(Parser):
+class PiParser(Parser[Line, None]):
     decode = Decoder(Line)
     untitled = re.compile(rb'\{"type":"message"')
 
@@ -79,41 +78,30 @@ class PiParser(Parser):
     def _header(self, header: Line, at: int | None) -> None:
         if not self.identified:
             session, self.identified = self.session, True
-            session.id, session.cwd, session.created = (
-                text(header.id) or session.id,
-                text(header.cwd),
-                at or 0,
-            )
+            session.id, session.cwd = text(header.id) or session.id, text(header.cwd)
+            session.created = at or 0
             if source := text(header.parentSession):
                 session.forked_from = Pi.id_of("", re.split(r"[\\/]", source)[-1])
 
     def _message(self, at: int, body: Body, own: bool) -> Message | None:
         recorder = self.recorder
         if body.role == "user" and ((said := typed_blocks(text_blocks(body.content))) or _is_picture(body)):
-            if own:
-                recorder.prompt(at, said)
-            return recorder.say("user", at, said, not own) if recorder.keeps_text else None
+            return recorder.prompt(at, said, inherited=not own)
         if body.role == "assistant":
-            texts = text_blocks(body.content)
             if own:
-                self._assistant(at, body, bool(texts))
-            return (
-                recorder.say("assistant", at, "\n\n".join(texts), not own)
-                if texts and recorder.keeps_text
-                else None
-            )
+                self._at_work(at, body)
+            said = "\n\n".join(text_blocks(body.content))
+            return recorder.reply(at, said, inherited=not own) if said else None
         if own and body.role == "toolResult":
             recorder.work(at, at)
             if (change := self._edits.pop(text(body.toolCallId), None)) and body.isError is True:
                 recorder.retract_file(change)
         return None
 
-    def _assistant(self, at: int, body: Body, is_reply: bool) -> None:
+    def _at_work(self, at: int, body: Body) -> None:
         recorder = self.recorder
         recorder.work(at, at)
         recorder.label(self.session.models, at, body.model)
-        if is_reply:
-            recorder.reply(at)
         for block in tables(body.content):
             path = text(table(block.get("arguments")).get("path"))
             if path and block.get("type") == "toolCall" and block.get("name") in ("edit", "write"):
@@ -122,17 +110,19 @@ class PiParser(Parser):
     def refresh(self) -> None:
         self._branches.mark()
 
+    def links(self) -> None:
+        return None
+
 
 def _is_picture(body: Body) -> bool:
     return any(block.get("type") == "image" for block in tables(body.content))
 
 
-class Pi(JsonlAgent):
-    name, variable, default_home, history = "pi", "PI_CODING_AGENT_DIR", ".pi/agent", "sessions"
-    depth = 3
+class Pi(JsonlAgent[None]):
+    history, depth = "sessions", 3
 
     @staticmethod
-    def parser() -> type[Parser]:
+    def parser() -> type[PiParser]:
         return PiParser
 
     @staticmethod

@@ -1,41 +1,67 @@
-"""The timesheet's formats. Each is one function of the same rows, imported only when used."""
+"""The timesheet's formats. Each is one function of the same rows, imported only when used.
 
-from collections.abc import Callable
+The command's `--format` is made from this table, so it imports nothing that would slow `--help`.
+"""
+
 from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklog.errors import UsageError
-from worklog.settings import Settings
-from worklog.timesheet.rows import Timesheet
 
-_EXPORTERS = {
-    "csv": "delimited:own",
-    "toggl": "delimited:toggl",
-    "clockify": "delimited:clockify",
-    "harvest": "delimited:harvest",
-    "kimai": "delimited:kimai",
-    "xlsx": "workbook:xlsx",
-    "timeclock": "spans:timeclock",
-    "timewarrior": "spans:timewarrior",
-    "ical": "spans:ical",
+if TYPE_CHECKING:
+    from worklog.notices import Notice
+    from worklog.render.terminal import Terminal
+    from worklog.results.timesheet import Account, Timesheet
+
+_MEGABYTE = 1_000_000
+
+
+class Format(NamedTuple):
+    load: str  # "module:function" in this package
+    needs: tuple[str, ...] = ()  # settings under [timesheet]
+    always_spans: bool = False
+    explains: bool = False
+    fits_terminal: bool = False  # its function also takes one
+    # The importer's limits, if it has any.
+    most_bytes: int = 0
+    most_rows: int = 0
+
+
+FORMATS = {
+    "table": Format("table:timesheet_table", explains=True, fits_terminal=True),
+    "json": Format("document:timesheet_json", explains=True),
+    "csv": Format("delimited:own"),
+    "xlsx": Format("workbook:xlsx"),
+    "toggl": Format("delimited:toggl", needs=("email",), most_bytes=_MEGABYTE),
+    "clockify": Format("delimited:clockify", needs=("email",), most_bytes=10 * _MEGABYTE),
+    "harvest": Format("delimited:harvest", needs=("first_name", "last_name")),
+    "kimai": Format("delimited:kimai", needs=("email",), most_bytes=4 * _MEGABYTE, most_rows=5000),
+    "timeclock": Format("spans:timeclock", always_spans=True),
+    "timewarrior": Format("spans:timewarrior", always_spans=True),
+    "ical": Format("spans:ical", always_spans=True),
 }
-_NEEDS = {
-    "toggl": ["email"],
-    "clockify": ["email"],
-    "kimai": ["email"],
-    "harvest": ["first_name", "last_name"],
-}
-ALWAYS_SPANS = ("timeclock", "timewarrior", "ical")
 
 
-def require_settings(format: str, settings: Settings) -> None:
-    if missing := [name for name in _NEEDS.get(format, ()) if not getattr(settings.timesheet, name).strip()]:
-        keys = " and ".join(f"timesheet.{name}" for name in missing)
+def require_settings(name: str, account: "Account") -> None:
+    if missing := [setting for setting in FORMATS[name].needs if not getattr(account, setting).strip()]:
+        keys = " and ".join(f"timesheet.{setting}" for setting in missing)
         raise UsageError(
-            f"--format {format} needs {keys}, as your account there has it. Set it under [timesheet]."
+            f"--format {name} needs {keys}, as your account there has it. Set it under [timesheet]."
         )
 
 
-def export(format: str, sheet: Timesheet) -> str | bytes:
-    module, _, name = _EXPORTERS[format].partition(":")
-    exporter: Callable[[Timesheet], str | bytes] = getattr(import_module(f"{__name__}.{module}"), name)
-    return exporter(sheet)
+def rendered(sheet: "Timesheet", name: str, terminal: "Terminal") -> "tuple[bytes, list[Notice]]":
+    """With a warning if the importer may refuse the file."""
+    from worklog.notices import notice
+
+    format = FORMATS[name]
+    module, _, function = format.load.partition(":")
+    render = getattr(import_module(f"{__name__}.{module}"), function)
+    result: str | bytes = render(sheet, terminal) if format.fits_terminal else render(sheet)
+    data = result.encode(errors="replace") if isinstance(result, str) else result
+    billed_rows = sum(1 for row in sheet.rows if row.billed_seconds)
+    if 0 < format.most_bytes < len(data) or 0 < format.most_rows < billed_rows:
+        return data, [
+            notice("timesheet", "too_large", "the importer may refuse so large a file; use a shorter range")
+        ]
+    return data, []

@@ -6,16 +6,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from worklog import clock
-from worklog.model import notice
 from worklog.render import words
 from worklog.render.timesheet.basis import local
-from worklog.report import Report
-from worklog.settings.schema import home_zone
-from worklog.timesheet.gaps import Gap
-from worklog.timesheet.rows import NO_CLIENT, Row, Timesheet, decimal_hours
+from worklog.results.report import NO_CLIENT
+from worklog.results.timesheet import Gaps, Row, Timesheet
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_MEGABYTE = 1_000_000
 
 
 def _write(header: str, rows: Iterable[Sequence[object]], guard: str) -> str:
@@ -33,12 +29,12 @@ def own(sheet: Timesheet) -> str:
         (
             row.day,
             row.project.client,
-            row.label,
+            row.project.label,
             row.description,
             local(row.start, sheet).time(),
             local(row.end, sheet).time(),
-            decimal_hours(row.seconds),
-            decimal_hours(row.billed_seconds),
+            row.hours,
+            row.billed_hours,
             None if row.terms.rate is None else f"{row.terms.rate:f}",
             row.amount,
             row.terms.currency,
@@ -51,16 +47,8 @@ def own(sheet: Timesheet) -> str:
     )
 
 
-def _for_import(
-    sheet: Timesheet, header: str, rows: list[Sequence[object]], most_bytes: int = 0, most_rows: int = 0
-) -> str:
-    # An importer would keep an apostrophe.
-    text = _write(header, rows, " ")
-    if 0 < most_bytes < len(text.encode()) or 0 < most_rows < len(rows):
-        sheet.notices.append(
-            notice("timesheet", "too_large", "the importer may refuse so large a file; use a shorter range")
-        )
-    return text
+def _for_import(header: str, rows: list[Sequence[object]]) -> str:
+    return _write(header, rows, " ")  # an importer would keep an apostrophe
 
 
 def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
@@ -69,12 +57,12 @@ def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
 
 
 def toggl(sheet: Timesheet) -> str:
-    email = sheet.report.timeline.settings.timesheet.email
+    email = sheet.account.email
     rows: list[Sequence[object]] = [
         (
             email,
             row.project.client,
-            row.label,
+            row.project.label,
             row.description,
             "Yes" if row.project.client else "No",
             row.day,
@@ -83,13 +71,11 @@ def toggl(sheet: Timesheet) -> str:
         )
         for row, start in _billed(sheet)
     ]
-    return _for_import(
-        sheet, "Email,Client,Project,Description,Billable,Start date,Start time,Duration", rows, _MEGABYTE
-    )
+    return _for_import("Email,Client,Project,Description,Billable,Start date,Start time,Duration", rows)
 
 
 def clockify(sheet: Timesheet) -> str:
-    options = sheet.report.timeline.settings.timesheet
+    options = sheet.account
     layout = options.clockify_date.replace("YYYY", "%Y").replace("MM", "%m").replace("DD", "%d")
 
     def time(start: datetime) -> str:
@@ -97,15 +83,16 @@ def clockify(sheet: Timesheet) -> str:
             return f"{start:%H:%M}"
         return f"{(start.hour + 11) % 12 + 1}:{start:%M} {'AM' if start.hour < 12 else 'PM'}"
 
-    def duration(seconds: int) -> object:
+    def duration(row: Row) -> object:
         if options.clockify_duration == "decimal":
-            return decimal_hours(seconds)
+            return row.billed_hours
+        seconds = row.billed_seconds
         # Seconds are written whenever there are any, as cutting them would change the bill.
         return words.stopwatch(seconds, options.clockify_duration == "h:mm:ss" or seconds % 60 > 0)
 
     rows: list[Sequence[object]] = [
         (
-            row.label[:249],
+            row.project.label[:249],
             row.project.client[:99],
             row.description[:2999],
             "",
@@ -114,34 +101,34 @@ def clockify(sheet: Timesheet) -> str:
             "Yes" if row.project.client else "No",
             row.day.strftime(layout),
             time(start),
-            duration(row.billed_seconds),
+            duration(row),
         )
         for row, start in _billed(sheet)
     ]
     header = "Project,Client,Description,Task,Email,Tags,Billable,Start Date,Start Time,Duration (h)"
-    return _for_import(sheet, header, rows, 10 * _MEGABYTE)
+    return _for_import(header, rows)
 
 
 def harvest(sheet: Timesheet) -> str:
-    options = sheet.report.timeline.settings.timesheet
+    options = sheet.account
     rows: list[Sequence[object]] = [
         (
             row.day,
             row.project.client or NO_CLIENT,
-            row.label,
+            row.project.label,
             options.task,
             row.description,
-            decimal_hours(row.billed_seconds),
+            row.billed_hours,
             options.first_name,
             options.last_name,
         )
         for row, _ in _billed(sheet)
     ]
-    return _for_import(sheet, "Date,Client,Project,Task,Notes,Hours,First name,Last name", rows)
+    return _for_import("Date,Client,Project,Task,Notes,Hours,First name,Last name", rows)
 
 
 def kimai(sheet: Timesheet) -> str:
-    options = sheet.report.timeline.settings.timesheet
+    options = sheet.account
     rows: list[Sequence[object]] = [
         (
             row.day,
@@ -151,23 +138,23 @@ def kimai(sheet: Timesheet) -> str:
             options.user or options.email,
             options.email,
             row.project.client or NO_CLIENT,
-            row.label,
+            row.project.label,
             options.task,
             row.description,
         )
         for row, start in _billed(sheet)
     ]
     header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description"
-    return _for_import(sheet, header, rows, 4 * _MEGABYTE, 5000)
+    return _for_import(header, rows)
 
 
-def manual_rows(gaps: list[Gap], report: Report) -> str:
+def manual_rows(gaps: Gaps) -> str:
     """In the zone that the manual file is read in, so that they can be pasted into it."""
-    zone, rows = home_zone(report.timeline.settings), []
-    for gap in gaps:
-        start, end = (clock.moment(at * clock.SECOND, zone) for at in (gap.start, gap.end))
+    rows = []
+    for gap in gaps.gaps:
+        start, end = (clock.moment(at * clock.SECOND, gaps.zone) for at in (gap.start, gap.end))
         project = gap.project
-        name = project.name if report.labels.get(project, project.name) == project.name else project.path
+        name = project.name if project.label == project.name else project.path
         note = "Agent was running" if gap.agent_was_running else "No agent was running"
         rows.append((start.date(), _time_cell(start), _time_cell(end), name, project.client, note))
     return _write("date,start,end,project,client,note", rows, "'").replace("\r\n", "\n")

@@ -1,17 +1,12 @@
 """The formats that hold exact spans: hledger's timeclock, Timewarrior and iCalendar."""
 
-import uuid
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from worklog import clock
 from worklog.render.json import document
 from worklog.render.timesheet.basis import local
-from worklog.timesheet.rows import Row, Timesheet
-from worklog.version import __version__
-
-# Never change it: calendars know an event by the UID that this gives.
-_UID_NAMESPACE = uuid.UUID("6f0c1a52-8d3e-4b57-9a44-2c7e5d91b0f3")
+from worklog.results.timesheet import Timesheet
 
 
 class _Punch(NamedTuple):
@@ -30,7 +25,7 @@ def timeclock(sheet: Timesheet) -> str:
     """The format knows no offsets, so around a change of clocks it keeps lengths and order, not wall times."""
     punches: list[_Punch] = []
     for row in sheet.rows:
-        account = f"{_account(row.project.client or 'no client')}:{_account(row.label)}"
+        account = f"{_account(row.project.client or 'no client')}:{_account(row.project.label)}"
         start, length = local(row.start, sheet).replace(tzinfo=None), timedelta(seconds=row.seconds)
         start = max(start, punches[-1].end) if punches else start
         # Some versions of hledger refuse spans of one account that touch.
@@ -55,7 +50,7 @@ def timewarrior(sheet: Timesheet) -> str:
             {
                 "start": f"{_utc(row.start):%Y%m%dT%H%M%SZ}",
                 "end": f"{_utc(row.end):%Y%m%dT%H%M%SZ}",
-                "tags": list(dict.fromkeys(filter(None, (row.project.client, row.label)))),
+                "tags": list(dict.fromkeys(filter(None, (row.project.client, row.project.label)))),
                 "annotation": row.description,
             }
             for row in sheet.rows
@@ -63,24 +58,23 @@ def timewarrior(sheet: Timesheet) -> str:
     )
 
 
-def _uid(row: Row) -> str:
-    return str(uuid.uuid5(_UID_NAMESPACE, f"{row.start} {row.project.raw.path or row.project.raw.name}"))
-
-
 def ical(sheet: Timesheet) -> bytes:
     from icalendar import Calendar, Event
 
     calendar = Calendar()
     calendar.add("version", "2.0")
-    calendar.add("prodid", f"-//worklog//worklog {__version__}//EN")
+    calendar.add("prodid", f"-//worklog//worklog {sheet.version}//EN")
     for row in sheet.rows:
         event = Event()
-        event.add("uid", _uid(row))
+        event.add("uid", row.uid)
         # The span's own end, so that exporting twice gives the same file.
         event.add("dtstamp", _utc(row.end))
         event.add("dtstart", _utc(row.start))
         event.add("dtend", _utc(row.end))
-        event.add("summary", f"{row.project.client}: {row.label}" if row.project.client else row.label)
+        event.add(
+            "summary",
+            f"{row.project.client}: {row.project.label}" if row.project.client else row.project.label,
+        )
         event.add("description", row.description)
         calendar.add_component(event)
     return bytes(calendar.to_ical())

@@ -6,17 +6,17 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from worklog import ranges
-from worklog.model import Project
 from worklog.render import outline, words
 from worklog.render.terminal import Terminal, fit, table, wrap
-from worklog.render.timesheet.basis import evidence, local, statement
-from worklog.timesheet.rows import NO_CLIENT, Row, Timesheet, Total
+from worklog.render.timesheet.basis import local, statement
+from worklog.results.report import NO_CLIENT, Project
+from worklog.results.timesheet import Evidence, Timesheet
 
 Length = Callable[[int], str]
 
 
-def timesheet_table(sheet: Timesheet, terminal: Terminal, explain: bool) -> str:
-    when = sheet.report.timeline.range
+def timesheet_table(sheet: Timesheet, terminal: Terminal) -> str:
+    when = sheet.range
     # Lengths are never rounded for show, so every total is the sum of what stands above it.
     exact = any(row.seconds % 60 or row.billed_seconds % 60 for row in sheet.rows)
 
@@ -31,13 +31,13 @@ def timesheet_table(sheet: Timesheet, terminal: Terminal, explain: bool) -> str:
         days = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
         parts.append(_grid(sheet, days, length, terminal))
     if sheet.rows:
-        parts += [_rows(sheet, length, terminal, explain), _totals(sheet, length, terminal)]
+        parts += [_rows(sheet, length, terminal), _totals(sheet, length, terminal)]
     notes = [f"{name}: {value}" for name, value in statement(sheet)[1:]]
     parts.append(
         [terminal.dim(line) for note in notes for line in wrap(note, terminal.width, "  ", first="")]
     )
-    if caution := outline.caution(sheet.report):
-        parts.append([terminal.alert(caution.replace("report", "timesheet"))])
+    if caution := outline.caution(sheet.warnings, "timesheet"):
+        parts.append([terminal.alert(caution)])
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
 
@@ -58,31 +58,25 @@ def _grid(sheet: Timesheet, days: list[date], length: Length, terminal: Terminal
         return [name, *(length(cells[project, day]) if cells[project, day] else "·" for day in (*days, None))]
 
     heading = ["Actual", *(f"{words.WEEKDAYS[day.weekday()]} {day.day}" for day in days), "Total"]
-    body = [line(sheet.report.labels[project], project) for project in projects]
+    body = [line(project.label, project) for project in projects]
     top, *middle, bottom = table(
         [heading, *body, line("Total", None)], terminal.width, range(1, 9), flexible=(0,)
     )
     return [terminal.bold(top), *middle, terminal.bold(bottom)]
 
 
-def _rows(sheet: Timesheet, length: Length, terminal: Terminal, explain: bool) -> list[str]:
-    heading = [
-        "Date",
-        "Time" * sheet.by_span,
-        "Client",
-        "Project",
-        "Actual",
-        "Billed" * (not sheet.by_span),
-        "Amount",
-    ]
+def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
+    # A column with nothing in it is left out.
+    time, billed = ("Time", "") if sheet.by_span else ("", "Billed")
+    heading = ["Date", time, "Client", "Project", "Actual", billed, "Amount"]
     body = [
         [
             str(row.day),
-            _stretch(row.start, row.end, sheet) * sheet.by_span,
+            _stretch(row.start, row.end, sheet) if time else "",
             row.project.client or NO_CLIENT,
-            row.label,
+            row.project.label,
             length(row.seconds),
-            length(row.billed_seconds) * (not sheet.by_span),
+            length(row.billed_seconds) if billed else "",
             _money(row.amount, row.terms.currency),
         ]
         for row in sheet.rows
@@ -91,8 +85,8 @@ def _rows(sheet: Timesheet, length: Length, terminal: Terminal, explain: bool) -
     output = [terminal.bold(top)]
     for row, line in zip(sheet.rows, lines, strict=True):
         output += [line, *map(terminal.dim, wrap(row.description, terminal.width, " " * 12))]
-        if explain:
-            output += [fit(" " * 12 + detail, terminal.width) for detail in _explanation(row, sheet)]
+        if row.evidence:
+            output += [fit(" " * 12 + detail, terminal.width) for detail in _explanation(row.evidence, sheet)]
     return output
 
 
@@ -100,34 +94,37 @@ def _stretch(start: int, end: int, sheet: Timesheet) -> str:
     return "–".join(dict.fromkeys(f"{local(at, sheet):%H:%M:%S}" for at in (start, end)))
 
 
-def _explanation(row: Row, sheet: Timesheet) -> list[str]:
+def _explanation(evidence: Evidence, sheet: Timesheet) -> list[str]:
     lines = []
-    for block in row.blocks:
+    for block in evidence.blocks:
         lines.append(f"block {_stretch(block.start, block.end, sheet)}, padding included")
         for touch in block.touches:
             lines.append(
-                f"  {_stretch(touch.start, touch.end, sheet):17}  {'  '.join(evidence(touch, sheet))}".rstrip()
+                f"  {_stretch(touch.start, touch.end, sheet):17}  {touch.kind}  {touch.title}".rstrip()
             )
-    for span in row.spans:
+    for span in evidence.spans:
         kind = "manual entry" if span.manual else "counted"
         lines.append(
             f"{kind} {_stretch(span.start, span.end, sheet)} = {words.stopwatch(span.end - span.start)}"
         )
-    inferred = sum(span.end - span.start for span in row.spans if not span.manual)
-    if not sheet.by_span and (rest := sum(block.end - block.start for block in row.blocks) - inferred) > 0:
+    inferred = sum(span.end - span.start for span in evidence.spans if not span.manual)
+    if (
+        not sheet.by_span
+        and (rest := sum(block.end - block.start for block in evidence.blocks) - inferred) > 0
+    ):
         lines.append(f"not counted {words.stopwatch(rest)}: shared, replaced, or on another day")
     return lines
 
 
 def _totals(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
     rows = [["Client", "Actual", "Billed", "Rate", "Amount"]]
-    for total in sheet.per_client():
+    for total in sheet.clients:
         rate, amount = (_money(value, total.terms.currency) for value in (total.terms.rate, total.amount))
         rows.append(
             [total.client or NO_CLIENT, length(total.seconds), length(total.billed_seconds), rate, amount]
         )
-    whole = Total.of(sheet.rows)
-    amounts = [_money(amount, currency) for currency, amount in sheet.per_currency().items()] or [""]
+    whole = sheet.total
+    amounts = [_money(amount, currency) for currency, amount in sheet.amounts.items()] or [""]
     rows.append(["Total", length(whole.seconds), length(whole.billed_seconds), "", amounts[0]])
     rows += [["", "", "", "", amount] for amount in amounts[1:]]
     top, *lines = table(rows, terminal.width, numeric=(1, 2, 3, 4), flexible=(0,))

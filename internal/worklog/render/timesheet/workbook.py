@@ -9,7 +9,8 @@ import xlsxwriter
 from worklog.render import outline
 from worklog.render.terminal import cells
 from worklog.render.timesheet.basis import local, statement
-from worklog.timesheet.rows import NO_CLIENT, Timesheet, Total, decimal_hours
+from worklog.results.report import NO_CLIENT
+from worklog.results.timesheet import Timesheet
 
 _DESCRIPTION_WIDTH = 56
 _LINE_HEIGHT = 15
@@ -53,7 +54,7 @@ def _style(form: str) -> dict[str, object]:
 def _rows(book: Any, sheet: Timesheet) -> None:
     page = book.add_worksheet("Timesheet")
     styles = [book.add_format(_style(form)) for _, _, form in _COLUMNS]
-    names = {1: [row.project.client for row in sheet.rows], 2: [row.label for row in sheet.rows]}
+    names = {1: [row.project.client for row in sheet.rows], 2: [row.project.label for row in sheet.rows]}
     for column, (title, width, form) in enumerate(_COLUMNS):
         heading = book.add_format(_style(form) | {"bold": True, "bottom": 1})
         page.write_string(0, column, title, heading)
@@ -62,9 +63,9 @@ def _rows(book: Any, sheet: Timesheet) -> None:
         )
     for line, row in enumerate(sheet.rows, 1):
         values = (
-            *(row.day, row.project.client or NO_CLIENT, row.label, row.description),
+            *(row.day, row.project.client or NO_CLIENT, row.project.label, row.description),
             *(local(row.start, sheet), local(row.end, sheet)),
-            *(decimal_hours(row.seconds), decimal_hours(row.billed_seconds)),
+            *(row.hours, row.billed_hours),
             *(row.terms.rate, row.amount, row.terms.currency or None),
         )
         for column, value in enumerate(values):
@@ -81,14 +82,14 @@ def _rows(book: Any, sheet: Timesheet) -> None:
 
 def _totals(book: Any, page: Any, sheet: Timesheet) -> None:
     last = len(sheet.rows) + 1
-    line, whole = last + 1, Total.of(sheet.rows)
+    line, whole = last + 1, sheet.total
     bold, hours, money = (
         book.add_format({"bold": True, "num_format": form}) for form in ("General", _HOURS, _MONEY)
     )
     page.write_string(line, 0, "Total", bold)
     page.write_formula(line, 6, f"=SUM(G2:G{last})", hours, whole.hours)
     page.write_formula(line, 7, f"=SUM(H2:H{last})", hours, whole.billed_hours)
-    for currency, amount in sheet.per_currency().items():
+    for currency, amount in sheet.amounts.items():
         page.write_formula(line, 9, f"=SUMPRODUCT(--EXACT(K2:K{last},K{line + 1}),J2:J{last})", money, amount)
         _put(page, line, 10, currency or None, book.add_format(_style("@") | {"bold": True}))
         line += 1
@@ -98,8 +99,8 @@ def _about(book: Any, sheet: Timesheet) -> None:
     page = book.add_worksheet("About")
     bold = book.add_format({"bold": True})
     facts = statement(sheet)
-    if caution := outline.caution(sheet.report):
-        facts += [("Caution", caution), *((found.code, found.message) for found in sheet.report.warnings)]
+    if caution := outline.caution(sheet.warnings):
+        facts += [("Caution", caution), *((warning.code, warning.message) for warning in sheet.warnings)]
     for line, (name, value) in enumerate(facts):
         _put(page, line, 0, name, bold)
         _put(page, line, 1, value, None)

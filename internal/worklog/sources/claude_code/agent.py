@@ -1,23 +1,30 @@
 """Finds Claude Code's transcripts and relates them to each other."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from worklog import files
-from worklog.model import Session
+from worklog import clock, files, session_fields
 from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
-from worklog.sources.agent import Parsed, Trace
+from worklog.reading.request import Request
+from worklog.sources.abilities import Expiring, Retention
+from worklog.sources.agent import Parsed, Related, Trace
+from worklog.sources.claude_code.links import TranscriptLinks
 from worklog.sources.jsonl import JsonlAgent
 
+_USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
 
-class ClaudeCode(JsonlAgent):
-    name, variable, default_home, history = "claude-code", "CLAUDE_CONFIG_DIR", ".claude", "projects"
-    depth = 5
+Part = Parsed[TranscriptLinks]
+
+
+class ClaudeCode(JsonlAgent[TranscriptLinks], Expiring):
+    history, depth = "projects", 5
 
     @staticmethod
-    def parser() -> type[Parser]:
+    def parser() -> type[Parser[Any, TranscriptLinks]]:
         from worklog.sources.claude_code.parser import TranscriptParser
 
         return TranscriptParser
@@ -34,51 +41,60 @@ class ClaudeCode(JsonlAgent):
         places = super().places()
         older = files.place("XDG_CONFIG_HOME", ".config") / "claude" / self.history
         if not self.place_was_chosen() and os.path.isdir(older):
-            places.insert(os.path.isdir(places[0]), older)
+            places.insert(1 if os.path.isdir(places[0]) else 0, older)
         return places
 
     def may_be_child(self, trace: Trace) -> bool:
         return os.path.basename(trace.path).startswith("agent-")
 
-    def is_noise(self, parsed: Parsed) -> bool:
-        return bool(parsed.links.is_warmup)
+    def is_noise(self, parsed: Part) -> bool:
+        return parsed.links.is_warmup
 
-    def relate(self, parsed: list[Parsed]) -> list[Session]:
-        summaries = [summary for entry in parsed for summary in entry.links.summaries]
+    def relate(self, parsed: Sequence[Part]) -> Related:
+        """Take titles from other files, and leave each line that several hold to one of them."""
+        summaries = [summary for part in parsed for summary in part.links.summaries]
         owners: dict[str, str] = {}
         sessions = []
-        for entry in sorted(parsed, key=_original_first):
-            session, links = entry.session, entry.links
+        for part in sorted(parsed, key=_original_first):
+            session, links = part.session, part.links
             if session is None or links.is_warmup:
                 continue
             if links.lines and not session.title:
-                session.title = next((title for line, title in summaries[::-1] if line in links.lines), "")
+                session.title = next(
+                    (title for line, title in reversed(summaries) if line in links.lines), ""
+                )
             if session.delegated and not session.title:
-                record = optional_document(entry.trace.path.removesuffix(".jsonl") + ".meta.json")
+                record = optional_document(part.trace.path.removesuffix(".jsonl") + ".meta.json")
                 session.title = text(record.get("description"))
             copied = {
                 at for key, at in links.keys.items() if owners.setdefault(key, session.id) != session.id
             }
             if copied:
-                _drop_copies(session, copied)
+                session_fields.drop_copies(session, copied)
             sessions.append(session)
-        return sessions
+        return Related(sessions)
+
+    def retention(self) -> Retention | None:
+        place = self.places()[0]
+        if not os.path.isdir(place):
+            return None
+        chosen = optional_document(place.parent / "settings.json").get("cleanupPeriodDays")
+        days = (
+            min(chosen, _MOST_DAYS_KEPT)
+            if isinstance(chosen, int | float) and chosen >= 0
+            else _USUAL_DAYS_KEPT
+        )
+        remedy = "raise cleanupPeriodDays in its settings.json"
+        return Retention(period=int(days * clock.DAY), program="Claude Code", remedy=remedy)
+
+    def expiring_activity(self) -> list[int]:
+        """It cleans only its own home."""
+        place = str(self.places()[0]) + os.sep
+        traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(place))
+        return [self.last_active(trace) for trace in traces if not self.may_be_child(trace)]
 
 
-def _original_first(entry: Parsed) -> tuple[bool, int, str]:
+def _original_first(part: Part) -> tuple[bool, int, str]:
     """Which file keeps a line that several hold unmarked. The answer must not depend on the range."""
-    session = entry.session
+    session = part.session
     return (session.delegated, session.created, session.id) if session else (True, 0, "")
-
-
-def _drop_copies(session: Session, copied: set[int]) -> None:
-    turns = [(start, end) for start, end in session.turns if start in copied]
-
-    def own(at: int) -> bool:
-        return at not in copied and not any(start <= at <= end for start, end in turns)
-
-    session.prompts = [prompt for prompt in session.prompts if prompt.at not in copied]
-    session.replies = [at for at in session.replies if at not in copied]
-    session.turns = [turn for turn in session.turns if turn[0] not in copied]
-    session.marks = list(filter(own, session.marks)) + [end for _, end in session.turns]
-    session.files = [change for change in session.files if own(change[0])]

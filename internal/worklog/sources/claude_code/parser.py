@@ -2,79 +2,72 @@
 
 import os
 import re
-from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from worklog import clock
 from worklog.model import Message, Session
 from worklog.reading.branches import Branches
-from worklog.reading.injected import typed_blocks
 from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, NotObject, table, text, text_blocks
 from worklog.reading.request import Request
+from worklog.sources.claude_code.links import TranscriptLinks
+from worklog.sources.injected import typed_blocks
 
 
 class Input(Struct, gc=False):
-    file_path: Any = None
-    notebook_path: Any = None
+    file_path: object = None
+    notebook_path: object = None
 
 
 class Block(Struct, gc=False):
-    type: Any = None
-    text: Any = None
-    id: Any = None
-    name: Any = None
+    type: object = None
+    text: object = None
+    id: object = None
+    name: object = None
     input: Input | NotObject = None
-    tool_use_id: Any = None
-    is_error: Any = None
+    tool_use_id: object = None
+    is_error: object = None
 
 
 class Body(Struct, gc=False):
-    id: Any = None
-    model: Any = None
-    content: list[Block | NotObject] | dict[str, Any] | str | float | bool | None = None
+    id: object = None
+    model: object = None
+    content: list[Block | NotObject] | dict[str, object] | str | float | bool | None = None
 
 
 class Attachment(Struct, gc=False):
-    type: Any = None
-    commandMode: Any = None
-    prompt: Any = None
-    origin: Any = None
+    type: object = None
+    commandMode: object = None
+    prompt: object = None
+    origin: object = None
 
 
 class Line(Struct, gc=False):
-    parentUuid: Any = None
-    isSidechain: Any = None
-    type: Any = None
+    parentUuid: object = None
+    isSidechain: object = None
+    type: object = None
     message: Body | NotObject = None
-    uuid: Any = None
-    timestamp: Any = None
-    cwd: Any = None
-    gitBranch: Any = None
+    uuid: object = None
+    timestamp: object = None
+    cwd: object = None
+    gitBranch: object = None
     attachment: Attachment | NotObject = None
-    entrypoint: Any = None
-    version: Any = None
-    sessionId: Any = None
-    logicalParentUuid: Any = None
-    requestSessionId: Any = None
-    forkedFrom: Any = None
-    origin: Any = None
-    subtype: Any = None
-    isMeta: Any = None
-    isCompactSummary: Any = None
-    snapshot: Any = None
-    customTitle: Any = None
-    aiTitle: Any = None
-    summary: Any = None
-    leafUuid: Any = None
-
-
-class Links(NamedTuple):
-    keys: dict[str, int]  # the time of each prompt and reply, by the id that its copies share
-    summaries: list[tuple[str, str]]  # the line that each describes, perhaps in another file, and its text
-    lines: set[str]  # of a version that names sessions by summaries
-    is_warmup: bool
+    entrypoint: object = None
+    version: object = None
+    sessionId: object = None
+    logicalParentUuid: object = None
+    requestSessionId: object = None
+    forkedFrom: object = None
+    origin: object = None
+    subtype: object = None
+    isMeta: object = None
+    isCompactSummary: object = None
+    snapshot: object = None
+    customTitle: object = None
+    aiTitle: object = None
+    summary: object = None
+    leafUuid: object = None
 
 
 _CONVERSATION = ("user", "assistant", "attachment", "system")
@@ -84,7 +77,9 @@ _NOT_PROMPTS = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-noti
 _COPY_TOLERANCE = clock.SECOND
 
 
-class TranscriptParser(Parser):
+class TranscriptParser(Parser[Line, TranscriptLinks]):
+    """Lines dated before the file was made, or marked as forked, are inherited. Each message counts once by its id."""
+
     decode = Decoder(Line)
     routine = re.compile(rb'\{"type":"(?:api-request|last-prompt"|cost-state"|mode"|permission-mode")')
     untitled = re.compile(rb'\{"(?:parentUuid"|type":"(?:api-request|file-history|queue-operation))')
@@ -109,9 +104,9 @@ class TranscriptParser(Parser):
 
     def feed_title(self, record: Line) -> None:
         if record.type in ("custom-title", "ai-title"):
-            self._titles[record.type] = text(record.customTitle) or text(record.aiTitle)
-        elif record.type == "summary" and text(record.summary):
-            self._summaries.append((text(record.leafUuid), record.summary))
+            self._titles[text(record.type)] = text(record.customTitle) or text(record.aiTitle)
+        elif record.type == "summary" and (summary := text(record.summary)):
+            self._summaries.append((text(record.leafUuid), summary))
 
     def feed(self, record: Line) -> None:
         kind = record.type
@@ -162,8 +157,9 @@ class TranscriptParser(Parser):
     def _begin(self, record: Line, at: int | None) -> None:
         self._begun, self.first_time = True, at
         # A summary can describe any line, so all lines' ids are needed.
-        self._titled_by_summary = not text(record.version) or record.version.startswith(("0.", "1.", "2.0."))
-        self._titled_by_summary = self._titled_by_summary or bool(self._summaries)
+        version = text(record.version)
+        is_old = not version or version.startswith(("0.", "1.", "2.0."))
+        self._titled_by_summary = is_old or bool(self._summaries)
         self.seekable = not self._titled_by_summary
         if self.session.delegated:
             self.session.parent = text(record.sessionId) or _owner(self.path)
@@ -183,7 +179,7 @@ class TranscriptParser(Parser):
 
     def _note_origin(self, record: Line) -> None:
         marks = (table(record.forkedFrom).get("sessionId"), record.requestSessionId, record.sessionId)
-        origin = next((mark for mark in marks if text(mark) not in ("", self.session.id)), "")
+        origin = next((mark for mark in map(text, marks) if mark not in ("", self.session.id)), "")
         if origin and not self.session.delegated:
             self.session.forked_from = origin
 
@@ -226,41 +222,38 @@ class TranscriptParser(Parser):
     ) -> Message | None:
         if uuid in self._keys or uuid in self._seen:
             return None
+        headless = text(record.entrypoint).startswith("sdk") and table(record.origin).get("kind") != "human"
         if own:
             if not self.session.has_messages:
                 self._is_warmup = self.session.delegated and said == "Warmup"
             self._remember(uuid, at)
-            headless = (
-                text(record.entrypoint).startswith("sdk") and table(record.origin).get("kind") != "human"
-            )
             if not self.settled:
                 self.settled, self.session.headless = True, headless
-            self.recorder.prompt(at, said, headless, steering)
-        return self.recorder.say("user", at, said, not own) if self.recorder.keeps_text else None
+        return self.recorder.prompt(at, said, inherited=not own, headless=headless, steering=steering)
 
     def _assistant(self, at: int, uuid: str, body: Body, own: bool) -> Message | None:
+        """A reply is written as one line per block, and counts at the first that has text."""
         recorder, key = self.recorder, text(body.id) or uuid
         if body.model == "<synthetic>":
             return None
-        texts = _texts(body)
+        texts, message = _texts(body), None
         if own:
             recorder.work(at, at)
             recorder.label(self.session.models, at, body.model)
             if texts and key not in self._keys:
                 self._remember(key, at)
-                recorder.reply(at)
+                recorder.count_reply(at)
             for block in _blocks(body):
                 if block.name in _EDITORS and isinstance(block.input, Input):
                     path = text(block.input.file_path) or text(block.input.notebook_path)
                     if path:
                         self._edits[text(block.id)] = recorder.file(at, path)
-        if not (texts and recorder.keeps_text) or uuid in self._seen:
-            return None
-        if key and key in self._replies:
-            self._replies[key].text += "\n\n" + "\n\n".join(texts)
-            return None
-        self._replies[key] = recorder.say("assistant", at, "\n\n".join(texts), not own)
-        return self._replies[key]
+        if texts and recorder.keeps_text and uuid not in self._seen:
+            if key and key in self._replies:
+                self._replies[key].text += "\n\n" + "\n\n".join(texts)
+            elif message := recorder.messages.add("assistant", at, "\n\n".join(texts), not own):
+                self._replies[key] = message
+        return message
 
     def _remember(self, key: str, at: int) -> None:
         if key:
@@ -273,10 +266,12 @@ class TranscriptParser(Parser):
         )
         self._branches.mark()
 
-    def links(self) -> Links:
+    def links(self) -> TranscriptLinks:
         start, end = self.request.start, self.request.end
         keys = {key: at for key, at in self._keys.items() if start <= at < end}
-        return Links(keys, self._summaries, set() if self.session.title else self._lines, self._is_warmup)
+        return TranscriptLinks(
+            keys, self._summaries, set() if self.session.title else self._lines, self._is_warmup
+        )
 
 
 _NO_BODY = Body()
@@ -293,7 +288,7 @@ def _blocks(body: Body) -> list[Block]:
 def _texts(body: Body) -> list[str]:
     if isinstance(body.content, str):
         return text_blocks(body.content)
-    return [block.text for block in _blocks(body) if block.type == "text" and text(block.text).strip()]
+    return [said for block in _blocks(body) if block.type == "text" and (said := text(block.text)).strip()]
 
 
 def _is_human(origin: object) -> bool:

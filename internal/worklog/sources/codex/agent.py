@@ -1,42 +1,46 @@
 """Finds Codex's rollouts and relates them to each other."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from worklog import clock
+from worklog.catalog import AgentFacts
 from worklog.errors import reason
-from worklog.model import Message, Session, notice
+from worklog.model import Message
+from worklog.notices import Notice, notice
 from worklog.reading.lines import Lines
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
-from worklog.reading.walk import Walker
+from worklog.reading.walk import Parts, Walker
 from worklog.settings import Settings
-from worklog.sources.agent import Parsed, Trace
+from worklog.sources.abilities import Indexed
+from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.codex import names
 from worklog.sources.codex.index import thread_names
+from worklog.sources.codex.links import RolloutLinks
 from worklog.sources.jsonl import JsonlAgent
 
 _PACKED_TAIL_LIMIT = 1 << 20
 _LISTED_DAYS_LIMIT = 4000
+_PACKING_RATIO = 10
+
+Part = Parsed[RolloutLinks]
 
 
-class Codex(JsonlAgent):
-    name, variable, default_home, history = "codex", "CODEX_HOME", ".codex", "sessions"
-    depth, discovery, any_line_counts = 4, "rollouts", True
+class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks]):
+    history, depth, discovery = "sessions", 4, "rollouts"
     wanted = staticmethod(names.is_rollout)
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(self, facts: AgentFacts, settings: Settings) -> None:
+        super().__init__(facts, settings)
         self.options = settings.sources.codex
 
     @staticmethod
-    def parser() -> type[Parser]:
+    def parser() -> type[Parser[Any, RolloutLinks]]:
         from worklog.sources.codex.parser import RolloutParser
 
         return RolloutParser
@@ -65,47 +69,53 @@ class Codex(JsonlAgent):
     def place_was_chosen(self) -> bool:
         return bool(self.options.sessions_dir) or super().place_was_chosen()
 
-    def find(self, request: Request) -> list[Trace]:
-        self.check_places()
-        self.folders = {}
-        live_names: list[str] = []
-        live = self._scan(self.live_places(), request, live_names)
-        archived = self._scan(self.archives(), request, [])
+    def find(self, request: Request) -> Listed:
+        live, live_walkers = self._scan(self.live_places(), request)
+        archived, archive_walkers = self._scan(self.archives(), request)
         if archived:
             # Few names need parsing: the id starts after "rollout-" and a time.
             starts = {trace.id[:4] for trace in archived}
             unsure = any(len(start) < 4 for start in starts)
+            live_names = (name for walker in live_walkers for name in walker.names)
             live_ids = {names.thread_id(name) for name in live_names if unsure or name[28:32] in starts}
             archived = [trace._replace(archived=True) for trace in archived if trace.id not in live_ids]
-        paths = {trace.path for trace in live + archived}
-        return [
-            trace
-            for trace in live + archived
-            if not (trace.path.endswith(".zst") and trace.path[:-4] in paths)
-        ]
+        paths, walkers = {trace.path for trace in live + archived}, live_walkers + archive_walkers
+        return Listed(
+            traces=[trace for trace in live + archived if not _has_plain_twin(trace, paths)],
+            missing=self.missing_places(),
+            skipped=[skipped for walker in walkers for skipped in walker.skipped],
+            folders={folder: mtime for walker in walkers for folder, mtime in walker.folders.items()},
+        )
 
-    def _scan(self, roots: list[Path], request: Request, all_names: list[str]) -> list[Trace]:
+    def _scan(self, roots: list[Path], request: Request) -> tuple[list[Trace], list[Walker]]:
         days = _day_folders(request)
         on_the_way = {day[:length] for day in days for length in (1, 2, 3)}
-        walker, traces = Walker(self.name, self.notices), []
+        whole_tree = Walker(self.name)
+        walkers, traces = [whole_tree], []
         for root in roots:
             in_days: list[Trace] = []
             if days and not self.options.find_resumed:
-                lister = Walker(self.name, self.notices)
-                listed = self.recent(lister, root, request, days, on_the_way.__contains__)
+                walkers.append(only_days := Walker(self.name))
+                listed = self.recent(only_days, root, request, always=days, enter=on_the_way.__contains__)
                 in_days = [trace for trace in listed if Path(trace.path).parent.parts[-3:] in days]
-                all_names += lister.names
-            traces += in_days or self.recent(walker, root, request, days)
-        self.folders |= walker.folders
-        all_names += walker.names
-        return list(dict.fromkeys(traces))
+            traces += in_days or self.recent(whole_tree, root, request, always=days)
+        return list(dict.fromkeys(traces)), walkers
 
     def effort(self, trace: Trace, request: Request) -> int:
-        # A long-lived thread is read for the share of its life that the window covers.
         born = names.uuid7_time(trace.id) or trace.mtime - 1
         covered = min(trace.mtime, request.end + clock.DAY) - max(born, request.start - clock.DAY)
-        share = min(1, max(0, covered) / max(1, trace.mtime - born))
-        return int(trace.size * (10 if trace.path.endswith(".zst") and covered >= 0 else share))
+        if trace.path.endswith(".zst") and covered >= 0:
+            return trace.size * _PACKING_RATIO
+        # A long-lived thread is read for the share of its life that the window covers.
+        return int(trace.size * min(1, max(0, covered) / max(1, trace.mtime - born)))
+
+    def trace_at(self, path: str) -> Trace | None:
+        if (trace := super().trace_at(path)) or not path.endswith((".jsonl", ".zst")):
+            return trace
+        # A rollout saved under another name is known by its session_meta.
+        trace = Trace(path, "", os.stat(path).st_size, 0)
+        session = self.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
+        return trace._replace(id=session.id) if session and session.id else None
 
     def last_active(self, trace: Trace) -> int:
         """A compressed file has no tail to read: a small one is unpacked, and a large one's mtime serves."""
@@ -122,7 +132,7 @@ class Codex(JsonlAgent):
             pass  # reading the session gives the notice
         return last or trace.mtime
 
-    def indexed(self) -> Iterator[Parsed] | None:
+    def index(self) -> Iterator[Part | Notice] | Notice | None:
         if not self.options.state_db:
             return None
         from worklog.sources.codex import state
@@ -134,64 +144,68 @@ class Codex(JsonlAgent):
             rows = state.rows(Path(moved) if moved else self.home())
         except OSError as error:
             message = f"listing from the rollouts, as the state database cannot serve: {reason(error)}"
-            self.notices.append(notice(self.name, "state_db_unreadable", message))
-            return None
+            return notice(self.name, "state_db_unreadable", message)
         return self._confirmed(rows)
 
-    def _confirmed(self, rows: list[dict[str, Any]]) -> Iterator[Parsed]:
+    def _confirmed(self, rows: list[dict[str, object]]) -> Iterator[Part | Notice]:
         """The rows whose rollout exists and begins with their id."""
         from worklog.sources.codex import state
 
-        request = Request(Depth.SUMMARY if self.settings.include_prompts else Depth.IDENTITY)
-        request = replace(request, prompts=self.settings.include_prompts, timezone=self.settings.timezone)
+        prompts = self.settings.include_prompts
+        request = Request(
+            Depth.SUMMARY if prompts else Depth.IDENTITY, prompts=prompts, timezone=self.settings.timezone
+        )
+        roots = self._under_homes(self.options.archived_dir, "archived_sessions") + self.live_places()
         for row in rows:
             archived = bool(row.get("archived"))
-            paths = state.rollout_paths(
-                row, self._under_homes(self.options.archived_dir, "archived_sessions") + self.live_places()
-            )
-            trace = next((self.trace_at(path) for path in paths if os.path.isfile(path)), None)
-            parsed = trace and self.read(
-                trace._replace(mtime=state.updated(row) or trace.mtime, archived=archived), request
-            )
-            if parsed and parsed.session and parsed.session.id == row["id"] and not parsed.notices:
-                parsed.session.title = text(row.get("name"))
+            path = next(filter(os.path.isfile, state.rollout_paths(row, roots)), None)
+            part = None
+            if path and (trace := super().trace_at(path)):
+                part = self.read(
+                    trace._replace(mtime=state.updated(row) or trace.mtime, archived=archived), request
+                )
+            if part and part.session and part.session.id == row["id"] and not part.notices:
+                part.session.title = text(row.get("name"))
                 if self.options.include_archived or not archived:
-                    yield parsed
+                    yield part
             else:
                 message = f"left out {row['id']}, as the state database names no readable rollout of it under the Codex home"
-                self.notices.append(notice(self.name, "state_db_stale", message))
+                yield notice(self.name, "state_db_stale", message)
 
-    def relate(self, parsed: list[Parsed]) -> list[Session]:
-        sessions = super().relate(parsed)
+    def relate(self, parsed: Sequence[Part]) -> Related:
+        """Drop the archived files of a live thread, and name the threads from the index."""
+        sessions = super().relate(parsed).sessions
         live = {session.id for session in sessions if not session.archived}
         sessions = [session for session in sessions if not (session.archived and session.id in live)]
-        self.name_threads(sessions)
-        return sessions
-
-    def name_threads(self, sessions: list[Session]) -> None:
         if not sessions and not os.path.isdir(self.places()[0]):
-            return
-        wanted, titles = {session.id for session in sessions}, dict[str, str]()
+            return Related([])
+        notices = []
         for index in reversed(self.companions()):
-            titles |= thread_names(Path(index), wanted, self.notices)
-        for session in sessions:
-            session.title = titles.get(session.id, session.title)
+            titles, problems = thread_names(Path(index), {session.id for session in sessions})
+            notices += problems
+            for session in sessions:
+                session.title = titles.get(session.id, session.title)
+        return Related(sessions, notices)
 
-    def conversation(self, parts: list[Parsed], everything: list[Trace] | None) -> list[Message]:
+    def conversation(
+        self, parts: Sequence[Part], everything: list[Trace] | None
+    ) -> tuple[list[Message], list[Notice]]:
         from worklog.sources.codex.history import join
 
-        def outside(rollout: str) -> Parsed | None:
+        def outside(rollout: str) -> Part | None:
             for trace in everything or ():
                 if rollout in trace.path and names.rollout_id(names.plain_name(trace.path)) == rollout:
-                    parsed = self.read(trace, Request(Depth.CONVERSATION, timezone=self.settings.timezone))
-                    self.notices += parsed.notices
-                    return parsed
+                    return self.read(trace, Request(Depth.CONVERSATION, timezone=self.settings.timezone))
             return None
 
-        return join(parts, None if everything is None else outside, self.notices)
+        return join(parts, None if everything is None else outside)
 
 
-def _day_folders(request: Request) -> frozenset[tuple[str, ...]]:
+def _has_plain_twin(trace: Trace, paths: set[str]) -> bool:
+    return trace.path.endswith(".zst") and trace.path.removesuffix(".zst") in paths
+
+
+def _day_folders(request: Request) -> frozenset[Parts]:
     """Folders are named in the writer's zone, so a day is added on each side."""
     first, last = (clock.local_date(at, UTC).toordinal() for at in (request.start, request.end - 1))
     if last - first > _LISTED_DAYS_LIMIT:

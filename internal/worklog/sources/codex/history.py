@@ -1,88 +1,105 @@
 """Joins the files of a reverted or forked thread into one conversation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from worklog.errors import RunError
-from worklog.model import Message, Notice, notice
-from worklog.sources.agent import Parsed, joined_copies
+from worklog.model import Message
+from worklog.notices import Notice, notice
+from worklog.sources.abilities import joined_copies
+from worklog.sources.agent import Parsed
 from worklog.sources.codex import names
+from worklog.sources.codex.links import RolloutLinks
 
 MAX_LINKS = 1000
 
+Part = Parsed[RolloutLinks]
+Finder = Callable[[str], Part | None]  # reads another thread's rollout, given its id
 
-def _messages(part: Parsed) -> list[Message]:
+
+class _Chain(Struct):
+    """What following each file's link to the one before it gave."""
+
+    ends: dict[str, int | None]  # where each linked file's retained history ends
+    inherited: list[Message] = []
+    notices: list[Notice] = []
+    is_whole: bool = True
+
+
+def _messages(part: Part) -> list[Message]:
     return part.session.messages if part.session else []
 
 
-def _rollout(part: Parsed) -> str:
+def _rollout(part: Part) -> str:
     return names.rollout_id(names.plain_name(part.trace.path))
 
 
-def _age(part: Parsed) -> tuple[int, int, str]:
+def _is_revert(part: Part) -> bool:
+    return _rollout(part) != names.thread_id(names.plain_name(part.trace.path))
+
+
+def _age(part: Part) -> tuple[bool, int, str]:
     """Oldest first: the thread's first file, then its reverts as they were made."""
-    rollout, name = _rollout(part), names.plain_name(part.trace.path)
-    is_revert = rollout != names.thread_id(name)
-    return is_revert, names.uuid7_time(rollout) or 0, name
+    return _is_revert(part), names.uuid7_time(_rollout(part)) or 0, names.plain_name(part.trace.path)
 
 
-def join(
-    parts: list[Parsed], outside: Callable[[str], Parsed | None] | None, notices: list[Notice]
-) -> list[Message]:
-    """`outside` finds another thread's rollout by its id, if inherited history is wanted."""
+def join(parts: Sequence[Part], outside: Finder | None) -> tuple[list[Message], list[Notice]]:
+    """`outside` is given if inherited history is wanted."""
+    copies: dict[str, list[Part]] = {}
     for part in parts:
         if part.links.stranger:
             raise RunError(
                 f"{names.plain_name(part.trace.path)} holds the session_meta of another thread "
                 f"({part.links.stranger}) after its own turns began, so its messages cannot be told apart."
             )
+        copies.setdefault(_rollout(part), []).append(part)
     longest_copy = {_rollout(part): part for part in sorted(parts, key=lambda part: len(_messages(part)))}
     own = sorted(longest_copy.values(), key=_age)
-    ends, inherited, whole = _chain(own[-1], longest_copy, outside, notices)
-    copies: dict[str, list[Parsed]] = {}
-    for part in parts:
-        copies.setdefault(_rollout(part), []).append(part)
-    messages = inherited
+    chain = _follow_links(own[-1], longest_copy, outside)
+    messages = chain.inherited
     for part in own:
         # A file that the chain passes by was reverted whole; where the chain is broken, that cannot be known.
-        end = ends.get(_rollout(part), -1 if whole else None)
+        end = chain.ends.get(_rollout(part), -1 if chain.is_whole else None)
         for message in joined_copies(copies[_rollout(part)]):
-            cut = end is not None and message.position >= end
-            messages.append(replace(message, undone=True) if cut else message)
-    return messages
+            is_cut = end is not None and message.position >= end
+            messages.append(replace(message, undone=True) if is_cut else message)
+    return messages, chain.notices
 
 
-def _chain(
-    tip: Parsed, own: dict[str, Parsed], outside: Callable[[str], Parsed | None] | None, notices: list[Notice]
-) -> tuple[dict[str, int | None], list[Message], bool]:
-    """Where each linked file's retained history ends, what is inherited, and whether no link failed."""
-    ends: dict[str, int | None] = {_rollout(tip): None}
-    inherited: list[Message] = []
+def _follow_links(tip: Part, own: dict[str, Part], outside: Finder | None) -> _Chain:
+    chain = _Chain({_rollout(tip): None})
     part, end = tip, None
     while base := part.links.base:
         name = names.plain_name(part.trace.path)
-        if base in ends or len(ends) >= MAX_LINKS:
-            notices.append(
+        if base in chain.ends or len(chain.ends) >= MAX_LINKS:
+            chain.notices.append(
                 notice("codex", "history_loop", f"{name}: its chain of earlier files does not end")
             )
-            return ends, inherited, False
-        # With only the thread's first file left to explain, a link that leaves the thread is a fork's.
-        is_fork = base not in own and part.session is not None and bool(part.session.forked_from)
-        is_fork = is_fork and (not _age(part)[0] or base == (part.session and part.session.forked_from))
+            chain.is_whole = False
+            break
+        is_fork = base not in own and _leads_to_origin(part)
         if is_fork and outside is None:
             break
         earlier = own.get(base) or (outside(base) if outside else None)
         if earlier is None:
-            notices.append(
+            chain.notices.append(
                 notice("codex", "history_missing", f"{name} continues {base}, which was not found")
             )
-            return ends, inherited, is_fork
-        ends[base] = end = min(
-            (limit for limit in (end, part.links.base_end) if limit is not None), default=None
-        )
+            chain.is_whole = is_fork
+            break
+        end = min((limit for limit in (end, part.links.base_end) if limit is not None), default=None)
+        chain.ends[base] = end
         if base not in own:
+            chain.notices += earlier.notices
             kept = (message for message in _messages(earlier) if end is None or message.position < end)
-            inherited[:0] = [replace(message, inherited=True) for message in kept]
+            chain.inherited[:0] = [replace(message, inherited=True) for message in kept]
         part = earlier
-    return ends, inherited, True
+    return chain
+
+
+def _leads_to_origin(part: Part) -> bool:
+    """Whether a link that leaves the thread is a fork's. A revert's may instead lead to a file that is lost."""
+    origin = part.session.forked_from if part.session else ""
+    return bool(origin) and (not _is_revert(part) or part.links.base == origin)

@@ -9,6 +9,11 @@ _IMPORTED = "external-import-turn-"
 
 
 class Inheritance:
+    """A copy's lines are stamped when they are copied, so it ends at the first task that is newer than the thread.
+
+    Where tasks have no date, it ends with the burst of lines that were written together.
+    """
+
     def __init__(self) -> None:
         self.active = False  # the current line is not the thread's own
         self._imported = self.has_dated_task = False

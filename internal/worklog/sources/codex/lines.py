@@ -1,7 +1,6 @@
 """The shape of a rollout's lines, and which of them need no decoding."""
 
 import re
-from typing import Any
 
 from msgspec import Struct
 
@@ -9,52 +8,56 @@ from worklog.reading.records import NotObject
 
 
 class Item(Struct, gc=False):
-    type: Any = None
-    content: Any = None
-    phase: Any = None
-    changes: Any = None
-    status: Any = None
+    type: object = None
+    content: object = None
+    phase: object = None
+    changes: object = None
+    status: object = None
 
 
 class Payload(Struct, gc=False):
-    type: Any = None
-    turn_id: Any = None
+    type: object = None
+    turn_id: object = None
     item: Item | NotObject = None
-    message: Any = None
-    started_at: Any = None
-    cwd: Any = None
-    model: Any = None
-    kind: Any = None
-    phase: Any = None
-    num_turns: Any = None
-    changes: Any = None
-    success: Any = None
-    output: Any = None
+    message: object = None
+    started_at: object = None
+    cwd: object = None
+    model: object = None
+    kind: object = None
+    phase: object = None
+    num_turns: object = None
+    changes: object = None
+    success: object = None
+    output: object = None
     # The rest is in session_meta only.
-    id: Any = None
-    timestamp: Any = None
-    originator: Any = None
-    cli_version: Any = None
-    source: Any = None
-    git: Any = None
-    parent_thread_id: Any = None
-    forked_from_id: Any = None
-    history_base: Any = None
+    id: object = None
+    timestamp: object = None
+    originator: object = None
+    cli_version: object = None
+    source: object = None
+    git: object = None
+    parent_thread_id: object = None
+    forked_from_id: object = None
+    history_base: object = None
 
 
 class Line(Struct, gc=False):
-    timestamp: Any = None
-    ordinal: Any = None
-    type: Any = None
+    timestamp: object = None
+    ordinal: object = None
+    type: object = None
     payload: Payload | NotObject = None
     # The rest is in files that have no envelope.
-    id: Any = None
-    git: Any = None
-    role: Any = None
-    content: Any = None
-    output: Any = None
+    id: object = None
+    git: object = None
+    role: object = None
+    content: object = None
+    output: object = None
 
 
+PROMPTS = ("user_message", "UserMessage")
+REPLIES = ("agent_message", "AgentMessage")
+MESSAGES = frozenset(PROMPTS + REPLIES)
+TURN_ENDS = ("task_complete", "turn_aborted")
 BOOKKEEPING = ("thread_settings_applied", "thread_name_updated")
 
 # Lines that show the agent at work. Others, such as the context that precedes a prompt, never lengthen a turn.

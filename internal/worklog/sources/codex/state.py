@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from worklog import clock
 from worklog.errors import reason
@@ -15,7 +14,7 @@ from worklog.sources.codex import names
 _REQUIRED = ("id", "rollout_path", "updated_at")
 _OPTIONAL = ("updated_at_ms", "name", "archived")
 
-Row = dict[str, Any]
+Row = dict[str, object]
 
 
 def rows(folder: Path) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
 from worklog import clock
 
@@ -12,7 +13,15 @@ _CLOCK = r"(\d{1,2})(?:[:.h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?)?\s*(?:([ap])\.?\s?m?
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
-def parse_date(cell: str, order: str | None) -> date:
+class DateHabits(NamedTuple):
+    """What settles a date that could be read in several ways."""
+
+    order: str | None
+    this_year: int
+
+
+def parse_date(cell: str, habits: DateHabits) -> date:
+    order = habits.order
     text = re.sub(_MIDNIGHT_SUFFIX, "", cell.strip().lower())
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\bof\b|" + _WEEKDAY, " ", text)
     parts = re.findall(r"[0-9]+|[a-z]+", text) if re.fullmatch(r"[0-9a-z\s,./年月日-]+", text) else []
@@ -23,7 +32,7 @@ def parse_date(cell: str, order: str | None) -> date:
         readings |= set(filter(None, [_date(*parts)]))  # written so, the year is as often first
     if not re.search(r"[0-9]{4}", text):
         # 26/09/29 is not 2029: a date so far ahead was more likely written with its year first.
-        readings = {day for day in readings if day.year <= clock.moment(clock.now()).year + 1}
+        readings = {day for day in readings if day.year <= habits.this_year + 1}
     if len(readings) > 1:
         options = " or ".join(map(str, sorted(readings)))
         raise ValueError(

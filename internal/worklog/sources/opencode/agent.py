@@ -7,23 +7,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from worklog import clock, files
+from worklog.catalog import AgentFacts
 from worklog.errors import reason
-from worklog.model import Notice, notice
+from worklog.notices import Notice, notice
 from worklog.reading.request import Request
 from worklog.reading.walk import Walker
 from worklog.settings import Settings
-from worklog.sources.agent import Agent, Parsed, Trace
+from worklog.sources.abilities import Browsable
+from worklog.sources.agent import Listed, Parsed, Trace
 from worklog.sources.jsonl import MTIME_SLACK
 
 if TYPE_CHECKING:
     from worklog.sources.opencode.tables import Tables
 
 
-class OpenCode(Agent):
-    name, variable, default_home, discovery = "opencode", "OPENCODE_DB", ".local/share/opencode", "store"
+_TREE, _TABLES_V1, _TABLES_V2 = range(3)  # the generations of its store
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+
+class OpenCode(Browsable[None]):
+    """A session is read from the newest generation that holds it. Databases stay open until `close`."""
+
+    discovery = "store"
+
+    def __init__(self, facts: AgentFacts, settings: Settings) -> None:
+        super().__init__(facts, settings)
         self._open = ExitStack()
         self._tables: dict[str, Tables] = {}
         self._databases: list[str] = []
@@ -32,7 +39,7 @@ class OpenCode(Agent):
         return self.block.home or files.data_dir() / "opencode"
 
     def places(self) -> list[Path]:
-        named = "" if self.block.home else os.environ.get(self.variable, "")
+        named = "" if self.block.home else os.environ.get(self.facts.variable, "")
         first = [self.home() / os.path.expanduser(named)] if named not in ("", ":memory:") else []
         return first + super().places()
 
@@ -43,35 +50,34 @@ class OpenCode(Agent):
         self._tables = {}
         self._open.close()
 
-    def find(self, request: Request) -> list[Trace]:
+    def find(self, request: Request) -> Listed:
         self.close()
-        self.check_places()
-        walker = Walker(self.name, self.notices)
-        self.folders = walker.folders
+        walker = Walker(self.name)
         homes = [place for place in self.places() if not os.path.isfile(place)]
         databases = [str(place) for place in self.places() if place not in homes]
         for home in homes:
-            databases += sorted(os.path.join(*found[:2]) for found in walker.files(home, 0, _is_database))
+            databases += sorted(
+                os.path.join(folder, name) for folder, name, _, _ in walker.files(home, 0, _is_database)
+            )
         self._databases = list({os.path.realpath(path): path for path in databases}.values())
-        found = [*self._in_databases(), *(entry for home in homes for entry in _in_tree(home, walker))]
-        best: dict[str, int] = {}
-        for generation, trace in found:
-            best[trace.id] = max(generation, best.get(trace.id, 0))
-        fresh = request.start - MTIME_SLACK
-        return [trace for generation, trace in found if generation == best[trace.id] and trace.mtime >= fresh]
-
-    def _in_databases(self) -> Iterator[tuple[int, Trace]]:
+        stored: list[tuple[int, Trace]] = []
         for path in self._databases:
             try:
-                tables = self._connect(path)
+                stored += _in_database(path, self._connect(path))
             except OSError as error:
-                self.notices.append(_skipped(path, error))
-                continue
-            for session, header in tables.headers.items():
-                yield (
-                    2 if session in tables.newest else 1,
-                    Trace(path, session, 0, header.updated, header.archived),
-                )
+                walker.skipped.append(_skipped(path, error))
+        for home in homes:
+            stored += _in_tree(home, walker)
+        newest: dict[str, int] = {}
+        for generation, trace in stored:
+            newest[trace.id] = max(generation, newest.get(trace.id, _TREE))
+        fresh = request.start - MTIME_SLACK
+        traces = [
+            trace for generation, trace in stored if generation == newest[trace.id] and trace.mtime >= fresh
+        ]
+        return Listed(
+            traces=traces, missing=self.missing_places(), skipped=walker.skipped, folders=walker.folders
+        )
 
     def _connect(self, path: str) -> "Tables":
         from worklog.reading import database
@@ -85,13 +91,13 @@ class OpenCode(Agent):
                 raise OSError(reason(error)) from None
         return self._tables[path]
 
-    def read(self, trace: Trace, request: Request) -> Parsed:
+    def read(self, trace: Trace, request: Request) -> Parsed[None]:
         try:
             return self.read_or_raise(trace, request)
         except OSError as error:
-            return Parsed(trace, None, [_skipped(trace.path, error)])
+            return Parsed(trace, None, [_skipped(trace.path, error)], None, complete=False)
 
-    def read_or_raise(self, trace: Trace, request: Request) -> Parsed:
+    def read_or_raise(self, trace: Trace, request: Request) -> Parsed[None]:
         from worklog.reading import database
         from worklog.sources.opencode import parser, tree
 
@@ -112,7 +118,7 @@ class OpenCode(Agent):
             notices.append(
                 notice(self.name, "line_skipped", f"{trace.id}: {undated} messages have no usable time")
             )
-        return Parsed(trace, session, notices)
+        return Parsed(trace, session, notices, None)
 
     def last_active(self, trace: Trace) -> int:
         if not trace.path.endswith(".json"):
@@ -146,17 +152,23 @@ class _Rereader:
 
         return (tree.stamp if self._trace.path.endswith(".json") else database.stamp)(self._trace.path)
 
-    def read(self) -> tuple[Parsed, list[str]]:
+    def read(self) -> tuple[Parsed[None], list[str]]:
         # A connection made before the stamp was taken would miss what was written in between.
         self._agent.close()
         parsed = self._agent.read_or_raise(self._trace, self._request)
-        faults = [found.message for found in parsed.notices if found.message not in self._reported]
-        self._reported = {found.message for found in parsed.notices}
+        faults = [fault.message for fault in parsed.notices if fault.message not in self._reported]
+        self._reported = {fault.message for fault in parsed.notices}
         return parsed, faults
 
 
 def _is_database(name: str) -> bool:
     return name.startswith("opencode") and name.endswith(".db")
+
+
+def _in_database(path: str, tables: "Tables") -> Iterator[tuple[int, Trace]]:
+    for session, header in tables.headers.items():
+        generation = _TABLES_V2 if session in tables.newest else _TABLES_V1
+        yield generation, Trace(path, session, 0, header.updated, archived=header.archived)
 
 
 def _in_tree(home: Path, walker: Walker) -> Iterator[tuple[int, Trace]]:
@@ -168,7 +180,7 @@ def _in_tree(home: Path, walker: Walker) -> Iterator[tuple[int, Trace]]:
         if parts:
             path = os.path.join(folder, name)
             written = min(tree.last_written(path, status.st_mtime_ns // 1_000_000), clock.LATEST)
-            yield 0, Trace(path, name.removesuffix(".json"), 0, written)
+            yield _TREE, Trace(path, name.removesuffix(".json"), 0, written)
 
 
 def _skipped(path: str, error: OSError) -> Notice:

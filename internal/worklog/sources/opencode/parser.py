@@ -1,16 +1,16 @@
 """Reduces a session's stored messages, of any generation. docs/sources/opencode.md gives the rules."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worklog import clock
 from worklog.model import Session
-from worklog.reading.injected import typed_blocks
 from worklog.reading.recorder import Recorder
 from worklog.reading.records import table, tables, text, text_blocks
 from worklog.reading.request import Depth, Request
+from worklog.sources.injected import typed_blocks
 
-Table = dict[str, Any]
+Table = dict[str, object]
 
 
 class Header(NamedTuple):
@@ -68,11 +68,8 @@ def parse(header: Header, messages: Iterable[Stored], request: Request) -> tuple
 
 def _describe(header: Header) -> Session:
     session = Session("opencode", header.id, created=header.created, archived=header.archived)
-    session.cwd, session.title, session.cli_version = (
-        text(header.directory),
-        text(header.title),
-        text(header.version),
-    )
+    session.cwd, session.title = text(header.directory), text(header.title)
+    session.cli_version = text(header.version)
     session.parent, session.forked_from = text(header.parent), text(header.forked_from)
     session.delegated = bool(session.parent)
     # `opencode run` forbids the agent to ask questions, as nobody is there to answer.
@@ -87,27 +84,25 @@ def _user(recorder: Recorder, at: int, stored: Stored, own: bool) -> None:
     typed_parts = [part for part in stored.parts if part.get("synthetic") is not True]
     said = typed_blocks(text_blocks(stored.data.get("text")) + text_blocks(typed_parts))
     if said or stored.data.get("files"):
-        if own:
-            recorder.prompt(at, said)
-        if recorder.keeps_text:
-            recorder.say("user", at, said, not own)
+        recorder.prompt(at, said, inherited=not own)
     elif own and not any(part.get("auto") is True for part in stored.parts):
         # A shell line or a manual compaction: the person is back, and the last prompt's turn is over.
         recorder.end_turn()
 
 
 def _assistant(recorder: Recorder, at: int, stored: Stored, own: bool) -> None:
-    data, texts = stored.data, text_blocks(stored.parts)
-    if texts and recorder.keeps_text:
-        recorder.say("assistant", at, "\n\n".join(texts), not own)
-    if not own:
-        return
+    if own:
+        _at_work(recorder, at, stored)
+    if texts := text_blocks(stored.parts):
+        recorder.reply(at, "\n\n".join(texts), inherited=not own)
+
+
+def _at_work(recorder: Recorder, at: int, stored: Stored) -> None:
+    data = stored.data
     completed = max(at, clock.from_epoch(table(data.get("time")).get("completed")) or at)
     recorder.work(at, completed)
     recorder.line(completed)
     recorder.label(recorder.session.models, at, data.get("modelID") or table(data.get("model")).get("id"))
-    if texts:
-        recorder.reply(at)
     for part in stored.parts:
         for path in _changed(part):
             recorder.file(at, path)

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from worklog import clock
-from worklog.model import Notice, notice
+from worklog.notices import Notice, notice
 from worklog.reading.database import columns
 from worklog.reading.documents import parse_document
 from worklog.reading.records import table, tables, text
@@ -84,7 +84,9 @@ class Tables:
                 content += [part for part in parts("session_part", "ordinal", message) if part not in content]
             yield Stored(text(message), row[0], created, data, content)
         if damaged:
-            problem = f"{self._name}: skipped {damaged} damaged row{'s' * (damaged > 1)} of {session}"
+            problem = (
+                f"{self._name}: skipped {damaged} damaged {'row' if damaged == 1 else 'rows'} of {session}"
+            )
             notices.append(notice("opencode", "line_skipped", problem))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklog import clock
 from worklog.errors import reason
-from worklog.model import Notice, notice
+from worklog.notices import Notice, notice
 from worklog.reading.documents import read_document
 from worklog.reading.follow import file_stamp
 from worklog.reading.records import table, text

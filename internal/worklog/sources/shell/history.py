@@ -2,16 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from worklog import clock, files
+from worklog import clock, files, paths
 from worklog.errors import reason
-from worklog.model import Command, Notice, notice
+from worklog.model import Activity, Command, Session
+from worklog.notices import Notice, notice
 from worklog.reading.lines import Lines, open_regular
 from worklog.settings.schema import ShellSettings
 from worklog.sources.jsonl import FROZEN_MTIME, MTIME_SLACK
 from worklog.sources.shell import atuin, formats
+from worklog.sources.source import Reading, Source, Window, census_of
 
 _REMEDIES: dict[formats.Format, str] = {
     formats.zsh: "add `setopt EXTENDED_HISTORY` to ~/.zshrc",
@@ -19,10 +21,20 @@ _REMEDIES: dict[formats.Format, str] = {
 }
 
 
-def places(settings: ShellSettings) -> list[Path]:
+class Shell(Source):
+    def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
+        options = self.job.settings.sources.shell
+        histories = _places(options)
+        commands, notices = _read(histories, window.start, window.end)
+        activity = Activity(commands=[command for command in commands if wanted(command, options)])
+        census = census_of(histories, len(histories))
+        return Reading(activity=activity, census=census, notices=notices, complete=not notices)
+
+
+def _places(settings: ShellSettings) -> list[Path]:
     if settings.files:
         return settings.files
-    home, fish = files.home(), os.environ.get("fish_history") or "fish"  # noqa: SIM112
+    home, fish = paths.home(), os.environ.get("fish_history") or "fish"  # noqa: SIM112
     usual = [
         files.place("ZDOTDIR", "") / ".zsh_history",
         *(home / name for name in (".zsh_history", ".histfile", ".zhistory")),
@@ -32,16 +44,16 @@ def places(settings: ShellSettings) -> list[Path]:
     return [path for path in dict.fromkeys(usual) if os.path.isfile(path)]
 
 
-def read(settings: ShellSettings, start: int, end: int, notices: list[Notice]) -> list[Command]:
+def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], list[Notice]]:
+    notices: list[Notice] = []
     recorded: list[Command] = []
     not_typed: list[Command] = []
     logged: dict[tuple[int, str, int], Command] = {}
-    paths = list({os.path.realpath(path): path for path in places(settings)}.values())
-    if not paths:
+    if not histories:
         notices.append(
             notice("shell", "dir_missing", "no zsh, bash, fish or Atuin history was found", "info")
         )
-    for path in paths:
+    for path in {os.path.realpath(path): path for path in histories}.values():
         try:
             with open_regular(path) as file:
                 is_database = file.read(16) == b"SQLite format 3\0"
@@ -54,7 +66,7 @@ def read(settings: ShellSettings, start: int, end: int, notices: list[Notice]) -
                 repeats[command] = repeats.get(command, 0) + 1
                 logged[command.at, command.text, repeats[command]] = command
         except FileNotFoundError:
-            notices.append(notice("shell", "dir_missing", f"no history at {files.short(path)}"))
+            notices.append(notice("shell", "dir_missing", f"no history at {paths.short(path)}"))
         except OSError as error:
             notices.append(notice("shell", "file_skipped", f"{path.name} could not be read: {reason(error)}"))
     # Atuin imports the shells' files and records beside them, by a clock that can differ by a second.
@@ -62,7 +74,7 @@ def read(settings: ShellSettings, start: int, end: int, notices: list[Notice]) -
         (c.at // clock.SECOND + shift, c.text.strip()) for c in recorded + not_typed for shift in (-1, 0, 1)
     }
     commands = recorded + [c for c in logged.values() if (c.at // clock.SECOND, c.text.strip()) not in known]
-    return [command for command in commands if start <= command.at < end and wanted(command, settings)]
+    return [command for command in commands if start <= command.at < end], notices
 
 
 def wanted(command: Command, settings: ShellSettings) -> bool:

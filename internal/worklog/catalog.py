@@ -1,0 +1,94 @@
+"""One row of facts for each source. Shared code asks this table, and knows no agent by name.
+
+It imports no source. Each default is the one that is safe for a source that nobody has thought about.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from worklog.errors import UsageError, nearest
+
+
+class AgentFacts(NamedTuple):
+    name: str
+    load: str  # "module:Class" under worklog.sources, imported on use
+    variable: str  # the environment variable that moves its home
+    home: str  # under the user's home
+    any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
+    records_tasks: bool = False  # it writes down where each turn starts and ends
+    folders_name_projects: bool = True  # so a notice must not name them in filtered output
+    branch_prefix: str = ""  # of the branches that it makes
+    worktrees: str = ""  # the folder inside a repository where it makes them
+
+
+class SourceFacts(NamedTuple):
+    """A source that is no agent."""
+
+    name: str
+    load: str
+    needs_sessions: bool = False  # it is read after them, and all agents are read for it
+
+
+def _by_name(*rows: AgentFacts) -> dict[str, AgentFacts]:
+    return {row.name: row for row in rows}
+
+
+AGENTS = _by_name(
+    AgentFacts(
+        name="codex",
+        load="codex.agent:Codex",
+        variable="CODEX_HOME",
+        home=".codex",
+        any_line_counts=True,
+        records_tasks=True,
+        folders_name_projects=False,
+        branch_prefix="codex/",
+    ),
+    AgentFacts(
+        name="claude-code",
+        load="claude_code.agent:ClaudeCode",
+        variable="CLAUDE_CONFIG_DIR",
+        home=".claude",
+        branch_prefix="claude/",
+        worktrees=".claude/worktrees",
+    ),
+    AgentFacts(
+        name="opencode",
+        load="opencode.agent:OpenCode",
+        variable="OPENCODE_DB",
+        home=".local/share/opencode",
+        folders_name_projects=False,
+        branch_prefix="opencode/",
+    ),
+    AgentFacts(name="pi", load="pi:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
+    AgentFacts(name="grok", load="grok:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"),
+)
+
+OTHER_SOURCES = {
+    "git": SourceFacts("git", "git:Git", needs_sessions=True),
+    "shell": SourceFacts("shell", "shell.history:Shell"),
+    "manual": SourceFacts("manual", "manual.entries:ManualFile"),
+}
+
+NAMES = (*AGENTS, *OTHER_SOURCES, "ledger")
+
+_UNKNOWN = AgentFacts(name="", load="", variable="", home="")
+
+
+def facts(agent: str) -> AgentFacts:
+    """The defaults, for an agent that only a newer release's ledger knows."""
+    return AGENTS.get(agent, _UNKNOWN)
+
+
+def identifier(name: str) -> str:
+    """A source's name as settings and notices' codes spell it."""
+    return name.replace("-", "_")
+
+
+def chosen(names: Iterable[str]) -> frozenset[str]:
+    """The sources that the user named; all of them if none."""
+    picked = [name.lower().replace("_", "-") for name in names]
+    for name in picked:
+        if name not in NAMES:
+            raise UsageError(f"unknown source '{name}'. {nearest(name, NAMES)}")
+    return frozenset(picked or NAMES)

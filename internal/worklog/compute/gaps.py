@@ -1,0 +1,40 @@
+"""The pauses between counted stretches, for the user to claim or leave."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from worklog import clock, ranges
+from worklog.clock import Seconds
+from worklog.compute.hours import Hours
+from worklog.model import Project
+from worklog.ranges import Range
+from worklog.stretches import Stretches
+from worklog.timeline import LONGEST_GAP
+
+
+class Gap(NamedTuple):
+    start: Seconds
+    end: Seconds
+    project: Project  # of the work before it
+    agent_was_running: bool
+
+
+def gaps(hours: Hours, turns: Stretches, when: Range) -> Iterator[Gap]:
+    """From the claims around the range too, so that a day has the same gaps in any range."""
+    ending: dict[Seconds, set[Project]] = defaultdict(set)
+    starting: dict[Seconds, set[Project]] = defaultdict(set)
+    for claim in hours.claims:
+        starting[claim.start].add(claim.project)
+        ending[claim.end].add(claim.project)
+    calendar, bounds = clock.Calendar(when.tz), ranges.bounds(when)
+    busy = Stretches((claim.start, claim.end) for claim in hours.claims)
+    for (_, paused), (resumed, _) in pairwise(busy):
+        if (resumed - paused) * clock.SECOND >= LONGEST_GAP:
+            continue
+        # After parallel work, the project that goes on afterwards has the better claim.
+        project = min(ending[paused] & starting[resumed] or ending[paused])
+        for not_removed in hours.entered.outside(paused, resumed):
+            for _, start, end in calendar.cut_seconds(*not_removed, bounds):
+                yield Gap(start, end, project, turns.meets(start + 1, end - 1))

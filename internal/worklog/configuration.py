@@ -1,0 +1,38 @@
+"""The settings in force, and what `config init` writes."""
+
+from importlib.resources import files
+
+from worklog import catalog, sources
+from worklog.job import Job
+from worklog.ledger.store import Ledger
+from worklog.masking import redacted_url
+from worklog.publish import states
+from worklog.publish.gate import Gate
+from worklog.ranges import Range
+from worklog.reports import report
+from worklog.settings.schema import Settings, home_zone
+
+
+def effective(settings: Settings) -> dict[str, object]:
+    """With the defaults that depend on this machine worked out, and secrets masked."""
+    values = settings.model_dump(mode="json")
+    values["timezone"] = str(home_zone(settings))
+    for name in catalog.AGENTS:
+        values["sources"][catalog.identifier(name)]["home"] = str(sources.agent(name, settings).home())
+    ledger = Ledger(settings)
+    values["ledger"] |= {"dir": str(ledger.root), "machine": ledger.machine}
+    values["digest"]["notify"] = [redacted_url(url) for url in settings.digest.notify]
+    for name, client in settings.clients.items():
+        if client.rate is not None:
+            values["clients"][name]["rate"] = int(client.rate) if client.rate % 1 == 0 else float(client.rate)
+    return states.settings_table(values, Gate(settings))
+
+
+def example() -> str:
+    return (files("worklog.settings") / "example.toml").read_text(encoding="utf-8")
+
+
+def project_paths(when: Range, job: Job) -> list[str]:
+    """Inner folders first, as the first rule that matches wins."""
+    projects = {own.project for day in report(when, job).days for own in day.projects if own.project.path}
+    return sorted((project.path for project in projects), key=lambda path: path + "/\U0010ffff")

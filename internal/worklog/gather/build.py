@@ -1,0 +1,134 @@
+"""Makes the timeline of a range."""
+
+from worklog import catalog, clock, ranges
+from worklog.gather import clients, filters
+from worklog.gather.commits import place_commits
+from worklog.gather.expiry import expired
+from worklog.gather.gatherer import Gatherer
+from worklog.gather.manual import assign_entries
+from worklog.gather.projects import Projects
+from worklog.gather.remembered import Remembered
+from worklog.job import Job
+from worklog.model import ManualEntry, Project, Session
+from worklog.notices import Notice
+from worklog.ranges import Range
+from worklog.reading.request import Request
+from worklog.rules import Terms, TimeRules
+from worklog.settings import Settings
+from worklog.sources.source import Window
+from worklog.timeline import LONGEST_GAP, NEAR, Timeline
+
+Placed = list[tuple[Session, Project]]
+
+
+def gather(when: Range, job: Job) -> Timeline:
+    settings, rules = job.settings, _time_rules(job.settings)
+    chosen = catalog.chosen(job.selection.sources)
+    # Asking for the ledger by name means all that it holds.
+    asked = frozenset(catalog.NAMES) if chosen == {"ledger"} else chosen
+    gatherer = Gatherer(job, chosen)
+
+    written = gatherer.entries()
+    window = _window(when, rules, written or [])
+    remembered = Remembered(settings, window, asked)
+    entries = remembered.entries(written)
+    clients.require_known(job.selection.clients, settings, entries)
+    entries = [entry for entry in entries if entry.start < window.end and entry.end > window.start]
+    request = Request(
+        start=window.start,
+        end=window.end,
+        cuts=ranges.bounds(when),
+        prompts=settings.include_prompts,
+        timezone=settings.timezone,
+    )
+    activity = gatherer.activity(request, remembered.sessions())
+
+    projects = Projects(settings, gatherer.repositories, remembered.as_stored)
+    sessions, unasked, excluded = _sort_out(projects.of_sessions(activity.sessions), settings, asked)
+    commits = place_commits(remembered.commits(activity.commits), sessions + unasked, projects, when.tz)
+    commands = [(c, projects.of(c.cwd, saved=c.repository)) for c in remembered.commands(activity.commands)]
+    instants = [(c.at, project) for c, project in commits] + [(c.at, project) for c, project in commands]
+    assigned, unclear = assign_entries(
+        entries, sessions=sessions, instants=instants, projects=projects, when=when
+    )
+
+    readings = {name: reading for name, reading in gatherer.readings.items() if name in asked}
+    manual = readings.pop("manual", None)
+    notices: list[Notice] = [
+        *(manual.notices if manual else ()),
+        *remembered.notices,
+        *(notice for reading in readings.values() for notice in reading.notices),
+        *expired(when, job, gatherer.names, remembered.coverage),
+        *unclear,
+        *clients.misspelt(settings, entries, when),
+    ]
+    wanted = filters.resolve(job.selection, projects)
+    return Timeline(
+        range=when,
+        rules=rules,
+        terms=_terms(settings),
+        include_prompts=settings.include_prompts,
+        sessions=sessions,
+        unasked_sessions=unasked,
+        excluded_sessions=excluded,
+        commits=commits,
+        commands=commands,
+        entries=assigned,
+        notices=notices,
+        bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
+        census={name: reading.census for name, reading in gatherer.readings.items()},
+        filter=wanted,
+        owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),
+    )
+
+
+def _sort_out(everyone: Placed, settings: Settings, asked: frozenset[str]) -> tuple[Placed, Placed, Placed]:
+    """The sessions that count, those of agents that were not asked for, and those of excluded originators."""
+    counted: Placed = []
+    unasked: Placed = []
+    excluded: Placed = []
+    for session, project in everyone:
+        if settings.sources.excludes(session):
+            excluded.append((session, project))
+        elif session.source in catalog.AGENTS and session.source not in asked:
+            unasked.append((session, project))
+        else:
+            counted.append((session, project))
+    return counted, unasked, excluded
+
+
+def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window:
+    """The range's whole days, and as much around them as can change their hours."""
+    start, end = ranges.bounds(when)
+    # An entry that runs past midnight takes its project from the day it began.
+    start = min([start, *(entry.start for entry in entries if entry.start < start < entry.end)])
+    longest_pause = max(rules.idle_gap * clock.SECOND, LONGEST_GAP)
+    margin = (rules.max_turn + rules.padding) * clock.SECOND + longest_pause + NEAR + 2 * clock.MINUTE
+    calendar = clock.Calendar(when.tz)
+    _, first_midnight, _ = calendar.day_of(start)
+    _, _, last_midnight = calendar.day_of(end - 1)
+    return Window(max(0, first_midnight - margin), min(clock.LATEST, last_midnight + margin))
+
+
+def _time_rules(settings: Settings) -> TimeRules:
+    time = settings.time
+    return TimeRules(
+        idle_gap=clock.in_seconds(time.idle_gap),
+        max_turn=clock.in_seconds(time.max_turn),
+        padding=clock.in_seconds(time.effective_padding),
+        count_headless=time.count_headless
+        if isinstance(time.count_headless, bool)
+        else tuple(time.count_headless),
+    )
+
+
+def _terms(settings: Settings) -> dict[str, Terms]:
+    return {
+        name: Terms(
+            rate=client.rate,
+            currency=client.currency,
+            round_to=clock.in_seconds(client.round_to),
+            rounding=client.rounding,
+        )
+        for name, client in settings.clients.items()
+    }

@@ -1,0 +1,38 @@
+"""Settles what the gate will need to know of the disk in order to hide projects."""
+
+import os
+from collections.abc import Iterable
+
+from worklog import paths
+from worklog.gather.projects import Projects
+from worklog.job import Selection
+from worklog.model import Project, Session
+from worklog.timeline import Filter
+
+
+def resolve(selection: Selection, projects: Projects) -> Filter:
+    directories = (_directory(text) for text in selection.projects if paths.is_path(text) or "/" in text)
+    return Filter(
+        names=frozenset(name.casefold() for name in selection.projects),
+        paths=frozenset(projects.of(directory).path for directory in directories),
+        clients=frozenset(name.casefold() for name in selection.clients),
+        has_exclusions=projects.has_exclusions,
+    )
+
+
+def _directory(typed: str) -> str:
+    path = typed if paths.is_path(typed) else "./" + typed
+    # The current folder is asked for only when it is needed, as it may have been deleted.
+    return paths.absolute(path, os.getcwd() if path.startswith(".") else "")
+
+
+def owners(
+    wanted: Filter, projects: Projects, sessions: Iterable[tuple[Session, Project]], named: Iterable[str]
+) -> dict[str, Project]:
+    """The project of each `named` folder, and of each in which a session that may be shown changed a file."""
+    if not wanted.may_hide:
+        return {}
+    changed = {
+        path: None for session, project in sessions if wanted.shows(project) for _, path in session.files
+    }
+    return {folder: projects.of(folder) for folder in (*named, *map(paths.folder_of, changed))}

@@ -1,0 +1,76 @@
+"""Adds what the ledger remembers to what the sources hold."""
+
+from worklog import clock
+from worklog.gather.merging import AsStored, merge_commands, merge_commits
+from worklog.masking import Masker
+from worklog.model import Activity, Command, Commit, ManualEntry, Session
+from worklog.notices import Notice, notice
+from worklog.settings import Settings
+from worklog.sources.source import Window
+from worklog.stretches import Stretch
+
+
+class Remembered:
+    """Each machine's days in the window; empty while the ledger is off. Settings apply as they do to the sources."""
+
+    def __init__(self, settings: Settings, window: Window, asked: frozenset[str]) -> None:
+        self._sources, self._asked = settings.sources, asked
+        self._machines: dict[str, Activity] = {}
+        self._here = ""
+        self.notices: list[Notice] = []
+        self.coverage: dict[str, list[Stretch]] = {}
+        self.as_stored: AsStored = str
+        self._command_as_stored: AsStored = str
+        if settings.ledger.enabled:
+            from worklog.ledger.store import Ledger
+
+            ledger, mask = Ledger(settings), Masker.of(settings)
+            ledger.warn_if_missing()
+            self._here, self._machines = ledger.machine, ledger.load(window.start, window.end)
+            self.coverage = ledger.coverage() or {}
+            self.notices = list(ledger.notices)
+            self.as_stored, self._command_as_stored = mask.line, mask.text
+
+    def entries(self, live: list[ManualEntry] | None) -> list[ManualEntry]:
+        """This machine's, from its file if that could be read, and then the other machines' where they fit."""
+        if "manual" not in self._asked or not self._sources.manual.enabled:
+            return []
+        kept = list(live or ())
+        for machine, activity in self._machines.items():
+            if machine == self._here and live is not None:
+                continue
+            for entry in dict.fromkeys(activity.entries):
+                overlapping = [other for other in kept if other.start < entry.end and entry.start < other.end]
+                if not overlapping:
+                    kept.append(entry)
+                elif [(other.start, other.end) for other in overlapping] != [(entry.start, entry.end)]:
+                    message = f"left out {machine}'s manual entry of {clock.iso(entry.start)}, which overlaps another"
+                    self.notices.append(notice("ledger", "entries_overlap", message))
+        return sorted(kept, key=lambda entry: entry.start)
+
+    def sessions(self) -> list[Session]:
+        return [
+            session
+            for machine in self._machines.values()
+            for session in machine.sessions
+            if self._reads(session)
+        ]
+
+    def _reads(self, session: Session) -> bool:
+        agent = self._sources.agent(session.source)
+        return agent.enabled and (agent.reads_archived or not session.archived)
+
+    def commits(self, live: list[Commit]) -> list[Commit]:
+        if "git" in self._asked and self._sources.git.enabled:
+            for machine in self._machines.values():
+                live = merge_commits(live, machine.commits, self.as_stored)
+        return live
+
+    def commands(self, live: list[Command]) -> list[Command]:
+        if "shell" in self._asked and self._sources.shell.enabled:
+            from worklog.sources.shell.history import wanted
+
+            for machine in self._machines.values():
+                stored = [command for command in machine.commands if wanted(command, self._sources.shell)]
+                live = merge_commands(live, stored, self._command_as_stored)
+        return live

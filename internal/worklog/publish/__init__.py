@@ -1,0 +1,1 @@
+"""The last stage, and the only one that hides and masks. It returns the records of `results`."""

@@ -1,0 +1,81 @@
+"""Decides what a run may show, and masks it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Self
+
+from worklog import catalog, paths
+from worklog.masking import Masker
+from worklog.model import Project, Session
+from worklog.notices import Notice, distinct
+from worklog.settings import Settings
+from worklog.timeline import Filter, Timeline
+
+TITLE_LENGTH = 120
+
+_NO_FILTER = Filter()
+_WITHHELD = "a folder or repository could not be read; its name may be that of a hidden project"
+
+
+class Gate:
+    """All text passes it once, on its way out. What it returns is never used as a key."""
+
+    def __init__(
+        self, settings: Settings, filter: Filter = _NO_FILTER, owners: Mapping[str, Project] | None = None
+    ) -> None:
+        mask = Masker.of(settings)
+        self.line, self.text = mask.line, cache(mask.text)
+        self.filter, self.shows, self._owners = filter, filter.shows, owners or {}
+
+    @classmethod
+    def of(cls, timeline: Timeline, settings: Settings) -> Self:
+        return cls(settings, timeline.filter, timeline.owners)
+
+    def phrase(self, text: str) -> str:
+        """Masked, with its white space folded."""
+        return " ".join(self.line(text).split())
+
+    def headline(self, text: str) -> str:
+        # Masked first: a secret cut in half would not be recognised.
+        line = " ".join(self.text(text).strip().partition("\n")[0].split())
+        return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1] + "…"
+
+    def title(self, session: Session, prompt: str = "") -> tuple[str, bool]:
+        """The stored name, else the prompt if one may be shown, else the id; and whether it says anything."""
+        if title := self.phrase(session.title) or self.headline(prompt):
+            return title, True
+        return f"{session.source} session {self.line(session.id)[:8]}", False
+
+    def files(self, changed: list[str], directory: str, project: Project) -> list[str]:
+        """Those that a session in `directory` may name: it may have changed some in a hidden project."""
+        if self.filter.may_hide:
+            changed = [
+                path for path in changed if self._shows_folder(paths.folder_of(path), directory, project)
+            ]
+        return list(map(self.line, changed))
+
+    def _shows_folder(self, folder: str, directory: str, project: Project) -> bool:
+        owner = self._owners[folder]
+        if owner == project or self.shows(owner):
+            return True
+        inside = paths.portable(directory) in paths.lineage(folder)
+        return inside and not owner.excluded and owner.client in ("", project.client)
+
+    def notices(self, notices: Iterable[Notice]) -> list[Notice]:
+        """Each once, and without the name of anything that is hidden."""
+        return distinct(Notice(n.code, n.level, n.source, self.line(self._message(n))) for n in notices)
+
+    def _message(self, notice: Notice) -> str:
+        if not self.filter.may_hide:
+            return notice.message
+        if notice.directory:
+            # Agents name their folders after projects in ways that cannot be decoded.
+            is_encoded = (
+                notice.source in catalog.AGENTS and catalog.facts(notice.source).folders_name_projects
+            )
+            if (is_encoded and self.filter.has_exclusions) or not self.shows(self._owners[notice.directory]):
+                return _WITHHELD
+        if notice.source == "manual":
+            return re.sub(r"(?s)'.*'", "'…'", notice.message)  # the cell may be anyone's
+        return notice.message

@@ -1,0 +1,44 @@
+"""Publishes the report."""
+
+from worklog import paths
+from worklog.compute import days as raw
+from worklog.publish.gate import Gate
+from worklog.publish.shown import Shown
+from worklog.results.report import Day, ProjectDay, Report, Searched
+from worklog.timeline import Timeline
+
+
+def report(timeline: Timeline, gate: Gate) -> Report:
+    shown, agent_seconds = Shown(timeline, gate), raw.agent_seconds(timeline)
+
+    def published(day: raw.Day) -> Day:
+        projects = [
+            ProjectDay(
+                project=shown.project(own.project),
+                seconds=own.seconds,
+                agent_seconds=agent_seconds[day.date, own.project],
+                spans=shown.spans(own.spans),
+                events=list(map(shown.event, own.events)),
+                work=list(map(shown.work, own.work)),
+                automated_runs=len(own.automation),
+            )
+            for own in day.projects
+        ]
+        return Day(day.date, projects, list(map(shown.event, day.removals)))
+
+    return Report(
+        range=timeline.range,
+        days=list(map(published, shown.days)),
+        notices=gate.notices(timeline.notices),
+        searched=[] if gate.filter.was_asked_for else _searched(timeline, gate),
+        is_filtered=gate.filter.was_asked_for,
+        include_prompts=timeline.include_prompts,
+    )
+
+
+def _searched(timeline: Timeline, gate: Gate) -> list[Searched]:
+    return [
+        Searched(source, gate.line(paths.short(place.path)), place.exists)
+        for source, census in timeline.census.items()
+        for place in census.places
+    ]

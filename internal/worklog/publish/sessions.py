@@ -1,0 +1,41 @@
+"""Publishes what `sessions`, `show` and `watch` say about a session."""
+
+from worklog import clock
+from worklog.model import Message, Session
+from worklog.publish.gate import Gate
+from worklog.results.sessions import Card, Said
+
+
+def card(session: Session, gate: Gate, *, path: str, fingerprint: str, updated: int, discovery: str) -> Card:
+    title, _ = gate.title(session, next((prompt.text for prompt in session.prompts if prompt.text), ""))
+    return Card(
+        id=gate.line(session.id),
+        title=title,
+        cwd=gate.line(session.cwd),
+        updated_at=clock.iso(updated),
+        source=session.source,
+        originator=gate.line(session.originator) or None,
+        entry_point=gate.line(session.entry_point) or None,
+        parent=gate.line(session.parent) or None,
+        archived=session.archived,
+        path=gate.line(path),
+        fingerprint=fingerprint,
+        discovery=discovery,
+    )
+
+
+def said(message: Message, gate: Gate) -> Said:
+    return Said(
+        role=message.role,
+        time=clock.iso(message.at),
+        text=gate.text(message.text),
+        phase=gate.line(message.phase),
+        inherited=message.inherited,
+        undone=message.undone,
+    )
+
+
+def candidate(source: str, id: str, session: Session | None, gate: Gate) -> str:
+    """One of the sessions that an ambiguous id fits."""
+    title = gate.phrase(session.title) if session else ""
+    return f"{gate.line(id)}  {source}  {title}".rstrip()

@@ -1,0 +1,114 @@
+"""Publishes the timesheet, and the gaps between its rows."""
+
+import uuid
+from collections.abc import Iterable
+from zoneinfo import ZoneInfo
+
+from msgspec.structs import asdict
+
+from worklog.compute import billing
+from worklog.compute.gaps import gaps as all_gaps
+from worklog.compute.touches import turns
+from worklog.errors import UsageError
+from worklog.model import Key
+from worklog.notices import Notice
+from worklog.publish.gate import Gate
+from worklog.publish.shown import Shown
+from worklog.results.descriptions import description
+from worklog.results.timesheet import Account, Block, ClientTotal, Evidence, Gap, Gaps, Row, Timesheet, Touch
+from worklog.timeline import Timeline
+from worklog.version import __version__
+
+# Never change it: calendars know an event by the UID that this gives.
+_UID_NAMESPACE = uuid.UUID("6f0c1a52-8d3e-4b57-9a44-2c7e5d91b0f3")
+
+
+def timesheet(
+    timeline: Timeline,
+    gate: Gate,
+    *,
+    account: Account,
+    reminders: Iterable[Notice],
+    by_span: bool,
+    explain: bool,
+) -> Timesheet:
+    _require_billable(timeline, gate)
+    shown = Shown(timeline, gate)
+    rows = billing.rows(timeline, shown.days, shown.hours.blocks, by_span)
+    titles = _titles(timeline, gate) if explain else None
+    return Timesheet(
+        version=__version__,
+        range=timeline.range,
+        by_span=by_span,
+        rules=timeline.rules,
+        account=account,
+        rows=[_row(row, shown, titles) for row in rows],
+        clients=[
+            ClientTotal(
+                client=gate.line(own[0].project.client), terms=own[0].terms, **asdict(billing.total(own))
+            )
+            for own in billing.per_client(rows)
+        ],
+        total=billing.total(rows),
+        amounts=billing.per_currency(rows),
+        notices=gate.notices(timeline.notices),
+        reminders=gate.notices(reminders),
+    )
+
+
+def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
+    _require_billable(timeline, gate)
+    shown = Shown(timeline, gate)
+    # That an agent was running for another client is not this one's to know.
+    running = turns(session for session, project in timeline.sessions if gate.shows(project))
+    published = [
+        Gap(
+            start=gap.start,
+            end=gap.end,
+            project=shown.project(gap.project),
+            agent_was_running=gap.agent_was_running,
+        )
+        for gap in all_gaps(shown.hours, running, timeline.range)
+        if gate.shows(gap.project)
+    ]
+    return Gaps(published, zone, gate.notices(timeline.notices))
+
+
+def _require_billable(timeline: Timeline, gate: Gate) -> None:
+    if timeline.bars_to_billing:
+        raise UsageError("\n".join(bar.message for bar in gate.notices(timeline.bars_to_billing)))
+
+
+def _row(row: billing.Row, shown: Shown, titles: dict[Key, str] | None) -> Row:
+    project, start = shown.project(row.project), row.spans[0].start
+    return Row(
+        uid=str(uuid.uuid5(_UID_NAMESPACE, f"{start} {row.project.path or row.project.name}")),
+        day=row.day,
+        start=start,
+        end=row.spans[-1].end,
+        project=project,
+        description=description(map(shown.work, row.work), project),
+        terms=row.terms,
+        evidence=None if titles is None else _evidence(row, titles),
+        **asdict(row.figures),
+    )
+
+
+def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
+    """Of whatever a touch can belong to. A command has none."""
+    titles = {session.key: gate.title(session)[0] for session, _ in timeline.sessions}
+    return titles | {
+        commit.key: f"{commit.hash[:7]} {gate.phrase(commit.subject)}" for commit, _ in timeline.commits
+    }
+
+
+def _evidence(row: billing.Row, titles: dict[Key, str]) -> Evidence:
+    blocks = [
+        Block(
+            block.start,
+            block.end,
+            [Touch(t.start, t.end, t.kind, titles.get(t.key, "")) for t in block.touches],
+        )
+        for block in row.blocks
+    ]
+    return Evidence(Shown.spans(row.spans), blocks)

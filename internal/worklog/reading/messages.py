@@ -1,0 +1,30 @@
+"""Keeps as much of what was said as the request allows."""
+
+from worklog.model import Message, Role, Session
+from worklog.reading.request import Depth, Request
+
+_TITLE_SOURCE = 4096
+
+
+class Messages:
+    """Whole messages are kept only for `show` and `watch`, and a prompt's first line only with `--prompts`."""
+
+    def __init__(self, session: Session, request: Request) -> None:
+        self._kept, self._wants_titles = session.messages, request.prompts
+        self.are_kept = request.depth is Depth.CONVERSATION
+
+    def add(self, role: Role, at: int, text: str, inherited: bool) -> Message | None:
+        if not self.are_kept:
+            return None
+        message = Message(role, at, text, inherited=inherited)
+        self._kept.append(message)
+        return message
+
+    def title(self, prompt: str) -> str:
+        if not self._wants_titles:
+            return ""
+        line = prompt.lstrip()[: _TITLE_SOURCE + 1].partition("\n")[0]
+        if len(line) <= _TITLE_SOURCE:
+            return line
+        # Half a secret would escape masking, so a long line is cut between words where it has any.
+        return line.rpartition(" ")[0] or line

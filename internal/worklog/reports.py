@@ -1,0 +1,22 @@
+"""The events and the report of a range: the three stages, one after the other."""
+
+from worklog.gather.build import gather
+from worklog.job import Job
+from worklog.notices import Notice
+from worklog.publish import events as published_events
+from worklog.publish import report as published_report
+from worklog.publish.gate import Gate
+from worklog.ranges import Range
+from worklog.results.events import Event
+from worklog.results.report import Report
+
+
+def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:
+    timeline = gather(when, job)
+    gate = Gate.of(timeline, job.settings)
+    return published_events.events(timeline, gate), gate.notices(timeline.notices)
+
+
+def report(when: Range, job: Job) -> Report:
+    timeline = gather(when, job)
+    return published_report.report(timeline, Gate.of(timeline, job.settings))

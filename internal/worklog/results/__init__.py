@@ -1,0 +1,1 @@
+"""What `publish` returns and `render` takes: filtered, masked records that point back at nothing."""

@@ -1,0 +1,50 @@
+"""Events, one class per kind. docs/api.md gives their JSON."""
+
+from datetime import date
+from typing import ClassVar
+
+from msgspec import Struct
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    kind: ClassVar[str]
+    source: str
+    day: date
+    start: int
+    end: int
+    directory: str
+    ref: str
+    title: str
+    is_named: bool = True  # whether the title says anything
+
+
+class SessionEvent(Event, frozen=True, kw_only=True):
+    kind: ClassVar[str] = "agent_session"
+    user_messages: int
+    agent_messages: int
+    tasks: int | None  # None if the agent records none
+    originator: str
+    cli_version: str
+    parent: str
+    forked_from: str
+    archived: bool
+    headless: bool
+    branch: str
+    model: str
+    files_changed: list[str]
+    delegated: bool
+    works_for: str  # the session at the top of its parents, if it has any
+
+
+class CommitEvent(Event, frozen=True, kw_only=True):
+    kind: ClassVar[str] = "commit"
+
+
+class CommandEvent(Event, frozen=True, kw_only=True):
+    kind: ClassVar[str] = "command"
+    command: str
+
+
+class ManualEvent(Event, frozen=True, kw_only=True):
+    kind: ClassVar[str] = "manual"
+    client: str

@@ -1,0 +1,109 @@
+"""The report and the stand-up."""
+
+from collections import Counter
+from datetime import date
+
+from msgspec import Struct
+
+from worklog.clock import Seconds
+from worklog.notices import Notice, warnings
+from worklog.ranges import Range
+from worklog.results.events import CommandEvent, Event, SessionEvent
+
+NO_CLIENT = "(no client)"
+
+
+class Project(Struct, frozen=True, order=True, kw_only=True):
+    number: int  # its place by name among those shown. Masking can make two look alike, and this keeps them apart.
+    name: str
+    path: str
+    client: str
+    label: str  # its name, with as much of its path as tells it from its namesakes
+    is_known: bool  # False for the work that has no directory
+
+
+class Span(Struct, frozen=True):
+    start: Seconds
+    end: Seconds
+    manual: bool = False
+
+
+class Work(Struct, frozen=True):
+    """A session's day, a commit or a manual entry, with any subagents that worked for it."""
+
+    event: Event
+    helpers: list[SessionEvent]
+
+    @property
+    def files(self) -> list[str]:
+        sessions = [event for event in (self.event, *self.helpers) if isinstance(event, SessionEvent)]
+        return sorted({path for session in sessions for path in session.files_changed})
+
+
+class ProjectDay(Struct, frozen=True, kw_only=True):
+    project: Project
+    seconds: Seconds
+    agent_seconds: Seconds
+    spans: list[Span]
+    events: list[Event]
+    work: list[Work]  # the person's
+    automated_runs: int
+
+    @property
+    def commands(self) -> list[CommandEvent]:
+        return [event for event in self.events if isinstance(event, CommandEvent)]
+
+    @property
+    def was_worked_on(self) -> bool:
+        return bool(self.seconds or self.work)
+
+
+class Day(Struct, frozen=True):
+    date: date
+    projects: list[ProjectDay] = []  # longest first
+    removals: list[Event] = []
+
+    @property
+    def seconds(self) -> Seconds:
+        return sum(own.seconds for own in self.projects)
+
+
+class Searched(Struct, frozen=True):
+    """A place where a source looked."""
+
+    source: str
+    path: str
+    exists: bool
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    range: Range
+    days: list[Day]  # only those with something to show
+    notices: list[Notice]
+    searched: list[Searched]  # empty if a filter was asked for
+    is_filtered: bool
+    include_prompts: bool
+
+    @property
+    def seconds(self) -> Seconds:
+        return sum(day.seconds for day in self.days)
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return warnings(self.notices)
+
+    def totals(self) -> list[tuple[Project, Seconds]]:
+        """The projects with any hours, longest first."""
+        seconds: Counter[Project] = Counter()
+        for day in self.days:
+            for own in day.projects:
+                seconds[own.project] += own.seconds
+        return sorted(
+            ((project, total) for project, total in seconds.items() if total), key=lambda p: (-p[1], p[0])
+        )
+
+
+class Standup(Struct, frozen=True):
+    days: list[Day]
+    today: date
+    notices: list[Notice]

@@ -1,0 +1,41 @@
+"""What `sources` and `ledger` say."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from worklog.notices import Notice
+
+
+class SourceState(Struct, frozen=True, kw_only=True):
+    name: str
+    enabled: bool
+    places: list[str]
+    files: int
+    count: int  # sessions, commits, commands or entries
+    originators: dict[str, int]
+    excluded: dict[str, int]
+    notices: list[Notice]
+
+
+class Machine(Struct, frozen=True, kw_only=True):
+    name: str
+    is_this_one: bool
+    days: list[date]
+    sessions: int
+    commits: int
+
+
+class LedgerStatus(Struct, frozen=True, kw_only=True):
+    enabled: bool
+    folder: str
+    machines: list[Machine]
+    notices: list[Notice]
+
+
+class Saved(Struct, frozen=True, kw_only=True):
+    folder: str
+    days: int
+    changed: int
+    source_notices: list[Notice]
+    ledger_notices: list[Notice]

@@ -1,0 +1,107 @@
+"""The timesheet. It holds all that any format needs, so a stored one renders as it did when it was made."""
+
+from datetime import date
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Struct
+
+from worklog.clock import Seconds
+from worklog.notices import Notice, warnings
+from worklog.ranges import Range
+from worklog.results.report import Project, Span
+from worklog.rules import Terms, TimeRules
+
+
+class Figures(Struct, frozen=True, kw_only=True):
+    seconds: Seconds
+    billed_seconds: Seconds
+    hours: Decimal
+    billed_hours: Decimal
+    amount: Decimal | None
+
+
+class Touch(Struct, frozen=True):
+    start: Seconds
+    end: Seconds
+    kind: str
+    title: str  # of its session or commit
+
+
+class Block(Struct, frozen=True):
+    start: Seconds
+    end: Seconds
+    touches: list[Touch]
+
+
+class Evidence(Struct, frozen=True):
+    spans: list[Span]
+    blocks: list[Block]
+
+
+class Row(Figures, frozen=True, kw_only=True):
+    uid: str  # the same in every export
+    day: date
+    start: Seconds
+    end: Seconds
+    project: Project
+    description: str
+    terms: Terms
+    evidence: Evidence | None  # only with `--explain`
+
+
+class ClientTotal(Figures, frozen=True, kw_only=True):
+    client: str
+    terms: Terms
+
+
+class Account(Struct, frozen=True, kw_only=True):
+    """The `[timesheet]` settings: who the user is at an importer, and how it wants times written."""
+
+    email: str
+    first_name: str
+    last_name: str
+    user: str
+    task: str
+    clockify_date: str
+    clockify_time: str
+    clockify_duration: str
+
+
+class Timesheet(Struct, frozen=True, kw_only=True):
+    version: str  # of worklog
+    range: Range
+    by_span: bool
+    rules: TimeRules
+    account: Account
+    rows: list[Row]
+    clients: list[ClientTotal]
+    total: Figures
+    amounts: dict[str, Decimal]  # by currency
+    notices: list[Notice]
+    reminders: list[Notice]  # of history that will expire; told even where other `info` is not
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return warnings(self.notices)
+
+    def to_bytes(self) -> bytes:
+        return msgspec.json.encode(self, enc_hook=str)  # the zone is the one value that JSON lacks
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Timesheet":
+        return msgspec.json.decode(data, type=Timesheet, dec_hook=lambda _, name: ZoneInfo(name))
+
+
+class Gap(Struct, frozen=True, kw_only=True):
+    start: Seconds
+    end: Seconds
+    project: Project  # of the work before it
+    agent_was_running: bool
+
+
+class Gaps(Struct, frozen=True):
+    gaps: list[Gap]
+    zone: ZoneInfo  # that the manual file is read in
+    notices: list[Notice]

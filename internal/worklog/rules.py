@@ -1,0 +1,32 @@
+"""The settings that decide figures, as plain records. A published timesheet carries them."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from worklog.clock import Seconds
+
+
+class TimeRules(Struct, frozen=True, kw_only=True):
+    """The `[time]` settings."""
+
+    idle_gap: Seconds
+    max_turn: Seconds
+    padding: Seconds
+    count_headless: bool | tuple[str, ...] = False
+
+    def counts_headless(self, originator: str) -> bool:
+        """Whether a person drives this originator's headless runs."""
+        if isinstance(self.count_headless, bool):
+            return self.count_headless
+        return originator in self.count_headless
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """How one client is billed."""
+
+    rate: Decimal | None = None
+    currency: str = ""
+    round_to: Seconds = 0
+    rounding: Literal["up", "down", "nearest"] = "up"

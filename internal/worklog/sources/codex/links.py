@@ -1,0 +1,9 @@
+"""What one rollout says of others."""
+
+from msgspec import Struct
+
+
+class RolloutLinks(Struct, frozen=True):
+    base: str  # the rollout whose history this one continues
+    base_end: int | None  # the first ordinal of that rollout that it leaves out
+    stranger: str  # the id of another thread whose session_meta came after this one's turns began

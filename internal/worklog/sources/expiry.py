@@ -1,0 +1,61 @@
+"""For agents that delete old sessions: what is gone, what soon will be, and what cannot be gone yet."""
+
+from datetime import tzinfo
+
+from worklog import clock, ranges
+from worklog.notices import Notice, notice
+from worklog.ranges import Range
+from worklog.sources.abilities import Expiring, Retention
+from worklog.stretches import Stretch, Stretches
+
+_AS_GOOD_AS_FOREVER = 3650 * clock.DAY
+
+
+def _how_to_keep(retention: Retention) -> str:
+    return f"{retention.remedy}, or enable the ledger and run `worklog ledger save`"
+
+
+def expired(agent: Expiring, when: Range, saved: list[Stretch], now: int) -> list[Notice]:
+    """A warning if part of the range is past the period and outside the stretches that the ledger saved."""
+    if (retention := agent.retention()) is None:
+        return []
+    start, end = ranges.bounds(when)
+    # Whole days only: `--since 30d` is not worth a warning.
+    _, first_kept_day, _ = clock.Calendar(when.tz).day_of(max(0, now - retention.period))
+    end = min(end, first_kept_day)
+    if start >= end or not (lost := list(Stretches(saved).outside(start, end))):
+        return []
+    days = dict.fromkeys(str(clock.local_date(at, when.tz)) for at in (lost[0][0], lost[-1][1] - 1))
+    remedy = (
+        "The ledger was not saved in time for them; run `worklog ledger save` or `worklog digest` regularly."
+        if saved
+        else f"To keep them from now on, {_how_to_keep(retention)}."
+    )
+    message = (
+        f"{retention.program} deletes transcripts after {retention.period // clock.DAY} days, "
+        f"so its sessions of {' to '.join(days)} may be missing. {remedy}"
+    )
+    return [notice(agent.name, "history_expired", message)]
+
+
+def expiring(agent: Expiring, zone: tzinfo, now: int) -> list[Notice]:
+    """When its oldest session goes."""
+    if (retention := agent.retention()) is None or not (times := agent.expiring_activity()):
+        return []
+    due = min(times) + retention.period
+    if due >= clock.LATEST or retention.period > _AS_GOOD_AS_FOREVER:
+        return []
+    when = f"{'expires' if due > now else 'expired'} on {clock.local_date(due, zone)}"
+    message = f"{retention.program}'s oldest transcript {when}. To keep it, {_how_to_keep(retention)}."
+    return [notice(agent.name, "history_expiring", message, "info")]
+
+
+def intact_since(agent: Expiring, now: int) -> int | None:
+    """The instant from which nothing can have been deleted yet; None if the agent is not in use."""
+    if (retention := agent.retention()) is None:
+        return None
+    times = agent.expiring_activity()
+    # It cleans up only while it runs.
+    horizon = min(now, max(times, default=now)) - retention.period
+    never_cleaned = bool(times) and min(times) < horizon - 2 * clock.DAY
+    return 0 if never_cleaned else max(0, horizon)

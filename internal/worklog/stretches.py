@@ -1,0 +1,39 @@
+"""Union and difference of stretches of time, in any one unit."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+Stretch = tuple[int, int]
+
+
+class Stretches:
+    """The union of closed stretches that may overlap. Iterating gives it in order, as stretches that do not."""
+
+    def __init__(self, stretches: Iterable[Stretch]) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        for start, end in sorted(stretches):
+            if self._ends and start <= self._ends[-1]:
+                self._ends[-1] = max(end, self._ends[-1])
+            else:
+                self._starts.append(start)
+                self._ends.append(end)
+
+    def __iter__(self) -> Iterator[Stretch]:
+        return zip(self._starts, self._ends, strict=True)
+
+    def __contains__(self, at: int) -> bool:
+        return self.meets(at, at)
+
+    def meets(self, start: int, end: int) -> bool:
+        index = bisect_left(self._ends, start)
+        return index < len(self._starts) and self._starts[index] <= end
+
+    def outside(self, start: int, end: int) -> Iterator[Stretch]:
+        """What is left of the stretch from `start` to `end`."""
+        for index in range(bisect_right(self._ends, start), bisect_left(self._starts, end)):
+            if start < self._starts[index]:
+                yield start, self._starts[index]
+            start = self._ends[index]
+        if start < end:
+            yield start, end

@@ -1,0 +1,61 @@
+"""The timeline: all that happened in and around a range, each thing once and with its project.
+
+It is plain data, raw and unfiltered. Whatever needs a look at the disk has been settled before it is made.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from worklog import clock
+from worklog.model import Census, Command, Commit, ManualEntry, Project, Session
+from worklog.notices import Notice
+from worklog.ranges import Range
+from worklog.rules import Terms, TimeRules
+
+NEAR = clock.HOUR  # how close a commit must be to a session, or to a prompt
+LONGEST_GAP = 90 * clock.MINUTE  # that `timesheet --gaps` lists
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    """`--project`, `--client` and `exclude`. They only hide: hours are shared out before they apply."""
+
+    names: frozenset[str] = frozenset()  # in folded case, as are the clients
+    paths: frozenset[str] = frozenset()  # of the projects that were named by a directory
+    clients: frozenset[str] = frozenset()
+    has_exclusions: bool = False
+
+    @property
+    def was_asked_for(self) -> bool:
+        return bool(self.names or self.clients)
+
+    @property
+    def may_hide(self) -> bool:
+        return self.was_asked_for or self.has_exclusions
+
+    def shows(self, project: Project) -> bool:
+        if project.excluded or (self.clients and project.client.casefold() not in self.clients):
+            return False
+        if not self.names or project.name.casefold() in self.names or project.path in self.paths:
+            return True
+        return any("/" in name and project.path.casefold().endswith("/" + name) for name in self.names)
+
+
+class Timeline(Struct, frozen=True, kw_only=True):
+    range: Range
+    rules: TimeRules
+    terms: Mapping[str, Terms] = {}  # by client
+    include_prompts: bool = False
+    sessions: Sequence[tuple[Session, Project]] = ()
+    # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
+    unasked_sessions: Sequence[tuple[Session, Project]] = ()  # of agents that `--source` leaves out
+    excluded_sessions: Sequence[tuple[Session, Project]] = ()  # of excluded originators
+    commits: Sequence[tuple[Commit, Project]] = ()
+    commands: Sequence[tuple[Command, Project]] = ()
+    entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # None removes time
+    notices: Sequence[Notice] = ()
+    bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
+    census: Mapping[str, Census] = {}
+    filter: Filter = Filter()
+    # The project of each folder that a notice or a changed file is in, where the filter may need to know.
+    owners: Mapping[str, Project] = {}

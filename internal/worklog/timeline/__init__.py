@@ -1,1 +1,0 @@
-"""Gathers every source, counts each thing once, and assigns it to a project."""

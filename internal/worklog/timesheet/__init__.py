@@ -1,1 +1,0 @@
-"""Billable rows, and the gaps between them."""

@@ -1,0 +1,41 @@
+"""Records made in memory. A stretch is written "09:00-09:02", and an instant "09:00"."""
+
+from support.history import D, day, ms
+from worklog import Range, clock
+from worklog.model import Project, Prompt, Session
+from worklog.rules import TimeRules
+from worklog.timeline import Timeline
+
+RULES = TimeRules(idle_gap=900, max_turn=900, padding=300)
+ON_D, TWO_DAYS = Range.parse(D, D, "UTC"), Range.parse(D, day(1), "UTC")
+
+
+def project(name, client=""):
+    return Project(name, f"/r/{name}", client)
+
+
+def instants(stretch):
+    first, _, last = stretch.partition("-")
+    return ms(first), ms(last or first)
+
+
+def seconds(stretch):
+    return tuple(at // 1000 for at in instants(stretch))
+
+
+def spelled(start, end, unit=1000):
+    times = (f"{clock.moment(at * unit):%T}".removesuffix(":00") for at in (start, end))
+    return "-".join(dict.fromkeys(times))
+
+
+def session(*turns, id="s", source="pi", headless=False, **fields):
+    """With a prompt at each turn's start, unless it is a subagent's, and a reply at its end."""
+    stretches = list(map(instants, turns))
+    prompts = [] if fields.get("delegated") else [Prompt(*turn, headless=headless) for turn in stretches]
+    return Session(
+        source, id, prompts=prompts, replies=[end for _, end in stretches], turns=stretches, **fields
+    )
+
+
+def timeline(when=ON_D, rules=RULES, **records):
+    return Timeline(range=when, rules=rules, **records)
