@@ -48,7 +48,7 @@ def test_every_setting():
 
 def test_every_notice():
     source = "".join(path.read_text() for path in (ROOT / "internal").rglob("*.py"))
-    raised = re.findall(r'(?:notice\(\s*[^,()]+,|_GitError\()\s*"([a-z]+_[a-z_]+)"', source)
+    raised = re.findall(r'(?:notice\(\s*[^,()]+,|GitError\()\s*"([a-z_]+)"', source)
     assert set(raised) == ENDINGS.keys()
     assert [name for name in ENDINGS if f"`{name}`" not in MANUAL] == []
 

@@ -19,6 +19,7 @@ class AgentFacts(NamedTuple):
     folders_name_projects: bool = True  # so a notice must not name them in filtered output
     branch_prefix: str = ""  # of the branches that it makes
     worktrees: str = ""  # the folder inside a repository where it makes them
+    no_title: str = ""  # a regular expression for the start of the stored names that say nothing
 
 
 class SourceFacts(NamedTuple):
@@ -43,6 +44,7 @@ AGENTS = _by_name(
         records_tasks=True,
         folders_name_projects=False,
         branch_prefix="codex/",
+        no_title=r"\s*(?:<heartbeat>|<codex_delegation>|# Files mentioned by the user:)",
     ),
     AgentFacts(
         name="claude-code",
@@ -59,13 +61,14 @@ AGENTS = _by_name(
         home=".local/share/opencode",
         folders_name_projects=False,
         branch_prefix="opencode/",
+        no_title=r"(?:New|Child) session - \d{4}-\d\d-\d\dT",
     ),
     AgentFacts(name="pi", load="pi:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
     AgentFacts(name="grok", load="grok:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"),
 )
 
 OTHER_SOURCES = {
-    "git": SourceFacts("git", "git:Git", needs_sessions=True),
+    "git": SourceFacts("git", "git.commits:Git", needs_sessions=True),
     "shell": SourceFacts("shell", "shell.history:Shell"),
     "manual": SourceFacts("manual", "manual.entries:ManualFile"),
 }

@@ -12,10 +12,13 @@ Role = Literal["user", "assistant"]
 
 
 class Prompt(Struct, gc=False):
+    """Also one of the person's other actions."""
+
     at: int
     until: int  # the end of its turn
     text: str = ""  # its first line, kept only with include_prompts
     headless: bool = False
+    recovered: bool = False  # from a list of input, as its transcript is gone
 
 
 class Message(Struct, gc=False):
@@ -25,6 +28,8 @@ class Message(Struct, gc=False):
     phase: str = ""
     inherited: bool = False
     undone: bool = False
+    automatic: bool = False  # a machine wrote it
+    action: bool = False  # the program worded it, for something that the person did
     position: int = 0  # its place by the format's own numbering, for reverts and rewinds
 
 
@@ -40,6 +45,8 @@ class Session(Struct):
     cwd: str = ""
     remote: str = ""
     repository: str = ""  # as resolved when the ledger saved it
+    in_repository: bool = False  # and whether that was one, and not a plain directory
+    repositories: dict[str, str] = {}  # likewise for each of `directories`; empty where it stays with `cwd`
     title: str = ""
     originator: str = ""
     entry_point: str = ""
@@ -51,8 +58,11 @@ class Session(Struct):
     delegated: bool = False  # a subagent or an internal thread, even if its parent is unknown
     internal: bool = False
     has_messages: bool = False  # of its own, in the window or not
+    unjudged: bool = False  # from a ledger of version 1, which took machines' messages for prompts
     created: int = 0
     prompts: list[Prompt] = []
+    actions: list[Prompt] = []
+    automatic: list[int] = []  # machines' messages
     replies: list[int] = []
     tasks: list[int] = []
     turns: list[tuple[int, int]] = []
@@ -60,6 +70,7 @@ class Session(Struct):
     files: list[tuple[int, str]] = []
     models: Labels = []
     branches: Labels = []
+    directories: Labels = []  # where it was at each time, for agents that record that
     messages: list[Message] = []  # the conversation, kept only for `show` and `watch`
 
     @property
@@ -70,10 +81,15 @@ class Session(Struct):
         """The times that put it on a day, in no order. For most agents, a line such as `/usage` does not."""
         if catalog.facts(self.source).any_line_counts:
             return self.times()
-        return [*(prompt.at for prompt in self.prompts), *self.replies]
+        return [
+            *(prompt.at for prompt in self.prompts + self.actions),
+            *self.replies,
+            *(() if self.delegated else self.automatic),
+        ]
 
     def times(self) -> list[int]:
-        return sorted([*(prompt.at for prompt in self.prompts), *self.replies, *self.tasks, *self.marks])
+        times = [prompt.at for prompt in self.prompts + self.actions]
+        return sorted(times + self.automatic + self.replies + self.tasks + self.marks)
 
 
 def label_before(labels: Labels, end: int) -> str:
@@ -88,6 +104,7 @@ class Commit(Struct, frozen=True):
     repository: str
     under_root: bool = False
     origin: str = ""  # the same in all clones of a repository
+    folders: tuple[str, ...] = ()  # that it changed files in, where rules split the repository; "" is its top
 
     @property
     def key(self) -> Key:

@@ -15,10 +15,13 @@ ENDINGS = {
     "bookmark_unreadable": "",
     "client_unclear": "",
     "dir_missing": "If you use it, set sources.{block}.home.",
+    "doubtful": "",
     "entries_overlap": "",
     "file_missing": "Create it with the header date,start,end,project, or correct sources.manual.path.",
     "file_skipped": "Check the file's permissions, or restore it from a backup.",
+    "folder_gone": "",
     "format_unknown": "Update worklog: the agent's format has changed.",
+    "headless_chat": "",
     "history_expired": "",
     "history_expiring": "",
     "history_loop": "",
@@ -36,6 +39,7 @@ ENDINGS = {
     "state_db_stale": "",
     "state_db_unreadable": "",
     "too_large": "",
+    "uncounted": "",
 }
 # The codes whose remedy is not that of their ending.
 _OWN_REMEDIES = {

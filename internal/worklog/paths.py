@@ -6,9 +6,13 @@ import re
 import sys
 from pathlib import Path
 
+from worklog import catalog
+
 _DRIVE = re.compile(r"(?:\\\\\?\\)?([A-Za-z]):(?:[\\/]|$)")
 _MOUNTED_DRIVE = re.compile(r"/mnt/[a-zA-Z](?:/|$)")
 _WSL_SHARE = re.compile(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+", re.IGNORECASE)
+_WORKTREE_FOLDERS = (".worktrees", *(agent.worktrees for agent in catalog.AGENTS.values() if agent.worktrees))
+_NESTED_WORKTREE = re.compile(f"/(?:{'|'.join(map(re.escape, _WORKTREE_FOLDERS))})/")
 LONGEST = 4096  # no system has a longer path
 
 
@@ -43,6 +47,15 @@ def lineage(path: str) -> list[str]:
     while len(path) <= LONGEST and (parent := posixpath.dirname(found[-1])) not in (found[-1], ""):
         found.append(parent)
     return found
+
+
+def above_worktree(path: str) -> str:
+    """The repository, if the path is in one of the folders where worktrees are kept inside it."""
+    return _NESTED_WORKTREE.split(path, maxsplit=1)[0] or path
+
+
+def looks_like_worktree(path: str) -> bool:
+    return "worktree" in path.lower() or bool(re.search(r"/workspaces/[^/]+/[^/]+", path))
 
 
 def folder_of(file: str) -> str:

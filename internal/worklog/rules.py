@@ -15,6 +15,8 @@ class TimeRules(Struct, frozen=True, kw_only=True):
     max_turn: Seconds
     padding: Seconds
     count_headless: bool | tuple[str, ...] = False
+    count_commits: bool | None = None  # None until the user says, and `timesheet` warns meanwhile
+    commit_lead: Seconds = 1800
 
     def counts_headless(self, originator: str) -> bool:
         """Whether a person drives this originator's headless runs."""

@@ -10,6 +10,7 @@ from worklog.errors import UsageError
 from worklog.gather.expiry import intact_since
 from worklog.gather.gatherer import Gatherer
 from worklog.gather.merging import merge_commands, merge_commits, merge_sessions
+from worklog.gather.repositories import Repositories
 from worklog.job import Job
 from worklog.ledger.masked import masked, masked_again
 from worklog.ledger.store import Ledger
@@ -82,7 +83,7 @@ def _read(gatherer: Gatherer, window: Window, settings: Settings) -> tuple[Activ
         start=window.start, end=window.end, prompts=settings.include_prompts, timezone=settings.timezone
     )
     live, entries, root = gatherer.activity(request), gatherer.entries(), gatherer.repositories.root
-    sessions = [replace(session, repository=root(session.cwd, session.remote)) for session in live.sessions]
+    sessions = [_resolved(session, gatherer.repositories) for session in live.sessions]
     live.sessions = [
         _only_turns(session) if settings.sources.excludes(session) else session for session in sessions
     ]
@@ -93,6 +94,15 @@ def _read(gatherer: Gatherer, window: Window, settings: Settings) -> tuple[Activ
     return live, True
 
 
+def _resolved(session: Session, repositories: Repositories) -> Session:
+    return replace(
+        session,
+        repository=repositories.of(session),
+        in_repository=repositories.starts_in_one(session),
+        repositories=repositories.of_moves(session),
+    )
+
+
 def _only_turns(session: Session) -> Session:
     """What tells an excluded originator's commits from the user's."""
     return Session(
@@ -100,6 +110,8 @@ def _only_turns(session: Session) -> Session:
         session.id,
         cwd=session.cwd,
         repository=session.repository,
+        repositories=session.repositories,
+        directories=session.directories,
         originator=session.originator,
         turns=session.turns,
     )
@@ -124,11 +136,13 @@ def _by_day(activity: Activity, window: Window) -> dict[date, Activity]:
 
 def _merge(new: Activity, stored: Activity, has_manual_file: bool) -> Activity:
     # A repository that has since been deleted can no longer be resolved; the first answer stands.
-    resolved = {session.key: session.repository for session in stored.sessions}
+    resolved = {session.key: session for session in stored.sessions}
     # Each new session is joined with itself too, which puts it in the order that a second save would.
     sessions = merge_sessions(new.sessions + stored.sessions + new.sessions)
     for session in sessions:
-        session.repository = resolved.get(session.key) or session.repository
+        if first := resolved.get(session.key):
+            session.repository = first.repository or session.repository
+            session.repositories = session.repositories | first.repositories
     return Activity(
         sessions=sessions,
         commits=merge_commits(new.commits, stored.commits),

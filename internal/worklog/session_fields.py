@@ -1,4 +1,4 @@
-"""The operations that must know every field of a `Session`: join, cut by day, map text, and drop copied lines.
+"""The operations that must know every field of a `Session`: join, overrule, cut by day, map text, and drop copies.
 
 tests/library/test_session_fields.py fails when a new field is forgotten here.
 """
@@ -15,17 +15,19 @@ from worklog.stretches import Stretches
 
 _IDS = ("id", "part", "parent", "forked_from")
 _TEXTS = ("cwd", "remote", "repository", "title", "originator", "entry_point", "cli_version")
-_COUNTED_TIMES = ("replies", "tasks")
-_LABELS = ("models", "branches")
+_COUNTED_TIMES = ("automatic", "replies", "tasks")
+_LABELS = ("models", "branches", "directories")
+_PERSONS = ("prompts", "actions")
 
 
 def join(first: Session, second: Session, *, are_copies: bool) -> Session:
     """Parts are summed, and what copies share counts once. Where they describe it differently, `first` wins."""
     joined = replace(first, **{name: getattr(first, name) or getattr(second, name) for name in _IDS + _TEXTS})
-    if are_copies:
-        joined.prompts = _shared_once(first.prompts, second.prompts)
-    else:
-        joined.prompts = first.prompts + second.prompts
+    joined.in_repository = first.in_repository or second.in_repository
+    joined.repositories = second.repositories | first.repositories
+    for name in _PERSONS:
+        ours, theirs = getattr(first, name), getattr(second, name)
+        setattr(joined, name, _shared_once(ours, theirs) if are_copies else ours + theirs)
     for name in _COUNTED_TIMES:
         ours, theirs = getattr(first, name), getattr(second, name)
         times = (Counter(ours) | Counter(theirs)).elements() if are_copies else ours + theirs
@@ -36,16 +38,53 @@ def join(first: Session, second: Session, *, are_copies: bool) -> Session:
     joined.turns = list(dict(sorted(first.turns + second.turns)).items())
     joined.marks = sorted({*first.marks, *second.marks})
     joined.files = sorted(dict.fromkeys(first.files + second.files), key=lambda change: change[0])
+    _drop_needless_recoveries(joined)
     return joined
 
 
+def _drop_needless_recoveries(session: Session) -> None:
+    """On a day in UTC of which the transcript was saved, its record is the better one."""
+    by_person = session.prompts + session.actions
+    if any(each.recovered for each in by_person):
+        saved = [each.at for each in by_person if not each.recovered] + session.replies + session.marks
+        days = {at // clock.DAY for at in saved}
+        for name in _PERSONS:
+            setattr(
+                session,
+                name,
+                [p for p in getattr(session, name) if not (p.recovered and p.at // clock.DAY in days)],
+            )
+
+
+def overruled(unjudged: Session, judged: Session) -> Session:
+    """What an unjudged copy adds to one that knows its authors: only the turns that that one has lost."""
+    covered = Stretches([*judged.turns, *((at, at) for at in judged.automatic)])
+    born = judged.created if judged.forked_from else 0  # what is older was inherited
+    known = {prompt.at for prompt in judged.prompts}
+
+    def is_lost(at: int) -> bool:
+        return at >= born and at not in covered
+
+    lost = [] if judged.delegated else [p for p in unjudged.prompts if is_lost(p.at) and p.at not in known]
+    # The judged copy may have been read without the prompts' text.
+    texts = [replace(prompt, until=prompt.at) for prompt in unjudged.prompts if prompt.at in known]
+    return replace(
+        unjudged,
+        prompts=lost + texts,
+        turns=[turn for turn in unjudged.turns if is_lost(turn[0])],
+        replies=[at for at in unjudged.replies if at >= born],
+        marks=[at for at in unjudged.marks if at >= born],
+        files=[change for change in unjudged.files if change[0] >= born],
+    )
+
+
 def _shared_once(first: list[Prompt], second: list[Prompt]) -> list[Prompt]:
-    merged: dict[tuple[int, int], Prompt] = {}
+    merged: dict[tuple[int, int, bool], Prompt] = {}
     for prompts in (first, second):
         repeats: Counter[int] = Counter()
         for prompt in prompts:
             repeats[prompt.at] += 1
-            key = prompt.at, repeats[prompt.at]
+            key = prompt.at, repeats[prompt.at], prompt.recovered
             kept = merged.get(key, prompt)
             merged[key] = replace(kept, until=max(kept.until, prompt.until), text=kept.text or prompt.text)
     return [merged[key] for key in sorted(merged)]
@@ -59,13 +98,16 @@ def by_day(session: Session) -> dict[date, Session]:
     def piece(at: int) -> Session:
         day, start, end = calendar.day_of(at)
         if day not in pieces:
-            pieces[day] = replace(session, prompts=[], replies=[], tasks=[], turns=[], marks=[], files=[])
+            pieces[day] = replace(
+                session, **{name: [] for name in (*_PERSONS, *_COUNTED_TIMES, "turns", "marks", "files")}
+            )
             for name in _LABELS:
                 setattr(pieces[day], name, _in_force(getattr(session, name), start, end))
         return pieces[day]
 
-    for prompt in session.prompts:
-        piece(prompt.at).prompts.append(prompt)
+    for name in _PERSONS:
+        for prompt in getattr(session, name):
+            getattr(piece(prompt.at), name).append(prompt)
     for name in (*_COUNTED_TIMES, "marks"):
         for at in getattr(session, name):
             getattr(piece(at), name).append(at)
@@ -88,7 +130,11 @@ def map_text(
     """With `prose` applied to what was typed, `id` to what joins sessions, and `name` to all other text."""
     mapped = replace(
         session,
-        prompts=[replace(prompt, text=prose(prompt.text)) for prompt in session.prompts],
+        repositories={name(directory): name(root) for directory, root in session.repositories.items()},
+        **{
+            field: [replace(each, text=prose(each.text)) for each in getattr(session, field)]
+            for field in _PERSONS
+        },
         messages=[replace(said, text=prose(said.text), phase=name(said.phase)) for said in session.messages],
         **{field: id(getattr(session, field)) for field in _IDS},
         **{field: name(getattr(session, field)) for field in _TEXTS},
@@ -105,7 +151,8 @@ def drop_copies(session: Session, copied: set[int]) -> None:
     def is_own(at: int) -> bool:
         return at not in copied and at not in copied_turns
 
-    session.prompts = [prompt for prompt in session.prompts if prompt.at not in copied]
+    for name in _PERSONS:
+        setattr(session, name, [each for each in getattr(session, name) if each.at not in copied])
     for name in _COUNTED_TIMES:
         setattr(session, name, [at for at in getattr(session, name) if at not in copied])
     session.turns = [turn for turn in session.turns if turn[0] not in copied]

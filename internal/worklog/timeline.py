@@ -3,6 +3,7 @@
 It is plain data, raw and unfiltered. Whatever needs a look at the disk has been settled before it is made.
 """
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -41,20 +42,55 @@ class Filter(Struct, frozen=True, kw_only=True):
         return any("/" in name and project.path.casefold().endswith("/" + name) for name in self.names)
 
 
+class Stay(Struct, frozen=True, order=True):
+    """Where a session was."""
+
+    project: Project
+    directory: str
+    repository: str  # its identity, as `paths` gives it
+    since: int = 0
+
+
+class Placed(Struct, frozen=True):
+    session: Session
+    start: Stay
+    moves: Sequence[Stay] = ()  # in order; none if it never left its start directory
+
+    @property
+    def project(self) -> Project:
+        return self.start.project
+
+    def stay_at(self, at: int) -> Stay:
+        index = self._moves_by(at) if self.moves else 0
+        return self.moves[index - 1] if index else self.start
+
+    def stays(self, start: int, end: int) -> list[Stay]:
+        return (
+            [self.stay_at(start), *self.moves[self._moves_by(start) : self._moves_by(end)]]
+            if self.moves
+            else [self.start]
+        )
+
+    def _moves_by(self, at: int) -> int:
+        return bisect_right(self.moves, at, key=lambda stay: stay.since)
+
+
 class Timeline(Struct, frozen=True, kw_only=True):
     range: Range
     rules: TimeRules
     terms: Mapping[str, Terms] = {}  # by client
     include_prompts: bool = False
-    sessions: Sequence[tuple[Session, Project]] = ()
+    sessions: Sequence[Placed] = ()
     # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
-    unasked_sessions: Sequence[tuple[Session, Project]] = ()  # of agents that `--source` leaves out
-    excluded_sessions: Sequence[tuple[Session, Project]] = ()  # of excluded originators
+    unasked_sessions: Sequence[Placed] = ()  # of agents that `--source` leaves out
+    excluded_sessions: Sequence[Placed] = ()  # of excluded originators
     commits: Sequence[tuple[Commit, Project]] = ()
     commands: Sequence[tuple[Command, Project]] = ()
     entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # None removes time
     notices: Sequence[Notice] = ()
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
+    # For a bill: the folders that are gone and have no client, each with the projects that it may have been part of.
+    vanished: Mapping[Project, Sequence[Project]] = {}
     census: Mapping[str, Census] = {}
     filter: Filter = Filter()
     # The project of each folder that a notice or a changed file is in, where the filter may need to know.

@@ -17,7 +17,7 @@ def account(settings: Settings) -> Account:
 
 
 def timesheet(when: Range, job: Job, *, by_span: bool = False, explain: bool = False) -> Timesheet:
-    timeline = gather(when, job)
+    timeline = gather(when, job, for_billing=True)
     return published.timesheet(
         timeline,
         Gate.of(timeline, job.settings),

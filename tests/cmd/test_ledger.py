@@ -9,9 +9,11 @@ import pytest
 from support.history import (
     D,
     append,
+    claude_line,
     claude_turn,
     configure,
     days_ago,
+    iso,
     manual,
     ms,
     name_thread,
@@ -139,7 +141,7 @@ DAMAGE = {
     "cut within a line": lambda data: data[:-20],
     "emptied": lambda data: b"",
     "a wrong type": lambda data: data.replace(b'"codex"', b"7"),
-    "a newer version": lambda data: data.replace(b'"version":1', b'"version":2'),
+    "a newer version": lambda data: data.replace(b'"version":2', b'"version":3'),
 }
 
 
@@ -244,3 +246,58 @@ def test_a_chosen_folder_that_is_missing_is_a_warning():
     assert warnings() == ["ledger_dir_missing"]
     cli("ledger", "save")
     assert warnings() == []
+
+
+def test_files_of_version_2_are_read(home):
+    shutil.copytree(ROOT / "testdata/formats/ledger-2", home / "ledger")
+    configure(f'{ON}[[projects]]\nmatch = ["/r/shop/cart"]\nname = "Cart"')
+    moved, commit, recovered = collect().events
+    assert [moved.meta[name] for name in ("user_messages", "user_actions", "automatic_messages")] == [2, 1, 1]
+    assert (moved.meta["directories"], recovered.meta["recovered"]) == (["/r/app", "/r/shop/src"], True)
+    assert (commit.title, minutes()) == ("Round the sum", {"app": 15 + 5, "shop": 6, "Cart": 0})
+
+
+def version_1(home, source, prompts, machine="laptop", **fields):
+    """As release 1.0 saved a session: each prompt with the end of its turn."""
+    session = {"kind": "session", "source": source, "id": "s1", "cwd": "/r/app", **fields}
+    session["turns"] = [[iso(at), iso(until)] for at, until in prompts]
+    session["prompts"] = [{"at": at, "until": until, "text": "Saved words"} for at, until in session["turns"]]
+    write(
+        home / f"ledger/{machine}/{D}.jsonl",
+        [{"format": "worklog-ledger", "version": 1, "records": 1}, session],
+    )
+
+
+@pytest.mark.parametrize("machine", ["laptop", "desk"])
+def test_a_live_file_overrules_version_1_in_reports_and_at_the_next_save(home, machine):
+    asked = claude_line("09:01", "assistant", [{"type": "tool_use", "id": "t", "name": "AskUserQuestion"}])
+    answer = claude_line("11:00", "user", [{"type": "tool_result"}], toolUseResult={"answers": {"A?": "B"}})
+    scheduled = claude_turn("12:00", "12:10", scheduledTaskId="a")
+    version_1(home, "claude-code", [("07:00", "07:01"), ("09:00", "11:00"), ("12:00", "12:10")], machine)
+    assert minutes() == {"app": 6 + 20 + 15}
+    file = transcript([claude_line("09:00", "user", "Go"), asked, answer, *scheduled])
+    for _ in range(2):
+        (own,) = report()["days"][0]["projects"]
+        # The turn of 07:00 is no longer in the file, and still counts.
+        assert (own["seconds"] / 60, own["agent_seconds"] / 60, counts()) == (
+            6 + 6 + 5,
+            1 + 1 + 10,
+            [("s1", 2, 1)],
+        )
+        cli("ledger", "save")
+        file.unlink(missing_ok=True)
+    assert "Saved words" in cli("report", "--period", D, "--prompts").stdout
+
+
+def test_a_session_of_version_1_can_be_overruled_after_its_day_was_rewritten(home):
+    version_1(home, "codex", [("09:00", "09:01")])
+    rollout(turn("15:00"), "other")
+    cli("ledger", "save")
+    assert '"version":2' in stored(home) and minutes() == {"app": 6 + 5}
+    rollout(turn("09:00", "09:01", "<heartbeat>"), "s1")
+    assert minutes() == {"app": 5}
+
+
+def test_a_placeholder_that_version_1_saved_is_no_title(home):
+    version_1(home, "opencode", [("09:00", "09:01")], title=f"New session - {iso('09:00')}")
+    assert collect().events[0].title == "opencode session s1"

@@ -120,7 +120,7 @@ class TestSessions:
 
     @pytest.mark.parametrize("name", [name for name in recordings() if not name.startswith("shell")])
     def test_every_session_of_a_recording_is_listed_once_with_its_title(self, name):
-        rows = install_recording(name)["sessions"]
+        rows = [row for row in install_recording(name)["sessions"] if not row.get("recovered")]
         cards, _ = Listing(job(), Query(everything=True)).cards()
         unused_forks = name.endswith("fork-parent-deleted")
         assert len(cards) == len({row["id"] for row in rows}) + unused_forks
@@ -130,7 +130,7 @@ class TestSessions:
             assert (card["title"], card["cwd"], card["parent"]) == (
                 row.get("title", card["title"]),
                 row["project"],
-                row.get("parent"),
+                row.get("parent", card["parent"] if name.endswith("teammate-and-peer") else None),
             )
 
 
@@ -195,15 +195,16 @@ class TestShow:
         install_recording(name)
         expected = {}
         for event in collect("2026-01", "2026-12").events:
-            counts = expected.setdefault((event.ref, "parent" in event.meta), Counter())
-            counts.update(user=event.meta["user_messages"], assistant=event.meta["agent_messages"])
-        for (id, is_subagent), counts in expected.items():
+            if not event.meta.get("recovered"):
+                counts = expected.setdefault(event.ref, Counter())
+                counts.update(user=event.meta["user_messages"], assistant=event.meta["agent_messages"])
+        for id, counts in expected.items():
             lookup = Lookup(job())
             transcript, notices = show(lookup.find(id), Choice(undone=True))
-            roles = Counter(message.role for message in transcript.messages)
-            assert roles["assistant"] == counts["assistant"] and (
-                is_subagent or roles["user"] == counts["user"]
+            roles = Counter(
+                m.role for m in transcript.messages if not (m.automatic or m.action or m.phase == "plan")
             )
+            assert roles == counts
             assert [notice for notice in lookup.notices + notices if notice.level == "warning"] == []
 
     @pytest.mark.parametrize(

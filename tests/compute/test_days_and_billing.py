@@ -15,7 +15,7 @@ A, B = project("A", "Acme"), project("B", "Beta")
 
 
 def days_of(made):
-    return days(events(made), hours_of(made).spans, made.rules)
+    return days(events(made), hours_of(made).spans)
 
 
 def rows_of(made, by_span=False):

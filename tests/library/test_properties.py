@@ -8,15 +8,16 @@ import shutil
 import zipfile
 from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import openpyxl
 import pytest
 import vobject
 from msgspec.structs import replace
 
-from support.history import claude_turn, manual, rollout, transcript, turn, when
-from support.run import built, collect, commit, job, report, repository
+from support import authors
+from support.history import configure, manual, rollout, transcript, when
+from support.run import built, collect, commit, job, minutes, report, repository
 from worklog import Range, timesheets
 from worklog.render.terminal import Terminal
 from worklog.render.timesheet import FORMATS, rendered
@@ -25,8 +26,10 @@ from worklog.saving import save
 
 DAYS = [f"2026-10-{number}" for number in range(23, 28)]
 WHOLE = (DAYS[0], DAYS[-1])
+PLACES = ["/r/a", "/r/a/inside", "/r/b", "/r/d"]
 SETTINGS = """
 [time]
+count_commits = {commits}
 idle_gap = "{gap}m"
 max_turn = "{longest}m"
 [[projects]]
@@ -64,14 +67,22 @@ def zone(request, home):
         for _ in range(rng.randint(1, 14)):
             pairs.append((at, end := at + timedelta(seconds=rng.choice([3, 90, 700, 9000]) * rng.random())))
             at = end + timedelta(seconds=rng.choice([20, 600, 2000]) * rng.random() + 1)
-        if number % 2:
-            rollout(
-                [record for pair in pairs for record in turn(*pair)],
-                cwd=cwd,
-                source=rng.choice(["cli", "cli", "exec"]),
+        # One turn in ten is somewhere else, and stays there.
+        places = list(
+            accumulate(
+                pairs, lambda place, _: rng.choice(PLACES) if rng.random() < 0.1 else place, initial=cwd
             )
+        )
+        kinds = authors.CODEX if number % 2 else authors.CLAUDE_CODE
+        records = [
+            r
+            for pair, place in zip(pairs, places, strict=False)
+            for r in rng.choice(kinds.everyone)(*pair, place)
+        ]
+        if number % 2:
+            rollout(records, cwd=cwd, source=rng.choice(["cli", "cli", "exec"]))
         else:
-            transcript([record for pair in pairs for record in claude_turn(*pair, cwd=cwd)], f"s{number}")
+            transcript(records, f"s{number}")
         if cwd == repo:
             commit(repo, at, f"Commit {number}")
     rows = [
@@ -79,6 +90,7 @@ def zone(request, home):
         for day in DAYS[::2]
     ]
     options = {
+        "commits": rng.choice(["true", "false"]),
         "gap": rng.choice([5, 15, 200]),
         "longest": rng.choice([15, 180]),
         "rounding": rng.choice(["up", "down", "nearest"]),
@@ -218,3 +230,29 @@ def test_the_ledger_gives_the_same_report_beside_its_sources_and_without_them(zo
         shutil.rmtree(home / name)
     (home / "hours.csv").unlink()
     assert reports() == before
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("kinds", [authors.CODEX, authors.CLAUDE_CODE], ids=["codex", "claude-code"])
+def test_machines_messages_between_turns_never_add_time(kinds, seed, home):
+    rng, repo = random.Random(seed), repository(home / "c")
+    at, own, mixed = when("2026-10-23T06:00Z"), [], []
+    for number in range(40):
+        end = at + timedelta(seconds=rng.choice([20, 300, 2000]) * rng.random() + 2)
+        is_persons = number == 0 or rng.random() < 0.4
+        records = rng.choice(kinds.person if is_persons else kinds.machine)(at, end, repo)
+        own += records if is_persons else []
+        mixed += records
+        if rng.random() < 0.1:
+            commit(repo, at + (end - at) * rng.uniform(0, 3), f"Commit {number}")
+        at = end + timedelta(seconds=rng.choice([10, 600, 4000]) * rng.random() + 6)
+    configure(f"[time]\ncount_headless = {rng.choice(['true', 'false'])}\ncount_commits = true")
+
+    def earned(records, **selection):
+        rollout(records, "s", repo) if kinds is authors.CODEX else transcript(records)
+        return sum(minutes(*WHOLE, **selection).values())
+
+    agents = {"sources": ["codex", "claude-code"]}
+    assert 0 < earned(mixed, **agents) == earned(own, **agents)
+    # A machine's turn can only show that a commit was not by hand.
+    assert earned(mixed) <= earned(own)

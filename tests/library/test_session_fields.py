@@ -24,7 +24,7 @@ TEXTS = (
     "parent",
     "forked_from",
 )
-FLAGS = ("archived", "headless", "delegated", "internal", "has_messages")
+FLAGS = ("archived", "headless", "delegated", "internal", "has_messages", "in_repository", "unjudged")
 # No report needs these once the session is whole and has its repository.
 NOT_STORED = ("part", "remote", "entry_point", "internal", "has_messages", "created", "messages")
 
@@ -36,6 +36,10 @@ def sample(at=AT):
         **dict.fromkeys(FLAGS, True),
         created=1,
         prompts=[Prompt(at, at + 5, "raw", headless=True)],
+        actions=[Prompt(at, at + 5, "raw", headless=True)],
+        automatic=[at],
+        repositories={"raw": "raw"},
+        directories=[(at, "raw")],
         replies=[at],
         tasks=[at],
         turns=[(at, at + 5)],
@@ -56,8 +60,8 @@ def timed(session):
 
 
 def test_the_sample_has_every_field():
-    for record in (sample(), *sample().prompts):
-        assert [name for name, value in asdict(record).items() if not value] == []
+    assert [name for name, value in asdict(sample()).items() if not value] == []
+    assert [name for name, value in asdict(sample().prompts[0]).items() if not value] == ["recovered"]
 
 
 def test_parts_are_summed():
@@ -89,7 +93,7 @@ def test_all_text_is_mapped():
 
 def test_a_copied_turn_leaves_only_its_labels():
     drop_copies(session := sample(), {AT})
-    assert {name for name, times in timed(session).items() if times} == {"models", "branches"}
+    assert {name for name, times in timed(session).items() if times} == {"models", "branches", "directories"}
 
 
 def test_the_ledger_keeps_the_rest():

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from support.history import D, configure, day, rollout, turn, write
+from support.history import D, configure, day, rollout, set_mtime, turn, write
 from support.run import cli, collect, commit, git, minutes, repository, tree_hash, warnings
-from worklog.sources import git as git_source
+from worklog.sources.git import program as git_source
 
 
 @pytest.fixture
@@ -172,3 +172,79 @@ def test_an_excluded_agents_commit_earns_nothing_either(app):
     rollout(turn("09:30", "09:50"), cwd=app, originator="bot")
     commit(app, "09:40", "By the bot")
     assert (subjects(), minutes()) == (["By the bot"], {"app": 6})
+
+
+MAILMAPS = {
+    "to yours": "Dev <dev@example.com> <7+dev@noreply.example.com>",
+    "with yours to a third": "<a@example.com> <7+dev@noreply.example.com>\n<a@example.com> <dev@example.com>",
+}
+
+
+@pytest.mark.parametrize("mailmap", MAILMAPS.values(), ids=list(MAILMAPS))
+def test_an_address_that_mailmap_joins(app, mailmap):
+    under_roots()
+    write(app / ".mailmap", [mailmap])
+    commit(app, "09:05", "On the web", "--author", "Dev <7+dev@noreply.example.com>")
+    commit(app, "09:06", "By another", "--author", "Other <other@example.com>")
+    assert subjects() == ["On the web"]
+
+
+def test_author_email_counts_beside_user_email(app):
+    under_roots()
+    commit(app, "09:00", "Before")
+    git(app, "config", "author.email", "dev@work.example.com")
+    commit(app, "09:05", "After")
+    assert subjects() == ["Before", "After"]
+
+
+@pytest.mark.parametrize("bare", ["shop/.bare", "shop.git"])
+def test_a_worktree_of_a_bare_repository(app, home, bare):
+    commit(app, "-9 09:00", "Base")
+    git(home, "clone", "--bare", "-c", "user.email=dev@example.com", "-c", "user.name=Dev", app, home / bare)
+    git(home / bare, "worktree", "add", tree := home / "shop/main", "main")
+    commit(tree, "09:05", "In the worktree")
+    rollout(turn("09:00"), cwd=tree)
+    assert (subjects(), warnings()) == (["In the worktree"], [])
+
+
+def test_detached_heads(app, home):
+    under_roots()
+    commit(app, "-9 09:00", "Base")
+    git(app, "worktree", "add", "--detach", tree := home / ".codex/worktrees/ab12/app")
+    commit(tree, "09:05", "In a worktree")
+    git(app, "switch", "--detach")
+    commit(app, "09:10", "In the main tree")
+    assert subjects() == ["In a worktree", "In the main tree"]
+
+
+@pytest.mark.parametrize(
+    ("glob", "listed"),
+    [
+        ("~/src/app", True),
+        ("~/src", True),
+        ("~/s*/a??", True),
+        ("~/src/**/app", True),
+        ("~/src/app/part", True),
+        ("~/src/**/other", False),
+        ("~", False),
+    ],
+)
+def test_a_rule_stands_for_a_root(app, glob, listed):
+    (app / "part").mkdir()
+    commit(app, "09:00", "By hand")
+    configure(f'[[projects]]\nmatch = ["{glob}"]\nclient = "Acme"')
+    assert bool(subjects()) == listed
+
+
+def test_git_is_not_run_for_an_idle_repository(app, monkeypatch):
+    configure('[[projects]]\nmatch = ["~/src/*"]\nclient = "Acme"')
+    commit(app, "-30 09:00", "Long ago")
+    git(app, "branch", "topic/one")
+    for path in (app / ".git").rglob("*"):
+        set_mtime(path, "-30 09:00")
+    with monkeypatch.context() as without_git:
+        without_git.setenv("PATH", "")
+        assert (warnings(), warnings(day(-30))) == ([], ["git_program_missing"])
+    made = git(app, "commit-tree", "-m", "On a nested branch", "HEAD^{tree}", at="09:00")
+    git(app, "update-ref", "refs/heads/topic/one", made)
+    assert subjects() == ["On a nested branch"]

@@ -39,8 +39,8 @@ MIB = 1 << 20
 def bytes_scanned(monkeypatch):
     sizes, runs = [], lines.Lines.runs
 
-    def counted(self, stop=None):
-        for buffer, end in runs(self, stop):
+    def counted(self, *arguments, **options):
+        for buffer, end in runs(self, *arguments, **options):
             sizes.append(end)
             yield buffer, end
 
@@ -163,8 +163,8 @@ def test_a_file_that_grows_while_it_is_read(monkeypatch):
     path, runs = rollout([*turn("09:00"), *filler("09:01", 12)], "a"), lines.Lines.runs
     pending = [turn("22:00")]
 
-    def growing(self, stop=None):
-        for run in runs(self, stop):
+    def growing(self, *arguments, **options):
+        for run in runs(self, *arguments, **options):
             yield run
             if pending:
                 append(path, pending.pop())

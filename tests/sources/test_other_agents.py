@@ -78,7 +78,7 @@ class TestClaudeCode:
             claude_line("13:00:05", "assistant", "Seen"),
         ]
         transcript([*claude_turn("09:00", "09:02"), resumed, *shell])
-        assert minutes() == {"app": 7}
+        assert minutes() == {"app": 7 + 5}  # the `!` line is an instant
 
     def test_a_headless_session_taken_up_by_hand_earns_those_prompts(self):
         transcript([*claude_turn("03:00", entrypoint="sdk-cli"), *claude_turn("09:00", "09:01")])

@@ -67,6 +67,39 @@ def test_headless_runs_are_marked(name, flags):
     assert [event.meta.get("headless") for event in collect("2026-12").events] == flags
 
 
+# The person's actions and the machines' messages of each event, counted from what each script did.
+AUTHORS = {
+    "claude-code/answers": [(3, 0)],
+    "claude-code/approvals": [(4, 0)],
+    "claude-code/plans": [(3, 0)],
+    "claude-code/question-timed-out": [(0, 0)],
+    "claude-code/queued-and-interrupted": [(2, 0)],
+    "claude-code/standing-approvals": [(2, 0), (0, 0)],
+    "claude-code/commands-picture-goal": [(2, 1)],
+    "claude-code/scheduled-prompt": [(2, 1)],
+    "claude-code/scheduled-command": [(0, 1)],
+    "claude-code/loop-wakeup": [(0, 1)],
+    "claude-code/peer-while-busy": [(0, 1), (0, 0)],
+    "claude-code/teammate-in-pane": [(0, 2), (0, 1)],
+    "claude-code/hosted-picture-and-schedule": [(0, 0), (0, 1)],
+    "codex/0.177-answers-plans": [(4, 0)],
+    "codex/0.177-approvals": [(1, 0)],
+    "codex/0.177-auto": [(0, 1), (0, 1), (0, 1), (0, 1), (0, 0)],
+    "codex/0.177-busy": [(1, 0)],
+    "codex/0.177-gestures": [(3, 2)],
+    "codex/0.177-plan-fresh": [(0, 0), (1, 0)],
+    "codex/0.177-unanswered-picture": [(0, 0)],
+    "grok/scheduled-loop": [(0, 1), (0, 1)],
+}
+
+
+@pytest.mark.parametrize(("name", "expected"), AUTHORS.items())
+def test_actions_and_automatic_messages(name, expected):
+    install_recording(name)
+    metas = [event.meta for event in collect("2026-12").events]
+    assert [(meta.get("user_actions", 0), meta.get("automatic_messages", 0)) for meta in metas] == expected
+
+
 def test_a_review_counts_its_echoed_prompt_once():
     install_recording("codex/0.145-review-guardian")
     assert collect("2026-12").events[0].meta["user_messages"] == 3

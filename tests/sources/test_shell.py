@@ -67,3 +67,37 @@ def test_atuin_gives_hours_and_hides_copies_deletions_and_agents(home):
         )
     assert commands() == ["make", "ls", "only in zsh"]
     assert minutes() == {"app": 15, "(no project)": 0}
+
+
+def atuin(path, *rows):
+    """Each row is a time, an author and an author_kind."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("create table history (timestamp integer, command, cwd, author, author_kind)")
+        values = [(ms(time) * 10**6, f"by {author}", author, kind) for time, author, kind in rows]
+        connection.executemany("insert into history values (?, ?, '/r/app', ?, ?)", values)
+    configure("[sources.shell]\nenabled = true")
+
+
+def test_atuins_kind_of_author_beats_the_name(home):
+    rows = [("08:00", "cursor", 2), ("09:00", "pi", 1), ("10:00", "codex", None), ("11:00", "dev", None)]
+    atuin(home / ".local/share/atuin/history.db", *rows)
+    assert commands() == ["by pi", "by dev"]
+
+
+MOVES = {
+    "data_dir": ({}, ".config/atuin", 'data_dir = "~/vault"'),
+    "a variable in db_path": ({}, ".config/atuin", 'data_dir = "~/no"\ndb_path = "${HOME}/vault/history.db"'),
+    "ATUIN_CONFIG_DIR": ({"ATUIN_CONFIG_DIR": "elsewhere"}, "elsewhere", 'db_path = "~/vault/history.db"'),
+    "ATUIN_DB_PATH": ({"ATUIN_DB_PATH": "vault/history.db"}, ".config/atuin", 'db_path = "~/no.db"'),
+    "ATUIN_DATA_DIR": ({"ATUIN_DATA_DIR": "vault"}, ".config/atuin", 'data_dir = "~/no"'),
+}
+
+
+@pytest.mark.parametrize(("variables", "folder", "settings"), MOVES.values(), ids=list(MOVES))
+def test_atuins_database_is_found_wherever_it_is_moved(home, monkeypatch, variables, folder, settings):
+    for name, path in variables.items():
+        monkeypatch.setenv(name, str(home / path))
+    write(home / folder / "config.toml", [settings])
+    atuin(home / "vault/history.db", ("09:00", "dev", 1))
+    assert commands() == ["by dev"]

@@ -30,6 +30,14 @@ def ms(time):
     return round(when(time).timestamp() * 1000)
 
 
+def later(time, minutes):
+    return when(time) + timedelta(minutes=minutes)
+
+
+def every(minutes, first, count):
+    return [later(first, minutes * number) for number in range(count)]
+
+
 def day(offset):
     return str(when(f"{offset} 00:00").date())
 
@@ -94,13 +102,19 @@ def patch(time, *paths):
     return event(time, "patch_apply_end", success=True, changes={path: {"type": "update"} for path in paths})
 
 
-def turn(start, end=None, text="Fix it", files=()):
-    """One task with one prompt and one reply."""
+def turn(start, end=None, text="Fix it", files=(), middle=(), trigger=None):
+    """One task with one prompt, unless `text` is None, and one reply."""
     end = end or start
     changes = [patch(end, *files)] if files else []
     return [
-        event(start, "task_started", turn_id=uuid7(start)),
-        prompt(start, text),
+        event(
+            start,
+            "task_started",
+            turn_id=uuid7(start),
+            **({"turn_attribution": {"turn_trigger": trigger}} if trigger else {}),
+        ),
+        *([] if text is None else [prompt(start, text)]),
+        *middle,
         *changes,
         reply(end),
         event(end, "task_complete"),

@@ -4,7 +4,7 @@ from support.history import D, day, ms
 from worklog import Range, clock
 from worklog.model import Project, Prompt, Session
 from worklog.rules import TimeRules
-from worklog.timeline import Timeline
+from worklog.timeline import Placed, Stay, Timeline
 
 RULES = TimeRules(idle_gap=900, max_turn=900, padding=300)
 ON_D, TWO_DAYS = Range.parse(D, D, "UTC"), Range.parse(D, day(1), "UTC")
@@ -38,4 +38,7 @@ def session(*turns, id="s", source="pi", headless=False, **fields):
 
 
 def timeline(when=ON_D, rules=RULES, **records):
+    """Sessions are given with their projects, as commits are."""
+    for name in records.keys() & {"sessions", "excluded_sessions"}:
+        records[name] = [Placed(each, Stay(owner, owner.path, owner.path)) for each, owner in records[name]]
     return Timeline(range=when, rules=rules, **records)

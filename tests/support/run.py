@@ -92,6 +92,12 @@ def minutes(since=D, until=None, tz="UTC", **selection):
     return found
 
 
+def timesheet_warnings(*flags, period=D):
+    """Each one's message, by its code."""
+    notices = cli_json("timesheet", "--period", period, *flags)["warnings"]
+    return {notice["code"]: notice["message"] for notice in notices if notice["level"] == "warning"}
+
+
 def install_recording(name):
     shutil.copytree(
         RECORDINGS / name / "home", Path.home(), dirs_exist_ok=True, copy_function=shutil.copyfile

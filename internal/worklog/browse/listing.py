@@ -15,9 +15,9 @@ from worklog.browse.card import card
 from worklog.files import real_path
 from worklog.gather import filters
 from worklog.gather.clients import require_known
-from worklog.gather.gatherer import repositories
 from worklog.gather.merging import merge_sessions
 from worklog.gather.projects import Projects
+from worklog.gather.repositories import Repositories
 from worklog.job import Job
 from worklog.model import Key, Session
 from worklog.notices import Notice
@@ -60,7 +60,7 @@ class Listing:
         self._of_traces: list[Notice] = []
         self._of_agents: dict[str, list[Notice]] = defaultdict(list)
         require_known(job.selection.clients, settings, [])
-        self._projects = Projects(settings, repositories(settings))
+        self._projects = Projects(settings, Repositories(settings))
         self._filter = filters.resolve(job.selection, self._projects)
         self._workspace = query.workspace and _spelling(query.workspace)
         self._summary = Request(Depth.SUMMARY, prompts=settings.include_prompts, timezone=settings.timezone)

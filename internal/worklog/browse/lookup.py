@@ -7,8 +7,8 @@ from typing import NamedTuple
 from worklog import catalog, paths, sources
 from worklog.browse.listing import Listing, Query, browsable_agents
 from worklog.errors import RunError, reason
-from worklog.gather.gatherer import repositories
 from worklog.gather.projects import Projects
+from worklog.gather.repositories import Repositories
 from worklog.job import Job
 from worklog.model import Key
 from worklog.notices import Notice, notice
@@ -80,7 +80,7 @@ class Lookup:
         return listed.traces
 
     def _not_excluded(self, matches: list[Match]) -> list[Match]:
-        projects = Projects(self._settings, repositories(self._settings))
+        projects = Projects(self._settings, Repositories(self._settings))
 
         def is_excluded(agent: AnyBrowsable, trace: Trace) -> bool:
             with closing(agent):

@@ -10,7 +10,7 @@ from msgspec import Struct
 from worklog import clock
 from worklog.clock import SECOND, Seconds
 from worklog.compute.days import Day, Work
-from worklog.compute.events import CommitEvent, EntryDay
+from worklog.compute.event_types import CommitEvent, EntryDay
 from worklog.compute.hours import Block, Span
 from worklog.model import ManualEntry, Project
 from worklog.results.timesheet import Figures

@@ -1,6 +1,6 @@
 """Groups events and spans by day and project, and folds subagents into the sessions that they worked for."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 
@@ -8,10 +8,9 @@ from msgspec import Struct
 
 from worklog import clock, ranges
 from worklog.clock import SECOND, Seconds
-from worklog.compute.events import REMOVED, AnyEvent, CommandEvent, SessionDay
+from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, SessionDay
 from worklog.compute.hours import Span
 from worklog.model import Project
-from worklog.rules import TimeRules
 from worklog.timeline import Timeline
 
 
@@ -40,10 +39,11 @@ class Day(Struct):
     removals: list[AnyEvent] = []
 
 
-def days(events: Iterable[AnyEvent], spans: Iterable[Span], rules: TimeRules) -> list[Day]:
+def days(events: Iterable[AnyEvent], spans: Iterable[Span]) -> list[Day]:
     """Only those with something to show."""
     by_date: dict[date, Day] = {}
     by_project: dict[tuple[date, Project], ProjectDay] = {}
+    shares: dict[tuple[date, Project], list[AnyEvent]] = defaultdict(list)
 
     def day_at(when: date) -> Day:
         return by_date.setdefault(when, Day(when))
@@ -59,22 +59,18 @@ def days(events: Iterable[AnyEvent], spans: Iterable[Span], rules: TimeRules) ->
     for event in events:
         if event.project is REMOVED:
             day_at(event.day).removals.append(event)
-        else:
-            project_day(event.day, event.project).events.append(event)
+            continue
+        # A session that moved is one event, listed under each project. The work there is only its share.
+        for share in event.visits if isinstance(event, SessionDay) and event.visits else [event]:
+            project_day(event.day, share.project).events.append(event)
+            shares[event.day, share.project].append(share)
     for day in by_date.values():
         day.projects.sort(key=lambda own: (-own.seconds, own.project))
-        for work in _fold([event for own in day.projects for event in own.events]):
+        for work in _fold([event for own in day.projects for event in shares[day.date, own.project]]):
             owner = by_project[day.date, work.event.project]
-            (owner.automation if _is_automation(work.event, rules) else owner.work).append(work)
+            is_automation = isinstance(work.event, SessionDay) and work.event.is_automation
+            (owner.automation if is_automation else owner.work).append(work)
     return [by_date[when] for when in sorted(by_date)]
-
-
-def _is_automation(event: AnyEvent, rules: TimeRules) -> bool:
-    return (
-        isinstance(event, SessionDay)
-        and event.headless
-        and not rules.counts_headless(event.session.originator)
-    )
 
 
 def _fold(events: list[AnyEvent]) -> list[Work]:
@@ -86,9 +82,10 @@ def _fold(events: list[AnyEvent]) -> list[Work]:
         elif not isinstance(event, CommandEvent):
             folded.append(Work(event))
     tops = {work.event.key: work for work in folded}
+    visits = {(work.event.key, work.event.project): work for work in folded}
     for subagent in subagents:
-        if subagent.top in tops:
-            tops[subagent.top].helpers.append(subagent)
+        if top := visits.get((subagent.top, subagent.project)) or tops.get(subagent.top):
+            top.helpers.append(subagent)
         else:
             tops[subagent.top] = Work(subagent)
             folded.append(tops[subagent.top])
@@ -99,8 +96,9 @@ def agent_seconds(timeline: Timeline) -> Counter[tuple[date, Project]]:
     """The summed length of all turns. It can exceed the clock."""
     calendar, (start, end) = clock.Calendar(timeline.range.tz), ranges.bounds(timeline.range)
     total: Counter[tuple[date, Project]] = Counter()
-    for session, project in timeline.sessions:
-        for turn_start, turn_end in session.turns:
+    for placed in timeline.sessions:
+        for turn_start, turn_end in placed.session.turns:
+            project = placed.stay_at(turn_start).project
             for day, first, last in calendar.cut(max(start, turn_start), min(end, turn_end)):
                 total[day, project] += last // SECOND - first // SECOND
     return total

@@ -21,8 +21,11 @@ class Gap(NamedTuple):
     agent_was_running: bool
 
 
-def gaps(hours: Hours, turns: Stretches, when: Range) -> Iterator[Gap]:
-    """From the claims around the range too, so that a day has the same gaps in any range."""
+def gaps(hours: Hours, turns: Stretches, offered: Stretches, when: Range) -> Iterator[Gap]:
+    """From the claims around the range too, so that a day has the same gaps in any range.
+
+    What is `offered` otherwise is left out, as rows of the manual file must not overlap.
+    """
     ending: dict[Seconds, set[Project]] = defaultdict(set)
     starting: dict[Seconds, set[Project]] = defaultdict(set)
     for claim in hours.claims:
@@ -30,11 +33,12 @@ def gaps(hours: Hours, turns: Stretches, when: Range) -> Iterator[Gap]:
         ending[claim.end].add(claim.project)
     calendar, bounds = clock.Calendar(when.tz), ranges.bounds(when)
     busy = Stretches((claim.start, claim.end) for claim in hours.claims)
+    spoken_for = Stretches([*hours.entered, *offered])
     for (_, paused), (resumed, _) in pairwise(busy):
         if (resumed - paused) * clock.SECOND >= LONGEST_GAP:
             continue
         # After parallel work, the project that goes on afterwards has the better claim.
         project = min(ending[paused] & starting[resumed] or ending[paused])
-        for not_removed in hours.entered.outside(paused, resumed):
-            for _, start, end in calendar.cut_seconds(*not_removed, bounds):
+        for free in spoken_for.outside(paused, resumed):
+            for _, start, end in calendar.cut_seconds(*free, bounds):
                 yield Gap(start, end, project, turns.meets(start + 1, end - 1))

@@ -60,6 +60,7 @@ class Hours(Struct, frozen=True, kw_only=True):
     """Of every project, hidden or not. All but the spans also cover the time around the range."""
 
     spans: list[Span]  # in order, never overlapping
+    touches: list[Touch]
     blocks: list[Block]
     claims: list[Claim]  # the entries, and what they leave of the blocks
     entered: Stretches
@@ -73,11 +74,11 @@ def hours_of(timeline: Timeline) -> Hours:
 
 
 def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, when: Range) -> Hours:
+    touches, entries = list(touches), list(entries)
     by_project: dict[Project, list[Touch]] = defaultdict(list)
     for touch in touches:
         by_project[touch.project].append(touch)
     blocks = [block for own in by_project.values() for block in _blocks(own, rules)]
-    entries = list(entries)
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
         Claim(*left, block.project) for block in blocks for left in entered.outside(block.start, block.end)
@@ -88,7 +89,7 @@ def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, 
         Span(day, *claim, manual=True) for day, claims in _by_day(manual, when).items() for claim in claims
     ]
     spans.sort(key=lambda span: span.start)
-    return Hours(spans=spans, blocks=blocks, claims=manual + inferred, entered=entered)
+    return Hours(spans=spans, touches=touches, blocks=blocks, claims=manual + inferred, entered=entered)
 
 
 def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:

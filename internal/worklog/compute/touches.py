@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from worklog import paths
 from worklog.clock import SECOND, Seconds
-from worklog.model import Key, Project, Session
+from worklog.model import Commit, Key, Project
 from worklog.rules import TimeRules
-from worklog.stretches import Stretches
-from worklog.timeline import NEAR, Timeline
+from worklog.stretches import Stretch, Stretches
+from worklog.timeline import NEAR, Placed, Stay, Timeline
 
-TouchKind = Literal["prompt", "commit", "command"]
+TouchKind = Literal["prompt", "action", "commit", "command"]
 
 _AFTER_A_TURN: Seconds = 60  # a commit this soon after one is still the agent's
 
@@ -24,47 +25,80 @@ class Touch(NamedTuple):
 
 
 def touches(timeline: Timeline, rules: TimeRules) -> list[Touch]:
-    prompts = [touch for session, project in timeline.sessions for touch in _prompts(session, project, rules)]
+    in_sessions = [touch for placed in timeline.sessions for touch in session_touches(placed, rules)]
+    near, lone = _commits_by_hand(timeline, in_sessions, rules)
     commands = (
         Touch(command.at // SECOND, command.at // SECOND, project, "command", ("shell", str(command.at)))
         for command, project in timeline.commands
         if command.cwd
     )
-    return [*prompts, *_commits_by_hand(timeline, prompts), *commands]
+    return [*in_sessions, *near, *(lone if rules.count_commits else ()), *commands]
 
 
-def turns(sessions: Iterable[Session]) -> Stretches:
-    """When an agent was at work, in seconds."""
-    return Stretches((start // SECOND, end // SECOND) for session in sessions for start, end in session.turns)
+def lone_commits(timeline: Timeline, counted: Iterable[Touch]) -> list[Touch]:
+    """The touches that `count_commits` adds."""
+    in_sessions = [touch for touch in counted if touch.kind in ("prompt", "action")]
+    return _commits_by_hand(timeline, in_sessions, timeline.rules)[1]
 
 
-def _prompts(session: Session, project: Project, rules: TimeRules) -> list[Touch]:
-    key, longest, headless_too = (
-        session.key,
-        rules.max_turn * SECOND,
-        rules.counts_headless(session.originator),
-    )
+def session_touches(placed: Placed, rules: TimeRules) -> list[Touch]:
+    session, key, longest = placed.session, placed.session.key, rules.max_turn * SECOND
+    headless_too = rules.counts_headless(session.originator)
+    kinds: tuple[TouchKind, ...] = ("prompt", "action")
     return [
-        Touch(prompt.at // SECOND, min(prompt.until, prompt.at + longest) // SECOND, project, "prompt", key)
-        for prompt in session.prompts
-        if headless_too or not prompt.headless
+        Touch(
+            each.at // SECOND,
+            min(each.until, each.at + longest) // SECOND,
+            placed.stay_at(each.at).project,
+            kind,
+            key,
+        )
+        for kind, records in zip(kinds, (session.prompts, session.actions), strict=True)
+        for each in records
+        if headless_too or not each.headless
     ]
 
 
-def _commits_by_hand(timeline: Timeline, prompts: list[Touch]) -> Iterator[Touch]:
-    """Those made near a prompt, and not by an agent."""
+def turns(sessions: Iterable[Placed]) -> Iterator[tuple[Stay, Stretch]]:
+    """When an agent was at work, in seconds, once for each place that it was in during the turn."""
+    for placed in sessions:
+        for start, end in placed.session.turns:
+            for stay in placed.stays(start, end):
+                yield stay, (start // SECOND, end // SECOND)
+
+
+def _commits_by_hand(
+    timeline: Timeline, in_sessions: list[Touch], rules: TimeRules
+) -> tuple[list[Touch], list[Touch]]:
+    """Those that no agent made: the ones near a prompt or an action in their project, and the others."""
     if not timeline.commits:
-        return
-    near: dict[Project, list[tuple[Seconds, Seconds]]] = defaultdict(list)
-    for prompt in prompts:
-        near[prompt.project].append((prompt.start - NEAR // SECOND, prompt.start + NEAR // SECOND))
-    sessions: dict[Project, list[Session]] = defaultdict(list)
-    for session, project in (*timeline.sessions, *timeline.unasked_sessions, *timeline.excluded_sessions):
-        sessions[project].append(session)
-    projects = {project for _, project in timeline.commits}
-    present = {project: Stretches(near[project]) for project in projects}
-    working = {project: turns(sessions[project]) for project in projects}
+        return [], []
+    around: dict[Project, list[Stretch]] = defaultdict(list)
+    for touch in in_sessions:
+        around[touch.project].append((touch.start - NEAR // SECOND, touch.start + NEAR // SECOND))
+    # An agent in one part of a repository can commit to another, and a project can have several repositories.
+    busy: dict[Project | str, list[Stretch]] = defaultdict(list)
+    for stay, turn in turns((*timeline.sessions, *timeline.unasked_sessions, *timeline.excluded_sessions)):
+        busy[stay.project].append(turn)
+        busy[stay.repository].append(turn)
+    present = {
+        project: Stretches(around[project]) for project in {project for _, project in timeline.commits}
+    }
+    working = {
+        place: Stretches(busy[place])
+        for place in {place for pair in timeline.commits for place in _places(*pair)}
+    }
+    near, lone = [], []
     for commit, project in timeline.commits:
         at = commit.at // SECOND
-        if at in present[project] and not working[project].meets(at - _AFTER_A_TURN, at):
-            yield Touch(at, at, project, "commit", commit.key)
+        if any(working[place].meets(at - _AFTER_A_TURN, at) for place in _places(commit, project)):
+            continue
+        if at in present[project]:
+            near.append(Touch(at, at, project, "commit", commit.key))
+        else:
+            lone.append(Touch(at - rules.commit_lead, at, project, "commit", commit.key))
+    return near, lone
+
+
+def _places(commit: Commit, project: Project) -> tuple[Project | str, ...]:
+    return project, paths.identity(commit.repository)

@@ -8,20 +8,22 @@ from worklog.gather.gatherer import Gatherer
 from worklog.gather.manual import assign_entries
 from worklog.gather.projects import Projects
 from worklog.gather.remembered import Remembered
+from worklog.gather.vanished import vanished
 from worklog.job import Job
-from worklog.model import ManualEntry, Project, Session
+from worklog.model import ManualEntry
 from worklog.notices import Notice
 from worklog.ranges import Range
 from worklog.reading.request import Request
 from worklog.rules import Terms, TimeRules
 from worklog.settings import Settings
 from worklog.sources.source import Window
-from worklog.timeline import LONGEST_GAP, NEAR, Timeline
+from worklog.timeline import LONGEST_GAP, NEAR, Placed, Timeline
 
-Placed = list[tuple[Session, Project]]
+Sessions = list[Placed]
 
 
-def gather(when: Range, job: Job) -> Timeline:
+def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
+    """`for_billing` adds what only a timesheet warns of."""
     settings, rules = job.settings, _time_rules(job.settings)
     chosen = catalog.chosen(job.selection.sources)
     # Asking for the ledger by name means all that it holds.
@@ -43,9 +45,15 @@ def gather(when: Range, job: Job) -> Timeline:
     )
     activity = gatherer.activity(request, remembered.sessions())
 
-    projects = Projects(settings, gatherer.repositories, remembered.as_stored)
+    projects = Projects(settings, gatherer.repositories)
     sessions, unasked, excluded = _sort_out(projects.of_sessions(activity.sessions), settings, asked)
-    commits = place_commits(remembered.commits(activity.commits), sessions + unasked, projects, when.tz)
+    commits = place_commits(
+        remembered.commits(activity.commits),
+        sessions + unasked,
+        projects,
+        zone=when.tz,
+        as_stored=remembered.as_stored,
+    )
     commands = [(c, projects.of(c.cwd, saved=c.repository)) for c in remembered.commands(activity.commands)]
     instants = [(c.at, project) for c, project in commits] + [(c.at, project) for c, project in commands]
     assigned, unclear = assign_entries(
@@ -58,7 +66,7 @@ def gather(when: Range, job: Job) -> Timeline:
         *(manual.notices if manual else ()),
         *remembered.notices,
         *(notice for reading in readings.values() for notice in reading.notices),
-        *expired(when, job, gatherer.names, remembered.coverage),
+        *expired(when, job, names=gatherer.names, saved=remembered.coverage, sessions=activity.sessions),
         *unclear,
         *clients.misspelt(settings, entries, when),
     ]
@@ -76,24 +84,28 @@ def gather(when: Range, job: Job) -> Timeline:
         entries=assigned,
         notices=notices,
         bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
+        vanished=vanished(sessions, projects) if for_billing else {},
         census={name: reading.census for name, reading in gatherer.readings.items()},
         filter=wanted,
         owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),
     )
 
 
-def _sort_out(everyone: Placed, settings: Settings, asked: frozenset[str]) -> tuple[Placed, Placed, Placed]:
+def _sort_out(
+    everyone: Sessions, settings: Settings, asked: frozenset[str]
+) -> tuple[Sessions, Sessions, Sessions]:
     """The sessions that count, those of agents that were not asked for, and those of excluded originators."""
-    counted: Placed = []
-    unasked: Placed = []
-    excluded: Placed = []
-    for session, project in everyone:
+    counted: Sessions = []
+    unasked: Sessions = []
+    excluded: Sessions = []
+    for placed in everyone:
+        session = placed.session
         if settings.sources.excludes(session):
-            excluded.append((session, project))
+            excluded.append(placed)
         elif session.source in catalog.AGENTS and session.source not in asked:
-            unasked.append((session, project))
+            unasked.append(placed)
         else:
-            counted.append((session, project))
+            counted.append(placed)
     return counted, unasked, excluded
 
 
@@ -103,7 +115,8 @@ def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window
     # An entry that runs past midnight takes its project from the day it began.
     start = min([start, *(entry.start for entry in entries if entry.start < start < entry.end)])
     longest_pause = max(rules.idle_gap * clock.SECOND, LONGEST_GAP)
-    margin = (rules.max_turn + rules.padding) * clock.SECOND + longest_pause + NEAR + 2 * clock.MINUTE
+    lead = 0 if rules.count_commits is False else rules.commit_lead
+    margin = (rules.max_turn + rules.padding + lead) * clock.SECOND + longest_pause + NEAR + 2 * clock.MINUTE
     calendar = clock.Calendar(when.tz)
     _, first_midnight, _ = calendar.day_of(start)
     _, _, last_midnight = calendar.day_of(end - 1)
@@ -116,6 +129,8 @@ def _time_rules(settings: Settings) -> TimeRules:
         idle_gap=clock.in_seconds(time.idle_gap),
         max_turn=clock.in_seconds(time.max_turn),
         padding=clock.in_seconds(time.effective_padding),
+        count_commits=time.count_commits,
+        commit_lead=clock.in_seconds(time.commit_lead),
         count_headless=time.count_headless
         if isinstance(time.count_headless, bool)
         else tuple(time.count_headless),

@@ -1,29 +1,31 @@
 """Decides which commits are listed, and under which project."""
 
 from bisect import bisect_left
+from collections import Counter
 from datetime import tzinfo
 
 from worklog import clock, paths
 from worklog.gather.merging import AsStored
 from worklog.gather.projects import Projects
-from worklog.model import Commit, Project, Session
-from worklog.timeline import NEAR
+from worklog.model import Commit, Project
+from worklog.timeline import NEAR, Placed, Stay
 
 
 def place_commits(
-    commits: list[Commit], sessions: list[tuple[Session, Project]], projects: Projects, zone: tzinfo
+    commits: list[Commit], sessions: list[Placed], projects: Projects, *, zone: tzinfo, as_stored: AsStored
 ) -> list[tuple[Commit, Project]]:
     """Those under a root, or whose repository had a session on the same day or within an hour.
 
-    Rules can split a repository, and two clones hold the same commit, so the nearest session decides whose it is.
+    Two clones hold the same commit, so the nearest session decides whose it is.
     """
     if not commits:
         return []
     calendar = clock.Calendar(zone)
-    activity: dict[str, list[tuple[int, Project]]] = {}
-    for session, project in sessions:
-        root = projects.repositories.root(session.cwd, session.remote, session.repository)
-        activity.setdefault(paths.identity(root), []).extend((at, project) for at in session.active_times())
+    activity: dict[str, list[tuple[int, Stay]]] = {}
+    for placed in sessions:
+        for at in placed.session.active_times():
+            stay = placed.stay_at(at)
+            activity.setdefault(stay.repository, []).append((at, stay))
     for times in activity.values():
         times.sort()
     candidates: list[tuple[int, Commit, Project]] = []
@@ -32,16 +34,36 @@ def place_commits(
         times = activity.get(paths.identity(commit.repository), [])
         index = bisect_left(times, (commit.at,))
         near = [
-            (abs(at - commit.at), project)
-            for at, project in times[max(0, index - 1) : index + 1]
+            (abs(at - commit.at), stay)
+            for at, stay in times[max(0, index - 1) : index + 1]
             if abs(at - commit.at) <= NEAR or midnight <= at < next_midnight
         ]
-        if commit.under_root:
-            near.append((clock.LATEST, projects.of(commit.repository, saved=commit.repository)))
-        if near:
-            distance, project = min(near)
-            candidates.append((distance, commit, project))
-    return _nearest_copies(candidates, projects.as_stored)
+        if near or commit.under_root:
+            distance, nearest = min(near) if near else (clock.LATEST, None)
+            candidates.append((distance, commit, _project(commit, nearest, distance, projects)))
+    return _nearest_copies(candidates, as_stored)
+
+
+def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Projects) -> Project:
+    """Where rules split a repository, the paths that it changed decide, and the nearest session only breaks a tie."""
+    root = commit.repository
+    whole = projects.of(root, saved=root)
+    parts = Counter(projects.inside(root, folder) for folder in commit.folders)
+    del parts[whole]
+    if parts:
+        return (
+            nearest.project
+            if nearest and nearest.project in parts
+            else min(parts, key=lambda part: (-parts[part], part))
+        )
+    if nearest is None:
+        return whole
+    directory = paths.portable(nearest.directory)
+    is_in_a_part = directory.startswith(root + "/") and not paths.looks_like_worktree(
+        directory.removeprefix(root)
+    )
+    # Work on a part often changes shared files too, but hours later such a change is no sign of it.
+    return whole if commit.folders and is_in_a_part and distance > NEAR else nearest.project
 
 
 def _nearest_copies(

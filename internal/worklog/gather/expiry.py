@@ -1,9 +1,11 @@
 """Asks the agents that delete their history what that means for a run."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from worklog import catalog, sources
+from worklog import catalog, ranges, sources
 from worklog.job import Job
+from worklog.model import Session
 from worklog.notices import Notice
 from worklog.ranges import Range
 from worklog.sources import expiry
@@ -15,11 +17,24 @@ def _expiring_agents(job: Job, names: frozenset[str]) -> Iterator[Expiring]:
     return (agent for agent in sources.agents(job.settings, names) if isinstance(agent, Expiring))
 
 
-def expired(when: Range, job: Job, names: frozenset[str], saved: Mapping[str, list[Stretch]]) -> list[Notice]:
+def expired(
+    when: Range,
+    job: Job,
+    *,
+    names: frozenset[str],
+    saved: Mapping[str, list[Stretch]],
+    sessions: list[Session],
+) -> list[Notice]:
+    start, end = ranges.bounds(when)
+    recovered = Counter(
+        s.source for s in sessions for prompt in s.prompts if prompt.recovered and start <= prompt.at < end
+    )
     return [
         notice
         for agent in _expiring_agents(job, names)
-        for notice in expiry.expired(agent, when, saved.get(agent.name, []), job.clock())
+        for notice in expiry.expired(
+            agent, when, saved=saved.get(agent.name, []), recovered=recovered[agent.name], now=job.clock()
+        )
     ]
 
 

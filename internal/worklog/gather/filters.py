@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from worklog import paths
 from worklog.gather.projects import Projects
 from worklog.job import Selection
-from worklog.model import Project, Session
-from worklog.timeline import Filter
+from worklog.model import Project
+from worklog.timeline import Filter, Placed
 
 
 def resolve(selection: Selection, projects: Projects) -> Filter:
@@ -27,12 +27,15 @@ def _directory(typed: str) -> str:
 
 
 def owners(
-    wanted: Filter, projects: Projects, sessions: Iterable[tuple[Session, Project]], named: Iterable[str]
+    wanted: Filter, projects: Projects, sessions: Iterable[Placed], named: Iterable[str]
 ) -> dict[str, Project]:
     """The project of each `named` folder, and of each in which a session that may be shown changed a file."""
     if not wanted.may_hide:
         return {}
-    changed = {
-        path: None for session, project in sessions if wanted.shows(project) for _, path in session.files
-    }
+    shown = (
+        placed
+        for placed in sessions
+        if any(wanted.shows(stay.project) for stay in (placed.start, *placed.moves))
+    )
+    changed = {path: None for placed in shown for _, path in placed.session.files}
     return {folder: projects.of(folder) for folder in (*named, *map(paths.folder_of, changed))}

@@ -1,6 +1,6 @@
 """Reads the sources themselves, as opposed to the ledger's memory of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 
 from worklog import catalog, sources
@@ -8,13 +8,11 @@ from worklog.gather.merging import merge_sessions
 from worklog.gather.repositories import Repositories
 from worklog.job import Job
 from worklog.model import Activity, ManualEntry, Session
-from worklog.reading.request import Depth, Request
-from worklog.settings import Settings
-from worklog.sources.agent import AnyAgent
+from worklog.reading.request import Request
+from worklog.sources.abilities import Recovering
+from worklog.sources.agent import AnyAgent, Related
 from worklog.sources.batches import read_all
 from worklog.sources.source import Reading, Window, census_of
-
-_WORKPLACES_SEARCHED = 500
 
 
 class Gatherer:
@@ -26,7 +24,7 @@ class Gatherer:
     def __init__(self, job: Job, names: frozenset[str]) -> None:
         self._job = job
         self.names = frozenset(filter(job.settings.reads, names))
-        self.repositories = repositories(job.settings)
+        self.repositories = Repositories(job.settings)
         self.readings: dict[str, Reading] = {}
 
     def entries(self) -> list[ManualEntry] | None:
@@ -63,39 +61,21 @@ class Gatherer:
             listed = agent.find(request)
             parts = read_all(agent, listed.traces, request, self._job)
             related = agent.relate(parts)
+            recovered = agent.recover(listed, request) if isinstance(agent, Recovering) else Related([])
         # An excluded originator's files are dropped silently, however damaged.
         excludes = self._job.settings.sources.excludes
         troubled = [part for part in parts if part.notices and not (part.session and excludes(part.session))]
-        sessions = [s for s in merge_sessions(related.sessions) if s.turns or s.marks or s.times()]
+        sessions = [
+            s
+            for s in merge_sessions(related.sessions + recovered.sessions)
+            if s.turns or s.marks or s.times()
+        ]
         return Reading(
             activity=Activity(sessions),
             census=census_of(dict.fromkeys(agent.places()), len({trace.path for trace in listed.traces})),
             notices=listed.notices
             + related.notices
+            + recovered.notices
             + [notice for part in troubled for notice in part.notices],
             complete=not listed.skipped and all(part.complete for part in troubled),
         )
-
-
-def repositories(settings: Settings) -> Repositories:
-    return Repositories(lambda: _recent_workplaces(settings))
-
-
-def _recent_workplaces(settings: Settings) -> Iterator[tuple[str, str]]:
-    """Directories where a clone may be, each with its remote if one was recorded."""
-    seen: set[tuple[str, str]] = set()
-    for agent in sources.agents(settings):
-        with closing(agent):
-            newest = sorted(
-                agent.find(Request()).traces, key=lambda trace: (trace.mtime, trace.path), reverse=True
-            )
-            for trace in newest[:_WORKPLACES_SEARCHED]:
-                session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
-                if session and session.cwd and (place := (session.cwd, session.remote)) not in seen:
-                    seen.add(place)
-                    yield place
-    if settings.sources.git.roots:
-        from worklog.sources.git import under_roots
-
-        trees, _ = under_roots(settings.sources.git.roots)
-        yield from ((tree, "") for tree in trees)

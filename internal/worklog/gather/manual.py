@@ -4,9 +4,10 @@ from datetime import date
 
 from worklog import clock, paths, ranges
 from worklog.gather.projects import Projects
-from worklog.model import ManualEntry, Project, Session
+from worklog.model import ManualEntry, Project
 from worklog.notices import Notice, notice
 from worklog.ranges import Range
+from worklog.timeline import Placed
 
 _SEVERAL = "names several projects, and stands by itself. Give its path"
 _OTHER_CLIENT = "names a client that its project does not have. Add a [[projects]] rule, or use another name"
@@ -15,7 +16,7 @@ _OTHER_CLIENT = "names a client that its project does not have. Add a [[projects
 def assign_entries(
     entries: list[ManualEntry],
     *,
-    sessions: list[tuple[Session, Project]],
+    sessions: list[Placed],
     instants: list[tuple[int, Project]],
     projects: Projects,
     when: Range,
@@ -25,7 +26,9 @@ def assign_entries(
         return [], []
     calendar, (start, end) = clock.Calendar(when.tz), ranges.bounds(when)
     by_path = {entry: _at_path(entry, projects) for entry in entries if paths.is_path(entry.project)}
-    instants = instants + [(at, project) for session, project in sessions for at in session.times()]
+    instants = instants + [
+        (at, placed.stay_at(at).project) for placed in sessions for at in placed.session.times()
+    ]
     instants += [(entry.start, project) for entry, project in by_path.items()]
     active: dict[tuple[date, str], set[Project]] = {}
     for day, project in {(calendar.day_of(at)[0], project) for at, project in instants}:

@@ -1,52 +1,20 @@
 """Applies the user's `[[projects]]` rules to directories and names."""
 
 import posixpath
-import re
 
 from worklog import paths
 from worklog.files import real_path
-from worklog.gather.merging import AsStored
 from worklog.gather.repositories import Repositories
-from worklog.masking import MASK
 from worklog.model import NO_PROJECT, Project, Session
 from worklog.settings.schema import ProjectRule, Settings, client_names
-
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-
-
-def _globs(rule: ProjectRule, as_stored: AsStored) -> list[re.Pattern[str]]:
-    """The ledger stores directories masked, so each glob is also tried masked alike."""
-    return [_glob(spelling) for pattern in rule.match for spelling in {pattern, as_stored(pattern)}]
-
-
-def _glob(pattern: str) -> re.Pattern[str]:
-    pattern = paths.portable(pattern)
-    # Repositories are known by their real paths, so links in the fixed part are resolved too.
-    fixed = re.match(r"(?:[^*?\[]*(?:/|$))?", pattern)
-    head = fixed[0].rstrip("/") if fixed else ""
-    spellings = {pattern, real_path(head) + pattern[len(head) :]}
-    options = [_translate(spelling) for spelling in spellings] + [re.escape(pattern)]
-    return re.compile("|".join(options), re.DOTALL | (re.IGNORECASE if paths.ignores_case(pattern) else 0))
-
-
-def _translate(pattern: str) -> str:
-    pieces = ["(?:.*/)?"] if pattern.startswith("*") else []
-    for piece in re.findall(r"(?s)\*\*/?|\[!?[\w-]+\]|.", pattern):
-        if len(piece) > 2 and piece.startswith("[") and piece != MASK:
-            members = piece.replace("[!", "[^")
-            ordered = all(low <= high for low, high in re.findall(r"(?=(.)-(.))", piece[1:-1]))
-            pieces.append(members if ordered and "--" not in piece else re.escape(piece))
-        else:
-            pieces.append(_WILDCARDS.get(piece) or re.escape(piece))
-    return "".join(pieces)
+from worklog.timeline import Placed, Stay
 
 
 class Projects:
     """Remembers each answer, and the first spelling that it met of each directory, name and client."""
 
-    def __init__(self, settings: Settings, repositories: Repositories, as_stored: AsStored = str) -> None:
-        self.repositories, self.as_stored = repositories, as_stored
-        self._rules = [(rule, _globs(rule, as_stored)) for rule in settings.projects]
+    def __init__(self, settings: Settings, repositories: Repositories) -> None:
+        self.repositories, self._rules = repositories, repositories.rules.compiled
         self._clients = client_names(settings)
         self.has_exclusions = any(rule.exclude for rule in settings.projects)
         self._spellings: dict[str, str] = {}
@@ -56,19 +24,38 @@ class Projects:
         """Its one spelling."""
         return self._clients.setdefault(name.casefold(), name)
 
-    def of_sessions(self, sessions: list[Session]) -> list[tuple[Session, Project]]:
+    def of_sessions(self, sessions: list[Session]) -> list[Placed]:
         # Where letter case is free, one spelling is chosen for each directory before any is used.
-        for root in sorted({self.repositories.root(s.cwd, s.remote, s.repository) for s in sessions}):
+        for root in sorted(set(map(self.repositories.of, sessions))):
             self._spellings.setdefault(paths.identity(root), root)
-        return [(session, self.of(session.cwd, session.remote, session.repository)) for session in sessions]
+        return list(map(self._placed, sessions))
+
+    def _placed(self, session: Session) -> Placed:
+        root = self.repositories.of(session)
+        start = Stay(self._in(session.cwd, root), session.cwd, paths.identity(root))
+        if not (roots := self.repositories.of_moves(session)):
+            return Placed(session, start)
+        moves = []
+        for at, directory in sorted(session.directories, key=lambda label: label[0]):
+            if other := roots.get(directory):
+                moves.append(Stay(self._in(directory, other), directory, paths.identity(other), since=at))
+            else:
+                moves.append(Stay(start.project, directory, start.repository, since=at))
+        return Placed(session, start, moves)
 
     def of(self, directory: str, remote: str = "", saved: str = "") -> Project:
+        return self._in(directory, self.repositories.root(directory, remote, saved))
+
+    def inside(self, root: str, folder: str) -> Project:
+        """Of a folder in a repository, which need not be on the disk."""
+        return self._in(f"{root}/{folder}" if folder else root, root)
+
+    def _in(self, directory: str, root: str) -> Project:
         if not directory:
             return NO_PROJECT
-        key = directory, self.repositories.root(directory, remote, saved)
-        if key not in self._known:
-            self._known[key] = self._apply_rules(*key)
-        return self._known[key]
+        if (directory, root) not in self._known:
+            self._known[directory, root] = self._apply_rules(directory, root)
+        return self._known[directory, root]
 
     def _apply_rules(self, directory: str, root: str) -> Project:
         plain = paths.portable(directory)

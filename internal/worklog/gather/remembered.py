@@ -5,9 +5,31 @@ from worklog.gather.merging import AsStored, merge_commands, merge_commits
 from worklog.masking import Masker
 from worklog.model import Activity, Command, Commit, ManualEntry, Session
 from worklog.notices import Notice, notice
+from worklog.reading.checkouts import is_repository
 from worklog.settings import Settings
 from worklog.sources.source import Window
 from worklog.stretches import Stretch
+
+_RECENT_DAYS = 90  # of each machine, that say which repositories the user has
+
+
+def spelling_in_ledger(settings: Settings) -> AsStored:
+    return Masker.of(settings).line if settings.ledger.enabled else str
+
+
+def recent_repositories(settings: Settings) -> set[str]:
+    """Those that the ledger's latest days knew to be repositories, whether or not they still exist."""
+    if not settings.ledger.enabled:
+        return set()
+    from worklog.ledger.store import Ledger
+
+    ledger, roots = Ledger(settings), set[str]()
+    for machine in ledger.machines():
+        for day in ledger.days(machine)[-_RECENT_DAYS:]:
+            stored = ledger.read_day(machine, day) or Activity()
+            roots |= {commit.repository for commit in stored.commits}
+            roots |= {s.repository for s in stored.sessions if s.in_repository or is_repository(s.repository)}
+    return {root for root in roots if root.startswith("/")}
 
 
 class Remembered:
@@ -19,17 +41,17 @@ class Remembered:
         self._here = ""
         self.notices: list[Notice] = []
         self.coverage: dict[str, list[Stretch]] = {}
-        self.as_stored: AsStored = str
+        self.as_stored = spelling_in_ledger(settings)
         self._command_as_stored: AsStored = str
         if settings.ledger.enabled:
             from worklog.ledger.store import Ledger
 
-            ledger, mask = Ledger(settings), Masker.of(settings)
+            ledger = Ledger(settings)
             ledger.warn_if_missing()
             self._here, self._machines = ledger.machine, ledger.load(window.start, window.end)
             self.coverage = ledger.coverage() or {}
             self.notices = list(ledger.notices)
-            self.as_stored, self._command_as_stored = mask.line, mask.text
+            self._command_as_stored = Masker.of(settings).text
 
     def entries(self, live: list[ManualEntry] | None) -> list[ManualEntry]:
         """This machine's, from its file if that could be read, and then the other machines' where they fit."""

@@ -2,107 +2,102 @@
 
 import os
 import posixpath
-import re
-from collections.abc import Callable, Iterable, Iterator
 
-from worklog import catalog, paths
+from worklog import paths
 from worklog.files import real_path
+from worklog.gather.known import Known
+from worklog.gather.rules import Rules
 from worklog.masking import MASK
+from worklog.model import Session
 from worklog.reading import checkouts
-from worklog.reading.checkouts import remote_key
+from worklog.settings import Settings
 
-_WORKTREE_FOLDERS = (".worktrees", *(agent.worktrees for agent in catalog.AGENTS.values() if agent.worktrees))
-_NESTED_WORKTREE = re.compile(f"/(?:{'|'.join(map(re.escape, _WORKTREE_FOLDERS))})/")
 _SIBLINGS = 300
-_EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)
-
-Workplaces = Callable[[], Iterable[tuple[str, str]]]  # directories with their remotes, newest first
 
 
 class Repositories:
     """No answer depends on the range asked for, so a day keeps its projects in any report."""
 
-    def __init__(self, workplaces: Workplaces = tuple) -> None:
-        self._workplaces = workplaces
-        self._unseen: Iterator[tuple[str, str]] | None = None
-        self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
+    def __init__(self, settings: Settings) -> None:
+        self.rules, self.known = Rules(settings), Known(settings)
         self._roots: dict[tuple[str, str, str], str] = {}
         self._worktrees_near: dict[str, dict[str, str]] = {}
-        self._home = real_path(paths.portable(str(paths.home())))
 
     def root(self, directory: str, remote: str = "", saved: str = "") -> str:
         """The portable path of the directory's repository, or else of the directory."""
         key = directory, remote, saved
         if key not in self._roots:
-            self._roots[key] = self._resolve(real_path(paths.portable(directory)), remote_key(remote), saved)
+            self._roots[key] = self._resolve(
+                real_path(paths.portable(directory)), checkouts.remote_key(remote), saved
+            )
         return self._roots[key]
+
+    def of(self, session: Session) -> str:
+        return self.root(session.cwd, session.remote, session.repository)
+
+    def starts_in_one(self, session: Session) -> bool:
+        root = self.of(session)
+        return root != checkouts.home() and (session.in_repository or checkouts.is_repository(root))
+
+    def of_moves(self, session: Session) -> dict[str, str]:
+        """The root of each other directory that it was in; empty for one that stays with the start's project."""
+        directories = {directory for _, directory in session.directories} - {session.cwd}
+        return {directory: self._of_move(session, directory) for directory in sorted(directories)}
+
+    def _of_move(self, session: Session, directory: str) -> str:
+        saved = session.repositories.get(directory)
+        start, moved = (paths.identity(paths.portable(place)) for place in (session.cwd, directory))
+        if start not in paths.lineage(moved):
+            return self.root(directory, saved=saved or "")
+        if saved is not None and not exists(paths.portable(directory)):
+            return saved
+        if self.starts_in_one(session):
+            return ""
+        root = self.root(directory)
+        return root if checkouts.is_repository(root) and root != self.of(session) else ""
 
     def _resolve(self, directory: str, remote: str, saved: str) -> str:
         if not directory.startswith("/"):
             return directory
         saved = "" if MASK in saved and MASK not in directory else saved
-        if _exists(directory):
-            return self._enclosing(directory) or saved or _above_worktree(directory)
-        if saved:
+        if exists(directory):
+            return checkouts.enclosing(directory) or saved or paths.above_worktree(directory)
+        # The ledger's answer stands, unless it had none for a worktree that was gone by then.
+        if saved and not (saved == directory and paths.looks_like_worktree(directory)):
             return saved
-        directory = _above_worktree(directory)
-        if found := self._enclosing(directory) or self._registered(directory):
-            return found
-        if not remote or _exists(directory):
+        directory = paths.above_worktree(directory)
+        if root := checkouts.enclosing(directory) or self._registered(directory):
+            return root
+        if exists(directory):
             return directory
-        return self._clone(remote, _named_like(directory, remote)) or directory
-
-    def _enclosing(self, directory: str) -> str | None:
-        for folder in paths.lineage(directory):
-            # A repository of dotfiles does not own everything in the home folder.
-            if folder in (self._home, "/") and folder != directory:
-                return None
-            marker = paths.native(folder + "/.git")
-            if os.path.isdir(marker):
-                return folder
-            if os.path.isfile(marker):
-                return checkouts.main_tree(folder) or folder
-        return None
+        root = (remote and self.known.clone(remote)) or self._namesake(directory, remote)
+        return root or (remote and self.known.deleted_clone(remote, directory)) or directory
 
     def _registered(self, directory: str) -> str | None:
         """The nearby repository that still lists this deleted directory as its worktree."""
         lineage = paths.lineage(directory)
-        near = next((folder for folder in lineage[1:] if _exists(folder)), "/")
+        near = next((folder for folder in lineage[1:] if exists(folder)), "/")
         if near not in self._worktrees_near:
-            siblings = (posixpath.join(near, name) for name in checkouts.names_in(near)[:_SIBLINGS])
+            nearby = [near, *(posixpath.join(near, name) for name in checkouts.folders_in(near)[:_SIBLINGS])]
             self._worktrees_near[near] = {
-                tree: sibling for sibling in siblings for tree in checkouts.worktrees(sibling)
+                tree: root
+                for root in filter(checkouts.is_repository, nearby)
+                for tree in checkouts.worktrees(root)
             }
-        return next((found for folder in lineage if (found := self._worktrees_near[near].get(folder))), None)
+        return next((root for folder in lineage if (root := self._worktrees_near[near].get(folder))), None)
 
-    def _clone(self, remote: str, own_root: str | None) -> str | None:
-        """A clone of the remote that still exists; else one that bears its name; else any of its worktrees."""
-        clones = self._by_remote.setdefault(remote, {})
-        if self._unseen is None:
-            self._unseen = iter(self._workplaces())
-        while _EXISTING not in clones and (workplace := next(self._unseen, None)):
-            directory, recorded = real_path(paths.portable(workplace[0])), remote_key(workplace[1])
-            if directory.startswith("/") and _exists(directory):
-                root = self._enclosing(directory) or directory
-                for theirs in (recorded, *checkouts.remotes(root).values()):
-                    self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
-            elif recorded:
-                named = _named_like(directory, recorded)
-                rank = _NAMED if named else _WORKTREE if "worktrees/" in directory else _OTHER
-                self._by_remote.setdefault(recorded, {}).setdefault(rank, named or _above_worktree(directory))
-        return clones.get(_EXISTING) or own_root or (clones[min(clones)] if clones else None)
+    def _namesake(self, directory: str, remote: str) -> str | None:
+        """The one known repository that the path names, unless a remote or a rule says otherwise."""
+        named = self.known.named_in(directory)
+        if around := named.intersection(paths.lineage(directory)):
+            return max(around, key=len)  # it is gone too, and the ledger remembers it
+        if len(named) != 1:
+            return None
+        (root,) = named
+        theirs = checkouts.remotes(root).values()
+        is_other_remote = remote and theirs and remote not in theirs
+        return None if is_other_remote or self.rules.set_apart(directory, root) else root
 
 
-def _exists(directory: str) -> bool:
+def exists(directory: str) -> bool:
     return os.path.isdir(paths.native(directory))
-
-
-def _above_worktree(directory: str) -> str:
-    return _NESTED_WORKTREE.split(directory, maxsplit=1)[0] or directory
-
-
-def _named_like(directory: str, remote: str) -> str | None:
-    """The outermost part of the path that has the remote's name, unless that is a worktree."""
-    name = posixpath.basename(remote)
-    named = [folder for folder in paths.lineage(directory) if posixpath.basename(folder).casefold() == name]
-    return named[-1] if named and "worktrees/" not in named[-1] else None

@@ -1,4 +1,4 @@
-"""Version 1 of the ledger's files. Every later release must read what this writes."""
+"""The ledger's files. Every later release must read what this writes, and what version 1 wrote."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -11,7 +11,7 @@ from worklog import clock
 from worklog.model import Activity, Command, Commit, ManualEntry, Prompt, Session
 from worklog.stretches import Stretch
 
-VERSION = 1
+VERSION = 2
 
 # By source, the stretches that were saved before any of their history could expire.
 Coverage = dict[str, list[Stretch]]
@@ -36,6 +36,7 @@ class _Prompt(Struct, omit_defaults=True):
     until: datetime
     text: str = ""
     headless: bool = False
+    recovered: bool = False
 
 
 class _Session(_Record, tag="session"):
@@ -43,6 +44,8 @@ class _Session(_Record, tag="session"):
     id: str
     cwd: str = ""
     repository: str = ""
+    in_repository: bool = False
+    repositories: dict[str, str] = {}
     title: str = ""
     originator: str = ""
     cli_version: str = ""
@@ -51,7 +54,10 @@ class _Session(_Record, tag="session"):
     archived: bool = False
     headless: bool = False
     delegated: bool = False
+    unjudged: bool = False
     prompts: list[_Prompt] = []
+    actions: list[_Prompt] = []
+    automatic: list[datetime] = []
     replies: list[datetime] = []
     tasks: list[datetime] = []
     marks: list[datetime] = []
@@ -59,6 +65,7 @@ class _Session(_Record, tag="session"):
     files: list[tuple[datetime, str]] = []
     models: list[tuple[datetime, str]] = []
     branches: list[tuple[datetime, str]] = []
+    directories: list[tuple[datetime, str]] = []
 
 
 class _Commit(_Record, tag="commit"):
@@ -68,6 +75,7 @@ class _Commit(_Record, tag="commit"):
     repository: str
     under_root: bool = False
     origin: str = ""
+    folders: tuple[str, ...] = ()
 
 
 class _Command(_Record, tag="command"):
@@ -106,7 +114,9 @@ def _stored(value: Any) -> Any:
     if isinstance(value, Prompt):
         return _record(_Prompt, value)
     if isinstance(value, list | tuple):
-        return [_stored(entry) for entry in value]
+        return type(value)(map(_stored, value))
+    if isinstance(value, dict):
+        return dict(sorted(value.items()))
     return clock.iso(value) if type(value) is int else value
 
 
@@ -116,7 +126,7 @@ def _loaded(value: Any) -> Any:
             raise ValueError("a time is out of range")
         return at
     if isinstance(value, _Prompt):
-        return Prompt(_loaded(value.at), _loaded(value.until), value.text, value.headless)
+        return Prompt(**{name: _loaded(getattr(value, name)) for name in value.__struct_fields__})
     return type(value)(map(_loaded, value)) if isinstance(value, list | tuple) else value
 
 
@@ -136,9 +146,12 @@ def _records(data: bytes) -> Iterator[_Any]:
         header = msgspec.json.decode(first, type=_Header)
         if header.version > VERSION:
             raise UnreadableError(f"it is of version {header.version}; update worklog to read it")
-        if header.version != VERSION or header.records != len(lines):
+        if header.version < 1 or header.records != len(lines):
             raise ValueError("its header does not match its lines")
-        yield from map(_decoder.decode, lines)
+        for record in map(_decoder.decode, lines):
+            if isinstance(record, _Session) and header.version == 1:
+                record.unjudged = True
+            yield record
     except (ValueError, RecursionError):
         raise UnreadableError("it is damaged") from None
 

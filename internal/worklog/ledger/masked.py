@@ -12,7 +12,13 @@ def masked(live: Activity, mask: Masker) -> Activity:
     return Activity(
         sessions=_sessions(live.sessions, mask),
         commits=[
-            replace(c, subject=line(c.subject), repository=line(c.repository), origin=line(c.origin))
+            replace(
+                c,
+                subject=line(c.subject),
+                repository=line(c.repository),
+                origin=line(c.origin),
+                folders=tuple(map(line, c.folders)),
+            )
             for c in live.commits
         ],
         commands=[

@@ -1,6 +1,9 @@
 """Hides and masks events."""
 
-from worklog.compute import events as raw
+from msgspec.structs import replace
+
+from worklog.compute import event_types as raw
+from worklog.compute.events import events as all_events
 from worklog.publish.gate import Gate
 from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, SessionEvent
 from worklog.timeline import Timeline
@@ -8,11 +11,24 @@ from worklog.timeline import Timeline
 
 def shown_events(timeline: Timeline, gate: Gate) -> list[raw.AnyEvent]:
     """Still raw. Removed time is no one's, so it is shown only while no filter is asked for."""
-    return [
+    return [shown for event in all_events(timeline) if (shown := _shown(event, gate))]
+
+
+def _shown(event: raw.AnyEvent, gate: Gate) -> raw.AnyEvent | None:
+    if event.project is raw.REMOVED:
+        return None if gate.filter.was_asked_for else event
+    if not (isinstance(event, raw.SessionDay) and event.visits):
+        return event if gate.shows(event.project) else None
+    if not (visits := [visit for visit in event.visits if gate.shows(visit.project)]):
+        return None
+    if len(visits) < len(event.visits):
+        first_prompt = next((visit.first_prompt for visit in visits if visit.first_prompt), "")
+        event = replace(event, visits=visits, first_prompt=first_prompt, branch=visits[-1].branch)
+    return (
         event
-        for event in raw.events(timeline)
-        if (not gate.filter.was_asked_for if event.project is raw.REMOVED else gate.shows(event.project))
-    ]
+        if gate.shows(event.project)
+        else replace(event, project=visits[0].project, directory=visits[0].directory)
+    )
 
 
 def events(timeline: Timeline, gate: Gate) -> list[Event]:
@@ -55,6 +71,7 @@ def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
 
 def session_event(each: raw.SessionDay, gate: Gate, include_prompts: bool) -> SessionEvent:
     session, line = each.session, gate.line
+    directories = [stay.directory for stay in each.prompted_in if gate.shows(stay.project)]
     # The ledger may hold prompts that were saved with the setting on.
     title, is_named = gate.title(session, each.first_prompt if include_prompts else "")
     return SessionEvent(
@@ -63,12 +80,16 @@ def session_event(each: raw.SessionDay, gate: Gate, include_prompts: bool) -> Se
         day=each.day,
         start=each.start,
         end=each.end,
-        directory=line(session.cwd),
+        directory=line(each.directory),
         title=title,
         is_named=is_named,
         user_messages=each.prompts,
         agent_messages=each.replies,
+        user_actions=each.actions,
+        automatic_messages=each.automatic,
         tasks=each.tasks,
+        recovered=each.recovered,
+        directories=[] if directories == [session.cwd] else list(map(line, directories)),
         originator=line(session.originator),
         cli_version=line(session.cli_version),
         parent=line(session.parent),
@@ -77,7 +98,7 @@ def session_event(each: raw.SessionDay, gate: Gate, include_prompts: bool) -> Se
         headless=each.headless,
         branch=line(each.branch),
         model=line(each.model),
-        files_changed=gate.files(each.files, session.cwd, each.project),
+        files_changed=gate.files(each.files, each.directory, each.project),
         delegated=session.delegated,
         works_for="" if each.top == each.key else line(each.top[1]),
     )

@@ -2,6 +2,7 @@
 
 from worklog import paths
 from worklog.compute import days as raw
+from worklog.publish import doubts
 from worklog.publish.gate import Gate
 from worklog.publish.shown import Shown
 from worklog.results.report import Day, ProjectDay, Report, Searched
@@ -26,10 +27,12 @@ def report(timeline: Timeline, gate: Gate) -> Report:
         ]
         return Day(day.date, projects, list(map(shown.event, day.removals)))
 
+    hints = doubts.chats(timeline, gate)
     return Report(
         range=timeline.range,
         days=list(map(published, shown.days)),
-        notices=gate.notices(timeline.notices),
+        notices=gate.notices([*timeline.notices, *doubts.doubtful(timeline, shown.hours, gate), *hints]),
+        hints=[hint.message for hint in gate.notices(hints)],
         searched=[] if gate.filter.was_asked_for else _searched(timeline, gate),
         is_filtered=gate.filter.was_asked_for,
         include_prompts=timeline.include_prompts,

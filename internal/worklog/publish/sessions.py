@@ -32,6 +32,8 @@ def said(message: Message, gate: Gate) -> Said:
         phase=gate.line(message.phase),
         inherited=message.inherited,
         undone=message.undone,
+        automatic=message.automatic,
+        action=message.action,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from worklog import model, paths
 from worklog.compute import days as raw
-from worklog.compute.events import AnyEvent
+from worklog.compute.event_types import AnyEvent
 from worklog.compute.hours import Span as RawSpan
 from worklog.compute.hours import hours_of
 from worklog.publish import events
@@ -24,7 +24,7 @@ class Shown:
         self._gate, self._include_prompts = gate, timeline.include_prompts
         self.hours = hours_of(timeline)
         spans = (span for span in self.hours.spans if gate.shows(span.project))
-        self.days = raw.days(events.shown_events(timeline, gate), spans, timeline.rules)
+        self.days = raw.days(events.shown_events(timeline, gate), spans)
         listed = {own.project for day in self.days for own in day.projects}
         # Hidden projects are told apart too, so that a filter changes no project's label.
         named = listed | {span.project for span in self.hours.spans if not span.project.excluded}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from worklog import ranges
-from worklog.compute.events import SessionDay
+from worklog.compute.event_types import SessionDay
 from worklog.model import Census
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
@@ -18,7 +18,11 @@ def sources(timeline: Timeline, gate: Gate, is_enabled: dict[str, bool]) -> list
     """Of the sources in `is_enabled`."""
     once_each = {event.key: event for event in shown_events(timeline, gate)}.values()
     start, end = ranges.bounds(timeline.range)
-    excluded = [s for s, _ in timeline.excluded_sessions if any(start <= at < end for at in s.times())]
+    excluded = [
+        s
+        for s in (placed.session for placed in timeline.excluded_sessions)
+        if any(start <= at < end for at in s.times())
+    ]
     notices = gate.notices(timeline.notices)
 
     def state(name: str) -> SourceState:

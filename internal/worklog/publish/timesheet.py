@@ -7,15 +7,18 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import asdict
 
 from worklog.compute import billing
+from worklog.compute.doubts import uncounted
 from worklog.compute.gaps import gaps as all_gaps
 from worklog.compute.touches import turns
 from worklog.errors import UsageError
 from worklog.model import Key
 from worklog.notices import Notice
+from worklog.publish import doubts
 from worklog.publish.gate import Gate
 from worklog.publish.shown import Shown
 from worklog.results.descriptions import description
 from worklog.results.timesheet import Account, Block, ClientTotal, Evidence, Gap, Gaps, Row, Timesheet, Touch
+from worklog.stretches import Stretches
 from worklog.timeline import Timeline
 from worklog.version import __version__
 
@@ -36,6 +39,7 @@ def timesheet(
     shown = Shown(timeline, gate)
     rows = billing.rows(timeline, shown.days, shown.hours.blocks, by_span)
     titles = _titles(timeline, gate) if explain else None
+    checks = (doubts.doubtful, doubts.uncounted, doubts.folders_gone)
     return Timesheet(
         version=__version__,
         range=timeline.range,
@@ -51,8 +55,10 @@ def timesheet(
         ],
         total=billing.total(rows),
         amounts=billing.per_currency(rows),
-        notices=gate.notices(timeline.notices),
-        reminders=gate.notices(reminders),
+        notices=gate.notices(
+            [*timeline.notices, *(each for check in checks for each in check(timeline, shown.hours, gate))]
+        ),
+        reminders=gate.notices([*reminders, *doubts.chats(timeline, gate)]),
     )
 
 
@@ -60,7 +66,9 @@ def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
     _require_billable(timeline, gate)
     shown = Shown(timeline, gate)
     # That an agent was running for another client is not this one's to know.
-    running = turns(session for session, project in timeline.sessions if gate.shows(project))
+    running = Stretches(turn for stay, turn in turns(timeline.sessions) if gate.shows(stay.project))
+    committed = [pair for day in uncounted(timeline, shown.hours) for pair in day.spans]
+    offered = Stretches((span.start, span.end) for span, _ in committed)
     published = [
         Gap(
             start=gap.start,
@@ -68,10 +76,21 @@ def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
             project=shown.project(gap.project),
             agent_was_running=gap.agent_was_running,
         )
-        for gap in all_gaps(shown.hours, running, timeline.range)
+        for gap in all_gaps(shown.hours, running, offered, timeline.range)
         if gate.shows(gap.project)
     ]
-    return Gaps(published, zone, gate.notices(timeline.notices))
+    subjects = {commit.key: commit.subject for commit, _ in timeline.commits}
+    published += [
+        Gap(
+            start=span.start,
+            end=span.end,
+            project=shown.project(span.project),
+            commit=gate.phrase(subjects[key]),
+        )
+        for span, key in committed
+        if gate.shows(span.project)
+    ]
+    return Gaps(sorted(published, key=lambda gap: gap.start), zone, gate.notices(timeline.notices))
 
 
 def _require_billable(timeline: Timeline, gate: Gate) -> None:
@@ -96,7 +115,7 @@ def _row(row: billing.Row, shown: Shown, titles: dict[Key, str] | None) -> Row:
 
 def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
     """Of whatever a touch can belong to. A command has none."""
-    titles = {session.key: gate.title(session)[0] for session, _ in timeline.sessions}
+    titles = {placed.session.key: gate.title(placed.session)[0] for placed in timeline.sessions}
     return titles | {
         commit.key: f"{commit.hash[:7]} {gate.phrase(commit.subject)}" for commit, _ in timeline.commits
     }

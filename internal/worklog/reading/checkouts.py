@@ -3,8 +3,9 @@
 import os
 import posixpath
 import re
+from functools import cache
 
-from worklog import paths
+from worklog import clock, paths
 from worklog.files import real_path
 from worklog.reading.lines import open_regular
 
@@ -12,15 +13,60 @@ _REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
 
 
 def is_repository(root: str) -> bool:
-    path = paths.native(root)
-    if os.path.lexists(path + "/.git"):
-        return True
-    return os.path.isfile(path + "/HEAD") and os.path.isdir(path + "/objects")
+    return os.path.lexists(paths.native(root + "/.git")) or _is_bare(root) or _is_bare(root + "/.bare")
+
+
+def _is_bare(folder: str) -> bool:
+    return os.path.isfile(paths.native(folder + "/HEAD")) and os.path.isdir(paths.native(folder + "/objects"))
+
+
+def git_dir(root: str) -> str:
+    """Where the repository's own files are."""
+    if os.path.isdir(paths.native(root + "/.git")):
+        return root + "/.git"
+    return _pointed_at(root) or (root + "/.bare" if _is_bare(root + "/.bare") else root)
+
+
+def _pointed_at(tree: str) -> str:
+    """Where a `.git` file leads."""
+    written = _read(tree + "/.git").removeprefix("gitdir:").strip()
+    return paths.portable(posixpath.join(tree, paths.portable(written))) if written else ""
+
+
+def home() -> str:
+    return _real_home(str(paths.home()))
+
+
+@cache
+def _real_home(spelled: str) -> str:
+    return real_path(paths.portable(spelled))
+
+
+def enclosing(directory: str) -> str | None:
+    """The repository that a real path is in. A linked worktree's is its main tree."""
+    for folder in paths.lineage(directory):
+        # A repository of dotfiles does not own everything in the home folder.
+        if folder != directory and folder in (home(), "/"):
+            return None
+        marker = paths.native(folder + "/.git")
+        if os.path.isdir(marker):
+            return folder
+        if os.path.isfile(marker):
+            return _main_tree(folder) or folder
+    return None
+
+
+def _main_tree(worktree: str) -> str | None:
+    """A submodule's `.git` file leads elsewhere, and it stays its own project."""
+    common, is_linked, name = _pointed_at(worktree).rpartition("/worktrees/")
+    if not is_linked or "/" in name:
+        return None
+    return real_path(posixpath.dirname(common) if posixpath.basename(common) in (".git", ".bare") else common)
 
 
 def remotes(root: str) -> dict[str, str]:
     """Each remote's key, by its name."""
-    return {name: remote_key(url) for name, url in _REMOTE.findall(_read(root + "/.git/config"))}
+    return {name: remote_key(url) for name, url in _REMOTE.findall(_read(git_dir(root) + "/config"))}
 
 
 def remote_key(url: str) -> str:
@@ -29,29 +75,50 @@ def remote_key(url: str) -> str:
     return re.sub(r":(?:\d+(?=/))?/?", "/", address, count=1).rstrip("/").removesuffix(".git")
 
 
+def worktree_names(root: str) -> list[str]:
+    return folders_in(git_dir(root) + "/worktrees")
+
+
 def worktrees(root: str) -> list[str]:
     """The linked worktrees that the repository lists, deleted or not."""
-    records = root + "/.git/worktrees"
-    return [
-        posixpath.dirname(paths.portable(_read(f"{records}/{name}/gitdir"))) for name in names_in(records)
+    markers = (_read(f"{git_dir(root)}/worktrees/{name}/gitdir") for name in worktree_names(root))
+    return [posixpath.dirname(paths.portable(marker)) for marker in markers if marker]
+
+
+def refs_moved_since(root: str, at: int) -> bool:
+    """Whether a branch or a HEAD may have been written since. A ref is replaced by renaming, which marks its folder."""
+    own = git_dir(root)
+    files = ["HEAD", "packed-refs", "reftable", "refs/heads"]
+    files += [
+        f"worktrees/{name}/{file}" for name in folders_in(own + "/worktrees") for file in ("HEAD", "reftable")
     ]
+    places = [paths.native(f"{own}/{file}") for file in files]
+    for folder, subfolders, names in os.walk(paths.native(own + "/refs/heads")):
+        places += [os.path.join(folder, name) for name in subfolders + names]
+    times = [time for time in map(_written, places) if time is not None]
+    return not times or max(times) >= at
 
 
-def main_tree(worktree: str) -> str | None:
-    """Where a linked worktree's `.git` file leads. A submodule's leads elsewhere, and it stays its own project."""
-    written = _read(worktree + "/.git").removeprefix("gitdir:").strip()
-    target = paths.portable(posixpath.join(worktree, paths.portable(written)))
-    common, is_linked, name = target.rpartition("/worktrees/")
-    if not is_linked or "/" in name:
-        return None
-    return real_path(posixpath.dirname(common) if posixpath.basename(common) in (".git", ".bare") else common)
-
-
-def names_in(folder: str) -> list[str]:
+def _written(path: str) -> int | None:
     try:
-        return sorted(os.listdir(paths.native(folder)))
+        return int(os.path.getmtime(path) * clock.SECOND)
+    except (OSError, ValueError):
+        return None
+
+
+def folders_in(folder: str) -> list[str]:
+    try:
+        with os.scandir(paths.native(folder)) as entries:
+            return sorted(entry.name for entry in entries if _is_folder(entry))
     except (OSError, ValueError):
         return []
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False  # a loop of links
 
 
 def _read(path: str) -> str:

@@ -11,7 +11,7 @@ MAX_LINE = 64 << 20
 MAX_ZSTD_WINDOW = 128 << 20
 
 _CHUNK = 256 << 10  # stays in the processor's cache between the read and the scan
-_FIRST_READ = 64 << 10  # often only a file's head is wanted
+FIRST_READ = 64 << 10  # often only a file's head is wanted
 _MEASURE_FROM = 8 << 20
 # zstd can unpack to 32,768 times its size, so this bounds one step's output at 32 MiB.
 _PACKED_STEP = 1 << 10
@@ -41,7 +41,7 @@ class _Unpacker:
 
     def readinto(self, target: memoryview) -> int:
         while not self._ready:
-            self._packed = self._packed or memoryview(self._file.read(_FIRST_READ))
+            self._packed = self._packed or memoryview(self._file.read(FIRST_READ))
             if not self._packed:
                 if self._frame.eof:
                     return 0
@@ -82,14 +82,14 @@ class Lines:
         self.file.seek(offset)
         return self.file.read(size)
 
-    def runs(self, stop: int | None = None) -> Iterator[tuple[bytearray, int]]:
+    def runs(self, stop: int | None = None, first: int = FIRST_READ) -> Iterator[tuple[bytearray, int]]:
         """Yield the buffer, and how many of its bytes are whole lines, from `offset` up to `stop`.
 
         A plain file can be left at any run and taken up again at any line's start.
         """
         if not self.packed:
             self.file.seek(self.offset)
-        buffer, held, step = self._buffer, 0, _FIRST_READ if self.offset == 0 else _CHUNK
+        buffer, held, step = self._buffer, 0, first if self.offset == 0 else _CHUNK
         while True:
             if held == len(buffer):
                 buffer, held = self._make_room(buffer)
@@ -99,7 +99,7 @@ class Lines:
                 if not count:
                     self.unfinished = bytes(memoryview(buffer)[:held])
                     return
-                held, step = held + count, _CHUNK
+                held, step = held + count, min(_CHUNK, 4 * step)
                 if buffer.find(b"\n", held - count, held) < 0:
                     continue
             if end := buffer.rfind(b"\n", 0, held) + 1:

@@ -1,9 +1,12 @@
 """Keeps as much of what was said as the request allows."""
 
+import re
+
 from worklog.model import Message, Role, Session
 from worklog.reading.request import Depth, Request
 
 _TITLE_SOURCE = 4096
+_PICTURES = re.compile(r"(?:\s*\[Image #\d+\])*\s*")  # what terminals put where one was pasted
 
 
 class Messages:
@@ -23,7 +26,7 @@ class Messages:
     def title(self, prompt: str) -> str:
         if not self._wants_titles:
             return ""
-        line = prompt.lstrip()[: _TITLE_SOURCE + 1].partition("\n")[0]
+        line = _PICTURES.sub("", prompt, count=1)[: _TITLE_SOURCE + 1].partition("\n")[0]
         if len(line) <= _TITLE_SOURCE:
             return line
         # Half a secret would escape masking, so a long line is cut between words where it has any.

@@ -2,12 +2,25 @@
 
 import ntpath
 import posixpath
+from enum import Enum, auto
 
+from worklog import clock
 from worklog.model import Labels, Message, Prompt, Session
 from worklog.reading.marks import Marks
 from worklog.reading.messages import Messages
 from worklog.reading.request import Request
 from worklog.reading.turns import Turns
+
+_ONE_KEY_PRESS = clock.SECOND  # it can leave several records, such as a refusal and an interrupt
+
+
+class Author(Enum):
+    """Who wrote a message in the user's role. docs/hours.md says what each earns."""
+
+    PERSON = auto()  # a prompt, or the start of a headless run
+    ACTION = auto()  # the program worded it, for something that the person did
+    MACHINE = auto()  # a scheduler, another agent or a plugin
+    BACKGROUND = auto()  # a machine's too: the notice of a task that the running turn began
 
 
 class Recorder:
@@ -28,6 +41,7 @@ class Recorder:
         # Where the scan puts the stamps of routine lines that show the agent at work, and of the others.
         self.work_stamps = self.turns.stamps
         self.other_stamps: list[bytes] = []
+        self._last_action = 0
 
     def task(self, at: int) -> None:
         self.turns.begin_task(at)
@@ -39,23 +53,76 @@ class Recorder:
         at: int,
         text: str,
         *,
+        author: Author = Author.PERSON,
         inherited: bool = False,
         headless: bool | None = None,
         steering: bool = False,
+        typed_at: int | None = None,
     ) -> Message | None:
-        """`headless` is for formats that record it per prompt; `steering` joins the running turn."""
-        session = self.session
+        """Any message in the user's role.
+
+        `headless` is for formats that record it per prompt, `steering` joins the running turn, and `typed_at` is
+        for a prompt that waited in a queue until `at`.
+        """
+        if self.session.delegated and author is not Author.BACKGROUND:
+            author = Author.MACHINE
         if not inherited:
-            session.has_messages = True
-            self.turns.prompted(at, steering)
-            if session.delegated:
-                self.line(at)  # an agent wrote it
-            elif self.start <= at < self.end:
-                headless = session.headless if headless is None else headless
-                prompt = Prompt(at, at, self.messages.title(text), headless)
-                session.prompts.append(prompt)
-                self.turns.lasts_until_end(prompt)
-        return self.messages.add("user", at, text, inherited) if self.keeps_text else None
+            self.session.has_messages = True
+            if author is Author.PERSON:
+                self.turns.prompted(at, steering)
+                if prompt := self._keep(self.session.prompts, typed_at or at, headless):
+                    prompt.text = self.messages.title(text)
+                    self.turns.lasts_until_end(prompt)
+            elif author is Author.ACTION:
+                self.action(at, headless=headless, steering=steering)
+            else:
+                self.automatic(at, steering=steering or author is Author.BACKGROUND)
+        return self.show_prompt(at, text, author, inherited) if self.keeps_text else None
+
+    def show_prompt(self, at: int, text: str, author: Author, inherited: bool) -> Message | None:
+        """Without counting it."""
+        if message := self.messages.add("user", at, text, inherited):
+            message.action = author is Author.ACTION
+            message.automatic = author in (Author.MACHINE, Author.BACKGROUND)
+        return message
+
+    def automatic(self, at: int, *, steering: bool = False) -> None:
+        self.turns.prompted(at, steering)
+        if self.start <= at < self.end:
+            self.session.automatic.append(at)
+
+    def action(self, at: int, *, headless: bool | None = None, steering: bool = False) -> Prompt | None:
+        """Something that the person did, and that lasts as a prompt does."""
+        self.turns.prompted(at, steering)
+        if action := self._keep_action(at, headless):
+            self.turns.lasts_until_end(action)
+        return action
+
+    def answer(self, at: int, *, asked_at: int | None = None, headless: bool | None = None) -> None:
+        """The person answered a question, or decided on a plan or a tool. The wait for that was no turn."""
+        self.turns.waited(asked_at, at)
+        self.action(at, headless=headless, steering=True)
+
+    def instant(self, at: int, *, headless: bool | None = None) -> None:
+        """An interrupt or a `!` line. A subagent's may be its parent's doing."""
+        if not self.session.delegated:
+            self._keep_action(at, headless)
+
+    def retract_action(self, action: Prompt) -> None:
+        """A later record has told what it really was."""
+        self.session.actions[:] = [other for other in self.session.actions if other is not action]
+
+    def _keep_action(self, at: int, headless: bool | None) -> Prompt | None:
+        if abs(at - self._last_action) < _ONE_KEY_PRESS:
+            return None
+        self._last_action = at
+        return self._keep(self.session.actions, at, headless)
+
+    def _keep(self, kept: list[Prompt], at: int, headless: bool | None) -> Prompt | None:
+        if not self.start <= at < self.end:
+            return None
+        kept.append(Prompt(at, at, headless=self.session.headless if headless is None else headless))
+        return kept[-1]
 
     def reply(self, at: int, text: str, *, inherited: bool = False) -> Message | None:
         if not inherited:

@@ -5,12 +5,13 @@ import re
 from worklog.errors import reason
 from worklog.notices import Notice, notice
 from worklog.reading import seeking
-from worklog.reading.lines import MAX_LINE, Lines
+from worklog.reading.lines import FIRST_READ, MAX_LINE, Lines
 from worklog.reading.parser import AnyParser
 from worklog.reading.request import Depth
 
 _NOTHING = re.compile(rb"(?!)")
 _SUMMARY_BYTES = 8 << 20
+_FIRST_LINES = 4 << 10
 
 
 class Scan:
@@ -50,7 +51,7 @@ class Scan:
         if request.depth is Depth.CONVERSATION:
             return self.read_on(lines)
         sought = request.depth is not Depth.ACTIVITY
-        for buffer, end in lines.runs():
+        for buffer, end in lines.runs(first=_FIRST_LINES if request.depth is Depth.IDENTITY else FIRST_READ):
             self.feed(buffer, end)
             if parser.identified and request.depth is Depth.IDENTITY:
                 return None

@@ -21,8 +21,8 @@ class Turns:
         self._silence_ends_turns = not catalog.facts(session.source).records_tasks
         self.any_began = False
         self._start: int | None = None
-        self._latest = self._last_end = 0
-        self._is_task = self._has_tasks = False
+        self.latest = self._last_end = 0
+        self._is_task = self._has_tasks = self._was_prompted = False
         self._waiting: list[Prompt] = []
         # The scan puts the stamps of routine lines of work here. They wait until a turn is about to start or end,
         # which is the only time that their order matters.
@@ -33,7 +33,7 @@ class Turns:
         if self.stamps:
             self.catch_up()
         # Prompts that were written just before their own task's start move into it.
-        early = [p for p in self._waiting if p.at >= self._latest and 0 <= at - p.at < _SAME_TURN]
+        early = [p for p in self._waiting if p.at >= self.latest and 0 <= at - p.at < _SAME_TURN]
         if early:
             del self._waiting[-len(early) :]
             at = early[0].at
@@ -49,9 +49,34 @@ class Turns:
             self.catch_up()
         if self._start is None or not (self._is_task or steering):
             self._begin(at)
+        self._was_prompted = True
 
     def lasts_until_end(self, prompt: Prompt) -> None:
         self._waiting.append(prompt)
+
+    def waited(self, asked_at: int | None, until: int) -> None:
+        """The agent asked, at its last line unless `asked_at` says, and did nothing `until` its turn went on."""
+        if self.stamps:
+            self.catch_up()
+        is_task = self._is_task
+        if asked_at is not None and self._start is not None:
+            self.latest = max(self._start, asked_at)
+        self._begin(until)
+        self._is_task = is_task
+
+    def has_work(self) -> bool:
+        """Whether the agent has done anything in the running turn."""
+        if self.stamps:
+            self.catch_up()
+        return self._start is not None and self.latest > self._start
+
+    def start_if_unprompted(self) -> int | None:
+        """The start of a task that has had no message in the user's role."""
+        return self._start if self._is_task and not self._was_prompted else None
+
+    def start_if_just_begun(self, at: int) -> int:
+        """The time that a line which describes its whole turn speaks for."""
+        return self._start if self._start is not None and 0 <= at - self._start < _SAME_TURN else at
 
     def work(self, first: int, last: int) -> None:
         """The agent was busy from `first` to `last`."""
@@ -60,10 +85,10 @@ class Turns:
             if self._has_tasks or last <= self._last_end:
                 return
             self.catch_up()
-        if self._start is None or (self._silence_ends_turns and first - self._latest > _SILENCE):
+        if self._start is None or (self._silence_ends_turns and first - self.latest > _SILENCE):
             self._begin(first)
-        if last > self._latest:
-            self._latest = last
+        if last > self.latest:
+            self.latest = last
 
     def end(self, at: int | None = None) -> None:
         """End the running turn at `at`, or else at the agent's last line."""
@@ -71,7 +96,7 @@ class Turns:
             self.catch_up()
         if self._start is None:
             return
-        end = self._latest if at is None or at < self._latest else at
+        end = self.latest if at is None or at < self.latest else at
         for prompt in self._waiting:
             prompt.until = max(prompt.at, end)
         if self._start < self._request.end and end >= self._request.start:
@@ -99,5 +124,5 @@ class Turns:
     def _begin(self, at: int) -> None:
         if self._start is not None:
             self.end()
-        self._start = self._latest = at
-        self.any_began = True
+        self._start = self.latest = at
+        self.any_began, self._was_prompted = True, False

@@ -14,12 +14,16 @@ Json = dict[str, object]
 
 # A session's fields that `meta` has unless they are empty or false.
 _OPTIONAL = (
+    "user_actions",
+    "automatic_messages",
     "originator",
     "cli_version",
     "parent",
     "forked_from",
     "archived",
     "headless",
+    "recovered",
+    "directories",
     "branch",
     "model",
     "files_changed",

@@ -47,8 +47,8 @@ def report_markdown(report: Report, hints: bool = True) -> str:
         lines += [asked, ""]
         if hints:
             lines += [*(f"- {name}: {escape(place)}" for name, place in places), "", advice, ""]
-    if hints and (hint := outline.prompts_hint(report)):
-        lines += [hint, ""]
+    for hint in outline.hints(report) if hints else ():
+        lines += [escape(hint), ""]
     return _finish(lines, report.warnings)
 
 

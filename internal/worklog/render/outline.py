@@ -95,9 +95,8 @@ def _row(work: Work, project: Project, zone: tzinfo) -> Row:
         branch = "" if about == branch else branch
     counts = ((event.user_messages, "prompt"), (len(work.helpers), "subagent"), (len(changed), "file"))
     details = [event.source, *(words.count(number, noun) for number, noun in counts if number)]
-    return Row(
-        time, title, details + ([branch] if branch else []), files=_file_list(changed, event.directory)
-    )
+    details += filter(None, ("recovered" if event.recovered else "", branch))
+    return Row(time, title, details, files=_file_list(changed, event.directory))
 
 
 def _file_list(changed: list[str], directory: str) -> str:
@@ -134,14 +133,14 @@ def caution(warnings: Sized, document: str = "report") -> str:
     return f"This {document} may be incomplete: {words.count(len(warnings), 'warning')}." if warnings else ""
 
 
-def prompts_hint(report: Report) -> str:
+def hints(report: Report) -> list[str]:
     events = (work.event for day in report.days for own in day.projects for work in own.work)
     unnamed = any(
         isinstance(event, SessionEvent) and not (event.is_named or event.delegated) for event in events
     )
     if not unnamed or report.include_prompts:
-        return ""
-    return "Add --prompts to title unnamed sessions by their first prompt."
+        return report.hints
+    return [*report.hints, "Add --prompts to title unnamed sessions by their first prompt."]
 
 
 def nothing(report: Report) -> tuple[str, list[tuple[str, str]], str]:

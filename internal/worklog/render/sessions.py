@@ -49,6 +49,8 @@ def _speaker(said: Said, zone: tzinfo) -> tuple[str, str]:
     facts = (
         _time(said.time, zone),
         said.phase.replace("_", " "),
+        "automatic" if said.automatic else "",
+        "action" if said.action else "",
         "inherited" if said.inherited else "",
         "undone" if said.undone else "",
     )

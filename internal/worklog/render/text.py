@@ -34,8 +34,8 @@ def report_text(report: Report, terminal: Terminal, hints: bool = True) -> str:
         if hints and places:
             lines += ["Looked in:", *(f"  {line}" for line in table(places, terminal.width)), ""]
         lines += wrap(advice, terminal.width) if hints else []
-    if hints and (hint := outline.prompts_hint(report)):
-        lines.append(terminal.dim(hint))
+    for hint in outline.hints(report) if hints else ():
+        lines += map(terminal.dim, wrap(hint, terminal.width))
     if caution := outline.caution(report.warnings):
         lines.append(terminal.alert(caution))
         if not hints:  # the reader has no stderr to find them on

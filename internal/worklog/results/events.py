@@ -22,6 +22,8 @@ class SessionEvent(Event, frozen=True, kw_only=True):
     kind: ClassVar[str] = "agent_session"
     user_messages: int
     agent_messages: int
+    user_actions: int
+    automatic_messages: int
     tasks: int | None  # None if the agent records none
     originator: str
     cli_version: str
@@ -29,6 +31,8 @@ class SessionEvent(Event, frozen=True, kw_only=True):
     forked_from: str
     archived: bool
     headless: bool
+    recovered: bool
+    directories: list[str]  # of its prompts, if any is not the one that it started in
     branch: str
     model: str
     files_changed: list[str]

@@ -80,6 +80,7 @@ class Report(Struct, frozen=True, kw_only=True):
     range: Range
     days: list[Day]  # only those with something to show
     notices: list[Notice]
+    hints: list[str]  # the `info` notices that are worth a reader's time
     searched: list[Searched]  # empty if a filter was asked for
     is_filtered: bool
     include_prompts: bool

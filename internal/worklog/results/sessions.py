@@ -27,6 +27,8 @@ class Said(Struct, frozen=True, kw_only=True, omit_defaults=True):
     phase: str = ""
     inherited: bool = False
     undone: bool = False
+    automatic: bool = False
+    action: bool = False
 
 
 class Transcript(Struct, frozen=True):

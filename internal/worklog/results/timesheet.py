@@ -80,7 +80,7 @@ class Timesheet(Struct, frozen=True, kw_only=True):
     total: Figures
     amounts: dict[str, Decimal]  # by currency
     notices: list[Notice]
-    reminders: list[Notice]  # of history that will expire; told even where other `info` is not
+    reminders: list[Notice]  # such as of history that will expire; told even where other `info` is not
 
     @property
     def warnings(self) -> list[Notice]:
@@ -98,7 +98,8 @@ class Gap(Struct, frozen=True, kw_only=True):
     start: Seconds
     end: Seconds
     project: Project  # of the work before it
-    agent_was_running: bool
+    agent_was_running: bool = False
+    commit: str | None = None  # the subject of the commit by hand that it is offered for
 
 
 class Gaps(Struct, frozen=True):

@@ -95,6 +95,8 @@ class TimeSettings(Block):
     max_turn: Duration = timedelta(minutes=15)
     padding: Duration = timedelta(minutes=5)
     count_headless: bool | Texts = False
+    count_commits: bool | None = None
+    commit_lead: Duration = timedelta(minutes=30)
 
     @field_validator("count_headless", mode="before")
     @classmethod

@@ -10,7 +10,7 @@ from msgspec import Struct
 from worklog.model import Message
 from worklog.notices import Notice
 from worklog.reading.request import Request
-from worklog.sources.agent import Agent, AnyParsed, Links, Parsed, Trace
+from worklog.sources.agent import Agent, AnyParsed, Links, Listed, Parsed, Related, Trace
 
 
 class Follower(Protocol[Links]):
@@ -96,6 +96,14 @@ class ReadsInWorkers(Agent[Links]):
     @abstractmethod
     def effort(self, trace: Trace, request: Request) -> int:
         """About how many bytes reading it will take."""
+
+
+class Recovering(Agent[Links]):
+    """It keeps a list of what was typed, which outlives its traces."""
+
+    @abstractmethod
+    def recover(self, listed: Listed, request: Request) -> Related:
+        """The sessions in the window that have no trace, with their prompts marked as recovered."""
 
 
 class Retention(Struct, frozen=True, kw_only=True):

@@ -34,6 +34,7 @@ class Listed(Struct, frozen=True, kw_only=True):
     missing: list[Notice]  # of the places that do not exist
     skipped: list[Notice]  # of the files and folders that could not be read
     folders: dict[str, int]  # those that were listed, with their mtimes
+    names: list[str] = []  # of all of its files, however old, where it is `Recovering`
 
     @property
     def notices(self) -> list[Notice]:

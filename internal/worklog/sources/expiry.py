@@ -15,7 +15,7 @@ def _how_to_keep(retention: Retention) -> str:
     return f"{retention.remedy}, or enable the ledger and run `worklog ledger save`"
 
 
-def expired(agent: Expiring, when: Range, saved: list[Stretch], now: int) -> list[Notice]:
+def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: int, now: int) -> list[Notice]:
     """A warning if part of the range is past the period and outside the stretches that the ledger saved."""
     if (retention := agent.retention()) is None:
         return []
@@ -31,6 +31,9 @@ def expired(agent: Expiring, when: Range, saved: list[Stretch], now: int) -> lis
         if saved
         else f"To keep them from now on, {_how_to_keep(retention)}."
     )
+    if recovered:
+        prompts = "1 prompt was" if recovered == 1 else f"{recovered} prompts were"
+        remedy = f"{prompts} recovered from its list of input, without the length of any turn. {remedy}"
     message = (
         f"{retention.program} deletes transcripts after {retention.period // clock.DAY} days, "
         f"so its sessions of {' to '.join(days)} may be missing. {remedy}"

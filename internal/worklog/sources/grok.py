@@ -13,6 +13,7 @@ from worklog.model import Message, Session
 from worklog.notices import Notice, notice
 from worklog.reading.documents import read_document
 from worklog.reading.parser import Parser
+from worklog.reading.recorder import Author
 from worklog.reading.records import Decoder, NotObject, table, tables, text
 from worklog.reading.request import Request
 from worklog.sources.agent import Parsed, Related, Trace
@@ -31,6 +32,8 @@ class Update(Struct, gc=False, rename={"meta": "_meta"}):
     target_prompt_index: object = None
     parent_session_id: object = None
     child_session_id: object = None
+    description: object = None
+    stop_reason: object = None
 
 
 class Params(Struct, gc=False, rename={"meta": "_meta"}):
@@ -62,6 +65,8 @@ class GrokParser(Parser[Line, Parents]):
         self._streams: dict[object, Message | None] = {}
         self._edits: dict[str, list[tuple[int, str]]] = {}
         self._spawned: Parents = {}
+        self._scheduled: set[str] = set()  # the subagents that a schedule began
+        self._schedule_reports = False  # the next notice is that of one of those
         self._describe(Path(path).parent)
         self.identified = True
 
@@ -117,10 +122,26 @@ class GrokParser(Parser[Line, Parents]):
             self._user(at, update, own)
         elif kind == "agent_message_chunk":
             self._agent(at, text(table(update.content).get("text")), meta.get("streamStartMs"), own)
-        elif kind == "subagent_spawned":
-            self._spawned[text(update.child_session_id)] = text(update.parent_session_id)
+        elif kind in ("subagent_spawned", "subagent_finished"):
+            self._subagent(update)
+        elif own and kind == "turn_completed" and update.stop_reason == "cancelled":
+            self.recorder.instant(at)
         elif own and kind in ("tool_call", "tool_call_update"):
             self._tool(at, update)
+
+    def _subagent(self, update: Update) -> None:
+        child = text(update.child_session_id)
+        if update.sessionUpdate == "subagent_finished":
+            self._schedule_reports = child in self._scheduled
+            return
+        self._spawned[child] = text(update.parent_session_id)
+        if text(update.description).startswith("loop: "):
+            self._scheduled.add(child)
+
+    def _author(self, meta: dict[str, object]) -> Author:
+        if meta.get("hideFromScrollback"):
+            return Author.MACHINE if self._schedule_reports else Author.BACKGROUND
+        return Author.MACHINE if meta.get("hostTurn") else Author.PERSON
 
     def _is_own(self, at: int, event: str) -> bool:
         maker = event.rpartition("-")[0]
@@ -130,20 +151,22 @@ class GrokParser(Parser[Line, Parents]):
 
     def _user(self, at: int, update: Update, own: bool) -> None:
         recorder, meta, content = self.recorder, table(update.meta), table(update.content)
-        index, said = meta.get("promptIndex"), typed(text(content.get("text")))
+        index, author, whole = meta.get("promptIndex"), self._author(meta), text(content.get("text"))
+        said = typed(whole) if author is Author.PERSON else whole
         self._prompt_index = index if isinstance(index, int) else self._prompt_index
         self._steerable = self._steerable or index is not None
-        is_shell_line = bool(table(content.get("_meta")).get("bash_command"))
-        if is_shell_line and own:
-            recorder.end_turn()
-        if is_shell_line or meta.get("hideFromScrollback") or meta.get("hostTurn"):
+        if table(content.get("_meta")).get("bash_command"):
             self._prompt_run = None
-        elif self._prompt_run and self._prompt_run[0] == index:
+            if own:
+                recorder.end_turn()
+                recorder.instant(at)
+        elif self._prompt_run and self._prompt_run[0] == (index, author):
             if (message := self._prompt_run[1]) and said:
                 message.text = f"{message.text}\n\n{said}".lstrip()
-        elif said or content.get("type") != "text":
-            message = recorder.prompt(at, said, inherited=not own, steering=index is None and self._steerable)
-            self._prompt_run = index, self._numbered(message)
+        elif said is not None or content.get("type") != "text":
+            steering = index is None and self._steerable
+            message = recorder.prompt(at, said or "", author=author, inherited=not own, steering=steering)
+            self._prompt_run = (index, author), self._numbered(message)
             if own:
                 recorder.label(self.session.models, at, meta.get("modelId"))
 

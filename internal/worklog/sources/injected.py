@@ -4,29 +4,35 @@ import re
 
 _TAGS = (
     "environment_context|user_instructions|turn_aborted|subagent_notification|user_shell_command"
-    "|user_action|codex_internal_context|system-reminder|ide_[a-z_]+"
+    "|user_action|codex_internal_context|system-reminder|ide_[a-z_]+|in-app-browser-context"
 )
 _OPENING = re.compile(rf"\s*(?:<({_TAGS})(?:\s[^>]{{0,500}})?>|# AGENTS\.md instructions)")
-_EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+# Editors and the desktop app list what is attached or open, and put the typed words under a heading.
+_LIST = re.compile(
+    r"\s*(?:# (?:Context from my IDE setup|Files mentioned by the user|In app browser):|## My request)"
+)
+_REQUEST = re.compile(r"## My request(?: for Codex)?:")
 
 
-def typed(text: str) -> str:
-    """The text after any injected blocks; empty if it is all injected."""
+def typed(text: str) -> str | None:
+    """The text after any injected blocks and lists; None if it is all injected. A list may come with no words."""
     if text[:1].isalnum():
         return text
     start = 0
-    while found := _OPENING.match(text, start):
-        closing = f"</{found[1] or 'INSTRUCTIONS'}>"
-        start = text.find(closing, found.end())
+    while opening := _OPENING.match(text, start):
+        closing = f"</{opening[1] or 'INSTRUCTIONS'}>"
+        start = text.find(closing, opening.end())
         if start < 0:
-            return ""
+            return None
         start += len(closing)
     if start:
         text = text[start:].lstrip()
-    if text.startswith(_EDITOR_CONTEXT) and _EDITOR_REQUEST in text:
-        return text.partition(_EDITOR_REQUEST)[2].lstrip()
-    return text
+    if _LIST.match(text) and (request := _REQUEST.search(text)):
+        return text[request.end() :].lstrip()
+    return text or None
 
 
-def typed_blocks(blocks: list[str]) -> str:
-    return "\n\n".join(filter(None, map(typed, blocks)))
+def typed_blocks(blocks: list[str]) -> str | None:
+    """None if none of them was typed."""
+    words = [said for said in map(typed, blocks) if said is not None]
+    return "\n\n".join(filter(None, words)) if words else None

@@ -49,7 +49,11 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         walker = Walker(self.name)
         traces = [trace for place in self.places() for trace in self.recent(walker, place, request)]
         return Listed(
-            traces=traces, missing=self.missing_places(), skipped=walker.skipped, folders=walker.folders
+            traces=traces,
+            missing=self.missing_places(),
+            skipped=walker.skipped,
+            folders=walker.folders,
+            names=walker.names,
         )
 
     def recent(

@@ -13,6 +13,7 @@ from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, NotObject, table, tables, text, text_blocks
 from worklog.reading.request import Request
+from worklog.sources.agent import Trace
 from worklog.sources.injected import typed_blocks
 from worklog.sources.jsonl import JsonlAgent
 
@@ -22,7 +23,9 @@ class Body(Struct, gc=False):
     content: object = None
     model: object = None
     toolCallId: object = None
+    toolName: object = None
     isError: object = None
+    stopReason: object = None
 
 
 class Line(Struct, gc=False):
@@ -34,10 +37,16 @@ class Line(Struct, gc=False):
     name: object = None
     cwd: object = None
     parentSession: object = None
+    branchedFrom: object = None  # its name in December 2025
 
 
 # Written at launch, perhaps long before any work.
 _BOOKKEEPING = ("model_change", "thinking_level_change", "session_info", "label")
+# Extensions' subagents write ordinary sessions. They are known by their folder, their name or their first prompt.
+_PARENTS_FOLDER = re.compile(r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]")
+_SUBAGENTS_NAME = re.compile(r"subagent-\S+-\w+-\d+")
+_SUBAGENTS_TASK = "<!-- pi-herdr-task:"
+_SKILL = re.compile(r'<skill name="([^"]*)"')
 
 
 class PiParser(Parser[Line, None]):
@@ -48,6 +57,9 @@ class PiParser(Parser[Line, None]):
         super().__init__(path, session, request)
         self._edits: dict[str, tuple[int, str]] = {}
         self._branches = Branches()
+        self._is_busy = False  # the agent has yet to answer, or has called a tool
+        if parents := _PARENTS_FOLDER.findall(path):
+            session.parent, session.delegated = parents[-1], True
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
@@ -56,6 +68,16 @@ class PiParser(Parser[Line, None]):
     def feed_title(self, record: Line) -> None:
         if record.type == "session_info":
             self.session.title = text(record.name)
+            if _SUBAGENTS_NAME.fullmatch(self.session.title):
+                self._was_delegated()
+
+    def _was_delegated(self) -> None:
+        """The name may be given after the first prompt."""
+        session = self.session
+        session.automatic += [prompt.at for prompt in session.prompts]
+        session.delegated, session.prompts, session.actions = True, [], []
+        for message in session.messages:
+            message.automatic = message.role == "user"
 
     def feed(self, record: Line) -> None:
         session, at = self.session, self.time_of(record)
@@ -70,6 +92,8 @@ class PiParser(Parser[Line, None]):
         if own and record.type not in _BOOKKEEPING:
             self.settled, self.first_time = True, self.first_time or at
             self.recorder.line(at)
+        if own and record.type == "custom_message":
+            self.recorder.automatic(at, steering=self._is_busy)
         message = self._message(at, body, own)
         if self.recorder.keeps_text:
             self._branches.add(text(record.id), text(record.parentId), message, forks=True)
@@ -80,19 +104,28 @@ class PiParser(Parser[Line, None]):
             session, self.identified = self.session, True
             session.id, session.cwd = text(header.id) or session.id, text(header.cwd)
             session.created = at or 0
-            if source := text(header.parentSession):
+            if source := text(header.parentSession) or text(header.branchedFrom):
                 session.forked_from = Pi.id_of("", re.split(r"[\\/]", source)[-1])
 
     def _message(self, at: int, body: Body, own: bool) -> Message | None:
         recorder = self.recorder
-        if body.role == "user" and ((said := typed_blocks(text_blocks(body.content))) or _is_picture(body)):
+        if body.role == "user" and (said := _typed(body)) is not None:
+            if not self.session.has_messages and said.startswith(_SUBAGENTS_TASK):
+                self.session.delegated = True
+            self._is_busy = True
             return recorder.prompt(at, said, inherited=not own)
         if body.role == "assistant":
             if own:
                 self._at_work(at, body)
             said = "\n\n".join(text_blocks(body.content))
             return recorder.reply(at, said, inherited=not own) if said else None
-        if own and body.role == "toolResult":
+        if own and body.role == "bashExecution":
+            if not self._is_busy:
+                recorder.end_turn()
+            recorder.instant(at)
+        elif own and body.role == "toolResult":
+            if body.toolName == "ask_user_question" and body.isError is not True:
+                recorder.answer(at)
             recorder.work(at, at)
             if (change := self._edits.pop(text(body.toolCallId), None)) and body.isError is True:
                 recorder.retract_file(change)
@@ -102,6 +135,9 @@ class PiParser(Parser[Line, None]):
         recorder = self.recorder
         recorder.work(at, at)
         recorder.label(self.session.models, at, body.model)
+        self._is_busy = body.stopReason == "toolUse"
+        if body.stopReason == "aborted":
+            recorder.instant(at)
         for block in tables(body.content):
             path = text(table(block.get("arguments")).get("path"))
             if path and block.get("type") == "toolCall" and block.get("name") in ("edit", "write"):
@@ -114,8 +150,15 @@ class PiParser(Parser[Line, None]):
         return None
 
 
-def _is_picture(body: Body) -> bool:
-    return any(block.get("type") == "image" for block in tables(body.content))
+def _typed(body: Body) -> str | None:
+    """None for injected context; empty for a picture with no words. A skill is stored whole."""
+    said = typed_blocks(text_blocks(body.content))
+    if said is None:
+        return "" if any(block.get("type") == "image" for block in tables(body.content)) else None
+    if skill := _SKILL.match(said):
+        _, is_closed, arguments = said.rpartition("</skill>")
+        return f"/skill:{skill[1]} {arguments.strip() if is_closed else ''}".rstrip()
+    return said
 
 
 class Pi(JsonlAgent[None]):
@@ -140,5 +183,5 @@ class Pi(JsonlAgent[None]):
         first = [self.home() / os.path.expanduser(moved)] if moved and "\0" not in moved else []
         return first + super().places()
 
-    def may_be_child(self, trace: object) -> bool:
-        return False
+    def may_be_child(self, trace: Trace) -> bool:
+        return bool(_PARENTS_FOLDER.search(trace.path))

@@ -29,6 +29,8 @@ def statement(sheet: Timesheet) -> list[tuple[str, str]]:
     counted = sheet.rules.count_headless
     headless = str(counted).lower() if isinstance(counted, bool) else " ".join(counted)
     time = lengths(sheet.rules) | {"count_headless": headless or "false"}
+    if sheet.rules.count_commits:
+        time |= {"count_commits": "true", "commit_lead": clock.spelled(sheet.rules.commit_lead)}
     return [
         ("Period", words.range_name(sheet.range)),
         ("Zone", str(sheet.range.tz)),

@@ -156,7 +156,16 @@ def manual_rows(gaps: Gaps) -> str:
         project = gap.project
         name = project.name if project.label == project.name else project.path
         note = "Agent was running" if gap.agent_was_running else "No agent was running"
-        rows.append((start.date(), _time_cell(start), _time_cell(end), name, project.client, note))
+        rows.append(
+            (
+                start.date(),
+                _time_cell(start),
+                _time_cell(end),
+                name,
+                project.client,
+                note if gap.commit is None else gap.commit,
+            )
+        )
     return _write("date,start,end,project,client,note", rows, "'").replace("\r\n", "\n")
 
 

@@ -5,6 +5,7 @@ from worklog.clock import Seconds
 from worklog.render.json import SCHEMA, Json, document, notice_json, range_json
 from worklog.render.timesheet.basis import lengths
 from worklog.results.timesheet import ClientTotal, Evidence, Figures, Row, Timesheet
+from worklog.rules import TimeRules
 
 
 def timesheet_json(sheet: Timesheet) -> str:
@@ -14,13 +15,20 @@ def timesheet_json(sheet: Timesheet) -> str:
             "version": sheet.version,
             "range": range_json(sheet.range),
             "by": "span" if sheet.by_span else "day",
-            "time": {**lengths(sheet.rules), "count_headless": sheet.rules.count_headless},
+            "time": _time_settings(sheet.rules),
             "rows": list(map(_row, sheet.rows)),
             "clients": list(map(_client, sheet.clients)),
             "totals": _times(sheet.total) | {"amounts": sheet.amounts},
             "warnings": list(map(notice_json, sheet.notices + sheet.reminders)),
         }
     )
+
+
+def _time_settings(rules: TimeRules) -> Json:
+    settings: Json = {**lengths(rules), "count_headless": rules.count_headless}
+    if rules.count_commits:
+        settings |= {"count_commits": True, "commit_lead": clock.spelled(rules.commit_lead)}
+    return settings
 
 
 def _stretch(start: Seconds, end: Seconds) -> Json:

@@ -1,5 +1,6 @@
 """Finds Claude Code's transcripts and relates them to each other."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,17 +11,18 @@ from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Request
-from worklog.sources.abilities import Expiring, Retention
-from worklog.sources.agent import Parsed, Related, Trace
+from worklog.reading.scan import Scan
+from worklog.sources.abilities import Expiring, Recovering, Retention
+from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.claude_code.links import TranscriptLinks
-from worklog.sources.jsonl import JsonlAgent
+from worklog.sources.jsonl import FROZEN_MTIME, JsonlAgent
 
 _USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
 
 Part = Parsed[TranscriptLinks]
 
 
-class ClaudeCode(JsonlAgent[TranscriptLinks], Expiring):
+class ClaudeCode(JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Expiring):
     history, depth = "projects", 5
 
     @staticmethod
@@ -74,6 +76,19 @@ class ClaudeCode(JsonlAgent[TranscriptLinks], Expiring):
             sessions.append(session)
         return Related(sessions)
 
+    def recover(self, listed: Listed, request: Request) -> Related:
+        related = Related([])
+        for history in dict.fromkeys(
+            os.path.realpath(place.parent / "history.jsonl") for place in self.places()
+        ):
+            if _written(history) >= request.start - FROZEN_MTIME:
+                from worklog.sources.claude_code.history import HistoryParser
+
+                parser = HistoryParser(history, request, {self.id_of("", name) for name in listed.names})
+                related.notices.extend(Scan(parser).run())
+                related.sessions.extend(parser.links())
+        return related
+
     def retention(self) -> Retention | None:
         place = self.places()[0]
         if not os.path.isdir(place):
@@ -92,6 +107,13 @@ class ClaudeCode(JsonlAgent[TranscriptLinks], Expiring):
         place = str(self.places()[0]) + os.sep
         traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(place))
         return [self.last_active(trace) for trace in traces if not self.may_be_child(trace)]
+
+
+def _written(path: str) -> float:
+    try:
+        return os.path.getmtime(path) * clock.SECOND
+    except OSError:
+        return -math.inf
 
 
 def _original_first(part: Part) -> tuple[bool, int, str]:

@@ -3,78 +3,20 @@
 import os
 import re
 
-from msgspec import Struct
-
 from worklog import clock
 from worklog.model import Message, Session
 from worklog.reading.branches import Branches
 from worklog.reading.parser import Parser
-from worklog.reading.records import Decoder, NotObject, table, text, text_blocks
+from worklog.reading.records import Decoder, table, text
 from worklog.reading.request import Request
+from worklog.sources.claude_code.lines import Block, Body, Input, Line, blocks_of, texts_of
 from worklog.sources.claude_code.links import TranscriptLinks
-from worklog.sources.injected import typed_blocks
-
-
-class Input(Struct, gc=False):
-    file_path: object = None
-    notebook_path: object = None
-
-
-class Block(Struct, gc=False):
-    type: object = None
-    text: object = None
-    id: object = None
-    name: object = None
-    input: Input | NotObject = None
-    tool_use_id: object = None
-    is_error: object = None
-
-
-class Body(Struct, gc=False):
-    id: object = None
-    model: object = None
-    content: list[Block | NotObject] | dict[str, object] | str | float | bool | None = None
-
-
-class Attachment(Struct, gc=False):
-    type: object = None
-    commandMode: object = None
-    prompt: object = None
-    origin: object = None
-
-
-class Line(Struct, gc=False):
-    parentUuid: object = None
-    isSidechain: object = None
-    type: object = None
-    message: Body | NotObject = None
-    uuid: object = None
-    timestamp: object = None
-    cwd: object = None
-    gitBranch: object = None
-    attachment: Attachment | NotObject = None
-    entrypoint: object = None
-    version: object = None
-    sessionId: object = None
-    logicalParentUuid: object = None
-    requestSessionId: object = None
-    forkedFrom: object = None
-    origin: object = None
-    subtype: object = None
-    isMeta: object = None
-    isCompactSummary: object = None
-    snapshot: object = None
-    customTitle: object = None
-    aiTitle: object = None
-    summary: object = None
-    leafUuid: object = None
-
+from worklog.sources.claude_code.user_side import UserSide
 
 _CONVERSATION = ("user", "assistant", "attachment", "system")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_USER_ACTIONS = ("[Request interrupted", "<command-name>", "<bash-input>")
-_NOT_PROMPTS = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>")
 _COPY_TOLERANCE = clock.SECOND
+_NO_BODY = Body()
 
 
 class TranscriptParser(Parser[Line, TranscriptLinks]):
@@ -88,7 +30,7 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         super().__init__(path, session, request)
         session.delegated = os.path.basename(path).startswith("agent-")
         self._forked_at = 0
-        self._begun = self._is_warmup = self._titled_by_summary = False
+        self._begun = self._titled_by_summary = False
         self._titles = {"custom-title": "", "ai-title": ""}
         self._summaries: list[tuple[str, str]] = []
         self._lines: set[str] = set()
@@ -97,6 +39,9 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         self._edits: dict[str, tuple[int, str]] = {}
         self._replies: dict[str, Message] = {}
         self._branches = Branches()
+        self._user_side = UserSide(self.recorder, self._keys)
+        self._cwd: object = None
+        self._branch: object = None
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
@@ -108,7 +53,7 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         elif record.type == "summary" and (summary := text(record.summary)):
             self._summaries.append((text(record.leafUuid), summary))
 
-    def feed(self, record: Line) -> None:
+    def feed(self, record: Line) -> None:  # noqa: C901 (each call here would be paid per line)
         kind = record.type
         if kind not in _CONVERSATION:
             return self._bookkeeping(record)
@@ -121,7 +66,7 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
             return None
         body = record.message if isinstance(record.message, Body) else _NO_BODY
         if at is None:
-            self.undated += kind in ("user", "assistant") and bool(_texts(body))
+            self.undated += kind in ("user", "assistant") and bool(texts_of(body))
             return None
         own = not record.forkedFrom and at >= self._forked_at - _COPY_TOLERANCE
         if not own:
@@ -130,16 +75,24 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
             if not self.settled:
                 self._identify(record)
             self.recorder.line(at)
-            self.recorder.label(self.session.branches, at, record.gitBranch)
+            if record.cwd != self._cwd or record.gitBranch != self._branch:
+                self._note_place(at, record)
         message = None
         if kind == "assistant":
             message = self._assistant(at, uuid, body, own)
-        elif kind == "user":
-            message = self._user(at, uuid, record, body, own)
-        elif kind == "attachment":
-            message = self._attachment(at, uuid, record, own)
-        elif own and record.subtype == "turn_duration":
-            self.recorder.work(at, at)
+        elif kind == "system":
+            if own:
+                self._user_side.system_line(at, record)
+        elif kind == "user" and (
+            results := [block for block in blocks_of(body) if block.type == "tool_result"]
+        ):
+            self._tool_results(at, record, results, own)
+        elif uuid not in self._keys and uuid not in self._seen:
+            if kind == "user":
+                message = self._user_side.user_line(at, record, body, own)
+            else:
+                message = self._user_side.attachment(at, record, own)
+            self.settled = self._user_side.has_begun
         if self.recorder.keeps_text and uuid not in self._seen:
             self._seen.update([uuid] if uuid else [])
             parent = text(record.parentUuid) or text(record.logicalParentUuid)
@@ -149,10 +102,15 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         return None
 
     def _bookkeeping(self, record: Line) -> None:
-        self.feed_title(record)
-        if not self._begun and record.type in ("queue-operation", "file-history-snapshot"):
+        if record.type not in ("queue-operation", "file-history-snapshot", "call-started"):
+            return self.feed_title(record)
+        if not self._begun:
             stamp = record.timestamp or table(record.snapshot).get("timestamp")
-            self._forked_at = max(self._forked_at, clock.from_iso(stamp) or 0)
+            if record.type != "call-started":
+                self._forked_at = max(self._forked_at, clock.from_iso(stamp) or 0)
+        elif (at := clock.from_iso(record.timestamp)) and at >= self._forked_at:
+            self._user_side.bookkeeping(at, record)
+        return None
 
     def _begin(self, record: Line, at: int | None) -> None:
         self._begun, self.first_time = True, at
@@ -165,17 +123,18 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
             self.session.parent = text(record.sessionId) or _owner(self.path)
 
     def _identify(self, record: Line) -> None:
-        session = self.session
+        session, entry_point = self.session, text(record.entrypoint)
         session.cwd = session.cwd or text(record.cwd)
         session.cli_version = session.cli_version or text(record.version)
         session.created = session.created or clock.from_iso(record.timestamp) or 0
-        self._enter(text(record.entrypoint))
-        self.identified = True
-
-    def _enter(self, entry_point: str) -> None:
-        session = self.session
         session.originator, session.headless = entry_point, entry_point.startswith("sdk")
         session.entry_point = "subagent" if session.delegated else entry_point
+        self.identified = True
+
+    def _note_place(self, at: int, record: Line) -> None:
+        self._cwd, self._branch = record.cwd, record.gitBranch
+        self.recorder.label(self.session.directories, at, record.cwd)
+        self.recorder.label(self.session.branches, at, record.gitBranch)
 
     def _note_origin(self, record: Line) -> None:
         marks = (table(record.forkedFrom).get("sessionId"), record.requestSessionId, record.sessionId)
@@ -183,67 +142,28 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         if origin and not self.session.delegated:
             self.session.forked_from = origin
 
-    def _user(self, at: int, uuid: str, record: Line, body: Body, own: bool) -> Message | None:
-        recorder = self.recorder
-        results = [block for block in _blocks(body) if block.type == "tool_result"]
-        if results:
-            if own:
-                recorder.work(at, at)
-            for result in results:
-                change = self._edits.pop(text(result.tool_use_id), None)
-                if change and result.is_error is True:
-                    recorder.retract_file(change)
-            return None
-        if record.isMeta is True or record.isCompactSummary is True:
-            return None
-        said = typed_blocks(_texts(body))
-        if said.startswith(_USER_ACTIONS):
-            # The person is back; a reply to this is not part of the last prompt's turn.
-            if own:
-                recorder.end_turn()
-        elif said and not said.startswith(_NOT_PROMPTS) and _is_human(record.origin):
-            return self._prompt(at, uuid, record, _command_line(said), own)
-        return None
-
-    def _attachment(self, at: int, uuid: str, record: Line, own: bool) -> Message | None:
-        queued = record.attachment
-        if not isinstance(queued, Attachment) or (queued.type, queued.commandMode) != (
-            "queued_command",
-            "prompt",
-        ):
-            return None
-        said = typed_blocks(text_blocks(queued.prompt))
-        if not said or said.startswith(_NOT_PROMPTS) or not _is_human(queued.origin):
-            return None
-        return self._prompt(at, uuid, record, said, own, steering=True)
-
-    def _prompt(
-        self, at: int, uuid: str, record: Line, said: str, own: bool, steering: bool = False
-    ) -> Message | None:
-        if uuid in self._keys or uuid in self._seen:
-            return None
-        headless = text(record.entrypoint).startswith("sdk") and table(record.origin).get("kind") != "human"
+    def _tool_results(self, at: int, record: Line, results: list[Block], own: bool) -> None:
         if own:
-            if not self.session.has_messages:
-                self._is_warmup = self.session.delegated and said == "Warmup"
-            self._remember(uuid, at)
-            if not self.settled:
-                self.settled, self.session.headless = True, headless
-        return self.recorder.prompt(at, said, inherited=not own, headless=headless, steering=steering)
+            self._user_side.tool_result(at, record, results[0])
+        for result in results:
+            change = self._edits.pop(text(result.tool_use_id), None)
+            if change and result.is_error is True:
+                self.recorder.retract_file(change)
 
     def _assistant(self, at: int, uuid: str, body: Body, own: bool) -> Message | None:
         """A reply is written as one line per block, and counts at the first that has text."""
         recorder, key = self.recorder, text(body.id) or uuid
         if body.model == "<synthetic>":
             return None
-        texts, message = _texts(body), None
+        texts, message = texts_of(body), None
         if own:
             recorder.work(at, at)
             recorder.label(self.session.models, at, body.model)
             if texts and key not in self._keys:
-                self._remember(key, at)
+                if key:
+                    self._keys[key] = at
                 recorder.count_reply(at)
-            for block in _blocks(body):
+            for block in blocks_of(body):
                 if block.name in _EDITORS and isinstance(block.input, Input):
                     path = text(block.input.file_path) or text(block.input.notebook_path)
                     if path:
@@ -255,10 +175,6 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
                 self._replies[key] = message
         return message
 
-    def _remember(self, key: str, at: int) -> None:
-        if key:
-            self._keys[key] = at
-
     def refresh(self) -> None:
         described = [summary for line, summary in self._summaries if not line or line in self._lines]
         self.session.title = (
@@ -269,43 +185,11 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
     def links(self) -> TranscriptLinks:
         start, end = self.request.start, self.request.end
         keys = {key: at for key, at in self._keys.items() if start <= at < end}
-        return TranscriptLinks(
-            keys, self._summaries, set() if self.session.title else self._lines, self._is_warmup
-        )
-
-
-_NO_BODY = Body()
-
-
-def _blocks(body: Body) -> list[Block]:
-    return (
-        [block for block in body.content if isinstance(block, Block)]
-        if isinstance(body.content, list)
-        else []
-    )
-
-
-def _texts(body: Body) -> list[str]:
-    if isinstance(body.content, str):
-        return text_blocks(body.content)
-    return [said for block in _blocks(body) if block.type == "text" and (said := text(block.text)).strip()]
-
-
-def _is_human(origin: object) -> bool:
-    return table(origin).get("kind") != "task-notification"
-
-
-def _command_line(said: str) -> str:
-    """A custom slash command, as it was typed."""
-    if not said.startswith("<command-message>"):
-        return said
-    parts = [
-        said.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0] for tag in ("command-name", "command-args")
-    ]
-    return " ".join(filter(None, parts)) or said
+        lines = set() if self.session.title else self._lines
+        return TranscriptLinks(keys, self._summaries, lines, is_warmup=self._user_side.is_warmup)
 
 
 def _owner(path: str) -> str:
     """The session in whose folder a subagent's file lies."""
-    above, found, _ = path.rpartition(f"{os.sep}subagents{os.sep}")
-    return os.path.basename(above) if found else ""
+    above, is_inside, _ = path.rpartition(f"{os.sep}subagents{os.sep}")
+    return os.path.basename(above) if is_inside else ""

@@ -4,6 +4,8 @@ from worklog.model import Session
 from worklog.reading.records import table, text
 from worklog.sources.codex.lines import Payload
 
+DRIVEN_BY_AGENTS = ("Claude Code",)  # originators
+
 
 def describe(session: Session, meta: Payload) -> None:
     git = table(meta.git)
@@ -25,4 +27,4 @@ def describe_source(session: Session, source: object) -> None:
         session.delegated, session.internal = True, spawn is None
     session.delegated = session.delegated or bool(session.parent)
     # An MCP client is another agent, not a person.
-    session.headless = source in ("exec", "mcp") or session.originator == "codex_exec"
+    session.headless = source in ("exec", "mcp") or session.originator in ("codex_exec", *DRIVEN_BY_AGENTS)

@@ -13,6 +13,8 @@ class Item(Struct, gc=False):
     phase: object = None
     changes: object = None
     status: object = None
+    source: object = None
+    text: object = None
 
 
 class Payload(Struct, gc=False):
@@ -29,7 +31,15 @@ class Payload(Struct, gc=False):
     changes: object = None
     success: object = None
     output: object = None
+    call_id: object = None
+    name: object = None
+    role: object = None
+    content: object = None
+    reason: object = None
+    turn_attribution: object = None
+    started_at_ms: object = None
     # The rest is in session_meta only.
+    thread_source: object = None
     id: object = None
     timestamp: object = None
     originator: object = None
@@ -75,19 +85,37 @@ _PATCH_REPORT_START = (
     r'Success\. U|\{\\"output\\":\\"Success\. U|Exit code: 0\\nWall time: [^\\]*+\\nOutput:\\nSuccess\. U'
 )
 
+QUESTION_TOOL = "request_user_input"
+ANSWERS, ABORTED = '{"answers":', "aborted by user"  # how a question's output starts
+
+
+def _any_of(kinds: tuple[str, ...], but: str = "") -> str:
+    return f'(?:{"|".join(kind for kind in kinds if kind != but)})"'
+
+
+_ID = r'(?:,"id":(?:"[^"]*"|null))?'
+# Each kind that may be the person's doing is routine only where its first bytes show that it is not.
+_ROUTINE_RESPONSES = (
+    _any_of(WORK_RESPONSES, but="function_call"),
+    rf'function_call"{_ID},"name":"(?!{QUESTION_TOOL}")',
+    rf'{_any_of(TOOL_OUTPUTS)}{_ID},"call_id":"[^"]*",'
+    rf'"output":(?:\[|"(?!{_PATCH_REPORT_START}|\{{\\"answers\\":|{ABORTED}))',
+    rf'(?:message"{_ID},"role":"(?:assistant"|developer"|user","content":\[\{{"type":"input_text","text":"'
+    r'(?!<codex_internal_context|<user_shell_command))|additional_tools")()',
+)
+_ROUTINE_ITEMS = (
+    _any_of(WORK_ITEMS, but="CommandExecution"),
+    r'CommandExecution".*?,"source":"(?!user_shell")[^"]*","status":"(?!declined")',
+)
+
 ROUTINE = re.compile(
     (
         r'(?s)\{"timestamp":"(.{10}T.{12}Z)","(?:type|ordinal":[0-9]+,"type)":"(?:'
-        r'response_item","payload":\{"type":"(?:'
-        rf'(?:{"|".join(WORK_RESPONSES)})"'
-        rf'|(?:{"|".join(TOOL_OUTPUTS)})","(?:call_id|id":"[^"]*","call_id)":"[^"]*",'
-        rf'"output":(?:\[|"(?!{_PATCH_REPORT_START}))'
-        r'|(?:message|additional_tools)"())'
-        r'|event_msg","payload":\{"type":"(?:'
-        rf'(?:{"|".join(WORK_EVENTS)})"'
+        rf'response_item","payload":\{{"type":"(?:{"|".join(_ROUTINE_RESPONSES)})'
+        rf'|event_msg","payload":\{{"type":"(?:{_any_of(WORK_EVENTS)}'
         r'|item_completed","thread_id":"[^"]*","turn_id":"[^"]*","item":\{"type":"'
-        rf'(?:{"|".join(WORK_ITEMS)})")'
-        rf'|(?:{"|".join(WORK_LINES)})"'
+        rf"(?:{'|'.join(_ROUTINE_ITEMS)}))"
+        rf"|{_any_of(WORK_LINES)}"
         r'|(?:world_state|compacted)"())'
     ).encode()
 )

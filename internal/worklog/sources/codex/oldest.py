@@ -36,5 +36,5 @@ def take_body(session: Session, line: Line, dialogue: Dialogue, patches: Patches
 
 def _directory(line: Line) -> str:
     """From the context that was injected before the first prompt."""
-    injected = (block for block in text_blocks(line.content) if not typed(block))
+    injected = (block for block in text_blocks(line.content) if typed(block) is None)
     return next((tag[1] for block in injected if (tag := re.search(r"<cwd>([^<]+)</cwd>", block))), "")

@@ -12,6 +12,7 @@ from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, table, text
 from worklog.reading.request import Request
 from worklog.sources.codex import lines, names, oldest
+from worklog.sources.codex.actions import Actions
 from worklog.sources.codex.dialogue import Dialogue
 from worklog.sources.codex.identity import describe
 from worklog.sources.codex.inheritance import Inheritance
@@ -34,6 +35,7 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         session.part = names.plain_name(path)
         self._inherited = Inheritance()
         self._dialogue, self._patches = Dialogue(self.recorder), Patches(self.recorder)
+        self._actions = Actions(self.recorder, self._dialogue)
         self._has_meta = self._has_body = self._completed_task = False
         self._in_head = True  # no own line has been seen, or an import has begun since
         self._base: dict[str, object] = {}
@@ -82,18 +84,21 @@ class RolloutParser(Parser[Line, RolloutLinks]):
             return take(at, body, record.ordinal, self._inherited.active)
         if self.recorder.keeps_text:
             self._dialogue.follow_turns(event, payload)
+            if event == "Plan" and isinstance(body, Item):
+                self._dialogue.plan(at, body, record.ordinal, self._inherited.active)
         if self._in_head:
             return None
         if event:
-            return self._event(at, event, body)
+            return self._event(at, event, payload, body)
         self.recorder.line(at)
         if kind == "turn_context":
             self._context(at, payload)
-        elif kind == "response_item" and payload.type in lines.TOOL_OUTPUTS:
+        elif kind == "response_item":
+            self._response(at, payload)
+        elif kind in lines.WORK_LINES:
             self.recorder.work(at, at)
-            self._patches.tool_output(at, payload.output)
-        elif kind in lines.WORK_LINES or (kind == "response_item" and payload.type in lines.WORK_RESPONSES):
-            self.recorder.work(at, at)
+        elif kind == "retained_context" and payload.type == "verified_answer":
+            self._actions.answered(at, payload)
         return None
 
     def pause(self) -> None:
@@ -146,6 +151,7 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         if not self._has_meta and (is_first_line or thread == session.id):
             self._has_meta = self.identified = True
             describe(session, meta)
+            self._dialogue.is_scheduled = meta.thread_source == "automation"
             self.first_time = at or _from_iso(meta.timestamp)
             session.created = _from_iso(meta.timestamp) or at or 0
             self._base = table(meta.history_base)
@@ -162,15 +168,18 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         first = self.first_time or at or 0
         self._inherited.begin_copy(names.uuid7_time(self.session.id) or self.session.created or first, first)
 
-    def _event(self, at: int, event: str, body: Payload | Item) -> None:
+    def _event(self, at: int, event: str, payload: Payload, body: Payload | Item) -> None:
         recorder = self.recorder
         if event == "task_started":
             recorder.task(at)
+            self._dialogue.begin_task(at, payload.turn_attribution)
             return
         recorder.line(at)
         if event in lines.TURN_ENDS:
+            if event == "turn_aborted":
+                self._actions.aborted(at, payload)
             recorder.end_turn(at)
-            self._dialogue.end_review()
+            self._dialogue.end_task()
             if event == "task_complete" and recorder.start <= at < recorder.end:
                 self._completed_task = True
         elif event in ("patch_apply_end", "FileChange"):
@@ -180,12 +189,28 @@ class RolloutParser(Parser[Line, RolloutLinks]):
             self._dialogue.begin_review()
         elif event in ("exited_review_mode", "ExitedReviewMode"):
             self._dialogue.end_review()
-        elif event in lines.WORK_EVENTS or event in lines.WORK_ITEMS:
+        elif event in lines.WORK_EVENTS or event in lines.WORK_ITEMS or event == "Plan":
+            if event == "CommandExecution" and isinstance(body, Item):
+                self._actions.command(at, payload, body)
             recorder.work(at, at)
+
+    def _response(self, at: int, item: Payload) -> None:
+        if item.type in lines.TOOL_OUTPUTS:
+            self._actions.output(at, item)
+            self.recorder.work(at, at)
+            self._patches.tool_output(at, item.output)
+        elif item.type in lines.WORK_RESPONSES:
+            self.recorder.work(at, at)
+            if item.type == "function_call":
+                self._actions.call(at, item)
+        elif item.type == "message" and item.role == "user":
+            self._actions.context(at, item)
 
     def _context(self, at: int, context: Payload) -> None:
         self._patches.cwd = cwd = text(context.cwd)
         self.recorder.label(self.session.models, at, context.model)
+        # Older releases write it just after the turn's prompt.
+        self.recorder.label(self.session.directories, self.recorder.turns.start_if_just_begun(at), cwd)
         if cwd and (self._directories or not self.session.cwd):
             self._directories[cwd] += 1
             self.session.cwd = self._directories.most_common(1)[0][0]

@@ -1,5 +1,6 @@
 """Atuin's database, the only shell history that records a directory."""
 
+import os
 import tomllib
 from pathlib import Path
 
@@ -9,18 +10,23 @@ from worklog.model import Command
 from worklog.reading.records import text
 
 _AGENTS = ("claude-code", "codex", "copilot", "opencode", "pi", "grok")
+_PERSON, _AGENT = 1, 2  # its author_kind
 _NANOSECONDS = 1_000_000
 
 
 def default_path() -> Path:
-    config = files.place("XDG_CONFIG_HOME", ".config") / "atuin" / "config.toml"
+    """Its variables beat its settings, and `db_path` beats `data_dir`."""
+    folder = os.environ.get("ATUIN_CONFIG_DIR") or files.place("XDG_CONFIG_HOME", ".config") / "atuin"
     try:
-        moved = text(tomllib.loads(config.read_text(encoding="utf-8-sig")).get("db_path"))
-        if moved and "\0" not in moved:
-            return Path(moved).expanduser()
-    except (OSError, ValueError, RuntimeError):
-        pass
-    return files.data_dir() / "atuin" / "history.db"
+        settings = tomllib.loads(Path(folder, "config.toml").read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError):
+        settings = {}
+
+    def moved(name: str) -> Path | None:
+        value = os.environ.get(f"ATUIN_{name.upper()}") or text(settings.get(name))
+        return Path(os.path.expanduser(os.path.expandvars(value))) if value and "\0" not in value else None
+
+    return moved("db_path") or (moved("data_dir") or files.data_dir() / "atuin") / "history.db"
 
 
 def read(path: Path, start: int, end: int) -> tuple[list[Command], list[Command]]:
@@ -33,20 +39,22 @@ def read(path: Path, start: int, end: int) -> tuple[list[Command], list[Command]
         with database.read_only(path) as connection:
             present = database.columns(connection, "history")
             optional = ", ".join(
-                name if name in present else "null" for name in ("deleted_at", "author", "hostname")
+                name if name in present else "null"
+                for name in ("deleted_at", "author", "author_kind", "hostname")
             )
             query = f"select timestamp, command, cwd, {optional} from history where timestamp between ? and ?"
             rows = connection.execute(
                 query, (start * _NANOSECONDS, min(end, clock.LATEST) * _NANOSECONDS - 1)
             )
-            for stamp, command, cwd, deleted, author, host in rows:
+            for stamp, command, cwd, deleted, author, kind, host in rows:
                 # Rows imported from a shell's own file have the directory "unknown".
-                found = Command(
+                row = Command(
                     int(stamp) // _NANOSECONDS, text(command), "" if cwd == "unknown" else text(cwd)
                 )
                 # The host is "name:user", and people are called pi too.
-                by_agent = author in _AGENTS and author != text(host).partition(":")[2]
-                (others if deleted or by_agent else typed).append(found)
+                has_agents_name = author in _AGENTS and author != text(host).partition(":")[2]
+                by_agent = kind == _AGENT or (kind != _PERSON and has_agents_name)
+                (others if deleted or by_agent else typed).append(row)
     except database.ERRORS as error:
         raise OSError(reason(error)) from None
     return typed, others

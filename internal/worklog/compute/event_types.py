@@ -1,0 +1,55 @@
+"""Events, one class per kind, with their raw records."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from worklog.model import Command, Commit, Key, ManualEntry, Project, Session
+from worklog.timeline import Stay
+
+REMOVED = Project("-", "")  # the project of an entry that only removes time
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    key: Key
+    day: date
+    start: int
+    end: int
+    project: Project
+
+
+class SessionDay(Event, frozen=True, kw_only=True):
+    """Its project and directory are those of the session's start."""
+
+    directory: str
+    session: Session
+    top: Key  # the session that it works for, through any others between them; else itself
+    prompts: int
+    actions: int
+    automatic: int
+    replies: int
+    tasks: int | None  # None if the agent records none
+    headless: bool
+    is_automation: bool  # it is headless, and earned nothing
+    recovered: bool
+    branch: str
+    model: str
+    files: list[str]
+    first_prompt: str
+    prompted_in: list[Stay]  # one for each directory of its prompts; none if the session never left its start
+    visits: "list[SessionDay]"  # its share in each project; none for a day spent wholly in the start's
+
+
+class CommitEvent(Event, frozen=True, kw_only=True):
+    commit: Commit
+
+
+class CommandEvent(Event, frozen=True, kw_only=True):
+    command: Command
+
+
+class EntryDay(Event, frozen=True, kw_only=True):
+    entry: ManualEntry
+
+
+AnyEvent = SessionDay | CommitEvent | CommandEvent | EntryDay

@@ -1,0 +1,120 @@
+"""The repositories that the user is known to have, which a directory that is gone may have belonged to."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
+
+from worklog import paths, sources
+from worklog.files import real_path
+from worklog.gather.remembered import recent_repositories
+from worklog.reading import checkouts
+from worklog.reading.request import Depth, Request
+from worklog.settings import Settings
+
+_SESSIONS_SEARCHED = 500
+_EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)  # how well a directory stands for its remote
+_A_HOME = re.compile(r"(?:/mnt/[a-z])?/(?:home|Users)/[^/]+")
+
+
+class Known:
+    """From the latest sessions, the roots, the rules and the ledger, and never from the range that was asked for.
+
+    Those are searched only when a question is asked, and no further than it needs.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._unseen = settings, _workplaces(settings)
+        self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
+        self._existing: set[str] = set()
+
+    def clone(self, remote: str) -> str | None:
+        """One that still exists."""
+        while _EXISTING not in self._by_remote.get(remote, {}) and (workplace := next(self._unseen, None)):
+            self._note(*workplace)
+        return self._by_remote.get(remote, {}).get(_EXISTING)
+
+    def deleted_clone(self, remote: str, directory: str) -> str | None:
+        """The part of the directory that bears the remote's name; else another such; else any of its worktrees."""
+        clones = self._by_remote.get(remote, {})
+        return _named_like(directory, remote) or (clones[min(clones)] if clones else None)
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        """By their names in folded case."""
+        for workplace in self._unseen:
+            self._note(*workplace)
+        distinct = {
+            paths.identity(root): root
+            for root in sorted(self._existing | recent_repositories(self._settings))
+        }
+        named: dict[str, list[str]] = {}
+        for root in distinct.values():
+            if root != checkouts.home():
+                named.setdefault(posixpath.basename(root).removesuffix(".git").casefold(), []).append(root)
+        return named
+
+    def named_in(self, directory: str) -> set[str]:
+        """Those whose name is a folder in the path, or that folder's stem, as in `app.worktrees`."""
+        names = {
+            name
+            for folder in _below_home(directory).split("/")
+            for name in (folder, folder.rpartition(".")[0])
+        }
+        return {root for name in names if name for root in self.by_name.get(name, ())}
+
+    def mentioned_in(self, directory: str) -> set[str]:
+        """Also those whose name is only a word in it, as in `app-hotfix`."""
+        path = _below_home(directory)
+        names = (name for name in self.by_name if name in path)
+        words = (name for name in names if re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", path))
+        return {root for name in words for root in self.by_name[name]}
+
+    def _note(self, place: str, remote: str) -> None:
+        directory, remote = real_path(paths.portable(place)), checkouts.remote_key(remote)
+        root = (checkouts.enclosing(directory) or directory) if directory.startswith("/") else ""
+        if root and checkouts.is_repository(root):
+            self._existing.add(root)
+        if root and os.path.isdir(paths.native(directory)):
+            for theirs in (remote, *checkouts.remotes(root).values()):
+                self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
+        elif remote:
+            named = _named_like(directory, remote)
+            rank = _NAMED if named else _WORKTREE if "worktrees/" in directory else _OTHER
+            self._by_remote.setdefault(remote, {}).setdefault(rank, named or paths.above_worktree(directory))
+
+
+def _below_home(directory: str) -> str:
+    """In folded case. A user's name, on this machine or another, is no repository's."""
+    if directory.startswith(checkouts.home() + "/"):
+        return directory.removeprefix(checkouts.home()).casefold()
+    home = _A_HOME.match(directory)
+    return directory[home.end() if home else 0 :].casefold()
+
+
+def _named_like(directory: str, remote: str) -> str | None:
+    """The outermost part of the path that has the remote's name, unless that is a worktree."""
+    name = posixpath.basename(remote)
+    named = [folder for folder in paths.lineage(directory) if posixpath.basename(folder).casefold() == name]
+    return named[-1] if named and "worktrees/" not in named[-1] else None
+
+
+def _workplaces(settings: Settings) -> Iterator[tuple[str, str]]:
+    """Directories where a clone may be, each with its remote if one was recorded."""
+    from worklog.sources.git.trees import chosen_trees
+
+    seen: set[tuple[str, str]] = set()
+    for agent in sources.agents(settings):
+        with closing(agent):
+            newest = sorted(
+                agent.find(Request()).traces, key=lambda trace: (trace.mtime, trace.path), reverse=True
+            )
+            for trace in newest[:_SESSIONS_SEARCHED]:
+                session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
+                if session and session.cwd and (place := (session.cwd, session.remote)) not in seen:
+                    seen.add(place)
+                    yield place
+    trees, _ = chosen_trees(settings)
+    yield from ((tree, "") for tree in trees)

@@ -1,0 +1,28 @@
+"""Finds the folders that are gone and have no client, though they may have been a client's worktree."""
+
+from collections.abc import Iterable
+
+from worklog import paths
+from worklog.gather.projects import Projects
+from worklog.gather.repositories import exists
+from worklog.model import Project
+from worklog.timeline import Placed
+
+
+def vanished(sessions: Iterable[Placed], projects: Projects) -> dict[Project, list[Project]]:
+    """Each with the clients' projects that its path hints at; with none if it is a worktree of who knows what."""
+    rules, known = projects.repositories.rules, projects.repositories.known
+    if not any(rule.client for rule, _ in rules.compiled):
+        return {}
+    suspects: dict[Project, list[Project]] = {}
+    for project in {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}:
+        folder = paths.portable(project.path)
+        if project.client or not folder.startswith("/") or exists(folder) or rules.first(folder):
+            continue
+        mentioned = known.mentioned_in(folder)
+        if folder in mentioned:
+            continue  # a repository in its own right
+        owners = [owner for root in sorted(mentioned) if (owner := projects.of(root, saved=root)).client]
+        if owners or (not mentioned and paths.looks_like_worktree(folder)):
+            suspects[project] = owners
+    return suspects

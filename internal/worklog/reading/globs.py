@@ -1,0 +1,66 @@
+"""The globs of `[[projects]]` rules: what they match, and which folders on this disk they lead to."""
+
+import os
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatch
+
+from worklog import paths
+from worklog.files import real_path
+from worklog.masking import MASK
+
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def _spellings(glob: str) -> set[str]:
+    """Repositories are known by their real paths, so links in the fixed part are resolved too."""
+    glob = paths.portable(glob)
+    fixed = re.match(r"(?:[^*?\[]*(?:/|$))?", glob)
+    head = fixed[0].rstrip("/") if fixed else ""
+    return {glob, real_path(head) + glob[len(head) :]}
+
+
+def compiled(glob: str) -> re.Pattern[str]:
+    plain = paths.portable(glob)
+    options = [*map(_translate, _spellings(glob)), re.escape(plain)]
+    return re.compile("|".join(options), re.DOTALL | (re.IGNORECASE if paths.ignores_case(plain) else 0))
+
+
+def _translate(glob: str) -> str:
+    pieces = ["(?:.*/)?"] if glob.startswith("*") else []
+    for piece in re.findall(r"(?s)\*\*/?|\[!?[\w-]+\]|.", glob):
+        if len(piece) > 2 and piece.startswith("[") and piece != MASK:
+            members = piece.replace("[!", "[^")
+            ordered = all(low <= high for low, high in re.findall(r"(?=(.)-(.))", piece[1:-1]))
+            pieces.append(members if ordered and "--" not in piece else re.escape(piece))
+        else:
+            pieces.append(_WILDCARDS.get(piece) or re.escape(piece))
+    return "".join(pieces)
+
+
+def starting_points(glob: str) -> Iterator[str]:
+    """The folders that it matches, or under which its `**` may; none if it starts with a wildcard."""
+    from glob import iglob
+
+    plain = paths.portable(glob)
+    if "**" in plain:
+        plain = plain.partition("**")[0].rpartition("/")[0]
+    if plain.startswith("/"):
+        for folder in {paths.native(plain), *iglob(paths.native(plain), include_hidden=True)}:
+            if os.path.isdir(folder):
+                yield paths.portable(folder)
+
+
+def may_match_inside(glob: str, folder: str) -> bool:
+    """Whether it can match something below the folder."""
+    names = folder.split("/")
+    for spelling in _spellings(glob):
+        pieces = ["**"] if spelling.startswith("*") else spelling.split("/")
+        leading = pieces[: next((n for n, piece in enumerate(pieces) if "**" in piece), len(pieces))]
+        agrees = all(
+            fnmatch(name.lower(), piece.lower()) or name == piece
+            for name, piece in zip(names, leading, strict=False)
+        )
+        if agrees and (len(leading) < len(pieces) or len(pieces) > len(names)):
+            return True
+    return False

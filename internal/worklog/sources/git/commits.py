@@ -1,0 +1,132 @@
+"""The user's own commits. docs/sources/git.md gives the rules."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+
+from worklog import clock, paths
+from worklog.model import Activity, Commit, Session
+from worklog.notices import Notice, notice
+from worklog.reading import checkouts, globs
+from worklog.sources.git.program import GitError, Repository, Row
+from worklog.sources.git.trees import chosen_trees
+from worklog.sources.source import Reading, Source, Window, census_of
+
+# Commit dates can be in any order, so this many commits are read before their dates are trusted.
+_ALWAYS_READ = 3000
+_DATE_SKEW = 30 * clock.DAY
+_CLOCK_SKEW = 2 * clock.DAY
+
+
+class Git(Source):
+    def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
+        """Of the chosen repositories, and of those that the sessions worked in."""
+        roots = {self.root_of(session.cwd, session.remote, session.repository) for session in sessions}
+        roots |= {self.root_of(place) for s in sessions for _, place in s.directories if place != s.cwd}
+        worked_in = {root for root in roots if root.startswith("/") and checkouts.is_repository(root)}
+        trees, notices = chosen_trees(self.job.settings)
+        chosen = set(map(self.root_of, trees))
+        # A commit moves a ref, so an idle repository is known without running git.
+        active = {
+            root
+            for root in chosen - worked_in
+            if checkouts.refs_moved_since(root, window.start - _CLOCK_SKEW)
+        }
+        commits: list[Commit] = []
+        for result in self._read_all(sorted(worked_in | active), chosen, window):
+            if isinstance(result, Notice):
+                notices.append(result)
+            else:
+                commits += result
+        census = census_of(self.job.settings.sources.git.roots, len(worked_in | chosen))
+        return Reading(
+            activity=Activity(commits=commits), census=census, notices=notices, complete=not notices
+        )
+
+    def _read_all(self, roots: list[str], chosen: set[str], window: Window) -> list[list[Commit] | Notice]:
+        if not roots:
+            return []
+        if not (program := shutil.which("git")):
+            return [notice("git", "program_missing", "git is not on PATH, so no commit is listed")]
+        from concurrent.futures import ThreadPoolExecutor
+
+        def read_one(root: str) -> list[Commit] | Notice:
+            try:
+                return self._commits(Repository(program, root), root, window, under_root=root in chosen)
+            except GitError as error:
+                path = paths.native(root)
+                return notice(
+                    "git", error.ending, f"{os.path.basename(path)}: {error.problem}", directory=path
+                )
+
+        with ThreadPoolExecutor(max_workers=8) as pool:
+            return list(pool.map(read_one, roots))
+
+    def _commits(
+        self, repository: Repository, root: str, window: Window, *, under_root: bool
+    ) -> list[Commit]:
+        if not (
+            rows := _own(repository, _in_window(repository, window), self.job.settings.sources.git.authors)
+        ):
+            return []
+        origin = checkouts.remotes(root).get("origin", "")
+        folders = repository.changed_folders([row.hash for row in rows]) if self._may_be_split(root) else {}
+        return [
+            Commit(
+                at=int(row.authored) * clock.SECOND,
+                hash=row.hash,
+                subject=row.subject,
+                repository=root,
+                under_root=under_root,
+                origin=origin,
+                folders=folders.get(row.hash, ()),
+            )
+            for row in rows
+        ]
+
+    def _may_be_split(self, root: str) -> bool:
+        return any(
+            globs.may_match_inside(glob, root) for rule in self.job.settings.projects for glob in rule.match
+        )
+
+
+def _in_window(repository: Repository, window: Window) -> list[Row]:
+    rows = repository.log(f"--max-count={_ALWAYS_READ}")
+    if len(rows) == _ALWAYS_READ:
+        rows += repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}")
+    return [
+        row
+        for row in rows
+        if row.authored.isdigit() and window.start <= int(row.authored) * clock.SECOND < window.end
+    ]
+
+
+def _own(repository: Repository, rows: list[Row], authors: list[str]) -> list[Row]:
+    if not rows:
+        return []
+    identities = [("", author) for author in authors] or repository.identities()
+    if not identities:
+        raise GitError("author_unknown", "it has no user.email, so your commits cannot be told from others'")
+    mine = {author.casefold() for _, author in identities}
+
+    def is_mine(row: Row) -> bool:
+        return not mine.isdisjoint(
+            map(str.casefold, (row.email, row.name, row.mapped_email, row.mapped_name))
+        )
+
+    if not all(map(is_mine, rows)):
+        # The user's own address may be one that .mailmap replaces.
+        mine |= set(map(str.casefold, repository.mapped_emails(identities)))
+    return _latest_copies(filter(is_mine, rows))
+
+
+def _latest_copies(rows: Iterable[Row]) -> list[Row]:
+    """A rebase or a cherry-pick keeps the author, date and subject. The latest copy stands for them all."""
+
+    def age(row: Row) -> tuple[int, str]:
+        return int(row.committed) if row.committed.isdigit() else 0, row.hash
+
+    copies: dict[tuple[str, str, str], list[Row]] = {}
+    for row in rows:
+        copies.setdefault((row.authored, row.mapped_email, row.subject), []).append(row)
+    return [max(group, key=age) for group in copies.values()]

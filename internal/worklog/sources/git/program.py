@@ -1,0 +1,114 @@
+"""Asks the `git` program about one repository."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from worklog import paths
+from worklog.errors import reason
+from worklog.reading import checkouts
+
+TIMEOUT_SECONDS = 20
+
+# The commands used here run no pager, hook, filter or signature check; the rest forbids fetching and locks.
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+
+
+class GitError(Exception):
+    def __init__(self, ending: str, problem: str) -> None:
+        self.ending, self.problem = ending, problem
+
+
+class Row(NamedTuple):
+    """One commit, as `rev-list` prints it."""
+
+    hash: str
+    authored: str
+    committed: str
+    email: str
+    name: str
+    mapped_email: str  # by .mailmap
+    mapped_name: str
+    subject: str
+
+
+class Repository:
+    def __init__(self, program: str, root: str) -> None:
+        self._program, self._root = program, root
+        has_marker = os.path.lexists(paths.native(root + "/.git"))
+        self._folder = paths.native(root if has_marker else checkouts.git_dir(root))
+
+    def log(self, limit: str) -> list[Row]:
+        """Of the local branches, and of each working tree's HEAD, which may be detached."""
+        heads = ["HEAD", *(f"worktrees/{name}/HEAD" for name in checkouts.worktree_names(self._root))]
+        layout = "--format=%x00%H%x00%at%x00%ct%x00%ae%x00%an%x00%aE%x00%aN%x00%s"
+        options = ("--no-merges", "--encoding=UTF-8", layout, limit)
+        # Only what follows --ignore-missing may be missing: a HEAD can be unborn, but a broken branch is a fault.
+        output = self._run("rev-list", *options, "--branches", "--ignore-missing", *heads, "--")
+        lines = (line.split("\0")[1:] for line in output.split("\n"))
+        return [Row(*fields) for fields in lines if len(fields) == len(Row._fields)]
+
+    def identities(self) -> list[tuple[str, str]]:
+        """The names and addresses under which git would record the user's commits here."""
+        output = self._run("config", "-z", "--get-regexp", r"^(user|author)\.(name|email)$", fine=(0, 1))
+        config = {
+            key: value.strip() for key, _, value in (item.partition("\n") for item in output.split("\0"))
+        }
+        addresses = ((role, config.get(f"{role}.email")) for role in ("user", "author"))
+        return [
+            (config.get(f"{role}.name") or config.get("user.name", ""), email)
+            for role, email in addresses
+            if email
+        ]
+
+    def mapped_emails(self, identities: list[tuple[str, str]]) -> list[str]:
+        contacts = "".join(
+            f"{name} <{email}>\n" for name, email in identities if not set("<>\n") & set(name + email)
+        )
+        lines = self._run("check-mailmap", "--stdin", input=contacts).splitlines()
+        return [line.rpartition("<")[2].removesuffix(">") for line in lines]
+
+    def changed_folders(self, hashes: list[str]) -> dict[str, tuple[str, ...]]:
+        options = ("--stdin", "-r", "--root", "--raw", "--no-renames", "-z")
+        fields = iter(self._run("diff-tree", *options, input="\n".join(hashes) + "\n").split("\0"))
+        changed: dict[str, set[str]] = {}
+        folders: set[str] = set()
+        # A commit's hash is followed by two fields for each file: its change, which starts with a colon, and its path.
+        for field in fields:
+            if field.startswith(":"):
+                folders.add(posixpath.dirname(next(fields, "")))
+            else:
+                folders = changed.setdefault(field, set())
+        return {commit: tuple(sorted(folders)) for commit, folders in changed.items()}
+
+    def _run(self, *arguments: str, fine: tuple[int, ...] = (0,), input: str = "") -> str:
+        import subprocess
+
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES}
+        # Without a ceiling, a broken repository would pass for the one around it.
+        ceiling = {"GIT_CEILING_DIRECTORIES": os.path.dirname(self._folder)}
+        command = [self._program, "--no-pager", "-C", self._folder, "-c", "core.fsmonitor=false", *arguments]
+        try:
+            done = subprocess.run(
+                command,
+                env=inherited | _ENVIRONMENT | ceiling,
+                input=input.encode(errors="replace"),
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise GitError("repo_slow", f"git gave no answer in {TIMEOUT_SECONDS} s") from None
+        except OSError as error:
+            raise GitError("repo_skipped", f"git could not be run: {reason(error)}") from None
+        if done.returncode not in fine:
+            said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            said = said.replace(self._folder, os.path.basename(self._folder))[:200]
+            raise GitError("repo_skipped", f"git could not read it: {said}")
+        return done.stdout.decode(errors="replace")
