@@ -14,7 +14,8 @@ from worklog.reading import checkouts
 from worklog.reading.request import Depth, Request
 from worklog.settings import Settings
 
-_SESSIONS_SEARCHED = 500
+# A search for a remote ends at its first clone. One for a name reads every session, so it is given fewer.
+_SESSIONS_FOR_A_REMOTE, _SESSIONS_FOR_A_NAME = 500, 100
 _EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)  # how well a directory stands for its remote
 _A_HOME = re.compile(r"(?:/mnt/[a-z])?/(?:home|Users)/[^/]+")
 
@@ -26,9 +27,8 @@ class Known:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._unseen = settings, _workplaces(settings)
+        self._settings, self._unseen = settings, _workplaces(settings, _SESSIONS_FOR_A_REMOTE)
         self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
-        self._existing: set[str] = set()
 
     def clone(self, remote: str) -> str | None:
         """One that still exists."""
@@ -44,11 +44,11 @@ class Known:
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         """By their names in folded case."""
-        for workplace in self._unseen:
-            self._note(*workplace)
+        places = {place for place, _ in _workplaces(self._settings, _SESSIONS_FOR_A_NAME)}
+        roots = (_root(real_path(paths.portable(place))) for place in places)
+        existing = {root for root in roots if root and checkouts.is_repository(root)}
         distinct = {
-            paths.identity(root): root
-            for root in sorted(self._existing | recent_repositories(self._settings))
+            paths.identity(root): root for root in sorted(existing | recent_repositories(self._settings))
         }
         named: dict[str, list[str]] = {}
         for root in distinct.values():
@@ -74,9 +74,7 @@ class Known:
 
     def _note(self, place: str, remote: str) -> None:
         directory, remote = real_path(paths.portable(place)), checkouts.remote_key(remote)
-        root = (checkouts.enclosing(directory) or directory) if directory.startswith("/") else ""
-        if root and checkouts.is_repository(root):
-            self._existing.add(root)
+        root = _root(directory)
         if root and os.path.isdir(paths.native(directory)):
             for theirs in (remote, *checkouts.remotes(root).values()):
                 self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
@@ -84,6 +82,10 @@ class Known:
             named = _named_like(directory, remote)
             rank = _NAMED if named else _WORKTREE if "worktrees/" in directory else _OTHER
             self._by_remote.setdefault(remote, {}).setdefault(rank, named or paths.above_worktree(directory))
+
+
+def _root(directory: str) -> str:
+    return (checkouts.enclosing(directory) or directory) if directory.startswith("/") else ""
 
 
 def _below_home(directory: str) -> str:
@@ -101,17 +103,14 @@ def _named_like(directory: str, remote: str) -> str | None:
     return named[-1] if named and "worktrees/" not in named[-1] else None
 
 
-def _workplaces(settings: Settings) -> Iterator[tuple[str, str]]:
+def _workplaces(settings: Settings, sessions: int) -> Iterator[tuple[str, str]]:
     """Directories where a clone may be, each with its remote if one was recorded."""
     from worklog.sources.git.trees import chosen_trees
 
     seen: set[tuple[str, str]] = set()
     for agent in sources.agents(settings):
         with closing(agent):
-            newest = sorted(
-                agent.find(Request()).traces, key=lambda trace: (trace.mtime, trace.path), reverse=True
-            )
-            for trace in newest[:_SESSIONS_SEARCHED]:
+            for trace in agent.latest(sessions):
                 session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
                 if session and session.cwd and (place := (session.cwd, session.remote)) not in seen:
                     seen.add(place)

@@ -70,6 +70,10 @@ class Agent(ABC, Generic[Links]):
     @abstractmethod
     def read(self, trace: Trace, request: Request) -> Parsed[Links]: ...
 
+    def latest(self, count: int) -> list[Trace]:
+        """The newest traces, newest first."""
+        return newest(self.find(Request()).traces, count)
+
     def relate(self, parsed: Sequence[Parsed[Links]]) -> Related:
         """Apply what needs more than one trace, such as titles kept elsewhere."""
         return Related([part.session for part in parsed if part.session])
@@ -104,6 +108,10 @@ class Agent(ABC, Generic[Links]):
 
 AnyAgent = Agent[Any]
 AnyParsed = Parsed[Any]
+
+
+def newest(traces: list[Trace], count: int) -> list[Trace]:
+    return sorted(traces, key=lambda trace: (trace.mtime, trace.path), reverse=True)[:count]
 
 
 def _is_missing(place: Path) -> bool:

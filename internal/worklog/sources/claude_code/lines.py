@@ -93,6 +93,10 @@ def blocks_of(body: Body) -> list[Block]:
 
 
 def texts_of(body: Body) -> list[str]:
-    if isinstance(body.content, str):
-        return text_blocks(body.content)
-    return [said for block in blocks_of(body) if block.type == "text" and (said := text(block.text)).strip()]
+    if not isinstance(body.content, list):
+        return text_blocks(body.content) if isinstance(body.content, str) else []
+    return [
+        said
+        for block in body.content
+        if isinstance(block, Block) and block.type == "text" and (said := text(block.text)).strip()
+    ]

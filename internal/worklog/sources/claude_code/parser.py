@@ -42,6 +42,7 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         self._user_side = UserSide(self.recorder, self._keys)
         self._cwd: object = None
         self._branch: object = None
+        self._model: object = None
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
@@ -158,7 +159,9 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         texts, message = texts_of(body), None
         if own:
             recorder.work(at, at)
-            recorder.label(self.session.models, at, body.model)
+            if body.model != self._model:
+                self._model = body.model
+                recorder.label(self.session.models, at, body.model)
             if texts and key not in self._keys:
                 if key:
                     self._keys[key] = at

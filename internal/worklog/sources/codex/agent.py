@@ -1,5 +1,6 @@
 """Finds Codex's rollouts and relates them to each other."""
 
+import glob
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date
@@ -18,7 +19,7 @@ from worklog.reading.request import Depth, Request
 from worklog.reading.walk import Parts, Walker
 from worklog.settings import Settings
 from worklog.sources.abilities import Indexed
-from worklog.sources.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agent import Listed, Parsed, Related, Trace, newest
 from worklog.sources.codex import names
 from worklog.sources.codex.index import thread_names
 from worklog.sources.codex.links import RolloutLinks
@@ -27,6 +28,7 @@ from worklog.sources.jsonl import JsonlAgent
 _PACKED_TAIL_LIMIT = 1 << 20
 _LISTED_DAYS_LIMIT = 4000
 _PACKING_RATIO = 10
+_DAY_FOLDERS = "[0-9]*/[0-9]*/[0-9]*"
 
 Part = Parsed[RolloutLinks]
 
@@ -100,6 +102,16 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks]):
                 in_days = [trace for trace in listed if Path(trace.path).parent.parts[-3:] in days]
             traces += in_days or self.recent(whole_tree, root, request, always=days)
         return list(dict.fromkeys(traces)), walkers
+
+    def latest(self, count: int) -> list[Trace]:
+        """Its folders are named by date, so a large store need not be listed to find those begun last."""
+        days = [(day, root) for root in self.places() for day in glob.glob(_DAY_FOLDERS, root_dir=root)]
+        traces: list[Trace] = []
+        for day, root in sorted(days, reverse=True):
+            traces += self.recent(Walker(self.name), root / day, Request())
+            if len(traces) >= count:
+                return newest(traces, count)
+        return super().latest(count)
 
     def effort(self, trace: Trace, request: Request) -> int:
         born = names.uuid7_time(trace.id) or trace.mtime - 1

@@ -105,7 +105,8 @@ _ROUTINE_RESPONSES = (
 )
 _ROUTINE_ITEMS = (
     _any_of(WORK_ITEMS, but="CommandExecution"),
-    r'CommandExecution".*?,"source":"(?!user_shell")[^"]*","status":"(?!declined")',
+    # From quote to quote as far as the status, which follows the source and precedes the output.
+    r'CommandExecution(?:"(?!source":"user_shell"|status":)[^"]*+)*+"status":"(?!declined")',
 )
 
 ROUTINE = re.compile(
