@@ -58,7 +58,7 @@ class Session(Struct):
     delegated: bool = False  # a subagent or an internal thread, even if its parent is unknown
     internal: bool = False
     has_messages: bool = False  # of its own, in the window or not
-    unjudged: bool = False  # from a ledger of version 1, which took machines' messages for prompts
+    unjudged: bool = False  # its authors are not known, as in a ledger of version 1
     created: int = 0
     prompts: list[Prompt] = []
     actions: list[Prompt] = []

@@ -114,6 +114,7 @@ def _only_turns(session: Session) -> Session:
         directories=session.directories,
         originator=session.originator,
         turns=session.turns,
+        unjudged=True,  # or else its lack of prompts would overrule those of a version 1 record
     )
 
 

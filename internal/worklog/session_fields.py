@@ -38,22 +38,24 @@ def join(first: Session, second: Session, *, are_copies: bool) -> Session:
     joined.turns = list(dict(sorted(first.turns + second.turns)).items())
     joined.marks = sorted({*first.marks, *second.marks})
     joined.files = sorted(dict.fromkeys(first.files + second.files), key=lambda change: change[0])
-    _drop_needless_recoveries(joined)
     return joined
 
 
-def _drop_needless_recoveries(session: Session) -> None:
-    """On a day in UTC of which the transcript was saved, its record is the better one."""
+def is_recovered(session: Session) -> bool:
+    """Whether it comes from a list of input, and not from a transcript."""
     by_person = session.prompts + session.actions
-    if any(each.recovered for each in by_person):
-        saved = [each.at for each in by_person if not each.recovered] + session.replies + session.marks
-        days = {at // clock.DAY for at in saved}
-        for name in _PERSONS:
-            setattr(
-                session,
-                name,
-                [p for p in getattr(session, name) if not (p.recovered and p.at // clock.DAY in days)],
-            )
+    return bool(by_person) and all(each.recovered for each in by_person)
+
+
+def on_unsaved_days(recovered: Session, saved: Session) -> Session:
+    """On a day in UTC of which the transcript was saved, its record is the better one."""
+    times = [each.at for each in saved.prompts + saved.actions if not each.recovered]
+    days = {at // clock.DAY for at in times + saved.automatic + saved.replies + saved.marks}
+    return replace(
+        recovered,
+        directories=[(at, name) for at, name in recovered.directories if at // clock.DAY not in days],
+        **{name: [p for p in getattr(recovered, name) if p.at // clock.DAY not in days] for name in _PERSONS},
+    )
 
 
 def overruled(unjudged: Session, judged: Session) -> Session:
@@ -67,7 +69,8 @@ def overruled(unjudged: Session, judged: Session) -> Session:
 
     lost = [] if judged.delegated else [p for p in unjudged.prompts if is_lost(p.at) and p.at not in known]
     # The judged copy may have been read without the prompts' text.
-    texts = [replace(prompt, until=prompt.at) for prompt in unjudged.prompts if prompt.at in known]
+    textless = set() if any(prompt.text for prompt in judged.prompts) else known
+    texts = [replace(prompt, until=prompt.at) for prompt in unjudged.prompts if prompt.at in textless]
     return replace(
         unjudged,
         prompts=lost + texts,

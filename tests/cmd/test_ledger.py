@@ -298,6 +298,27 @@ def test_a_session_of_version_1_can_be_overruled_after_its_day_was_rewritten(hom
     assert minutes() == {"app": 5}
 
 
+def test_recovered_prompts_do_not_overrule_version_1(home):
+    version_1(home, "claude-code", [("09:00", "09:10")])
+    typed = {"display": "Go", "timestamp": ms("09:00"), "project": "/r/app", "sessionId": "s1"}
+    write(home / ".claude/history.jsonl", [typed])
+    assert minutes() == {"app": 15}
+    cli("ledger", "save")
+    assert minutes() == {"app": 15} and '"unjudged":true' in stored(home)
+
+
+def test_a_save_under_an_exclusion_leaves_version_1_whole(home):
+    version_1(home, "codex", [("09:00", "09:01")], originator="bot")
+    file = rollout(turn("09:00", "09:01"), "s1", originator="bot")
+    settings = home / ".config/worklog/config.toml"
+    usual = settings.read_text()
+    settings.write_text(usual + '\n[sources.codex]\nexclude_originators = ["bot"]')
+    cli("ledger", "save")
+    settings.write_text(usual)
+    file.unlink()
+    assert minutes() == {"app": 6}
+
+
 def test_a_placeholder_that_version_1_saved_is_no_title(home):
     version_1(home, "opencode", [("09:00", "09:01")], title=f"New session - {iso('09:00')}")
     assert collect().events[0].title == "opencode session s1"

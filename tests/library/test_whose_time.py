@@ -192,6 +192,14 @@ class TestGoneFolders:
         )
         assert paths(home) == {"code/app": 24}
 
+    @pytest.mark.parametrize(("since", "expected"), [(99, "code/app"), (100, GONE)])
+    def test_the_latest_hundred_sessions_make_it_known(self, home, app, since, expected):
+        rollout(turn("-200 08:00"), "first", cwd=str(app))
+        for at in every(12 * 60, "-100 08:00", since):
+            rollout(turn(at), f"s{at:%j%H}")
+        self.work_in(home, self.GONE)
+        assert paths(home) == {expected: 6}
+
     @pytest.mark.parametrize("known_by", [RULE, '[sources.git]\nroots = ["~/code"]'])
     def test_a_rule_or_a_root_makes_it_known(self, home, known_by):
         self.work_in(home, self.GONE)

@@ -14,6 +14,7 @@ from support.history import (
     claude_turn,
     compact,
     configure,
+    day,
     event,
     every,
     grok_line,
@@ -135,6 +136,8 @@ CLAUDE_CODE = {
         [user("09:00:01", "Do this", isMeta=True), done("09:10")],
         (15, 1, 0, 0),
     ),
+    "context for an idle agent ends the turn": (fired("Go on", isMeta=True), (6, 1, 0, 0)),
+    "so does a reminder": (fired("<system-reminder>Go on</system-reminder>"), (6, 1, 0, 0)),
     "a picture alone": ([done("09:01"), user("11:00", [PICTURE], **HUMAN), done("11:02")], (13, 2, 0, 0)),
     "an answer": (
         [call("09:22", "AskUserQuestion"), result("09:25", **ANSWERED), done("09:35")],
@@ -162,6 +165,19 @@ CLAUDE_CODE = {
         [call("09:12"), allowed("09:25", "config", toolUseResult={"plan": "x"}), done("09:35")],
         (20, 1, 0, 0),
     ),
+    "a plan that a teammate sent to its lead": (
+        [call("09:01"), result("09:25", toolUseResult={"plan": "x", "awaitingLeaderApproval": True})],
+        (20, 1, 0, 0),
+    ),
+    "two approvals by one key press last as one": (
+        [
+            call("09:01"),
+            allowed("11:00", "user_permanent"),
+            allowed("11:00:00.200", "user_permanent"),
+            done("11:10"),
+        ],
+        (6 + 15, 1, 1, 0),
+    ),
     "an approval is dated when its tool started": (
         [call("09:01"), started("10:00"), allowed("12:00", "user_temporary"), done("12:01")],
         (6 + 20, 1, 1, 0),
@@ -178,6 +194,16 @@ CLAUDE_CODE = {
     "a person's in a host does": (
         [call("11:00"), started("11:01"), allowed("11:05", "user_temporary", **DESKTOP), done("11:06")],
         (20 + 10, 1, 1, 0),
+    ),
+    "though another tool ends while that one runs": (
+        [
+            call("09:01"),
+            started("11:00"),
+            user("11:01", [{"type": "tool_result", "tool_use_id": "other"}]),
+            allowed("11:05", "user_temporary", **DESKTOP),
+            done("11:06"),
+        ],
+        (20 + 11, 1, 1, 0),
     ),
     "a refusal": ([call("09:24"), result("09:25", REFUSED, failed=True)], (30, 1, 1, 0)),
     "with Esc it is still one action": (
@@ -237,6 +263,15 @@ CLAUDE_CODE = {
             done("09:30"),
         ],
         (20, 1, 0, 1),
+    ),
+    "two peers' texts, delivered before they are removed": (
+        [
+            *(queue(at, "enqueue", at) for at in ("09:25", "09:26")),
+            *(attached(at, at, isMeta=True) for at in ("09:25", "09:26")),
+            *(queue("09:27", "remove") for _ in range(2)),
+            done("09:30"),
+        ],
+        (20, 1, 0, 2),
     ),
     "tasks' records in the queue": (
         [
@@ -346,6 +381,18 @@ CODEX = {
         interrupted("09:00", "13:00", question("09:01", "13:00", "aborted by user")),
         (6 + 5, 1, 1, 0),
     ),
+    "or left open": (
+        interrupted("09:00", "13:00", question("09:01", "13:00", "")[:1]),
+        (6 + 5, 1, 1, 0),
+    ),
+    "but not one that failed, after which the work went on": (
+        interrupted("09:00", "13:00", [*question("09:01", "09:01", "unavailable"), reply("12:00")]),
+        (20 + 5, 1, 1, 0),
+    ),
+    "a command denied with no source given": (
+        interrupted("09:00", "13:00", [command("13:00", "09:01", status="declined")]),
+        (6 + 5, 1, 1, 0),
+    ),
     "a command denied": (
         interrupted("09:00", "13:00", [command("13:00", "09:01", source="agent", status="declined")]),
         (6 + 5, 1, 1, 0),
@@ -378,6 +425,10 @@ CODEX = {
         ],
         (15, 0, 1, 2),
     ),
+    "the person steers a goal before it has done anything": (
+        turn("09:00", "09:11", None, middle=[prompt("09:01")], trigger="goal"),
+        (15, 1, 0, 1),
+    ),
     "a plan approved": ([*TYPED, *turn("10:00", "10:10", "Implement the plan.")], (6 + 15, 1, 1, 0)),
     "files with no words": (
         turn("09:00", "09:01", "# Files mentioned by the user:\n## My request for Codex:\n"),
@@ -390,6 +441,11 @@ CODEX = {
 def test_codex(records, expected):
     rollout(records)
     assert outcome() == expected
+
+
+def test_a_reply_after_midnight_to_a_heartbeat_is_automation_too():
+    rollout([*TYPED, *turn("23:59:30", "1 00:00:30", BEAT)])
+    assert collect(day(1)).events[0].meta["headless"] is True
 
 
 THREADS = {
@@ -427,6 +483,7 @@ def opencode(home, messages, title="Login"):
 SAID, NOTICE = {"text": "Fix it"}, {"text": "Pruned 12 outputs", "ignored": True}
 ASKED = {"type": "tool", "tool": "question", "state": {"metadata": {"answers": [["Blue"]]}}}
 ASKED["state"]["time"] = {"start": ms("09:02"), "end": ms("11:00")}
+DISMISSED = ASKED | {"state": {"error": "The user dismissed this question", "time": ASKED["state"]["time"]}}
 OPENCODE = {
     "a plugin's notices": (
         [("09:01", "assistant", SAID), *((at, "user", NOTICE) for at in every(10, "09:10", 12))],
@@ -450,6 +507,7 @@ OPENCODE = {
         (10, 1, 1, 0),
     ),
     "an answer": ([("09:01", "assistant", ASKED), ("11:03", "assistant", SAID)], (7 + 8, 1, 1, 0)),
+    "a question dismissed": ([("09:01", "assistant", DISMISSED)], (7 + 5, 1, 1, 0)),
     "an interrupt": (
         [("11:00", "assistant", SAID, {"error": {"name": "MessageAbortedError"}})],
         (25, 1, 1, 0),
@@ -476,6 +534,10 @@ PI = {
         ],
         (6 + 7, 1, 1, 0),
     ),
+    "a question that failed": (
+        [pi("09:01", "assistant"), pi("11:00", "toolResult", toolName="ask_user_question", isError=True)],
+        (6, 1, 0, 0),
+    ),
     "a ! line": ([pi("09:01", "assistant"), pi("11:00", "bashExecution")], (6 + 5, 1, 1, 0)),
     "an interrupt": ([pi("11:00", "assistant", stopReason="aborted")], (20 + 5, 1, 1, 0)),
     "an extension's message": (
@@ -497,6 +559,14 @@ PI = {
 def test_pi(records, expected):
     pi_session([pi("09:00", "user"), *records])
     assert outcome() == expected
+
+
+def test_an_extensions_message_is_shown_as_automatic():
+    pi_session(
+        [pi("09:00", "user"), {"type": "custom_message", "timestamp": iso("09:10"), "content": "Ping"}]
+    )
+    last = cli_json("show", "s1")["messages"][-1]
+    assert (last["text"], last["automatic"]) == ("Ping", True)
 
 
 def test_pis_other_subagents(home):

@@ -13,8 +13,8 @@ LEDGER = "[ledger]\nenabled = true\n"
 def history(home):
     def typed(*rows):
         inputs = [
-            {"display": said, "timestamp": ms(time), "project": APP, "sessionId": id}
-            for time, said, id in rows
+            {"display": said, "timestamp": ms(time), "project": next(iter(place), APP), "sessionId": id}
+            for time, said, id, *place in rows
         ]
         return write(home / ".claude/history.jsonl", inputs)
 
@@ -75,6 +75,38 @@ def test_the_ledger_keeps_what_was_recovered_until_the_transcript_turns_up(histo
     assert (counts(), minutes()) == ([("s", 1, 1)], {"app": 15})
 
 
+def test_a_saved_day_keeps_its_directories(history):
+    configure(LEDGER)
+    file = transcript([*claude_turn("-2 09:00"), *claude_turn("09:00", "09:10", cwd="/r/shop")], "s")
+    history(("-2 09:00", "Fix it", "s"), ("09:00", "Fix it", "s"), ("3 09:00", "More", "s"))
+    cli("ledger", "save")
+    file.unlink()
+    for _ in range(2):
+        assert (minutes(D), minutes(day(3))) == ({"shop": 15}, {"app": 5})
+        assert [[own["name"] for own in each["projects"]] for each in report(D, day(3))["days"]] == [
+            ["shop"],
+            ["app"],
+        ]
+        cli("ledger", "save", *ON_D)
+
+
+def test_a_recovered_session_starts_where_it_did_in_any_range(history):
+    history(*((f"{-n} 09:00", "Go", "s", APP if n == 100 else APP + "/web") for n in range(100, -1, -20)))
+    assert (collect().events[0].project, minutes()) == (APP, {"app": 5})
+
+
+@pytest.mark.parametrize("target", ["/r/shop", "../shop/"])
+def test_recovered_prompts_follow_cd_and_a_resume_elsewhere(history, target):
+    history(
+        ("08:00", "[Pasted text #1 +20 lines] Fix it", "s"),
+        ("09:00", f"/cd {target}", "s"),
+        ("10:00", "More", "s"),
+        ("11:00", "More", "s", "/r/blog"),
+    )
+    assert minutes() == {"app": 5, "shop": 5, "blog": 5}
+    assert "Pasted" not in cli("report", *ON_D, "--prompts").stdout
+
+
 def test_a_day_is_found_without_reading_years(history, monkeypatch):
     history(*((at, "x" * 500, f"s{at:%F}") for at in every(60, "-600 00:00", 24 * 800)))
     sizes, runs = [], lines.Lines.runs
@@ -86,4 +118,4 @@ def test_a_day_is_found_without_reading_years(history, monkeypatch):
 
     monkeypatch.setattr(lines.Lines, "runs", counted)
     assert counts() == [(f"s{D}", 24, 0)]
-    assert sum(sizes) < 1 << 20
+    assert sum(sizes) < 2 << 20  # of 11 MB: the day, and the weeks in which its sessions could have started

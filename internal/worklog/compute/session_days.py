@@ -101,6 +101,11 @@ class SessionDays:
         )
         return max(lasting, key=_at, default=None)
 
+    def _follows_a_machine(self, at: int) -> bool:
+        """As does a reply just after midnight to a heartbeat just before it."""
+        before = self._all.between(at - self._rules.max_turn * clock.SECOND, at)
+        return max(before.automatic, default=0) > max(map(_at, before.prompts + before.actions), default=0)
+
     def _visits(
         self, records: _Records, *, day: date, limit: int, carried: Prompt | None
     ) -> list[SessionDay]:
@@ -136,7 +141,8 @@ class SessionDays:
         if by_person:
             headless = all(each.headless for each in by_person)
         else:
-            headless = session.headless or (bool(records.automatic) and not session.delegated)
+            is_automated = records.automatic or (not carried and self._follows_a_machine(records.times[0]))
+            headless = session.headless or (bool(is_automated) and not session.delegated)
         prompted_in = (
             [self._placed.stay_at(prompt.at) for prompt in records.prompts] if self._placed.moves else []
         )

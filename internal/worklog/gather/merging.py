@@ -9,21 +9,26 @@ from msgspec.structs import replace
 from worklog import catalog
 from worklog.masking import printable
 from worklog.model import Command, Commit, Key, Session
-from worklog.session_fields import join, overruled
+from worklog.session_fields import is_recovered, join, on_unsaved_days, overruled
 
 # Spells text as the ledger would have stored it, so that a live record can be compared with a stored one.
 AsStored = Callable[[str], str]
 
 
 def merge_sessions(sessions: Iterable[Session]) -> list[Session]:
-    """Where two of them describe a session differently, the earlier in the list wins, and an unjudged one never."""
+    """Where two of them describe a session differently, the earlier in the list wins.
+
+    But an unjudged one yields to the others, and a recovered one to all.
+    """
     grouped: dict[Key, dict[str, Session]] = {}
-    for session in sorted(sessions, key=lambda session: session.unjudged):
+    for session in sorted(sessions, key=lambda session: (is_recovered(session), session.unjudged)):
         if (no_title := catalog.facts(session.source).no_title) and re.match(no_title, session.title):
             session = replace(session, title="")
         parts = grouped.setdefault((session.source, printable(session.id)), {})
         known = parts.get(session.part)
-        if known and session.unjudged and not known.unjudged:
+        if known and is_recovered(session):
+            session = on_unsaved_days(session, known)
+        elif known and session.unjudged and not known.unjudged:
             session = overruled(session, known)
         parts[session.part] = join(known, session, are_copies=True) if known else session
     merged = []

@@ -6,7 +6,8 @@ from worklog.model import Message, Role, Session
 from worklog.reading.request import Depth, Request
 
 _TITLE_SOURCE = 4096
-_PICTURES = re.compile(r"(?:\s*\[Image #\d+\])*\s*")  # what terminals put where one was pasted
+# What terminals put in place of a picture or a long text.
+_PASTED = re.compile(r"(?:\s*\[(?:Image #\d+|Pasted text #\d+(?: \+\d+ lines)?)\])*\s*")
 
 
 class Messages:
@@ -26,7 +27,7 @@ class Messages:
     def title(self, prompt: str) -> str:
         if not self._wants_titles:
             return ""
-        line = _PICTURES.sub("", prompt, count=1)[: _TITLE_SOURCE + 1].partition("\n")[0]
+        line = _PASTED.sub("", prompt, count=1)[: _TITLE_SOURCE + 1].partition("\n")[0]
         if len(line) <= _TITLE_SOURCE:
             return line
         # Half a secret would escape masking, so a long line is cut between words where it has any.

@@ -94,8 +94,11 @@ class Recorder:
     def action(self, at: int, *, headless: bool | None = None, steering: bool = False) -> Prompt | None:
         """Something that the person did, and that lasts as a prompt does."""
         self.turns.prompted(at, steering)
-        if action := self._keep_action(at, headless):
-            self.turns.lasts_until_end(action)
+        action = self._keep_action(at, headless)
+        # If this is a second record of one key press, the first goes on lasting.
+        for last in self.session.actions[-1:]:
+            if abs(at - last.at) < _ONE_KEY_PRESS:
+                self.turns.lasts_until_end(last)
         return action
 
     def answer(self, at: int, *, asked_at: int | None = None, headless: bool | None = None) -> None:

@@ -70,6 +70,12 @@ class Turns:
             self.catch_up()
         return self._start is not None and self.latest > self._start
 
+    def is_idle_since(self, at: int) -> bool:
+        """Whether the agent's last line in the running turn came at about that time."""
+        if self.stamps:
+            self.catch_up()
+        return self._start is not None and self._start <= at and self.latest - at < _SAME_TURN
+
     def start_if_unprompted(self) -> int | None:
         """The start of a task that has had no message in the user's role."""
         return self._start if self._is_task and not self._was_prompted else None

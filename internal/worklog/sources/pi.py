@@ -11,6 +11,7 @@ from worklog.model import Message, Session
 from worklog.reading.branches import Branches
 from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
+from worklog.reading.recorder import Author
 from worklog.reading.records import Decoder, NotObject, table, tables, text, text_blocks
 from worklog.reading.request import Request
 from worklog.sources.agent import Trace
@@ -35,6 +36,7 @@ class Line(Struct, gc=False):
     timestamp: object = None
     message: Body | NotObject = None
     name: object = None
+    content: object = None
     cwd: object = None
     parentSession: object = None
     branchedFrom: object = None  # its name in December 2025
@@ -92,9 +94,13 @@ class PiParser(Parser[Line, None]):
         if own and record.type not in _BOOKKEEPING:
             self.settled, self.first_time = True, self.first_time or at
             self.recorder.line(at)
-        if own and record.type == "custom_message":
-            self.recorder.automatic(at, steering=self._is_busy)
-        message = self._message(at, body, own)
+        if record.type == "custom_message":
+            said = "\n\n".join(text_blocks(record.content))
+            message = self.recorder.show_prompt(at, said, Author.MACHINE, not own) if said else None
+            if own:
+                self.recorder.automatic(at, steering=self._is_busy)
+        else:
+            message = self._message(at, body, own)
         if self.recorder.keeps_text:
             self._branches.add(text(record.id), text(record.parentId), message, forks=True)
         return None
@@ -124,7 +130,9 @@ class PiParser(Parser[Line, None]):
                 recorder.end_turn()
             recorder.instant(at)
         elif own and body.role == "toolResult":
-            if body.toolName == "ask_user_question" and body.isError is not True:
+            if body.toolName == "ask_user_question" and body.isError is True:
+                recorder.turns.waited(None, at)
+            elif body.toolName == "ask_user_question":
                 recorder.answer(at)
             recorder.work(at, at)
             if (change := self._edits.pop(text(body.toolCallId), None)) and body.isError is True:

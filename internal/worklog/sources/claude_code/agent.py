@@ -11,7 +11,6 @@ from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Request
-from worklog.reading.scan import Scan
 from worklog.sources.abilities import Expiring, Recovering, Retention
 from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.claude_code.links import TranscriptLinks
@@ -77,16 +76,16 @@ class ClaudeCode(JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Expir
         return Related(sessions)
 
     def recover(self, listed: Listed, request: Request) -> Related:
-        related = Related([])
+        related, transcripts = Related([]), {self.id_of("", name) for name in listed.names}
         for history in dict.fromkeys(
             os.path.realpath(place.parent / "history.jsonl") for place in self.places()
         ):
             if _written(history) >= request.start - FROZEN_MTIME:
-                from worklog.sources.claude_code.history import HistoryParser
+                from worklog.sources.claude_code.history import recover
 
-                parser = HistoryParser(history, request, {self.id_of("", name) for name in listed.names})
-                related.notices.extend(Scan(parser).run())
-                related.sessions.extend(parser.links())
+                found = recover(history, request, transcripts)
+                related.sessions.extend(found.sessions)
+                related.notices.extend(found.notices)
         return related
 
     def retention(self) -> Retention | None:

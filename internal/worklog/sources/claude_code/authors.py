@@ -62,10 +62,11 @@ def as_typed(said: str) -> str:
 
 # Typed input is all that the queue and history.jsonl keep, so there a built-in command is known only by its name.
 _BUILT_IN_NAMES = frozenset(
-    "add-dir agents bashes branch btw bug cd chrome clear color compact config context copy cost desktop diff doctor "  # noqa: SIM905
-    "effort exit export extra-usage fast feedback fork goal help hooks ide install-github-app keybindings login logout "
-    "mcp memory model new output-style permissions plan plugin plugins privacy-settings quit release-notes "
-    "reload-plugins remote-control rename reset resume rewind sandbox settings skills stats status tasks "
+    "add-dir agents allowed-tools android app bashes branch btw bug cd checkpoint chrome clear color compact config "  # noqa: SIM905
+    "context continue copy cost desktop diff doctor effort exit export extra-usage fast feedback fork goal help hooks "
+    "ide install-github-app install-slack-app ios keybindings login logout mcp memory mobile model new output-style "
+    "passes permissions plan plugin plugins privacy-settings quit rc release-notes reload-plugins remote-control "
+    "remote-env rename reset resume rewind sandbox settings skills stats status stickers tasks teleport "
     "terminal-setup theme todos upgrade usage vim voice".split()
 )
 

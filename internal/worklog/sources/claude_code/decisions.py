@@ -29,7 +29,7 @@ def is_decision(record: Line, result: Block, waited: int) -> bool:
     if result.is_error is True:
         # A tool that was stopped while it ran has this text too; the interrupt that follows stands for that.
         return record.toolCallEnded is None and _output(result).startswith(_REFUSAL)
-    return bool(text(outcome.plan)) and outcome.isAgent is not True
+    return bool(text(outcome.plan)) and True not in (outcome.isAgent, outcome.awaitingLeaderApproval)
 
 
 def _output(result: Block) -> str:

@@ -40,6 +40,7 @@ class Outcome(Struct, gc=False):
     afkTimeoutMs: object = None
     plan: object = None
     isAgent: object = None
+    awaitingLeaderApproval: object = None
 
 
 class Decision(Struct, gc=False):

@@ -23,7 +23,7 @@ class Queue:
         self._recorder = recorder
         self._items: deque[tuple[int, str]] = deque()
         self._actions: dict[str, Prompt] = {}
-        self._delivered = ""  # the latest attachment's text, which may come before its removal
+        self._delivered: set[str] = set()  # the attachments' texts, which may come before their removal
 
     def take(self, at: int, record: Line, headless: bool) -> None:
         items, content = self._items, text(record.content)
@@ -31,7 +31,7 @@ class Queue:
             items.popleft()
         if record.operation == "enqueue":
             items.append((at, content))
-            self._delivered = ""
+            self._delivered.discard(content)
         elif record.operation == "popAll":
             items.clear()
         elif items and record.operation == "dequeue":
@@ -41,20 +41,21 @@ class Queue:
         ):
             items.remove(item)
             typed_at, said = item
-            if said != self._delivered and _was_typed(said):
+            if said not in self._delivered and _was_typed(said):
                 action = self._recorder.action(typed_at, headless=headless, steering=True)
                 if action:
                     self._actions[said] = action
 
     def delivered(self, at: int, said: str) -> None:
         """An attachment is dated when it was queued, and holds the text again."""
-        self._delivered = said
+        self._delivered.add(said)
         for queued, action in list(self._actions.items()):
             if queued == said or abs(action.at - at) < clock.SECOND:
                 self._recorder.retract_action(self._actions.pop(queued))
 
     def turn_began(self) -> None:
         self._actions.clear()
+        self._delivered.clear()
 
 
 def _was_typed(said: str) -> bool:

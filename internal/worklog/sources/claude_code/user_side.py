@@ -10,6 +10,7 @@ from worklog.sources.claude_code.queue import Queue
 from worklog.sources.injected import typed_blocks
 
 _ATTACHED = ("image", "document")
+_IDLE = 5 * clock.MINUTE
 _FIRING = 5 * clock.SECOND  # from a schedule's own line to the prompt that it sends
 
 
@@ -22,14 +23,14 @@ class UserSide:
     def __init__(self, recorder: Recorder, keys: dict[str, int]) -> None:
         self._recorder, self._session, self._keys = recorder, recorder.session, keys
         self._queue = Queue(recorder)
-        self._started: dict[str, int] = {}
+        self._started: dict[str, tuple[int, int]] = {}  # with how long the agent had been waiting
         self._fired_at = 0
         self._headless = False  # of the latest prompt
         self.has_begun = self.is_warmup = False
 
     def bookkeeping(self, at: int, record: Line) -> None:
         if record.type == "call-started":
-            self._started[text(record.toolUseId)] = at
+            self._started[text(record.toolUseId)] = at, at - self._recorder.turns.latest
         elif record.type == "queue-operation":
             self._queue.take(at, record, self._headless)
 
@@ -42,12 +43,11 @@ class UserSide:
     def tool_result(self, at: int, record: Line, result: Block) -> None:
         """An approval is dated when its tool ended, but the key was pressed when it started."""
         recorder = self._recorder
-        pressed = min(at, self._started.pop(text(result.tool_use_id), at)) if self._started else at
+        started = self._started.pop(text(result.tool_use_id), None) if self._started else None
+        pressed, waited = started if started and started[0] <= at else (at, at - recorder.turns.latest)
         if decisions.went_unanswered(record):
             recorder.turns.waited(None, at)
-        elif decisions.is_decision(record, result, pressed - recorder.turns.latest) and self._is_new(
-            record, pressed
-        ):
+        elif decisions.is_decision(record, result, waited) and self._is_new(record, pressed):
             recorder.answer(pressed, headless=self._acts_headless(record))
         recorder.work(at, at)
 
@@ -55,17 +55,17 @@ class UserSide:
         said = typed_blocks(texts_of(body))
         if said is None and any(block.type in _ATTACHED for block in blocks_of(body)):
             said = ""
-        if said is None or record.isCompactSummary is True or said.startswith(authors.OUTPUTS):
+        if record.isCompactSummary is True or (said or "").startswith(authors.OUTPUTS):
             return None
-        author = authors.author(record, said)
-        was_fired, self._fired_at = 0 <= at - self._fired_at < _FIRING, 0
-        if was_fired and table(record.origin).get("kind") != "human":
-            author = Author.MACHINE
+        author = None if said is None else self._author(at, record, said)
+        if said is None or author is None:
+            # Context that the program puts to an idle agent is no part of the last prompt's turn.
+            if own and at - self._recorder.turns.latest > _IDLE:
+                self._recorder.end_turn()
+            return None
         if author is Author.PERSON and said.startswith((authors.BUILT_IN, *authors.INSTANTS)):
             if own:
                 self._gesture(at, record, said)
-            return None
-        if author is None:
             return None
         if own:
             self._queue.turn_began()
@@ -114,6 +114,12 @@ class UserSide:
             steering=bool(queued),
             typed_at=typed_at,
         )
+
+    def _author(self, at: int, record: Line, said: str) -> Author | None:
+        was_fired, self._fired_at = 0 <= at - self._fired_at < _FIRING, 0
+        if was_fired and table(record.origin).get("kind") != "human":
+            return Author.MACHINE
+        return authors.author(record, said)
 
     def _gesture(self, at: int, record: Line, said: str) -> None:
         """The person is back, so a reply to this is not part of the last prompt's turn."""

@@ -58,6 +58,9 @@ class Actions:
             self._recorder.instant(self._typing(at))
 
     def aborted(self, at: int, event: Payload) -> None:
+        if (asked := max(self._asked.values(), default=0)) and self._recorder.turns.is_idle_since(asked):
+            self._recorder.turns.waited(asked, at)
+        self._asked.clear()
         if event.reason != "interrupted":
             return
         if self._declined and 0 <= at - self._declined[1] < _SAME_MOMENT:

@@ -25,13 +25,13 @@ class Dialogue:
         self.is_scheduled = False  # a schedule began the thread
         self.headless: bool | None = None  # of the running task, if its trigger says
         self._began_by: Author | None = None
-        self._has_opened = self._is_counted = (
-            False  # the task has had a message; a machine's start of it is counted
-        )
+        self._has_opened = False  # the task has had a message
+        self._is_counted = False  # a machine's start of the task has been counted
         self._review_prompts: list[str] | None = None
 
     def begin_task(self, at: int, attribution: object) -> None:
-        self._began_by, self._has_opened, self._is_counted = authors.began_by(attribution), False, False
+        self._began_by, self._is_counted = authors.began_by(attribution), False
+        self._has_opened = authors.trigger(attribution) == "goal"  # it has no message, so any is a steer
         self.headless = None
         if authors.trigger(attribution) == "exec":
             self.headless = True

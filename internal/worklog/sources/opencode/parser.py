@@ -36,6 +36,7 @@ class Stored(NamedTuple):
 
 
 _EDITORS = ("edit", "multiedit", "write", "patch", "apply_patch")
+_DISMISSED = "user dismissed this question"
 _SHELL_LINE = "The following tool was executed by the user"
 
 
@@ -145,10 +146,12 @@ def _at_work(recorder: Recorder, at: int, stored: Stored) -> None:
 
 
 def _answers(parts: list[Table]) -> Iterator[tuple[int, int]]:
-    """When each question was asked, and when the person answered it."""
+    """When each question was asked, and when the person answered or dismissed it."""
     for part in parts:
         state = table(part.get("state"))
-        if part.get("tool") == "question" and table(state.get("metadata")).get("answers"):
+        if part.get("tool") == "question" and (
+            table(state.get("metadata")).get("answers") or _DISMISSED in text(state.get("error"))
+        ):
             asked, answered = (
                 clock.from_epoch(table(state.get("time")).get(end)) for end in ("start", "end")
             )
