@@ -105,6 +105,7 @@ class Commit(Struct, frozen=True):
     under_root: bool = False
     origin: str = ""  # the same in all clones of a repository
     folders: tuple[str, ...] = ()  # that it changed files in, where rules split the repository; "" is its top
+    worktree: str = ""  # the linked one that it was made in, if that is known
 
     @property
     def key(self) -> Key:

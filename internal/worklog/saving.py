@@ -40,11 +40,12 @@ def save(when: Range, job: Job) -> Saved:
         intact = intact_since(job)
         live, has_manual_file = _read(gatherer, window, settings)
         days = _by_day(masked(live, mask), window)
-        # A row that was deleted from the manual file must go from the ledger too.
+        # A row that was deleted from the manual file must go from the ledger too, as must an agent's command.
         known = [day for day in ledger.days(ledger.machine) if _holds(window, day)]
         changed = 0
-        for day in sorted({*days, *(known if has_manual_file else ())}):
+        for day in sorted({*days, *(known if has_manual_file or gatherer.agents_commands else ())}):
             if (stored := ledger.read_day(ledger.machine, day)) is not None:
+                stored.commands = [c for c in stored.commands if c.at not in gatherer.agents_commands]
                 changed += ledger.write_day(
                     day, _merge(days[day], masked_again(stored, mask), has_manual_file)
                 )
@@ -142,7 +143,8 @@ def _merge(new: Activity, stored: Activity, has_manual_file: bool) -> Activity:
     sessions = merge_sessions(new.sessions + stored.sessions + new.sessions)
     for session in sessions:
         if first := resolved.get(session.key):
-            session.repository = first.repository or session.repository
+            if first.repository not in ("", session.repository):
+                session.repository, session.in_repository = first.repository, first.in_repository
             session.repositories = session.repositories | first.repositories
     return Activity(
         sessions=sessions,

@@ -125,12 +125,13 @@ class TestSessions:
         unused_forks = name.endswith("fork-parent-deleted")
         assert len(cards) == len({row["id"] for row in rows}) + unused_forks
         by_id = {card.id: to_builtins(card) for card in cards}
+        unstated_parents = {"ascout-161f74057d31dcf1": "a92a37a9-cce8-4a9a-8941-65d015cb084d"}  # a teammate's
         for row in rows:
             card = by_id[row["id"]]
             assert (card["title"], card["cwd"], card["parent"]) == (
                 row.get("title", card["title"]),
                 row["project"],
-                row.get("parent", card["parent"] if name.endswith("teammate-and-peer") else None),
+                row.get("parent", unstated_parents.get(row["id"])),
             )
 
 

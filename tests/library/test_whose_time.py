@@ -1,5 +1,6 @@
 """Time goes to the project in which it was spent, and stays there when a folder is deleted."""
 
+import json
 import shutil
 
 import pytest
@@ -11,8 +12,10 @@ from support.history import (
     configure,
     day,
     every,
+    iso,
     later,
     line,
+    name_thread,
     prompt,
     reply,
     rollout,
@@ -53,6 +56,10 @@ def paths(home, since=D):
     }
 
 
+def descriptions(*flags):
+    return [row["description"] for row in cli_json("timesheet", *ON_D, *flags)["rows"]]
+
+
 class TestMoves:
     @pytest.fixture(autouse=True)
     def clients(self, home):
@@ -83,10 +90,7 @@ class TestMoves:
     def test_each_project_lists_its_own_share(self, moved):
         text = cli("report", *ON_D).stdout
         assert "10:00–10:51" in text and "6 prompts" in text and "09:00–09:01" in text
-        assert [row["description"] for row in cli_json("timesheet", *ON_D)["rows"]] == [
-            "Work on merger",
-            "Work on cart.py",
-        ]
+        assert descriptions() == ["Work on merger", "Work on cart.py"]
 
     @pytest.mark.parametrize("hide", ["filter", "exclusion"])
     def test_a_hidden_start_is_named_nowhere(self, moved, hide):
@@ -95,6 +99,31 @@ class TestMoves:
         for command in (["events"], ["standup"], *([name, "-f", form] for name, form in FORMS)):
             output = cli(*command, *ON_D, "--prompts", *flags).stdout
             assert "shop" in output and "acme" not in output.lower() and "merger" not in output
+
+    def test_a_filtered_event_counts_only_what_is_shown(self, moved):
+        event = json.loads(cli("events", *ON_D, "--client", "Acme").stdout)
+        assert (event["end"], event["meta"]["user_messages"]) == (iso("09:01"), 1)
+
+    def test_the_next_places_branch_is_not_this_ones(self):
+        move = claude_line(
+            "09:59", "user", "<command-name>/cd</command-name>", cwd=self.shop, gitBranch="layoffs"
+        )
+        transcript(
+            [
+                *asks("09:00", self.acme, gitBranch="merger"),
+                move,
+                *asks("10:00", self.shop, gitBranch="layoffs"),
+            ]
+        )
+        assert descriptions() == ["Work on merger", "Work on layoffs"]
+
+    def test_a_threads_first_branch_and_its_name_stay_off_the_other_clients_bill(self):
+        resumed = [line("11:00", "turn_context", cwd=str(self.shop)), *turn("11:00")]
+        rollout([*turn("09:00"), *resumed], "s1", cwd=self.acme, git={"branch": "merger"})
+        assert descriptions() == ["Work on merger", "Work on shop"]
+        name_thread("s1", "Model the merger")
+        assert descriptions("--client", "Acme") == ["Model the merger"]
+        assert "merger" not in cli("timesheet", *ON_D, "--client", "Shop", "--explain").stdout
 
     def test_a_project_that_it_has_left_does_not_list_it(self):
         before = [line("-1 09:00", "turn_context", cwd=str(self.acme)), *turn("-1 09:00")]
@@ -169,6 +198,37 @@ def test_a_folder_or_a_repository_inside_the_start_stays_with_it(home):
     assert minutes() == {"app": 16, "notes": 16}
 
 
+def test_a_hidden_folder_inside_the_start_is_not_named(home):
+    configure('[[projects]]\nmatch = ["~/mono/secret"]\nexclude = true')
+    (secret := repository(home / "mono") / "secret").mkdir()
+    transcript([*asks("09:00", secret.parent), *asks("09:10", secret)])
+    assert "secret" not in cli("events", *ON_D).stdout
+
+
+def test_an_agent_above_a_repository_makes_no_commit_by_hand(home):
+    configure('[time]\ncount_commits = true\n[[projects]]\nmatch = ["~/acme"]\nclient = "Acme"')
+    api = repository(home / "acme/api")
+    rollout(turn("01:00", "05:00"), cwd=api.parent, originator="codex_exec", source="exec")
+    commit(api, "03:00", "By the agent")
+    commit(api, "09:00", "By hand")
+    assert minutes() == {"api": 35, "acme": 0}
+
+
+def test_a_commit_in_a_clients_worktree_is_the_clients_also_after_its_removal(home):
+    configure(LEDGER + '[time]\ncount_commits = true\n[[projects]]\nmatch = ["~/acme"]\nclient = "Acme"')
+    app, tree = repository(home / "src/app"), home / "acme/app"
+    commit(app, "09:00", "My own")
+    git(app, "worktree", "add", "-qb", "acme", tree)
+    commit(tree, "13:00", "For Acme")
+    assert descriptions("--client", "Acme") == ["For Acme"]
+    cli("ledger", "save")
+    git(app, "worktree", "remove", tree)
+    rollout(turn("18:00"), cwd=app)
+    for _ in range(2):
+        assert descriptions("--client", "Acme") == ["For Acme"]
+        cli("ledger", "save")
+
+
 class TestGoneFolders:
     GONE = ".tool/worktrees/app/fix-login"
     RULE = '[[projects]]\nmatch = ["~/code/app"]\nclient = "Acme"\n'
@@ -221,7 +281,9 @@ class TestGoneFolders:
         self.work_in(home, self.GONE)
         cli("ledger", "save")
         configure(LEDGER + self.RULE)
-        assert paths(home) == {"code/app": 6}
+        for _ in range(2):
+            assert paths(home) == {"code/app": 6}
+            cli("ledger", "save")
 
     def test_a_saved_clone_does_not_move_to_its_namesake(self, home):
         configure(LEDGER + self.RULE)
@@ -235,7 +297,23 @@ class TestGoneFolders:
         self.work_in(home, "beta/app")
         assert (minutes(clients=["Beta"]), minutes(clients=["Acme"])) == ({"app": 6}, {})
 
-    def test_nor_one_with_another_remote(self, home, app):
+    def test_but_a_catch_all_rule_does_not_hold_it_back(self, home):
+        configure(f'{self.RULE}[[projects]]\nmatch = ["~/code/*"]\nclient = "Internal"')
+        self.work_in(home, "code/app.worktrees/fix")
+        assert minutes(clients=["Acme"]) == {"app": 6}
+
+    def test_a_folder_in_another_repositorys_worktree_is_no_guess(self, home):
+        configure(self.RULE + '[[projects]]\nmatch = ["~/beta/site"]\nclient = "Beta"')
+        repository(home / "beta/site")
+        self.work_in(home, "beta/site-hotfix/app")
+        assert (minutes(clients=["Acme"]), list(timesheet_warnings())) == ({}, ["projects_folder_gone"])
+
+    def test_one_that_a_session_entered_from_above_is_warned_of(self, home):
+        configure(self.RULE)
+        transcript([*asks("08:00", home / "code"), *asks("09:00", home / "code/app-hotfix")])
+        assert "projects_folder_gone" in timesheet_warnings("--client", "Acme")
+
+    def test_one_with_another_remote_does_not_join(self, home, app):
         configure(self.RULE)
         git(app, "remote", "add", "origin", "git@example.com:acme/app.git")
         rollout(turn("09:00"), cwd=home / "beta/app", git={"repository_url": "git@example.com:beta/app.git"})
@@ -317,3 +395,12 @@ class TestSplitRepository:
         configure(f"[time]\ncount_commits = true\n{self.RULES}")
         self.change(mono, "09:05", "globex/model.py")
         assert minutes() == {"acme": 15, "globex": 0}
+
+    @pytest.mark.parametrize("place", [".codex/worktrees/1a/mono", "mono/.claude/worktrees/fix"])
+    def test_a_part_is_the_same_in_a_worktree_before_and_after_its_removal(self, home, mono, place):
+        self.change(mono, "-9 09:00", "globex/model.py")
+        git(mono, "worktree", "add", "-q", "--detach", home / place)
+        transcript(asks("13:00", home / place / "globex"))
+        assert minutes(clients=["Globex"]) == {"globex": 6}
+        git(mono, "worktree", "remove", home / place)
+        assert minutes(clients=["Globex"]) == {"globex": 6}

@@ -85,6 +85,21 @@ def test_atuins_kind_of_author_beats_the_name(home):
     assert commands() == ["by pi", "by dev"]
 
 
+def test_a_command_that_was_saved_as_the_persons_yields_to_atuins_word(home):
+    settings = "[sources.shell]\nenabled = true\n[ledger]\nenabled = true"
+    database = home / ".local/share/atuin/history.db"
+    atuin(database, ("08:00", "cursor", None), ("09:00", "dev", None))
+    configure(settings)
+    cli("ledger", "save")
+    database.unlink()
+    atuin(database, ("08:00", "cursor", 2))
+    configure(settings)
+    assert commands() == ["by dev"]
+    cli("ledger", "save")
+    database.unlink()
+    assert commands() == ["by dev"]
+
+
 MOVES = {
     "data_dir": ({}, ".config/atuin", 'data_dir = "~/vault"'),
     "a variable in db_path": ({}, ".config/atuin", 'data_dir = "~/no"\ndb_path = "${HOME}/vault/history.db"'),

@@ -41,7 +41,7 @@ def cli(*arguments, code=0, now=None, **options):
 
 
 def process(*arguments, code=0, **options):
-    """Also for a database that the test holds open: SQLite shares locks and memory within a process."""
+    """Runs the command in a process of its own, for what would otherwise be shared with the test, such as locks."""
     options = {"encoding": "utf-8", "timeout": 120} | options
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
     assert "Traceback" not in str(done.stderr)

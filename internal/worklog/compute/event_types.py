@@ -23,6 +23,7 @@ class SessionDay(Event, frozen=True, kw_only=True):
 
     directory: str
     session: Session
+    started_in: Project
     top: Key  # the session that it works for, through any others between them; else itself
     prompts: int
     actions: int

@@ -127,12 +127,17 @@ class SessionDays:
                 share,
                 stay,
                 day=day,
-                limit=share.times[-1] + 1,
+                limit=self._last_in(stay.project, share) + 1,
                 carried=bool(carried) and stay is stays[0],
                 visits=[],
             )
             for stay, share in shares.values()
         ]
+
+    def _last_in(self, project: Project, share: _Records) -> int:
+        """A share can end with lines from the next place, which have that one's branch."""
+        there = (at for at in reversed(share.times) if self._placed.stay_at(at).project == project)
+        return next(there, share.times[-1])
 
     def _event(
         self, records: _Records, stay: Stay, *, day: date, limit: int, carried: bool, visits: list[SessionDay]
@@ -154,6 +159,7 @@ class SessionDays:
             project=stay.project,
             directory=stay.directory,
             session=session,
+            started_in=self._placed.project,
             top=self._top,
             prompts=len(records.prompts),
             actions=len(records.actions),

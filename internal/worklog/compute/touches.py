@@ -101,4 +101,5 @@ def _commits_by_hand(
 
 
 def _places(commit: Commit, project: Project) -> tuple[Project | str, ...]:
-    return project, paths.identity(commit.repository)
+    """An agent in a folder above the repository can commit to it too."""
+    return project, *paths.lineage(paths.identity(commit.repository))

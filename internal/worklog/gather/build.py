@@ -54,7 +54,8 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         zone=when.tz,
         as_stored=remembered.as_stored,
     )
-    commands = [(c, projects.of(c.cwd, saved=c.repository)) for c in remembered.commands(activity.commands)]
+    typed = remembered.commands(activity.commands, gatherer.agents_commands)
+    commands = [(c, projects.of(c.cwd, saved=c.repository)) for c in typed]
     instants = [(c.at, project) for c, project in commits] + [(c.at, project) for c, project in commands]
     assigned, unclear = assign_entries(
         entries, sessions=sessions, instants=instants, projects=projects, when=when
@@ -84,7 +85,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         entries=assigned,
         notices=notices,
         bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
-        vanished=vanished(sessions, projects) if for_billing else {},
+        vanished=vanished(sessions, commands, projects) if for_billing else {},
         census={name: reading.census for name, reading in gatherer.readings.items()},
         filter=wanted,
         owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),

@@ -45,9 +45,14 @@ def place_commits(
 
 
 def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Projects) -> Project:
-    """Where rules split a repository, the paths that it changed decide, and the nearest session only breaks a tie."""
+    """A rule for its worktree decides, or the paths that it changed where rules split the repository.
+
+    The nearest session breaks a tie, and speaks where neither does.
+    """
     root = commit.repository
     whole = projects.of(root, saved=root)
+    if commit.worktree and (own := projects.of_worktree(root, commit.worktree)) != whole:
+        return own
     parts = Counter(projects.inside(root, folder) for folder in commit.folders)
     del parts[whole]
     if parts:

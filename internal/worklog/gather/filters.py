@@ -29,13 +29,17 @@ def _directory(typed: str) -> str:
 def owners(
     wanted: Filter, projects: Projects, sessions: Iterable[Placed], named: Iterable[str]
 ) -> dict[str, Project]:
-    """The project of each `named` folder, and of each in which a session that may be shown changed a file."""
+    """The project of each `named` folder, and of each that a session that may be shown was in or changed a file in."""
     if not wanted.may_hide:
         return {}
-    shown = (
+    shown = [
         placed
         for placed in sessions
         if any(wanted.shows(stay.project) for stay in (placed.start, *placed.moves))
-    )
+    ]
+    visited = {
+        stay.directory: None for placed in shown if placed.moves for stay in (placed.start, *placed.moves)
+    }
     changed = {path: None for placed in shown for _, path in placed.session.files}
-    return {folder: projects.of(folder) for folder in (*named, *map(paths.folder_of, changed))}
+    folders = (*named, *map(paths.portable, visited), *map(paths.folder_of, changed))
+    return {folder: projects.of(folder) for folder in folders}

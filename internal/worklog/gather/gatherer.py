@@ -27,6 +27,10 @@ class Gatherer:
         self.repositories = Repositories(job.settings)
         self.readings: dict[str, Reading] = {}
 
+    @property
+    def agents_commands(self) -> frozenset[int]:
+        return self.readings["shell"].agents_commands if "shell" in self.readings else frozenset()
+
     def entries(self) -> list[ManualEntry] | None:
         """All of the manual file's, as they can widen a report's window; None if no file could be read."""
         if "manual" not in self.names:

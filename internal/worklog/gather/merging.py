@@ -49,6 +49,9 @@ def merge_commits(first: list[Commit], second: list[Commit], as_stored: AsStored
         return commit.hash, (commit.at, commit.repository), (commit.at, as_stored(commit.subject), name)
 
     known = {identity for commit in first for identity in identities(commit)}
+    # A worktree's record of its commits is deleted with it.
+    worktrees = {commit.hash: commit.worktree for commit in second}
+    first = [replace(commit, worktree=commit.worktree or worktrees.get(commit.hash, "")) for commit in first]
     return first + [commit for commit in second if known.isdisjoint(identities(commit))]
 
 

@@ -4,7 +4,7 @@ import posixpath
 
 from worklog import paths
 from worklog.files import real_path
-from worklog.gather.repositories import Repositories
+from worklog.gather.repositories import Repositories, inside_worktree
 from worklog.model import NO_PROJECT, Project, Session
 from worklog.settings.schema import ProjectRule, Settings, client_names
 from worklog.timeline import Placed, Stay
@@ -50,6 +50,9 @@ class Projects:
         """Of a folder in a repository, which need not be on the disk."""
         return self._in(f"{root}/{folder}" if folder else root, root)
 
+    def of_worktree(self, root: str, worktree: str) -> Project:
+        return self._in(worktree, root)
+
     def _in(self, directory: str, root: str) -> Project:
         if not directory:
             return NO_PROJECT
@@ -60,6 +63,8 @@ class Projects:
     def _apply_rules(self, directory: str, root: str) -> Project:
         plain = paths.portable(directory)
         below = [folder for spelling in (plain, real_path(plain)) for folder in paths.lineage(spelling)]
+        if self._rules and (inner := inside_worktree(real_path(plain), root)):
+            below += [folder for folder in paths.lineage(root + inner) if len(folder) > len(root)]
         for rule, globs in self._rules:
             if any(glob.fullmatch(folder) for glob in globs for folder in paths.lineage(root)):
                 return self._ruled(rule, root)

@@ -88,11 +88,13 @@ class Remembered:
                 live = merge_commits(live, machine.commits, self.as_stored)
         return live
 
-    def commands(self, live: list[Command]) -> list[Command]:
+    def commands(self, live: list[Command], by_agents: frozenset[int]) -> list[Command]:
         if "shell" in self._asked and self._sources.shell.enabled:
             from worklog.sources.shell.history import wanted
 
             for machine in self._machines.values():
-                stored = [command for command in machine.commands if wanted(command, self._sources.shell)]
+                stored = [
+                    c for c in machine.commands if c.at not in by_agents and wanted(c, self._sources.shell)
+                ]
                 live = merge_commands(live, stored, self._command_as_stored)
         return live

@@ -54,7 +54,15 @@ class Repositories:
         if self.starts_in_one(session):
             return ""
         root = self.root(directory)
-        return root if checkouts.is_repository(root) and root != self.of(session) else ""
+        if root == self.of(session):
+            return ""
+        return root if checkouts.is_repository(root) or self._may_have_been_one(root, start) else ""
+
+    def _may_have_been_one(self, folder: str, start: str) -> bool:
+        """A deleted worktree must not pass for part of a start that has no client, or it would raise no warning."""
+        if exists(folder) or self.rules.first(start):
+            return False
+        return paths.looks_like_worktree(folder.removeprefix(start)) or bool(self.known.mentioned_in(folder))
 
     def _resolve(self, directory: str, remote: str, saved: str) -> str:
         if not directory.startswith("/"):
@@ -94,6 +102,9 @@ class Repositories:
         if len(named) != 1:
             return None
         (root,) = named
+        beside = (f"{other}-" for other in self.known.mentioned_in(directory) - named)
+        if any(directory.startswith(stem) and not root.startswith(stem) for stem in beside):
+            return None  # `site-hotfix/api` may as well be a part of `site`
         theirs = checkouts.remotes(root).values()
         is_other_remote = remote and theirs and remote not in theirs
         return None if is_other_remote or self.rules.set_apart(directory, root) else root
@@ -101,3 +112,20 @@ class Repositories:
 
 def exists(directory: str) -> bool:
     return os.path.isdir(paths.native(directory))
+
+
+def inside_worktree(directory: str, root: str) -> str:
+    """The path from the top of its linked worktree, so that a rule for that part of the main tree can be applied."""
+    if directory == root:
+        return ""
+    top = checkouts.linked_top(directory) if exists(directory) else _likely_top(directory, root)
+    return directory.removeprefix(top) if top else ""
+
+
+def _likely_top(directory: str, root: str) -> str | None:
+    """Of a deleted worktree: they are kept in the repository's folder for them, or bear its name."""
+    for folder in reversed(paths.lineage(directory)):
+        is_namesake = posixpath.basename(folder) == posixpath.basename(root)
+        if paths.above_worktree(folder) != folder or (is_namesake and folder not in paths.lineage(root)):
+            return folder
+    return None

@@ -1,5 +1,7 @@
 """Matches the user's `[[projects]]` rules against directories."""
 
+from collections.abc import Iterator
+
 from worklog import paths
 from worklog.gather.remembered import spelling_in_ledger
 from worklog.reading import globs
@@ -16,19 +18,23 @@ class Rules:
             for rule in settings.projects
         ]
 
-    def first(self, directory: str) -> ProjectRule | None:
+    def matching(self, directory: str) -> Iterator[ProjectRule]:
         folders = paths.lineage(directory)
-        matching = (
+        return (
             rule for rule, patterns in self.compiled if any(p.fullmatch(f) for p in patterns for f in folders)
         )
-        return next(matching, None)
+
+    def first(self, directory: str) -> ProjectRule | None:
+        return next(self.matching(directory), None)
 
     def set_apart(self, directory: str, repository: str) -> bool:
         """Whether a rule gives the directory a client, a name or an exclusion that the repository does not have."""
+        if (rule := self.first(directory)) and rule in self.matching(repository):
+            return False  # a catch-all says nothing of this directory in particular
 
         def said_of(path: str) -> tuple[str, str, bool]:
-            rule = self.first(path) or ProjectRule.model_construct()
-            return rule.client.casefold(), rule.name, rule.exclude
+            first = self.first(path) or ProjectRule.model_construct()
+            return first.client.casefold(), first.name, first.exclude
 
         own = said_of(directory)
         return any(own) and own != said_of(repository)

@@ -5,17 +5,20 @@ from collections.abc import Iterable
 from worklog import paths
 from worklog.gather.projects import Projects
 from worklog.gather.repositories import exists
-from worklog.model import Project
+from worklog.model import Command, Project
 from worklog.timeline import Placed
 
 
-def vanished(sessions: Iterable[Placed], projects: Projects) -> dict[Project, list[Project]]:
+def vanished(
+    sessions: Iterable[Placed], commands: Iterable[tuple[Command, Project]], projects: Projects
+) -> dict[Project, list[Project]]:
     """Each with the clients' projects that its path hints at; with none if it is a worktree of who knows what."""
     rules, known = projects.repositories.rules, projects.repositories.known
     if not any(rule.client for rule, _ in rules.compiled):
         return {}
     suspects: dict[Project, list[Project]] = {}
-    for project in {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}:
+    visited = {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}
+    for project in visited | {project for _, project in commands}:
         folder = paths.portable(project.path)
         if project.client or not folder.startswith("/") or exists(folder) or rules.first(folder):
             continue

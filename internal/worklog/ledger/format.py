@@ -76,6 +76,7 @@ class _Commit(_Record, tag="commit"):
     under_root: bool = False
     origin: str = ""
     folders: tuple[str, ...] = ()
+    worktree: str = ""
 
 
 class _Command(_Record, tag="command"):

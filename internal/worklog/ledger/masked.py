@@ -18,6 +18,7 @@ def masked(live: Activity, mask: Masker) -> Activity:
                 repository=line(c.repository),
                 origin=line(c.origin),
                 folders=tuple(map(line, c.folders)),
+                worktree=line(c.worktree),
             )
             for c in live.commits
         ],

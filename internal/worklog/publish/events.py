@@ -22,12 +22,29 @@ def _shown(event: raw.AnyEvent, gate: Gate) -> raw.AnyEvent | None:
     if not (visits := [visit for visit in event.visits if gate.shows(visit.project)]):
         return None
     if len(visits) < len(event.visits):
-        first_prompt = next((visit.first_prompt for visit in visits if visit.first_prompt), "")
-        event = replace(event, visits=visits, first_prompt=first_prompt, branch=visits[-1].branch)
+        event = _only(event, visits)
     return (
         event
         if gate.shows(event.project)
         else replace(event, project=visits[0].project, directory=visits[0].directory)
+    )
+
+
+def _only(event: raw.SessionDay, visits: list[raw.SessionDay]) -> raw.SessionDay:
+    """With nothing of what it did in the other projects."""
+    last = max(visits, key=lambda visit: visit.end)
+    return replace(
+        event,
+        visits=visits,
+        start=min(visit.start for visit in visits),
+        end=last.end,
+        branch=last.branch,
+        first_prompt=next((visit.first_prompt for visit in visits if visit.first_prompt), ""),
+        tasks=None if event.tasks is None else sum(visit.tasks or 0 for visit in visits),
+        **{
+            count: sum(getattr(visit, count) for visit in visits)
+            for count in ("prompts", "actions", "automatic", "replies")
+        },
     )
 
 
@@ -71,9 +88,9 @@ def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
 
 def session_event(each: raw.SessionDay, gate: Gate, include_prompts: bool) -> SessionEvent:
     session, line = each.session, gate.line
-    directories = [stay.directory for stay in each.prompted_in if gate.shows(stay.project)]
+    directories = [stay.directory for stay in each.prompted_in if gate.shows_stay(stay)]
     # The ledger may hold prompts that were saved with the setting on.
-    title, is_named = gate.title(session, each.first_prompt if include_prompts else "")
+    title, is_named = gate.title(session, each.first_prompt if include_prompts else "", each.started_in)
     return SessionEvent(
         source=session.source,
         ref=line(session.id),

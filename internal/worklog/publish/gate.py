@@ -7,10 +7,10 @@ from typing import Self
 
 from worklog import catalog, paths
 from worklog.masking import Masker
-from worklog.model import Project, Session
+from worklog.model import NO_PROJECT, Project, Session
 from worklog.notices import Notice, distinct
 from worklog.settings import Settings
-from worklog.timeline import Filter, Timeline
+from worklog.timeline import Filter, Stay, Timeline
 
 TITLE_LENGTH = 120
 
@@ -41,9 +41,13 @@ class Gate:
         line = " ".join(self.text(text).strip().partition("\n")[0].split())
         return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1] + "…"
 
-    def title(self, session: Session, prompt: str = "") -> tuple[str, bool]:
-        """The stored name, else the prompt if one may be shown, else the id; and whether it says anything."""
-        if title := self.phrase(session.title) or self.headline(prompt):
+    def title(self, session: Session, prompt: str = "", started_in: Project = NO_PROJECT) -> tuple[str, bool]:
+        """The stored name, else the prompt if one may be shown, else the id; and whether it says anything.
+
+        A name tells of where the session started, which may be a hidden client's.
+        """
+        is_anothers = (started_in.client or started_in.excluded) and not self.shows(started_in)
+        if title := ("" if is_anothers else self.phrase(session.title)) or self.headline(prompt):
             return title, True
         return f"{session.source} session {self.line(session.id)[:8]}", False
 
@@ -54,6 +58,13 @@ class Gate:
                 path for path in changed if self._shows_folder(paths.folder_of(path), directory, project)
             ]
         return list(map(self.line, changed))
+
+    def shows_stay(self, stay: Stay) -> bool:
+        """A folder inside a session's start counts with it, though it may be a hidden project's."""
+        if not self.filter.may_hide:
+            return True
+        folder = paths.portable(stay.directory)
+        return self.shows(stay.project) and self._shows_folder(folder, folder, stay.project)
 
     def _shows_folder(self, folder: str, directory: str, project: Project) -> bool:
         owner = self._owners[folder]

@@ -115,7 +115,10 @@ def _row(row: billing.Row, shown: Shown, titles: dict[Key, str] | None) -> Row:
 
 def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
     """Of whatever a touch can belong to. A command has none."""
-    titles = {placed.session.key: gate.title(placed.session)[0] for placed in timeline.sessions}
+    titles = {
+        placed.session.key: gate.title(placed.session, started_in=placed.project)[0]
+        for placed in timeline.sessions
+    }
     return titles | {
         commit.key: f"{commit.hash[:7]} {gate.phrase(commit.subject)}" for commit, _ in timeline.commits
     }

@@ -10,6 +10,11 @@ from worklog.files import real_path
 from worklog.reading.lines import open_regular
 
 _REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
+_MADE_HERE = re.compile(
+    r"^\w+ (\w+) [^\t\n]*\t(?:commit|cherry-pick|revert|rebase \((?:pick|reword|squash|fixup|continue))",
+    re.MULTILINE,
+)
+_LONGEST_REFLOG = 4 << 20
 
 
 def is_repository(root: str) -> bool:
@@ -85,6 +90,25 @@ def worktrees(root: str) -> list[str]:
     return [posixpath.dirname(paths.portable(marker)) for marker in markers if marker]
 
 
+def commits_in_worktrees(root: str) -> dict[str, str]:
+    """The linked worktree that each commit was made in, by its hash, as far as their reflogs remember."""
+    made: dict[str, str] = {}
+    for name in worktree_names(root):
+        own = f"{git_dir(root)}/worktrees/{name}"
+        if tree := posixpath.dirname(paths.portable(_read(own + "/gitdir"))):
+            made |= dict.fromkeys(_MADE_HERE.findall(_read(own + "/logs/HEAD", _LONGEST_REFLOG)), tree)
+    return made
+
+
+def linked_top(directory: str) -> str | None:
+    """The top of the linked worktree that a real path is in."""
+    top = next(
+        (folder for folder in paths.lineage(directory) if os.path.lexists(paths.native(folder + "/.git"))),
+        None,
+    )
+    return top if top and _main_tree(top) else None
+
+
 def refs_moved_since(root: str, at: int) -> bool:
     """Whether a branch or a HEAD may have been written since. A ref is replaced by renaming, which marks its folder."""
     own = git_dir(root)
@@ -121,9 +145,9 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False  # a loop of links
 
 
-def _read(path: str) -> str:
+def _read(path: str, limit: int = 8192) -> str:
     try:
         with open_regular(paths.native(path)) as file:
-            return os.fsdecode(file.read(8192)).strip()
+            return os.fsdecode(file.read(limit)).strip()
     except (OSError, ValueError):
         return ""

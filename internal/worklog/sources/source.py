@@ -26,6 +26,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     notices: Sequence[Notice] = ()
     complete: bool = True  # nothing that the source holds was missed
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
+    agents_commands: frozenset[int] = frozenset()  # their times, as a ledger may hold them as the person's
 
 
 class RootFinder(Protocol):

@@ -1,5 +1,6 @@
 """What a thread's session_meta says about it."""
 
+from worklog import paths
 from worklog.model import Session
 from worklog.reading.records import table, text
 from worklog.sources.codex.lines import Payload
@@ -16,6 +17,14 @@ def describe(session: Session, meta: Payload) -> None:
     if branch := text(git.get("branch")):
         session.branches.append((0, branch))
     describe_source(session, meta.source)
+
+
+def follow_branch(session: Session, at: int, cwd: str) -> None:
+    """Only the branch at the start is recorded, and it says nothing of another place."""
+    if session.branches and session.cwd and cwd:
+        is_at_start = cwd == session.cwd or paths.portable(session.cwd) in paths.lineage(paths.portable(cwd))
+        if (branch := session.branches[0][1] if is_at_start else "") != session.branches[-1][1]:
+            session.branches.append((at, branch))
 
 
 def describe_source(session: Session, source: object) -> None:

@@ -14,7 +14,7 @@ from worklog.reading.request import Request
 from worklog.sources.codex import lines, names, oldest
 from worklog.sources.codex.actions import Actions
 from worklog.sources.codex.dialogue import Dialogue
-from worklog.sources.codex.identity import describe
+from worklog.sources.codex.identity import describe, follow_branch
 from worklog.sources.codex.inheritance import Inheritance
 from worklog.sources.codex.lines import MESSAGES, PROMPTS, REPLIES, Item, Line, Payload
 from worklog.sources.codex.links import RolloutLinks
@@ -210,7 +210,9 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         self._patches.cwd = cwd = text(context.cwd)
         self.recorder.label(self.session.models, at, context.model)
         # Older releases write it just after the turn's prompt.
-        self.recorder.label(self.session.directories, self.recorder.turns.start_if_just_begun(at), cwd)
+        began = self.recorder.turns.start_if_just_begun(at)
+        self.recorder.label(self.session.directories, began, cwd)
+        follow_branch(self.session, began, cwd)
         if cwd and (self._directories or not self.session.cwd):
             self._directories[cwd] += 1
             self.session.cwd = self._directories.most_common(1)[0][0]

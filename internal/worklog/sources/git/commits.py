@@ -71,6 +71,7 @@ class Git(Source):
             return []
         origin = checkouts.remotes(root).get("origin", "")
         folders = repository.changed_folders([row.hash for row in rows]) if self._may_be_split(root) else {}
+        worktrees = checkouts.commits_in_worktrees(root)
         return [
             Commit(
                 at=int(row.authored) * clock.SECOND,
@@ -80,6 +81,7 @@ class Git(Source):
                 under_root=under_root,
                 origin=origin,
                 folders=folders.get(row.hash, ()),
+                worktree=worktrees.get(row.hash, ""),
             )
             for row in rows
         ]

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
+from typing import NamedTuple
 
 from worklog import clock, files
 from worklog.errors import reason
@@ -12,6 +13,12 @@ from worklog.reading.records import text
 _AGENTS = ("claude-code", "codex", "copilot", "opencode", "pi", "grok")
 _PERSON, _AGENT = 1, 2  # its author_kind
 _NANOSECONDS = 1_000_000
+
+
+class Rows(NamedTuple):
+    typed: list[Command]
+    deleted: list[Command]
+    by_agents: list[Command]
 
 
 def default_path() -> Path:
@@ -29,12 +36,10 @@ def default_path() -> Path:
     return moved("db_path") or (moved("data_dir") or files.data_dir() / "atuin") / "history.db"
 
 
-def read(path: Path, start: int, end: int) -> tuple[list[Command], list[Command]]:
-    """The commands that the person typed, and those that were deleted or that an agent ran."""
+def read(path: Path, start: int, end: int) -> Rows:
     from worklog.reading import database
 
-    typed: list[Command] = []
-    others: list[Command] = []
+    found = Rows([], [], [])
     try:
         with database.read_only(path) as connection:
             present = database.columns(connection, "history")
@@ -54,7 +59,7 @@ def read(path: Path, start: int, end: int) -> tuple[list[Command], list[Command]
                 # The host is "name:user", and people are called pi too.
                 has_agents_name = author in _AGENTS and author != text(host).partition(":")[2]
                 by_agent = kind == _AGENT or (kind != _PERSON and has_agents_name)
-                (others if deleted or by_agent else typed).append(row)
+                (found.by_agents if by_agent else found.deleted if deleted else found.typed).append(row)
     except database.ERRORS as error:
         raise OSError(reason(error)) from None
-    return typed, others
+    return found

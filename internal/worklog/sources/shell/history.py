@@ -25,10 +25,16 @@ class Shell(Source):
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
         options = self.job.settings.sources.shell
         histories = _places(options)
-        commands, notices = _read(histories, window.start, window.end)
+        commands, by_agents, notices = _read(histories, window.start, window.end)
         activity = Activity(commands=[command for command in commands if wanted(command, options)])
         census = census_of(histories, len(histories))
-        return Reading(activity=activity, census=census, notices=notices, complete=not notices)
+        return Reading(
+            activity=activity,
+            census=census,
+            notices=notices,
+            complete=not notices,
+            agents_commands=frozenset(command.at for command in by_agents),
+        )
 
 
 def _places(settings: ShellSettings) -> list[Path]:
@@ -44,10 +50,12 @@ def _places(settings: ShellSettings) -> list[Path]:
     return [path for path in dict.fromkeys(usual) if os.path.isfile(path)]
 
 
-def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], list[Notice]]:
+def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], list[Command], list[Notice]]:
+    """What the person typed, and what agents ran."""
     notices: list[Notice] = []
     recorded: list[Command] = []
-    not_typed: list[Command] = []
+    deleted: list[Command] = []
+    by_agents: list[Command] = []
     logged: dict[tuple[int, str, int], Command] = {}
     if not histories:
         notices.append(
@@ -58,8 +66,10 @@ def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], l
             with open_regular(path) as file:
                 is_database = file.read(16) == b"SQLite format 3\0"
             if is_database:
-                typed, others = atuin.read(path, start - 2 * clock.SECOND, end + 2 * clock.SECOND)
-                recorded, not_typed = list(dict.fromkeys(recorded + typed)), not_typed + others
+                rows = atuin.read(path, start - 2 * clock.SECOND, end + 2 * clock.SECOND)
+                recorded = list(dict.fromkeys(recorded + rows.typed))
+                deleted += rows.deleted
+                by_agents += rows.by_agents
                 continue
             repeats: dict[Command, int] = {}
             for command in _from_file(path, start, end, notices):
@@ -71,10 +81,12 @@ def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], l
             notices.append(notice("shell", "file_skipped", f"{path.name} could not be read: {reason(error)}"))
     # Atuin imports the shells' files and records beside them, by a clock that can differ by a second.
     known = {
-        (c.at // clock.SECOND + shift, c.text.strip()) for c in recorded + not_typed for shift in (-1, 0, 1)
+        (c.at // clock.SECOND + shift, c.text.strip())
+        for c in recorded + deleted + by_agents
+        for shift in (-1, 0, 1)
     }
     commands = recorded + [c for c in logged.values() if (c.at // clock.SECOND, c.text.strip()) not in known]
-    return [command for command in commands if start <= command.at < end], notices
+    return [command for command in commands if start <= command.at < end], by_agents, notices
 
 
 def wanted(command: Command, settings: ShellSettings) -> bool:
