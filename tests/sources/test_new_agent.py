@@ -22,7 +22,16 @@ def test_one_module_one_row_and_one_setting_pass_the_contract(tmp_path):
     shutil.copy(ROOT / "tests/support/toy_agent.py", package / "sources/toy.py")
     insert(package / "catalog.py", ROW, after="AGENTS = _by_name(\n")
     insert(package / "settings/schema.py", SETTING, after="class Sources(Block):\n")
-    command = [sys.executable, "-m", "pytest", "tests/sources/test_contract.py", "-k", "toy-agent", "-v"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "tests/sources/test_contract.py",
+        "-k",
+        "toy-agent",
+        "-v",
+        "-n0",
+    ]
     command += ["-p", "no:cacheprovider", f"--basetemp={tmp_path / 'runs'}"]
     env = os.environ | {"PYTHONPATH": str(package.parent)}
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)

@@ -43,7 +43,9 @@ def cli(*arguments, code=0, now=None, **options):
 def process(*arguments, code=0, **options):
     """Runs the command in a process of its own, for what would otherwise be shared with the test, such as locks."""
     options = {"encoding": "utf-8", "timeout": 120} | options
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
+    # Under a limit on files' size, Python would leave a cut-off cache that breaks later runs.
+    command = [COMMAND[0], "-B", *COMMAND[1:]] if "preexec_fn" in options else COMMAND
+    done = subprocess.run([*command, *map(str, arguments)], capture_output=True, **options)
     assert "Traceback" not in str(done.stderr)
     assert done.returncode == code, done.stderr
     return done
