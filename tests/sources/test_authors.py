@@ -448,6 +448,13 @@ def test_a_reply_after_midnight_to_a_heartbeat_is_automation_too():
     assert collect(day(1)).events[0].meta["headless"] is True
 
 
+def test_a_bare_list_of_attachments_and_a_hooks_text_are_no_titles():
+    rollout([*turn("09:00", text="# Files mentioned by the user:\n\n## a.png: /x/a.png\n"), *turn("09:02")])
+    hook = user("10:00", "<user-prompt-submit-hook>Context</user-prompt-submit-hook>")
+    transcript([hook, *claude_turn("10:00:01")])
+    assert (titles(), outcome()[1]) == (["Fix it", "Fix it"], 3)
+
+
 THREADS = {
     "a person writes into a scheduled thread": ({"thread_source": "automation"}, None, (6, 1, 0, 1)),
     "Claude Code drives it": ({"originator": "Claude Code", "source": "vscode"}, None, (0, 2, 0, 0)),

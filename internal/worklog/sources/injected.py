@@ -5,12 +5,14 @@ import re
 _TAGS = (
     "environment_context|user_instructions|turn_aborted|subagent_notification|user_shell_command"
     "|user_action|codex_internal_context|system-reminder|ide_[a-z_]+|in-app-browser-context"
+    "|user-prompt-submit-hook"
 )
 _OPENING = re.compile(rf"\s*(?:<({_TAGS})(?:\s[^>]{{0,500}})?>|# AGENTS\.md instructions)")
 # Editors and the desktop app list what is attached or open, and put the typed words under a heading.
 _LIST = re.compile(
     r"\s*(?:# (?:Context from my IDE setup|Files mentioned by the user|In app browser):|## My request)"
 )
+_ATTACHMENTS = "# Files mentioned by the user:"
 _REQUEST = re.compile(r"## My request(?: for Codex)?:")
 
 
@@ -29,7 +31,7 @@ def typed(text: str) -> str | None:
         text = text[start:].lstrip()
     if _LIST.match(text) and (request := _REQUEST.search(text)):
         return text[request.end() :].lstrip()
-    return text or None
+    return "" if text.lstrip().startswith(_ATTACHMENTS) else text or None
 
 
 def typed_blocks(blocks: list[str]) -> str | None:
