@@ -62,8 +62,9 @@ class Projects:
 
     def _apply_rules(self, directory: str, root: str) -> Project:
         plain = paths.portable(directory)
-        below = [folder for spelling in (plain, real_path(plain)) for folder in paths.lineage(spelling)]
-        if self._rules and (inner := inside_worktree(real_path(plain), root)):
+        real = real_path(plain)
+        below = [folder for spelling in (plain, real) for folder in paths.lineage(spelling)]
+        if self._rules and (inner := inside_worktree(real, root)):
             below += [folder for folder in paths.lineage(root + inner) if len(folder) > len(root)]
         for rule, globs in self._rules:
             if any(glob.fullmatch(folder) for glob in globs for folder in paths.lineage(root)):

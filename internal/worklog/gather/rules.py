@@ -29,12 +29,13 @@ class Rules:
 
     def set_apart(self, directory: str, repository: str) -> bool:
         """Whether a rule gives the directory a client, a name or an exclusion that the repository does not have."""
-        if (rule := self.first(directory)) and rule in self.matching(repository):
-            return False  # a catch-all says nothing of this directory in particular
+        rule = self.first(directory)
+        # A catch-all that covers the repository too says nothing of this directory in particular.
+        if rule is None or rule in self.matching(repository):
+            return False
+        theirs = self.first(repository)
+        return any(_says(rule)) and (theirs is None or _says(rule) != _says(theirs))
 
-        def said_of(path: str) -> tuple[str, str, bool]:
-            first = self.first(path) or ProjectRule.model_construct()
-            return first.client.casefold(), first.name, first.exclude
 
-        own = said_of(directory)
-        return any(own) and own != said_of(repository)
+def _says(rule: ProjectRule) -> tuple[str, str, bool]:
+    return rule.client.casefold(), rule.name, rule.exclude

@@ -84,20 +84,23 @@ def worktree_names(root: str) -> list[str]:
     return folders_in(git_dir(root) + "/worktrees")
 
 
-def worktrees(root: str) -> list[str]:
-    """The linked worktrees that the repository lists, deleted or not."""
-    markers = (_read(f"{git_dir(root)}/worktrees/{name}/gitdir") for name in worktree_names(root))
-    return [posixpath.dirname(paths.portable(marker)) for marker in markers if marker]
+def worktrees(root: str) -> dict[str, str]:
+    """The linked worktrees that the repository lists, deleted or not, each with the folder of its own files."""
+    folders = (f"{git_dir(root)}/worktrees/{name}" for name in worktree_names(root))
+    return {
+        posixpath.dirname(paths.portable(marker)): own
+        for own in folders
+        if (marker := _read(own + "/gitdir"))
+    }
 
 
 def commits_in_worktrees(root: str) -> dict[str, str]:
     """The linked worktree that each commit was made in, by its hash, as far as their reflogs remember."""
-    made: dict[str, str] = {}
-    for name in worktree_names(root):
-        own = f"{git_dir(root)}/worktrees/{name}"
-        if tree := posixpath.dirname(paths.portable(_read(own + "/gitdir"))):
-            made |= dict.fromkeys(_MADE_HERE.findall(_read(own + "/logs/HEAD", _LONGEST_REFLOG)), tree)
-    return made
+    return {
+        hash: tree
+        for tree, own in worktrees(root).items()
+        for hash in _MADE_HERE.findall(_read(own + "/logs/HEAD", _LONGEST_REFLOG))
+    }
 
 
 def linked_top(directory: str) -> str | None:
