@@ -1,7 +1,8 @@
 """`ledger save`: adds what the sources hold now to what the ledger held before."""
 
 from collections import defaultdict
-from datetime import UTC, date
+from datetime import UTC, date, timedelta
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -24,6 +25,15 @@ from worklog.settings import Settings
 from worklog.sources.source import Window
 
 _SPARE = 3 * clock.HOUR  # for the work that runs over the range's edges
+# Longer than agents keep their transcripts, and short enough for a daily run on a large store.
+_RECENT_DAYS = 45
+
+
+def save_recent(first: date, zone: ZoneInfo, job: Job) -> Saved:
+    """From `first` on, or earlier; everything if this machine has saved nothing yet."""
+    ledger, today = Ledger(job.settings), clock.local_date(job.clock(), zone)
+    recent = ranges.of_days(min(first, today - timedelta(days=_RECENT_DAYS)), today, zone)
+    return save(recent if ledger.days(ledger.machine) else ranges.all_time(zone), job)
 
 
 def save(when: Range, job: Job) -> Saved:

@@ -47,7 +47,7 @@ def timesheet(
     run = Run(context, common.config, when.tz, prompts)
     require_settings(format, timesheets.account(run.settings))
     if gaps:
-        from worklog.render.timesheet.delimited import manual_rows
+        from worklog.render.timesheet.gaps import manual_rows
 
         with run.job(filters) as job:
             pauses = timesheets.gaps(run.range(when), job)

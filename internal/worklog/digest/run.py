@@ -16,9 +16,6 @@ from worklog.ranges import Range
 from worklog.reports import report
 from worklog.results.report import Report
 
-# Longer than agents keep their transcripts, and short enough for a daily run on a large store.
-_SAVED_DAYS = 45
-
 
 class Destination(Protocol):
     @property
@@ -76,13 +73,10 @@ class Digest:
     def _save(self, first: date, zone: ZoneInfo) -> None:
         if self.dry_run or not self.job.settings.ledger.enabled:
             return
-        from worklog.ledger.store import Ledger
-        from worklog.saving import save
+        from worklog.saving import save_recent
 
-        ledger, today = Ledger(self.job.settings), clock.local_date(self.job.clock(), zone)
-        recent = ranges.of_days(min(first, today - timedelta(days=_SAVED_DAYS)), today, zone)
         try:
-            saved = save(recent if ledger.days(ledger.machine) else ranges.all_time(zone), self.job)
+            saved = save_recent(first, zone, self.job)
         except RunError as error:
             self.failures.append(str(error))
             self._own_notices.append(notice("ledger", "save_failed", "the ledger could not be saved"))

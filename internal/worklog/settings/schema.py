@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from worklog.catalog import identifier
 from worklog.model import Session
 from worklog.ranges import zone_named
-from worklog.settings.values import Duration, Globs, Location, Locations, Patterns, Texts
+from worklog.settings.values import Duration, Encoding, Globs, Location, Locations, Patterns, Texts
 
 
 class Block(BaseModel):
@@ -65,6 +65,7 @@ class ShellSettings(SourceSettings):
 class ManualSettings(SourceSettings):
     path: Location | None = None
     date_order: Literal["day-first", "month-first"] | None = None
+    encoding: Encoding | None = None
 
     @property
     def is_read(self) -> bool:
@@ -157,6 +158,7 @@ class LedgerSettings(Block):
     enabled: bool = False
     dir: Location | None = None
     machine: str = ""
+    retired: Texts = []
 
     @field_validator("machine")
     @classmethod

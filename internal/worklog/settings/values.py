@@ -56,11 +56,20 @@ def _pattern(value: str) -> str:
     return value
 
 
+def _encoding(value: str) -> str:
+    try:
+        "a".encode(value)
+    except (LookupError, ValueError):
+        raise ValueError(f"'{value}' is no known encoding. Write it as in \"windows-1251\".") from None
+    return value
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(_duration_text)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Location = Annotated[Path, BeforeValidator(_location)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]

@@ -1,20 +1,19 @@
-"""CSV: worklog's own, the importers', and rows for the manual file."""
+"""CSV: worklog's own, and the importers'."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from worklog import clock
 from worklog.render import words
 from worklog.render.timesheet.basis import local
 from worklog.results.report import NO_CLIENT
-from worklog.results.timesheet import Gaps, Row, Timesheet
+from worklog.results.timesheet import Row, Timesheet
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def _write(header: str, rows: Iterable[Sequence[object]], guard: str) -> str:
+def csv_text(header: str, rows: Iterable[Sequence[object]], guard: str) -> str:
     """`guard` goes before text that a spreadsheet would run."""
     text = io.StringIO()
     writer = csv.writer(text)
@@ -42,13 +41,13 @@ def own(sheet: Timesheet) -> str:
         for row in sheet.rows
     )
     # Excel needs the BOM to read UTF-8.
-    return "\ufeff" + _write(
+    return "\ufeff" + csv_text(
         "date,client,project,description,start,end,hours,billed_hours,rate,amount,currency", rows, "'"
     )
 
 
 def _for_import(header: str, rows: list[Sequence[object]]) -> str:
-    return _write(header, rows, " ")  # an importer would keep an apostrophe
+    return csv_text(header, rows, " ")  # an importer would keep an apostrophe
 
 
 def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
@@ -146,31 +145,3 @@ def kimai(sheet: Timesheet) -> str:
     ]
     header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description"
     return _for_import(header, rows)
-
-
-def manual_rows(gaps: Gaps) -> str:
-    """In the zone that the manual file is read in, so that they can be pasted into it."""
-    rows = []
-    for gap in gaps.gaps:
-        start, end = (clock.moment(at * clock.SECOND, gaps.zone) for at in (gap.start, gap.end))
-        project = gap.project
-        name = project.name if project.label == project.name else project.path
-        note = "Agent was running" if gap.agent_was_running else "No agent was running"
-        rows.append(
-            (
-                start.date(),
-                _time_cell(start),
-                _time_cell(end),
-                name,
-                project.client,
-                note if gap.commit is None else gap.commit,
-            )
-        )
-    return _write("date,start,end,project,client,note", rows, "'").replace("\r\n", "\n")
-
-
-def _time_cell(moment: datetime) -> str:
-    """With its offset if the clocks show that time twice."""
-    text = moment.isoformat(timespec="seconds" if moment.second else "minutes")[len("YYYY-MM-DDT") :]
-    is_repeated = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
-    return text if is_repeated else text[: -len("+00:00")]
