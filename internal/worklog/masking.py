@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from worklog.settings import Settings
 
 MASK = "[masked]"
+SEAL = r"\[masked:([a-z]{12})\]"  # the ledger's mask, whose letters keep two folders apart
+_HIDDEN = "\x00"  # stands for a mask while patterns run, so that none can match a part of one
 
 
 class Secret(NamedTuple):
@@ -27,7 +29,7 @@ _WORD = (
 _NAME = _WORD + r"(?:\d{1,3}+|_\w{1,30}+)?"
 _SPACE = r"[ \t]{0,8}+"
 _QUOTED = r"""\\"[^"\n]{0,4096}+"|"(?:[^"\\\n]|\\.){1,4096}+"|'[^'\n]{1,4096}+'"""
-_VALUE = rf"""(?P<secret>\[masked\]|{_QUOTED}|["']?(?:[^\s"'&;]++|&(?!&|\w{{1,40}}=|\s))++)"""
+_VALUE = rf"""(?P<secret>\x00|{_QUOTED}|["']?(?:[^\s"'&;]++|&(?!&|\w{{1,40}}=|\s))++)"""
 
 # Every pattern starts at a literal and never rescans, so that time is linear in the text's length.
 SECRETS = (
@@ -123,9 +125,9 @@ def _mask(found: re.Match[str]) -> str:
     if not found[0]:
         return ""
     if "secret" not in found.re.groupindex or found["secret"] is None:
-        return MASK
+        return _HIDDEN
     start, end = found.span("secret")
-    return found.string[found.start() : start] + MASK + found.string[end : found.end()]
+    return found.string[found.start() : start] + _HIDDEN + found.string[end : found.end()]
 
 
 def printable(text: str) -> str:
@@ -154,8 +156,18 @@ class Masker:
         return cls(settings.redact.patterns, settings.digest.notify)
 
     def text(self, text: str) -> str:
+        """The text with its secrets masked. Masking the answer again changes nothing."""
         # Escapes go first: a colour code inside a token would hide it from the patterns.
         text = printable(text)
+        if "[masked:" in text:
+            text = _compiled(SEAL).sub(MASK, text)
+        text = text.replace(MASK, _HIDDEN)
+        # One mask can bring another secret into a pattern's reach.
+        while (masked := self._once(text)) != text:
+            text = masked
+        return text.replace(_HIDDEN, MASK)
+
+    def _once(self, text: str) -> str:
         for pattern in self._own:
             text = _compiled(pattern).sub(_mask, text)
         folded = text.lower()
@@ -171,6 +183,6 @@ class Masker:
         if text not in self._lines:
             masked = self.text(text)
             if not masked.isprintable():
-                masked = _compiled(r"[\n\t\u2028\u2029]+").sub(" ", masked)
+                masked = self.text(_compiled(r"[\n\t\u2028\u2029]+").sub(" ", masked))
             self._lines[text] = masked
         return self._lines[text]

@@ -71,6 +71,25 @@ def test_the_users_own_patterns():
     assert collect().events[0].title == "Fiq [masked]"
 
 
+AGAIN = {
+    "a pattern that is part of the mask": (["ask"], "a task", "a t[masked]"),
+    "a pattern that fits the mask's word": ([r"\w+ed"], "fixed PASS=x1", "[masked] PASS=[masked]"),
+    "a pattern for brackets": ([r"[\[\]]"], "[a]", "[masked]a[masked]"),
+    "a new pattern reaches around an old mask": (["Acme.*"], "for Acme [masked] Ltd", "for [masked]"),
+    "a mask makes a word's edge": ([r"\bAcme", "X"], "XAcme", "[masked][masked]"),
+    "a name and its value on two lines": ([], "login --token\nhunter2", "login --token [masked]"),
+    "what follows a masked value stays": ([], 'f(password="a",b)', "f(password=[masked],b)"),
+    "a seal becomes a plain mask": (["abc"], "/a/[masked:abcdefghijkl]/b", "/a/[masked]/b"),
+    "eleven letters are no seal": ([], "[masked:abcdefghijk]", "[masked:abcdefghijk]"),
+}
+
+
+@pytest.mark.parametrize(("patterns", "text", "expected"), AGAIN.values(), ids=list(AGAIN))
+def test_masking_twice_is_masking_once(patterns, text, expected):
+    mask = Masker(patterns)
+    assert (mask.line(text), mask.line(expected), mask.text(expected)) == (expected,) * 3
+
+
 BAIT = [
     "eyJ",
     "eyJaaaaaaaa.",
