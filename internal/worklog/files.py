@@ -13,13 +13,13 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def decode_text(data: bytes) -> str:
-    """Text as editors and spreadsheets save it. Raises ValueError for anything else."""
+    """Text as editors and spreadsheets save it. Raises UnicodeDecodeError, a ValueError, for anything else."""
     from charset_normalizer import from_bytes
 
     # The defaults take a row of short, accented words for noise, and believe any "encoding=" in a note.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False)
     if not readings:
-        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
+        return data.decode("utf-8-sig")  # for its error, which says where the text breaks off
     # On a short file, the library can rank "â‚¬5" above "€5".
     return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
 

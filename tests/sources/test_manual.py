@@ -140,9 +140,189 @@ def test_entries_stay_put_when_viewed_from_another_zone():
     assert collect(tz="Asia/Tokyo").events[0].start == when("07:00")
 
 
+RULE = '[[projects]]\nmatch = ["/r/*"]\nclient = "Acme"\n'
+CLIENTS = {
+    "another letter case": ("[clients.Acme]", "Call,ACME", False),
+    "a near miss": ("[clients.Acme]", "Call,Acme.", True),
+    "a stranger": ("[clients.Acme]", "Call,Beta", True),
+    "the client of a rule": (f"{RULE}[clients.Beta]", "Call,Acme", False),
+    "a stranger to the rules": (RULE, "Call,Beta", True),
+    "no client in the settings": ("", "Call,Beta", False),
+    "no client in the row": ("[clients.Acme]", "Call,", False),
+    "a row that only removes": ("[clients.Acme]", "-,Beta", False),
+    "a near miss in a rule": (f"{RULE}[clients.Acmee]", "Call,", True),
+}
+
+
+@pytest.mark.parametrize(("settings", "cells", "warns"), CLIENTS.values(), ids=list(CLIENTS))
+def test_a_client_that_is_not_configured_is_a_warning(settings, cells, warns):
+    manual(f"{D},09:00,10:00,{cells}", settings=settings)
+    assert warnings() == ["settings_client_unclear"] * warns
+
+
+def test_an_unknown_client_is_told_once_and_never_named():
+    manual(f"{D},09:00,10:00,Call,Beta", f"{D},11:00,12:00,Call,beta", settings="[clients.Acme]")
+    told = cli("timesheet", *ON_D, "--client", "Acme", "--strict", code=3).stderr
+    assert told.count("client_unclear") == 1 and f"{D} 09:00 (and of 1 more)" in told
+    assert "beta" not in told.lower()
+
+
+def billed():
+    return [
+        (row["project"], row["client"], row["description"]) for row in cli_json("timesheet", *ON_D)["rows"]
+    ]
+
+
+def refusal():
+    return cli("timesheet", *ON_D, code=2).stderr
+
+
+# In Berlin the clocks skip 02:00 to 03:00 on 29 March 2026, and repeat that hour on 25 October.
+SPANS = {
+    "a night of just 12 hours": (f"{D},20:00,08:00,", 720),
+    "a long day up to 00:00": (f"{D},09:00,00:00,", 900),
+    "a long day up to 24:00": (f"{D},09:00,24:00,", 900),
+    "a long day from AM to 00:00": (f"{D},9:00 AM,00:00,", 900),
+    "a long day from AM to PM": (f"{D},7:00 AM,9:00 PM,", 840),
+    "an evening up to 12 AM": (f"{D},6:00 PM,12:00 AM,", 360),
+    "a long night with an end date": (f"{D},9:00,5:00,{day(1)}", 1200),
+    "12 AM with an end date": (f"{D},9:00 AM,12:00 AM,{day(1)},", 900),
+    "a short night with its first day as the end date": (f"{D},23:00,01:00,{D}", 120),
+    "an end in the first of the repeated hours": ("2026-10-24,23:00,02:30+02:00,", 210),
+    "an end in the second of the repeated hours": ("2026-10-24,23:00,02:30+01:00,", 270),
+    "from one repeated hour into the other": ("2026-10-25,02:45+02:00,02:15+01:00,", 30),
+    "a night of 12 hours on the clock": ("2026-10-24,20:00,08:00,", 780),
+    "the night after the clocks skipped": ("2026-03-29,23:00,02:30,", 210),
+    "nine to five": (f"{D},9:00,5:00,", "past midnight for over 12 hours"),
+    "over noon": (f"{D},12:30,1:00,", "past midnight for over 12 hours"),
+    "a night of 12 hours and a minute": (f"{D},20:00,08:01,", "`end date`"),
+    "nine to five with its own day as the end date": (f"{D},9:00,5:00,{D}", "`end date`"),
+    "AM for PM": (f"{D},9:00 AM,5:00 AM,", "past midnight for over 12 hours"),
+    "12 PM for midnight": (f"{D},10:00 PM,12:00 PM,", "past midnight for over 12 hours"),
+    "an end at 12 AM for noon": (f"{D},9:00 AM,12:00 AM,", "12 AM is midnight"),
+    "a start at 12 AM for noon": (f"{D},12:30 AM,5:00 PM,", "12 AM is midnight"),
+    "a slip that the skipped hour shortens": ("2026-03-28,15:00,3:30,", "past midnight for over 12 hours"),
+    "an end in the skipped hour": ("2026-03-28,23:00,02:30,", "clocks skipped"),
+}
+
+
+@pytest.mark.parametrize(("cells", "expected"), SPANS.values(), ids=list(SPANS))
+def test_a_row_has_the_minutes_meant_or_is_refused(cells, expected):
+    file = manual(settings='timezone = "Europe/Berlin"')
+    file.write_text(f"project,date,start,end,end date\nx,{cells}\n")
+    if isinstance(expected, str):
+        assert "line 2" in refusal() and expected in refusal()
+    else:
+        assert minutes("2026-03-01", "2026-10-31") == {"x": expected}
+
+
+SIX = "project,client,note"
+ACME, BOTH = "[clients.Acme]", '[clients.Acme]\n[clients."Acme, Inc."]\n[clients.Globex]'
+# The columns after the times, the settings, the cells, and the project, client and note; None if refused.
+COMMAS = {
+    "in a note": (SIX, "", "Talk,Acme,Call, with Bob, Al", ("Talk", "Acme", "Call, with Bob, Al")),
+    "in a note after no client": (SIX, "", "Talk,,a,b", ("Talk", None, "a, b")),
+    "in a note after a configured client": (SIX, ACME, "Talk,Acme,a,b", ("Talk", "Acme", "a, b")),
+    "in a note after a quoted client": (SIX, "", 'Talk,"Acme",a,b', ("Talk", "Acme", "a, b")),
+    "in a note after the project": ("project,note", "", "Talk,a, b", ("Talk", None, "a, b")),
+    "in quoted names": (SIX, BOTH, '"A, B","Acme, Inc.",a, b', ("A, B", "Acme, Inc.", "a, b")),
+    "at the end of the line": (SIX, "", "Talk,Acme,Call,", ("Talk", "Acme", "Call")),
+    "before a spaced note": (SIX, ACME, "Talk,Acme, Call", ("Talk", "Acme", "Call")),
+    "before a padded note": (SIX, "", "Talk,Acme, Call ", ("Talk", "Acme", "Call")),
+    "before a spaced client": (SIX, ACME, "Talk, Acme, Call", ("Talk", "Acme", "Call")),
+    "before a note that names a client": ("project,note", ACME, "Talk,Acme", ("Talk", None, "Acme")),
+    "in a client": (SIX, "", "Talk,Acme, Inc.,On site", None),
+    "in a client that starts like a configured one": (SIX, ACME, "Talk,Acme, Inc.,On site", None),
+    "in a client, with an empty note": (SIX, "", "Talk,Acme, Inc.,", None),
+    "in a client, with the note left out": (SIX, "", "Talk,Acme, Inc.", None),
+    "in a configured client, without a space": (SIX, BOTH, "Talk,Acme,Inc.", None),
+    "in a client and in the note": (SIX, "", "Talk,Acme, Inc.,Call, with Bob", None),
+    "in a project": (SIX, "", "Plan, Q4,Globex,On site", None),
+    "in a project, without a space": (SIX, "", "Plan,Q4,Globex,On site", None),
+    "in a project, with the note left out": (SIX, "", "Plan, Q4,Globex", None),
+    "in a project, before a configured client": (SIX, BOTH, "Plan,Q4,Globex", None),
+    "in a project and in the note": (SIX, BOTH, "Plan,Q4,Globex, on site", None),
+    "in a project that ends like a client": (SIX, BOTH, "Plan, Acme,Globex", None),
+    "in a project, with all else left out": (SIX, "", "Plan, Q4", None),
+    "in a project, before the note": ("project,note", "", "Plan, Q4,On site", None),
+    "in a note before the client": ("project,note,client", "", "Talk,Call, with Bob", None),
+    "doubled before the client": (SIX, ACME, "Talk,,Acme,Call", None),
+    "after the last name": ("project,client", "", "Talk,Acme,Call", None),
+}
+
+
+@pytest.mark.parametrize(("columns", "settings", "cells", "expected"), COMMAS.values(), ids=list(COMMAS))
+def test_a_comma_without_quotes(columns, settings, cells, expected):
+    manual(settings=settings).write_text(f"date,start,end,{columns}\n{D},09:00,10:00,{cells}\n")
+    if expected is None:
+        assert "line 2" in refusal() and "ambiguous" in refusal()
+    else:
+        assert billed() == [expected]
+
+
+def test_a_name_in_a_plain_row_settles_a_comma_in_another():
+    manual(f"{D},09:00,10:00,Talk,Acme,a", f"{D},10:00,11:00,Talk,Acme, b", f"{D},11:00,12:00,Talk,Acme,c,d")
+    assert billed() == [("Talk", "Acme", "a; b; c, d")]
+
+
+def test_names_before_the_times_cannot_have_shifted():
+    manual().write_text(f"project,client,date,start,end,note\nTalk, Acme,{D},09:00,10:00,a,b\n")
+    assert billed() == [("Talk", "Acme", "a, b")]
+
+
+@pytest.mark.parametrize("appended", [f"{D},11:00,12:00,app,Acme,", "date,start,end,project,client,note"])
+def test_a_row_that_runs_into_the_next_is_refused(appended):
+    manual(f"{D},09:00,10:00,Talk,Acme,Call{appended}", settings=ACME)
+    assert "line 2: it runs into another row" in refusal()
+
+
+def test_a_duration_column_changes_nothing():
+    manual().write_text(f"date,start,end,project,duration,note\n{D},09:00,10:00,Talk,0:45,Less a break\n")
+    assert (minutes(), warnings()) == ({"Talk": 60}, [])
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\r\n \n", b"\xef\xbb\xbf\n"])
+def test_a_file_without_a_header_is_unreadable(data):
+    manual().write_bytes(data)
+    assert "line 1" in refusal() and warnings() == ["manual_file_skipped"]
+
+
+def test_a_header_alone_is_a_file_without_entries():
+    manual()
+    assert (billed(), warnings()) == ([], [])
+
+
+def in_code_page(data, encoding):
+    manual().write_bytes(data)
+    configure('[sources.manual]\npath = "~/hours.csv"\n' + (f'encoding = "{encoding}"' if encoding else ""))
+
+
 @pytest.mark.parametrize(
-    ("client", "codes"), [("ACME", []), ("Beta", []), ("Acme.", ["settings_client_unclear"])]
+    ("name", "saved_as", "setting"),
+    [
+        ("Ромашка", "cp1251", "windows-1251"),
+        ("Łódź", "cp1250", "cp1250"),
+        ("会議", "cp932", "shift_jis"),
+        ("Büro", "utf-8-sig", "utf-8"),
+    ],
 )
-def test_a_misspelt_client_is_a_warning(client, codes):
-    manual(f"{D},09:00,10:00,Call,{client}", settings="[clients.Acme]")
-    assert warnings() == codes
+def test_the_setting_names_another_code_page(name, saved_as, setting):
+    in_code_page(f'"date",start,end,project\n{D},09:00,10:00,{name}\n'.encode(saved_as), setting)
+    assert minutes() == {name: 60}
+
+
+@pytest.mark.parametrize(("encoding", "stray"), [("utf-8", b"\xe9"), ("cp1251", b"\x98"), (None, b"\x81")])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_file_that_does_not_decode_is_refused_with_its_line(encoding, stray, ending):
+    in_code_page(f"{HEADER}\n\n{D},09:00,10:00,x,".replace("\n", ending).encode() + stray + b".\n", encoding)
+    assert "line 3" in refusal() and "sources.manual.encoding" in refusal()
+
+
+@pytest.mark.parametrize(
+    ("client", "encoding", "note"),
+    [("Ромашка", "cp1251", b""), ("Łódź", "cp1250", b""), ("Büro Süß", "utf-8", b"caf\xe9")],
+)
+def test_a_client_that_a_code_page_garbles_is_a_warning(client, encoding, note):
+    data = f"date,start,end,{SIX}\n{D},09:00,10:00,Call,{client},".encode(encoding) + note
+    manual(settings=f'[clients."{client}"]').write_bytes(data)
+    assert "sources.manual.encoding" in cli("timesheet", *ON_D, "--strict", code=3).stderr

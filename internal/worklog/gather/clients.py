@@ -1,6 +1,7 @@
 """Catches misspelt clients, whose hours would otherwise go missing from a bill."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from worklog import clock, ranges
 from worklog.errors import UsageError, nearest
@@ -23,20 +24,38 @@ def require_known(wanted: Sequence[str], settings: Settings, entries: list[Manua
 
 def misspelt(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
     """No name is given, as the output may be meant for another client."""
-    start, end = ranges.bounds(when)
-    used = [(f"[[projects]] rule {number}", rule.client) for number, rule in enumerate(settings.projects, 1)]
-    used += [
-        (f"the manual entry of {clock.moment(entry.start, when.tz):%Y-%m-%d %H:%M}", entry.client)
-        for entry in entries
-        if entry.start < end and entry.end > start
-    ]
-    remedy = "is spelled almost like one under [clients]. Correct it, or give it a block of its own."
+    messages = [*_of_rules(settings), *_of_entries(settings, entries, when)]
+    return [notice("settings", "client_unclear", message) for message in messages]
+
+
+def _of_rules(settings: Settings) -> Iterator[str]:
+    """A rule may bring in a client of its own, so only a near miss is suspect."""
     known = [client.casefold() for client in settings.clients]
-    return [
-        notice("settings", "client_unclear", f"the client of {where} {remedy}")
-        for where, name in used
-        if name and known and name.casefold() not in known and _resembles(name, known)
-    ]
+    for number, rule in enumerate(settings.projects, 1):
+        if rule.client and known and rule.client.casefold() not in known and _resembles(rule.client, known):
+            yield (
+                f"the client of [[projects]] rule {number} is spelled almost like one under [clients]. "
+                "Correct it, or give it a block of its own."
+            )
+
+
+def _of_entries(settings: Settings, entries: list[ManualEntry], when: Range) -> Iterator[str]:
+    """Once for each client. Whoever configured none has no list that an entry could miss."""
+    known, (start, end) = client_names(settings), ranges.bounds(when)
+    if not known:
+        return
+    starts: dict[str, list[int]] = defaultdict(list)
+    for entry in entries:
+        is_billed = entry.start < end and entry.end > start and not entry.removes
+        if is_billed and entry.client and entry.client.casefold() not in known:
+            starts[entry.client.casefold()].append(entry.start)
+    for own in starts.values():
+        others = f" (and of {len(own) - 1} more)" if len(own) > 1 else ""
+        yield (
+            f"the client of the manual entry of {clock.moment(min(own), when.tz):%Y-%m-%d %H:%M}{others} "
+            "is not in the settings. Correct it, or give it a block under [clients]. "
+            "If its letters are garbled, set sources.manual.encoding."
+        )
 
 
 def _resembles(name: str, known: list[str]) -> bool:

@@ -10,6 +10,7 @@ _MONTHS = "january february march april may june july august september october n
 _WEEKDAY = r"\b(?:mon|tue|tues|wed|wednes|thu|thur|thurs|fri|sat|satur|sun)(?:day)?\b"
 _MIDNIGHT_SUFFIX = r"[ t]+(?:0?0:00(?::00(?:\.0+)?)?z?|12:00(?::00)? ?am)$"
 _CLOCK = r"(\d{1,2})(?:[:.h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?)?\s*(?:([ap])\.?\s?m?\.?|uhr|h)?"
+_WITH_OFFSET = r"(.+?)([+-]\d\d:\d\d)"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -75,8 +76,8 @@ def has_meridiem(cell: str) -> bool:
 
 def parse_instant(day: date, cell: str, zone: tzinfo) -> int:
     """An offset, as in 02:30+01:00, picks between the two times of a night when the clocks go back."""
-    found = re.fullmatch(r"(.+?)([+-]\d\d:\d\d)", cell.strip())
-    wall = datetime.combine(day, time(), zone) + _time_of_day(found[1] if found else cell)
+    found = re.fullmatch(_WITH_OFFSET, cell.strip())
+    wall = datetime.combine(day, time(), zone) + time_of_day(cell)
     for reading in (wall, wall.replace(fold=1)):
         if wall.time() != time() and clock.moment(clock.instant(reading), zone).time() != wall.time():
             raise ValueError(f"the clocks skipped '{cell}' that night. Correct the time")
@@ -85,8 +86,10 @@ def parse_instant(day: date, cell: str, zone: tzinfo) -> int:
     raise ValueError(f"'{cell}' is not a time of day in {zone}. Write it as in 09:30")
 
 
-def _time_of_day(cell: str) -> timedelta:
+def time_of_day(cell: str) -> timedelta:
     """The time of day on the clock; 24:00 is the day's end."""
+    if with_offset := re.fullmatch(_WITH_OFFSET, cell.strip()):
+        cell = with_offset[1]
     found = re.fullmatch(_CLOCK, cell.strip().lower(), re.ASCII) or re.fullmatch(
         _CLOCK, " ".join(cell.lower().split())
     )

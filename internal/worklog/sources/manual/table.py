@@ -5,6 +5,9 @@ import io
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from typing import NamedTuple
+
+from worklog.sources.manual import pasted
 
 REQUIRED = ("date", "start", "end", "project")
 
@@ -21,38 +24,94 @@ _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling i
 _HEADER_WITHIN = 50
 _TWO_TIMES = r"\d:\d\d[^\n]{0,12}[,;\t|] ?\d{1,2}:\d\d"
 
-Row = dict[str, str]
+
+class Cell(NamedTuple):
+    text: str
+    spaced: bool = False  # a space stands between the separator and the text
+    padded: bool = False  # a space follows the text, as prose has none before a comma
+    quoted: bool = False
 
 
-def rows(text: str) -> Iterator[tuple[int, Row]]:
-    """Each filled row below the header, with the number of its first line."""
+class Row(NamedTuple):
+    """A row's cells as they were written, and the column of each; "" for a column that is not read."""
+
+    line: int
+    cells: list[Cell]
+    columns: list[str]
+    delimiter: str
+
+    def get(self, column: str) -> str:
+        index = self.columns.index(column) if column in self.columns else len(self.cells)
+        return self.cells[index].text if index < len(self.cells) else ""
+
+    @property
+    def surplus(self) -> list[Cell]:
+        """The filled cells that have no column."""
+        return [cell for cell in self.cells[len(self.columns) :] if cell.text]
+
+
+def rows(text: str) -> Iterator[Row]:
+    """Each filled row below the header."""
     if not text.strip():
-        return
+        raise ValueError("line 1 is no header, as the file is empty. Start it with: date,start,end,project")
     lines = io.StringIO(text, newline="").readlines()
-    skipped, delimiter, columns = _header(lines)
+    skipped, delimiter, header = _header(lines)
+    columns = _columns(header, skipped)
+    is_from_gaps = list(map(_letters, header)) == pasted.HEADER
     reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
     line = skipped + 1
     try:
-        for cells in reader:
-            if any(re.search(_TWO_TIMES, cell.partition("\n")[2]) for cell in cells):
+        for texts in reader:
+            if any(re.search(_TWO_TIMES, text.partition("\n")[2]) for text in texts):
                 raise csv.Error("its quoted text runs over what looks like another row")
-            row = {name: cell.strip() for name, cell in zip(columns, cells, strict=False) if name}
-            surplus = [cell.strip() for cell in cells[len(columns) :] if cell.strip()]
-            if surplus and columns[-1] == "note":
-                row["note"] = f"{delimiter} ".join([row["note"], *surplus])
-            elif surplus:
-                row["surplus"] = surplus[0]
-            is_comment = (
-                bool(cells) and cells[0].startswith("#") and not re.search(r"\d:\d\d", "".join(cells))
-            )
-            is_header_again = all(_column(row.get(name, "")) == name for name in REQUIRED)
-            if any(row.values()) and not is_comment and not is_header_again:
-                yield line, row
+            written = "".join(lines[line - 1 : skipped + reader.line_num])
+            row = Row(line, _cells(texts, written, delimiter), columns, delimiter)
+            if _is_entry(row):
+                yield _without_remarks(row, is_from_gaps)
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
             f"line {line}: {error}. Close the quotes, and double any quote inside them"
         ) from None
+
+
+def _cells(texts: list[str], written: str, delimiter: str) -> list[Cell]:
+    """Adds what the CSV reader drops: how each cell began."""
+    spaces = "" if delimiter == "\t" else " *"
+    outline = re.sub(rf'(^|[{delimiter}]){spaces}"(?:[^"]|"")*"', r'\1"', written).split(delimiter)
+    return [
+        Cell(
+            text.strip(),
+            spaced=shape.startswith(" "),
+            padded=text.endswith(" "),
+            quoted=shape.startswith('"'),
+        )
+        for text, shape in zip(texts, outline, strict=False)
+    ]
+
+
+def _is_entry(row: Row) -> bool:
+    texts = [cell.text for cell in row.cells]
+    if not row.surplus and not any(row.get(column) for column in row.columns if column):
+        return False
+    is_comment = texts[0].startswith("#") and not re.search(r"\d:\d\d", "".join(texts))
+    is_header_again = all(_column(row.get(name)) == name for name in REQUIRED)
+    return not is_comment and not is_header_again
+
+
+def _without_remarks(row: Row, is_from_gaps: bool) -> Row:
+    """Empties the cells in which `--gaps` speaks of the pause, whatever columns they fell into."""
+    cells, width = list(row.cells), len(pasted.COLUMNS)
+    at = pasted.remarks_at([cell.text for cell in cells])
+    if at is not None:
+        rest = cells[at + 2 :]
+        cells[at:] = [Cell(""), Cell(""), *rest] if any(cell.text for cell in rest) else []
+    is_of_1_0 = len(cells) == width and pasted.is_old_remark(cells[-1].text)
+    # Under a shorter header, such a row can only be in the order in which it was printed.
+    as_printed = (at == width or is_of_1_0) and len(row.columns) < width
+    # Under the header of `--gaps` the note is still the last text, and may hold a comma.
+    note_runs_on = is_from_gaps and len(cells) > width and cells[width].spaced and not cells[1].spaced
+    return row._replace(cells=cells, columns=pasted.COLUMNS if as_printed or note_runs_on else row.columns)
 
 
 def _letters(cell: str) -> str:
@@ -64,6 +123,7 @@ def _column(cell: str) -> str:
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Its line's number, its separator and its cells."""
     for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
         if re.search(_TWO_TIMES, line):
             raise ValueError(
@@ -75,7 +135,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             except csv.Error:
                 continue
             if {_column(cell) for cell in cells}.issuperset(REQUIRED):
-                return number, delimiter, _columns(cells, number)
+                return number, delimiter, cells
     raise ValueError(
         "line 1 is no header, nor does one follow. Save it as CSV with the columns date, start, end, project"
     )
