@@ -29,6 +29,10 @@ class Stretches:
         index = bisect_left(self._ends, start)
         return index < len(self._starts) and self._starts[index] <= end
 
+    def covered(self, start: int, end: int) -> int:
+        """How much of the stretch from `start` to `end` lies in the union."""
+        return end - start - sum(last - first for first, last in self.outside(start, end))
+
     def outside(self, start: int, end: int) -> Iterator[Stretch]:
         """What is left of the stretch from `start` to `end`."""
         for index in range(bisect_right(self._ends, start), bisect_left(self._starts, end)):

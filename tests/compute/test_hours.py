@@ -93,7 +93,7 @@ GAPS = {
 
 @pytest.mark.parametrize(("rows", "expected"), GAPS.values(), ids=list(GAPS))
 def test_gaps(rows, expected):
-    listed = gaps(counted(rows), Stretches([]), Stretches([]), ON_D)
+    listed = gaps(counted(rows), Stretches([]), ON_D)
     assert [f"{gap.project.name} {spelled(gap.start, gap.end)}" for gap in listed] == expected
 
 

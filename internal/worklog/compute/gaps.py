@@ -18,10 +18,9 @@ class Gap(NamedTuple):
     start: Seconds
     end: Seconds
     project: Project  # of the work before it
-    agent_was_running: bool
 
 
-def gaps(hours: Hours, turns: Stretches, offered: Stretches, when: Range) -> Iterator[Gap]:
+def gaps(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
     """From the claims around the range too, so that a day has the same gaps in any range.
 
     What is `offered` otherwise is left out, as rows of the manual file must not overlap.
@@ -41,4 +40,4 @@ def gaps(hours: Hours, turns: Stretches, offered: Stretches, when: Range) -> Ite
         project = min(ending[paused] & starting[resumed] or ending[paused])
         for free in spoken_for.outside(paused, resumed):
             for _, start, end in calendar.cut_seconds(*free, bounds):
-                yield Gap(start, end, project, turns.meets(start + 1, end - 1))
+                yield Gap(start, end, project)

@@ -74,9 +74,9 @@ def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
             start=gap.start,
             end=gap.end,
             project=shown.project(gap.project),
-            agent_was_running=gap.agent_was_running,
+            agent_seconds=running.covered(gap.start, gap.end),
         )
-        for gap in all_gaps(shown.hours, running, offered, timeline.range)
+        for gap in all_gaps(shown.hours, offered, timeline.range)
         if gate.shows(gap.project)
     ]
     subjects = {commit.key: commit.subject for commit, _ in timeline.commits}
@@ -85,6 +85,7 @@ def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
             start=span.start,
             end=span.end,
             project=shown.project(span.project),
+            agent_seconds=running.covered(span.start, span.end),
             commit=gate.phrase(subjects[key]),
         )
         for span, key in committed

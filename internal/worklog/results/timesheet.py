@@ -98,7 +98,7 @@ class Gap(Struct, frozen=True, kw_only=True):
     start: Seconds
     end: Seconds
     project: Project  # of the work before it
-    agent_was_running: bool = False
+    agent_seconds: Seconds  # for how much of it any agent was running
     commit: str | None = None  # the subject of the commit by hand that it is offered for
 
 

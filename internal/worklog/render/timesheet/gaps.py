@@ -1,10 +1,14 @@
 """Proposals as rows for the manual file."""
 
+import re
 from datetime import datetime
 
-from worklog import clock
+from worklog import clock, paths
 from worklog.render.timesheet.delimited import csv_text
+from worklog.results.report import Project
 from worklog.results.timesheet import Gaps
+
+_HEADER = "date,start,end,project,client,note,duration,agent"
 
 
 def manual_rows(gaps: Gaps) -> str:
@@ -12,20 +16,25 @@ def manual_rows(gaps: Gaps) -> str:
     rows = []
     for gap in gaps.gaps:
         start, end = (clock.moment(at * clock.SECOND, gaps.zone) for at in (gap.start, gap.end))
-        project = gap.project
-        name = project.name if project.label == project.name else project.path
-        note = "Agent was running" if gap.agent_was_running else "No agent was running"
+        texts = (_project_cell(gap.project), gap.project.client, gap.commit or "")
+        # The manual file's reader knows these two cells by their shape, and drops them.
+        remarks = (clock.spelled(gap.end - gap.start), f"agent ran {clock.spelled(gap.agent_seconds)}")
         rows.append(
-            (
-                start.date(),
-                _time_cell(start),
-                _time_cell(end),
-                name,
-                project.client,
-                note if gap.commit is None else gap.commit,
-            )
+            (start.date(), _time_cell(start), _time_cell(end), *map(_own_apostrophe, texts), *remarks)
         )
-    return csv_text("date,start,end,project,client,note", rows, "'").replace("\r\n", "\n")
+    return csv_text(_HEADER, rows, "'").replace("\r\n", "\n")
+
+
+def _project_cell(project: Project) -> str:
+    """Its path where the name would be read as something else."""
+    name = project.name
+    is_plain = name == name.strip() and name not in ("-", "–", "—", "−") and not paths.is_path(name)
+    return name if is_plain and project.label == name else project.path or name
+
+
+def _own_apostrophe(text: str) -> str:
+    """Keeps an apostrophe that the reader would take for the guard before a formula."""
+    return "'" + text if re.match(r"'+[=+@-]", text) else text
 
 
 def _time_cell(moment: datetime) -> str:
