@@ -68,8 +68,8 @@ IMPORTS = {
     "app,Acme,Probe,,dev@example.com,,Yes,09/29/2026,9:00 AM,0:30:00\n",
     "harvest": "Date,Client,Project,Task,Notes,Hours,First name,Last name\n"
     "2026-09-29,Acme,app,Development,Probe,0.50,First,Last\n",
-    "kimai": "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description\n"
-    "2026-09-29,09:00,09:30,1800,dev@example.com,dev@example.com,Acme,app,Development,Probe\n",
+    "kimai": "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description,Rate,HourlyRate,Billable\n"
+    "2026-09-29,09:00,09:30,1800,dev@example.com,dev@example.com,Acme,app,Development,Probe,60.00,120,1\n",
 }
 
 
@@ -184,9 +184,12 @@ def test_text_stays_text_in_every_export(text, home, monkeypatch):
     quoted = '"' + text.replace('"', '""') + '"'
     manual(f"{D},09:00,10:00,{quoted},{quoted},{quoted}", settings=SETTINGS)
     text = text.replace("\n", " ")
-    for form, guard in {"csv": "'", "toggl": " ", "clockify": " ", "harvest": " ", "kimai": " "}.items():
+    for form, guard in {"csv": "'", "toggl": " ", "clockify": " ", "harvest": " "}.items():
         _, row = csv.reader(io.StringIO(export(form)))
         assert row.count(guard * (text[0] in "=+-@") + text) == 3
+    assert (
+        next(csv.DictReader(io.StringIO(export("kimai"))))["Description"] == " " * (text[0] in "=+-@") + text
+    )
     export("xlsx", "-o", "t.xlsx")
     assert [
         (cell.data_type, cell.value) for cell in openpyxl.load_workbook(home / "t.xlsx").active[2][1:4]

@@ -22,6 +22,7 @@ class Format(NamedTuple):
     always_spans: bool = False
     explains: bool = False
     fits_terminal: bool = False  # its function also takes one
+    renames: bool = False  # `names` has a function of the format's name
     # The importer's limits, if it has any.
     most_bytes: int = 0
     most_rows: int = 0
@@ -33,12 +34,14 @@ FORMATS = {
     "csv": Format("delimited:own"),
     "xlsx": Format("workbook:xlsx"),
     "toggl": Format("delimited:toggl", needs=("email",), most_bytes=_MEGABYTE),
-    "clockify": Format("delimited:clockify", needs=("email",), most_bytes=10 * _MEGABYTE),
-    "harvest": Format("delimited:harvest", needs=("first_name", "last_name")),
-    "kimai": Format("delimited:kimai", needs=("email",), most_bytes=4 * _MEGABYTE, most_rows=5000),
-    "timeclock": Format("spans:timeclock", always_spans=True),
-    "timewarrior": Format("spans:timewarrior", always_spans=True),
-    "ical": Format("spans:ical", always_spans=True),
+    "clockify": Format("delimited:clockify", needs=("email",), renames=True, most_bytes=10 * _MEGABYTE),
+    "harvest": Format("delimited:harvest", needs=("first_name", "last_name", "task"), renames=True),
+    "kimai": Format(
+        "delimited:kimai", needs=("email", "task"), renames=True, most_bytes=4 * _MEGABYTE, most_rows=5000
+    ),
+    "timeclock": Format("spans:timeclock", always_spans=True, renames=True),
+    "timewarrior": Format("spans:timewarrior", always_spans=True, renames=True),
+    "ical": Format("ical:ical", always_spans=True),
 }
 
 
@@ -51,17 +54,26 @@ def require_settings(name: str, account: "Account") -> None:
 
 
 def rendered(sheet: "Timesheet", name: str, terminal: "Terminal") -> "tuple[bytes, list[Notice]]":
-    """With a warning if the importer may refuse the file."""
-    from worklog.notices import notice
-
+    """With warnings if the importer may refuse the file, or take two names for one."""
     format = FORMATS[name]
     module, _, function = format.load.partition(":")
     render = getattr(import_module(f"{__name__}.{module}"), function)
     result: str | bytes = render(sheet, terminal) if format.fits_terminal else render(sheet)
     data = result.encode(errors="replace") if isinstance(result, str) else result
-    billed_rows = sum(1 for row in sheet.rows if row.billed_seconds)
-    if 0 < format.most_bytes < len(data) or 0 < format.most_rows < billed_rows:
-        return data, [
-            notice("timesheet", "too_large", "the importer may refuse so large a file; use a shorter range")
-        ]
-    return data, []
+    return data, _warnings(sheet, name, len(data))
+
+
+def _warnings(sheet: "Timesheet", name: str, size: int) -> "list[Notice]":
+    from worklog.notices import notice
+    from worklog.render.timesheet import names
+
+    format, billed = FORMATS[name], [row.project for row in sheet.rows if row.billed_seconds]
+    warnings = []
+    if 0 < format.most_bytes < size or 0 < format.most_rows < len(billed):
+        message = "the importer may refuse so large a file; use a shorter range"
+        warnings.append(notice("timesheet", "too_large", message))
+    for group in names.merged(billed, getattr(names, name)) if format.renames else ():
+        listed = " and ".join(f"'{each}'" for each in group)
+        message = f"{listed} have one name in the {name} format; rename one under [[projects]] or in the manual file"
+        warnings.append(notice("timesheet", "names_merged", message))
+    return warnings

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from worklog.render import words
+from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local
-from worklog.results.report import NO_CLIENT
 from worklog.results.timesheet import Row, Timesheet
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -23,6 +23,10 @@ def csv_text(header: str, rows: Iterable[Sequence[object]], guard: str) -> str:
     return text.getvalue()
 
 
+def _rate(row: Row) -> str | None:
+    return None if row.terms.rate is None else f"{row.terms.rate:f}"
+
+
 def own(sheet: Timesheet) -> str:
     rows = (
         (
@@ -34,7 +38,7 @@ def own(sheet: Timesheet) -> str:
             local(row.end, sheet).time(),
             row.hours,
             row.billed_hours,
-            None if row.terms.rate is None else f"{row.terms.rate:f}",
+            _rate(row),
             row.amount,
             row.terms.currency,
         )
@@ -91,8 +95,8 @@ def clockify(sheet: Timesheet) -> str:
 
     rows: list[Sequence[object]] = [
         (
-            row.project.label[:249],
-            row.project.client[:99],
+            names.clockify(row.project).project,
+            names.clockify(row.project).client,
             row.description[:2999],
             "",
             options.email,
@@ -113,8 +117,7 @@ def harvest(sheet: Timesheet) -> str:
     rows: list[Sequence[object]] = [
         (
             row.day,
-            row.project.client or NO_CLIENT,
-            row.project.label,
+            *names.harvest(row.project),
             options.task,
             row.description,
             row.billed_hours,
@@ -136,12 +139,23 @@ def kimai(sheet: Timesheet) -> str:
             row.billed_seconds,
             options.user or options.email,
             options.email,
-            row.project.client or NO_CLIENT,
-            row.project.label,
-            options.task,
+            *names.kimai(row.project),
+            names.kimai_name(options.task),
             row.description,
+            row.amount,
+            _rate(row),
+            1 if row.project.client else 0,  # it reads "Yes" as false
         )
         for row, start in _billed(sheet)
     ]
-    header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description"
-    return _for_import(header, rows)
+    header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description,Rate,HourlyRate,Billable"
+    return _for_import(header, [list(map(_for_php, row)) for row in rows])
+
+
+def _for_php(cell: object) -> object:
+    """PHP's reader takes a backslash before a quote as an escape, even before the quote that ends a cell."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell.replace('\\"', "\\”")
+    is_quoted = any(mark in text for mark in ',"\r\n')
+    return text + " " if is_quoted and text.endswith("\\") else text  # Kimai trims the space

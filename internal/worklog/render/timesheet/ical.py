@@ -1,0 +1,53 @@
+"""Exact spans as iCalendar events."""
+
+import re
+from datetime import timedelta
+
+from icalendar import Calendar, Event, Timezone, TimezoneStandard, vText
+
+from worklog import clock
+from worklog.results.timesheet import Row, Timesheet
+
+
+class _Text(vText):
+    """The library's own escaping takes a backslash before an N for a line break."""
+
+    def to_ical(self) -> bytes:
+        return re.sub(r"[\\;,]", r"\\\g<0>", self).replace("\n", "\\n").encode(errors="replace")
+
+
+def ical(sheet: Timesheet) -> bytes:
+    calendar = Calendar()
+    calendar.add("version", "2.0")
+    calendar.add("prodid", f"-//worklog//worklog {sheet.version}//EN")
+    for row in sheet.rows:
+        calendar.add_component(_event(row))
+    if not sheet.rows:
+        calendar.add_component(_utc_zone())
+    return bytes(calendar.to_ical())
+
+
+def _event(row: Row) -> Event:
+    start, end = clock.moment(row.start * clock.SECOND), clock.moment(row.end * clock.SECOND)
+    client, label = row.project.client, row.project.label
+    event = Event()
+    event.add("uid", row.uid)
+    # The span's own end, so that exporting twice gives the same file.
+    event.add("dtstamp", end)
+    event.add("dtstart", start)
+    event.add("dtend", end)
+    event.add("summary", _Text(f"{client}: {label}" if client else label))
+    event.add("description", _Text(row.description))
+    return event
+
+
+def _utc_zone() -> Timezone:
+    """A calendar needs a component, and this one puts nothing into the user's."""
+    standard = TimezoneStandard()
+    standard.add("dtstart", clock.moment(0).replace(tzinfo=None))
+    standard.add("tzoffsetfrom", timedelta())
+    standard.add("tzoffsetto", timedelta())
+    zone = Timezone()
+    zone.add("tzid", "UTC")
+    zone.add_component(standard)
+    return zone
