@@ -1,26 +1,43 @@
-"""Remembers, for each destination, the first day that it has not received."""
+"""The file that keeps each destination's place."""
 
+import copy
 import hashlib
 from datetime import date
+from zoneinfo import ZoneInfo
 
 import msgspec
 
-from worklog import files, paths
+from worklog import clock, files, paths
+from worklog.digest.place import Place
 from worklog.errors import RunError, reason
 from worklog.job import Selection
 from worklog.notices import Notice, notice
 from worklog.reading.lines import open_regular
 
-VERSION = 1
+VERSION = 2
 
 
 class _Versioned(msgspec.Struct):
     version: int
 
 
+class _Version1(_Versioned):
+    next: dict[str, dict[str, date]]  # the first day not yet sent
+    failing: list[str] = []
+
+
 class _Stored(_Versioned):
-    next: dict[str, dict[str, date]]  # by selection, then by destination
-    failing: list[str] = msgspec.field(default_factory=list)  # destinations that are owed a delivery
+    places: dict[str, dict[str, Place]]  # by selection, then by destination
+
+
+def _migrated(old: _Version1, zone: ZoneInfo) -> _Stored:
+    """Version 1 names no zone, so its days are taken to be this run's."""
+    stored = _Stored(VERSION, {})
+    for scope, days in old.next.items():
+        for key, day in days.items():
+            place = stored.places.setdefault(scope, {})[key] = Place.at(clock.day_start(day, zone))
+            place.failing = key in old.failing
+    return stored
 
 
 def _digest_of(value: str) -> str:
@@ -31,21 +48,24 @@ def _digest_of(value: str) -> str:
 class Bookmark:
     """Digests with different filters or settings files, such as one per client, each keep their own place."""
 
-    def __init__(self, settings_file: str, selection: Selection) -> None:
+    def __init__(self, settings_file: str, selection: Selection, zone: ZoneInfo) -> None:
         self.notices: list[Notice] = []
         self._path = files.state_dir() / "digest.json"
-        self._stored = self._load()
+        self._stored = self._load(zone)
         scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in selection)
-        self._next = self._stored.next.setdefault(_digest_of(scope + settings_file), {})
+        self._places = self._stored.places.setdefault(_digest_of(scope + settings_file), {})
 
-    def _load(self) -> _Stored:
+    def _load(self, zone: ZoneInfo) -> _Stored:
         try:
             with open_regular(self._path) as file:
                 data = file.readall()
-            if msgspec.json.decode(data, type=_Versioned).version > VERSION:
+            version = msgspec.json.decode(data, type=_Versioned).version
+            if version > VERSION:
                 raise RunError(
                     f"{paths.short(self._path)} is of a newer version. Update worklog, or delete it."
                 )
+            if version == 1:
+                return _migrated(msgspec.json.decode(data, type=_Version1), zone)
             return msgspec.json.decode(data, type=_Stored)
         except FileNotFoundError:
             pass
@@ -56,22 +76,43 @@ class Bookmark:
             self.notices.append(notice("digest", "bookmark_unreadable", message))
         return _Stored(VERSION, {})
 
-    def first_unsent(self, destinations: list[str], yesterday: date) -> dict[str, date]:
-        keys = {destination: _digest_of(destination) for destination in destinations}
-        # A new destination takes up where the others stand, or where a failing one that it replaces stood.
-        replaced = [key for key in self._stored.failing if key in self._next and key not in keys.values()]
-        fresh = min(
-            yesterday, max(self._next.values(), default=yesterday), *map(self._next.__getitem__, replaced)
-        )
-        if not self._next.keys() >= set(keys.values()):
-            self._stored.failing = [key for key in self._stored.failing if key not in replaced]
-        return {name: max(date(1970, 1, 1), self._next.get(key, fresh)) for name, key in keys.items()}
+    def places(self, destinations: list[str], now: int, yesterday: int) -> list[Place]:
+        """One for each destination. `write` stores what is done to them."""
+        keys = list(map(_digest_of, destinations))
+        if new := [key for key in keys if key not in self._places]:
+            replaced = [place for key, place in self._places.items() if place.failing and key not in keys]
+            first = self._first_place(replaced, now, yesterday)
+            self._places |= {key: copy.deepcopy(first) for key in new}
+            for place in replaced:
+                place.failing = False
+        return [self._place_by_the_clock(self._places[key], now, yesterday) for key in keys]
 
-    def move(self, firsts: dict[str, date], delivered: bool) -> None:
-        moved = {_digest_of(destination): day for destination, day in firsts.items()}
-        self._next |= moved
-        failing = set(self._stored.failing)
-        self._stored.failing = sorted(failing - moved.keys() if delivered else failing | moved.keys())
+    def _first_place(self, replaced: list[Place], now: int, yesterday: int) -> Place:
+        """A new destination takes up where a failing one that it replaces stood, or where the others stand."""
+        if replaced:
+            return min(replaced, key=lambda place: place.looked)
+        everyone = (place for places in self._stored.places.values() for place in places.values())
+        furthest = Place.at(max((place.next for place in everyone), default=0))
+        if furthest.starts_after(now):
+            return furthest  # or a clock in the past would leave it owed all of history
+        others = max((max(place.looked, place.next) for place in self._places.values()), default=yesterday)
+        return Place.at(min(yesterday, others))
+
+    def _place_by_the_clock(self, place: Place, now: int, yesterday: int) -> Place:
+        if not place.starts_after(now):
+            place.early = None
+        elif place.sent:
+            message = (
+                "the clock is earlier than the work that was already sent, so nothing is due. "
+                f"Correct it; if it is right, delete {paths.short(self._path)}"
+            )
+            self.notices.append(notice("digest", "clock_behind", message))
+        else:
+            place.early = place.early or Place.at(yesterday)
+            return self._place_by_the_clock(place.early, now, yesterday)
+        return place
+
+    def write(self) -> None:
         try:
             files.replace_file(self._path, msgspec.json.format(msgspec.json.encode(self._stored)) + b"\n")
         except OSError as error:

@@ -1,4 +1,4 @@
-"""Decides which days each destination gets, and moves the bookmark once they have arrived."""
+"""Decides which range each destination gets, and moves the bookmark once it has arrived."""
 
 from contextlib import nullcontext
 from datetime import date, timedelta
@@ -8,13 +8,18 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from worklog import clock, files, ranges
+from worklog.digest import news
 from worklog.digest.bookmark import Bookmark
+from worklog.digest.place import Place
 from worklog.errors import RunError
 from worklog.job import Job
 from worklog.notices import Notice, distinct, notice
 from worklog.ranges import Range
 from worklog.reports import report
 from worklog.results.report import Report
+
+# How much of what the last digest found empty is searched again. An idle filter must not get slower each day.
+_SECOND_LOOK = 45 * clock.DAY
 
 
 class Destination(Protocol):
@@ -33,13 +38,12 @@ class Digest:
         self.job, self.destinations, self.dry_run = job, destinations, dry_run
         self.failures: list[str] = []
         self._own_notices: list[Notice] = []  # of the bookmark and the save, which every report carries
+        self._due_notices: list[Notice] = []  # of the reports that were due
         self._reports: dict[Range, Report] = {}
 
     @property
     def notices(self) -> list[Notice]:
-        return distinct(
-            self._own_notices + [each for sent in self._reports.values() for each in sent.notices]
-        )
+        return distinct(self._own_notices + self._due_notices)
 
     def send_range(self, when: Range) -> None:
         self._save(ranges.dates(when)[0], when.tz)
@@ -49,26 +53,46 @@ class Digest:
     def catch_up(self, zone: ZoneInfo, settings_file: str) -> None:
         """`settings_file` is empty for the usual one."""
         with nullcontext() if self.dry_run else files.locked("digest"):
-            bookmark = Bookmark(settings_file, self.job.selection)
-            self._own_notices += bookmark.notices
-            self._catch_up(zone, bookmark)
+            self._catch_up(zone, Bookmark(settings_file, self.job.selection, zone))
 
     def _catch_up(self, zone: ZoneInfo, bookmark: Bookmark) -> None:
-        today = clock.local_date(self.job.clock(), zone)
-        yesterday = today - timedelta(days=1)
-        firsts = bookmark.first_unsent([target.key for target in self.destinations], yesterday)
-        # A bookmark in the future comes from a clock that was wrong, and must not silence the digest.
-        firsts = {
-            key: yesterday if first > today + timedelta(days=1) else first for key, first in firsts.items()
-        }
-        self._save(min(firsts.values()), zone)
-        due = [target for target in self.destinations if firsts[target.key] < today]
+        now = min(self.job.clock(), clock.LATEST)
+        today, midnight, _ = clock.Calendar(zone).day_of(now)
+        yesterday = clock.day_start(today - timedelta(days=1), zone)
+        places = bookmark.places([target.key for target in self.destinations], now, yesterday)
+        self._own_notices += bookmark.notices
+        self._save(clock.local_date(min(yesterday, *(place.looked for place in places)), zone), zone)
+        due = [
+            (target, place, when)
+            for target, place in zip(self.destinations, places, strict=True)
+            if (when := self._due(place, midnight, zone))
+        ]
         if due and not self.dry_run:
-            # Noted before sending, so that a first delivery that fails is made up from the same day.
-            bookmark.move({target.key: firsts[target.key] for target in due}, delivered=False)
-        for target in due:
-            if self._send(target, ranges.of_days(firsts[target.key], yesterday, zone)) and not self.dry_run:
-                bookmark.move({target.key: today}, delivered=True)
+            # Noted before sending, so that a first delivery that fails is made up from the same instant.
+            for _, place, _ in due:
+                place.failing = True
+            bookmark.write()
+        for target, place, when in due:
+            if self._send(target, when) and not self.dry_run:
+                place.record(news.stretches(self._report(when)), looked=clock.instant(when.end))
+                bookmark.write()
+
+    def _due(self, place: Place, midnight: int, zone: ZoneInfo) -> Range | None:
+        def between(start: int, end: int) -> Range:
+            return Range(clock.moment(start), clock.moment(end), zone)
+
+        def has_work(start: int, end: int) -> bool:
+            return news.has_work(self._report(between(start, end)))
+
+        for start, end in place.unsent(midnight):
+            if start < place.looked < end:
+                start = max(start, place.looked - _SECOND_LOOK)
+                if not has_work(start, place.looked):
+                    start = place.looked
+            # A stretch that ends sooner runs into work that was sent early. What follows it is the next run's.
+            if end == midnight or has_work(start, end):
+                return between(start, end)
+        return None
 
     def _save(self, first: date, zone: ZoneInfo) -> None:
         if self.dry_run or not self.job.settings.ledger.enabled:
@@ -84,13 +108,17 @@ class Digest:
             # Trouble with the sources on other days is not this digest's news.
             self._own_notices += saved.ledger_notices
 
-    def _send(self, destination: Destination, when: Range) -> bool:
+    def _report(self, when: Range) -> Report:
         if when not in self._reports:
             made = report(when, self.job)
             self._reports[when] = replace(made, notices=distinct(self._own_notices + made.notices))
-        digest = self._reports[when]
+        return self._reports[when]
+
+    def _send(self, destination: Destination, when: Range) -> bool:
+        digest = self._report(when)
+        self._due_notices += digest.notices
         try:
-            if digest.days or digest.warnings:
+            if news.has_work(digest) or digest.warnings:
                 destination.send(digest)
         except RunError as error:
             self.failures.append(str(error))
