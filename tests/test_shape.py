@@ -50,9 +50,10 @@ def test_only_json_has_meta():
 
 
 def test_only_the_gate_and_the_ledger_mask():
-    holders = {path.name for path, node in nodes(ast.Name) if node.id == "Masker"}
+    files = {path for path, node in nodes(ast.Name) if node.id == "Masker"}
+    holders = {path.parent.name if path.parent.name in ("ledger", "saving") else path.name for path in files}
     # The entry point masks error messages, which may come before any settings.
-    assert holders == {"gate.py", "masked.py", "saving.py", "remembered.py", "main.py"}
+    assert holders == {"gate.py", "ledger", "saving", "remembered.py", "main.py"}
 
 
 def test_the_machines_clock_is_only_a_default():

@@ -37,7 +37,7 @@ class Service:
     def send(self, digest: Report) -> None:
         plugin = self._plugin
         # Apprise turns Markdown into HTML and into each service's own markup, but not into plain text.
-        form = "text" if _wants_text(plugin) else "markdown"
+        form = "text" if plugin.resolve_format("markdown") == "text" else "markdown"
         text = chat.without_mentions(rendered(digest, form, Terminal(), hints=False))
         if plugin.resolve_format(form) == "markdown":
             # Chat services take a backslash; only the conversion to HTML, for mail, needs entities.
@@ -67,15 +67,6 @@ class Service:
         thread.join(DEADLINE_SECONDS)
         if outcome[0]:
             raise RunError(f"the digest was not delivered to {self._name}: {outcome[0]}.")
-
-
-def _wants_text(plugin: Any) -> bool:
-    """By its URL's `?format=`, or else by the service's own default."""
-    from apprise.plugins.discord import NotifyDiscord
-
-    # Discord's default is called text, yet it draws that as Markdown.
-    offered = "markdown" if isinstance(plugin, NotifyDiscord) else None
-    return bool(plugin.resolve_format(offered) == "text")
 
 
 def services(urls: list[str]) -> list[Service]:

@@ -106,6 +106,7 @@ class Commit(Struct, frozen=True):
     origin: str = ""  # the same in all clones of a repository
     folders: tuple[str, ...] = ()  # that it changed files in, where rules split the repository; "" is its top
     worktree: str = ""  # the linked one that it was made in, if that is known
+    copy: bool = False  # the ledger saved it from another clone first
 
     @property
     def key(self) -> Key:
@@ -125,6 +126,8 @@ class ManualEntry(Struct, frozen=True):
     project: str
     client: str = ""
     note: str = ""
+    repository: str = ""  # as resolved when the ledger saved it; for a name, its project's folder
+    row: str = ""  # what the ledger knows it by
 
     @property
     def removes(self) -> bool:

@@ -30,6 +30,7 @@ ENDINGS = {
     "history_undated": "",
     "index_unreadable": "Sessions still count; --prompts titles them by their first prompt.",
     "line_skipped": "The rest of the file still counts.",
+    "machine_stale": "",
     "malformed_lines": "The file is damaged, and its other lines still count. Restore it from a backup if you can.",
     "names_merged": "",
     "program_missing": "Install git, or set sources.git.enabled = false.",

@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
-from worklog import catalog
+from worklog import catalog, clock
 from worklog.gather.build import gather
 from worklog.gather.expiry import expiring
+from worklog.gather.machines import Machines
 from worklog.job import Job
 from worklog.ledger.store import Ledger
 from worklog.model import Census, Key
@@ -35,15 +36,20 @@ def _ledger_census(settings: Settings) -> Census:
 
 
 def ledger_status(settings: Settings) -> LedgerStatus:
-    ledger = Ledger(settings)
-    machines = [_machine(ledger, name) for name in ledger.machines()]
+    # A ledger that is off is listed too.
+    turned_on = settings.ledger.model_copy(update={"enabled": True})
+    machines = Machines(settings.model_copy(update={"ledger": turned_on}))
+    ledger, listed = machines.ledger, [_machine(machines, name) for name in machines.names]
+    if settings.ledger.enabled:
+        ledger.warn_if_gone()
     raw = LedgerStatus(
-        enabled=settings.ledger.enabled, folder=str(ledger.root), machines=machines, notices=ledger.notices
+        enabled=settings.ledger.enabled, folder=str(ledger.root), machines=listed, notices=ledger.notices
     )
     return states.ledger_status(raw, Gate(settings))
 
 
-def _machine(ledger: Ledger, name: str) -> Machine:
+def _machine(machines: Machines, name: str) -> Machine:
+    ledger, profile = machines.ledger, machines.profiles.get(name)
     ledger.warn_of_copies(name)
     days, sessions, commits = [], set[Key](), 0
     for day in ledger.days(name):
@@ -51,6 +57,13 @@ def _machine(ledger: Ledger, name: str) -> Machine:
             days.append(day)
             sessions |= {session.key for session in stored.sessions}
             commits += len(stored.commits)
+    is_renamed = machines.present_names[name] != name
     return Machine(
-        name=name, is_this_one=name == ledger.machine, days=days, sessions=len(sessions), commits=commits
+        name=name,
+        is_this_one=name == ledger.machine,
+        days=days,
+        sessions=len(sessions),
+        commits=commits,
+        last_save=clock.moment(profile.saved) if profile and profile.saved else None,
+        state="renamed" if is_renamed else "retired" if machines.is_retired(name) else "active",
     )

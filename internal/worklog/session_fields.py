@@ -18,12 +18,17 @@ _TEXTS = ("cwd", "remote", "repository", "title", "originator", "entry_point", "
 _COUNTED_TIMES = ("automatic", "replies", "tasks")
 _LABELS = ("models", "branches", "directories")
 _PERSONS = ("prompts", "actions")
+_KEYS = ("cwd", "repository", "originator", "files", "directories")
+
+Spelling = Callable[[str], str]
 
 
 def join(first: Session, second: Session, *, are_copies: bool) -> Session:
     """Parts are summed, and what copies share counts once. Where they describe it differently, `first` wins."""
     joined = replace(first, **{name: getattr(first, name) or getattr(second, name) for name in _IDS + _TEXTS})
     joined.in_repository = first.in_repository or second.in_repository
+    if second.in_repository and not first.in_repository:
+        joined.repository = second.repository  # the other was saved where the folder could not be seen
     joined.repositories = second.repositories | first.repositories
     for name in _PERSONS:
         ours, theirs = getattr(first, name), getattr(second, name)
@@ -127,23 +132,22 @@ def _in_force(labels: Labels, start: int, end: int) -> Labels:
     return carried + [(at, name) for at, name in labels if start <= at < end]
 
 
-def map_text(
-    session: Session, *, name: Callable[[str], str], prose: Callable[[str], str], id: Callable[[str], str]
-) -> Session:
-    """With `prose` applied to what was typed, `id` to what joins sessions, and `name` to all other text."""
+def map_text(session: Session, *, key: Spelling, name: Spelling, prose: Spelling, id: Spelling) -> Session:
+    """`key` is for what rules are matched with, `prose` for what was typed, and `id` for what joins sessions."""
     mapped = replace(
         session,
-        repositories={name(directory): name(root) for directory, root in session.repositories.items()},
+        repositories={key(directory): key(root) for directory, root in session.repositories.items()},
         **{
             field: [replace(each, text=prose(each.text)) for each in getattr(session, field)]
             for field in _PERSONS
         },
         messages=[replace(said, text=prose(said.text), phase=name(said.phase)) for said in session.messages],
         **{field: id(getattr(session, field)) for field in _IDS},
-        **{field: name(getattr(session, field)) for field in _TEXTS},
+        **{field: (key if field in _KEYS else name)(getattr(session, field)) for field in _TEXTS},
     )
     for field in ("files", *_LABELS):
-        setattr(mapped, field, [(at, name(text)) for at, text in getattr(session, field)])
+        spelling = key if field in _KEYS else name
+        setattr(mapped, field, [(at, spelling(text)) for at, text in getattr(session, field)])
     return mapped
 
 

@@ -91,6 +91,8 @@ class Timeline(Struct, frozen=True, kw_only=True):
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
     # For a bill: the folders that are gone and have no client, each with the projects that it may have been part of.
     vanished: Mapping[Project, Sequence[Project]] = {}
+    # For a bill: each project's known namesakes of the same client.
+    namesakes: Mapping[Project, Sequence[Project]] = {}
     census: Mapping[str, Census] = {}
     filter: Filter = Filter()
     # The project of each folder that a notice or a changed file is in, where the filter may need to know.

@@ -22,7 +22,7 @@ from worklog import Range, timesheets
 from worklog.render.terminal import Terminal
 from worklog.render.timesheet import FORMATS, rendered
 from worklog.results.timesheet import Timesheet
-from worklog.saving import save
+from worklog.saving.run import save
 
 DAYS = [f"2026-10-{number}" for number in range(23, 28)]
 WHOLE = (DAYS[0], DAYS[-1])

@@ -22,7 +22,7 @@ def save(
     """Add what the sources hold to the ledger; by default all of it."""
     from worklog import ranges
     from worklog.render.ledger import saved_text
-    from worklog.saving import save
+    from worklog.saving.run import save
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 

@@ -97,7 +97,7 @@ class Digest:
     def _save(self, first: date, zone: ZoneInfo) -> None:
         if self.dry_run or not self.job.settings.ledger.enabled:
             return
-        from worklog.saving import save_recent
+        from worklog.saving.run import save_recent
 
         try:
             saved = save_recent(first, zone, self.job)

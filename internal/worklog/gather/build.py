@@ -6,11 +6,13 @@ from worklog.gather.commits import place_commits
 from worklog.gather.expiry import expired
 from worklog.gather.gatherer import Gatherer
 from worklog.gather.manual import assign_entries
+from worklog.gather.merging import merge_sessions
+from worklog.gather.namesakes import namesakes
 from worklog.gather.projects import Projects
 from worklog.gather.remembered import Remembered
 from worklog.gather.vanished import vanished
 from worklog.job import Job
-from worklog.model import ManualEntry
+from worklog.model import ManualEntry, Project
 from worklog.notices import Notice
 from worklog.ranges import Range
 from worklog.reading.request import Request
@@ -32,7 +34,9 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
 
     written = gatherer.entries()
     window = _window(when, rules, written or [])
-    remembered = Remembered(settings, window, asked)
+    machines = gatherer.repositories.machines
+    remembered = Remembered(settings, machines, window, asked)
+    machines.open_with(lambda: (*job.selection.projects, *job.selection.clients))
     entries = remembered.entries(written)
     clients.require_known(job.selection.clients, settings, entries)
     entries = [entry for entry in entries if entry.start < window.end and entry.end > window.start]
@@ -43,10 +47,13 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         prompts=settings.include_prompts,
         timezone=settings.timezone,
     )
-    activity = gatherer.activity(request, remembered.sessions())
+    everyone = gatherer.sessions(request)
+    if stored := remembered.sessions(everyone):
+        everyone = merge_sessions([*everyone, *stored])
+    activity = gatherer.rest(window, everyone)
 
     projects = Projects(settings, gatherer.repositories)
-    sessions, unasked, excluded = _sort_out(projects.of_sessions(activity.sessions), settings, asked)
+    sessions, unasked, excluded = _sort_out(projects.of_sessions(everyone), settings, asked)
     commits = place_commits(
         remembered.commits(activity.commits),
         sessions + unasked,
@@ -63,11 +70,13 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
 
     readings = {name: reading for name, reading in gatherer.readings.items() if name in asked}
     manual = readings.pop("manual", None)
+    coverage = remembered.coverage(job.clock())
     notices: list[Notice] = [
         *(manual.notices if manual else ()),
         *remembered.notices,
+        *machines.stale(when, job.clock()),
         *(notice for reading in readings.values() for notice in reading.notices),
-        *expired(when, job, names=gatherer.names, saved=remembered.coverage, sessions=activity.sessions),
+        *expired(when, job, names=gatherer.names, saved=coverage, sessions=everyone),
         *unclear,
         *clients.misspelt(settings, entries, when),
     ]
@@ -86,6 +95,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         notices=notices,
         bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
         vanished=vanished(sessions, commands, projects) if for_billing else {},
+        namesakes=namesakes(_projects_in(sessions, instants, assigned), projects) if for_billing else {},
         census={name: reading.census for name, reading in gatherer.readings.items()},
         filter=wanted,
         owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),
@@ -108,6 +118,13 @@ def _sort_out(
         else:
             counted.append(placed)
     return counted, unasked, excluded
+
+
+def _projects_in(
+    sessions: Sessions, instants: list[tuple[int, Project]], entries: list[tuple[ManualEntry, Project | None]]
+) -> set[Project]:
+    visited = {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}
+    return visited | {project for _, project in (*instants, *entries) if project}
 
 
 def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window:

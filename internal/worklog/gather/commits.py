@@ -74,16 +74,18 @@ def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Proj
 def _nearest_copies(
     candidates: list[tuple[int, Commit, Project]], as_stored: AsStored
 ) -> list[tuple[Commit, Project]]:
-    """One clone may have rebased a commit that another still holds under its old hash."""
+    """The one place that chooses among a commit's copies, live and saved.
+
+    With no session to go by, the clone that was saved first keeps it, and else one that has a client.
+    """
     listed = []
     seen: set[object] = set()
     for _, commit, project in sorted(
-        candidates, key=lambda candidate: (candidate[0], candidate[1].repository)
+        candidates, key=lambda each: (each[0], each[1].copy, not each[2].client, each[1].repository)
     ):
-        identities = {
-            commit.hash,
-            (commit.at, as_stored(commit.subject), as_stored(commit.origin) or commit.hash),
-        }
+        # One clone may have rebased a commit that another still holds under its old hash.
+        family = as_stored(commit.origin or commit.repository.rpartition("/")[2])
+        identities = {commit.hash, (commit.at, as_stored(commit.subject), family)}
         if seen.isdisjoint(identities):
             listed.append((commit, project))
         seen |= identities

@@ -46,7 +46,7 @@ def expiring(when: Range, job: Job) -> list[Notice]:
     return [notice for agent in agents for notice in expiry.expiring(agent, when.tz, job.clock())]
 
 
-def intact_since(job: Job) -> dict[str, int]:
-    """For each such agent that is in use, the instant from which nothing can have been deleted yet."""
+def intact_history(job: Job, last_save: int) -> dict[str, expiry.Intact]:
+    """Of each such agent that is in use."""
     agents = _expiring_agents(job, frozenset(catalog.AGENTS))
-    return {agent.name: at for agent in agents if (at := expiry.intact_since(agent, job.clock())) is not None}
+    return {agent.name: own for agent in agents if (own := expiry.intact(agent, job.clock(), last_save))}

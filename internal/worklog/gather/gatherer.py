@@ -25,6 +25,7 @@ class Gatherer:
         self._job = job
         self.names = frozenset(filter(job.settings.reads, names))
         self.repositories = Repositories(job.settings)
+        self._others = [f for name, f in catalog.OTHER_SOURCES.items() if name in self.names - {"manual"}]
         self.readings: dict[str, Reading] = {}
 
     @property
@@ -38,22 +39,23 @@ class Gatherer:
         activity = self._read("manual", Window(0, 0), ())
         return activity.entries if activity else None
 
-    def activity(self, request: Request, remembered: Sequence[Session] = ()) -> Activity:
-        """All but the manual entries. Sessions of excluded originators are among them."""
-        settings = self._job.settings
-        others = [facts for name, facts in catalog.OTHER_SOURCES.items() if name in self.names - {"manual"}]
-        agents = frozenset(catalog.AGENTS) if any(facts.needs_sessions for facts in others) else self.names
-        gathered = Activity()
-        for agent in sources.agents(settings, agents):
+    def sessions(self, request: Request) -> list[Session]:
+        """The live ones, with those of excluded originators."""
+        needs_all = any(facts.needs_sessions for facts in self._others)
+        sessions: list[Session] = []
+        for agent in sources.agents(
+            self._job.settings, frozenset(catalog.AGENTS) if needs_all else self.names
+        ):
             self.readings[agent.name] = reading = self._read_agent(agent, request)
-            gathered.extend(reading.activity or Activity())
-        if remembered:
-            gathered.sessions = merge_sessions([*gathered.sessions, *remembered])
-        included = [session for session in gathered.sessions if not settings.sources.excludes(session)]
-        for facts in sorted(others, key=lambda facts: facts.needs_sessions):
-            gathered.extend(
-                self._read(facts.name, Window(request.start, request.end), included) or Activity()
-            )
+            sessions += reading.activity.sessions if reading.activity else ()
+        return sessions
+
+    def rest(self, window: Window, sessions: Sequence[Session]) -> Activity:
+        """Commits and commands. `sessions` are the live and the remembered ones."""
+        included = [session for session in sessions if not self._job.settings.sources.excludes(session)]
+        gathered = Activity()
+        for facts in sorted(self._others, key=lambda facts: facts.needs_sessions):
+            gathered.extend(self._read(facts.name, window, included) or Activity())
         return gathered
 
     def _read(self, name: str, window: Window, sessions: Sequence[Session]) -> Activity | None:

@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
+from typing import NamedTuple
 
 from worklog import paths, sources
 from worklog.files import real_path
+from worklog.gather.clones import Clones
+from worklog.gather.machines import Machines
 from worklog.gather.remembered import recent_repositories
-from worklog.reading import checkouts
+from worklog.reading import checkouts, globs
 from worklog.reading.request import Depth, Request
 from worklog.settings import Settings
 
@@ -20,13 +23,20 @@ _EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)  # how well a directory stands f
 _A_HOME = re.compile(r"(?:/mnt/[a-z])?/(?:home|Users)/[^/]+")
 
 
+class Place(NamedTuple):
+    directory: str
+    remote: str
+    saved: str  # its root, if the ledger knows that
+
+
 class Known:
     """From the latest sessions, the roots, the rules and the ledger, and never from the range that was asked for.
 
     Those are searched only when a question is asked, and no further than it needs.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, machines: Machines, clones: Clones) -> None:
+        self._machines, self._clones = machines, clones
         self._settings, self._unseen = settings, _workplaces(settings, _SESSIONS_FOR_A_REMOTE)
         self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
 
@@ -44,17 +54,43 @@ class Known:
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         """By their names in folded case."""
-        places = {place for place, _ in _workplaces(self._settings, _SESSIONS_FOR_A_NAME)}
-        roots = (_root(real_path(paths.portable(place))) for place in places)
+        roots = (_root(real_path(paths.portable(place))) for place, _ in self._latest_places)
         existing = {root for root in roots if root and checkouts.is_repository(root)}
-        distinct = {
-            paths.identity(root): root for root in sorted(existing | recent_repositories(self._settings))
-        }
+        # Another machine's clone of one of these is no namesake of it.
+        saved = {root for root in self._saved_roots if existing.isdisjoint(self._clones.joined(root))}
+        distinct = {paths.identity(root): root for root in sorted(existing | saved)}
         named: dict[str, list[str]] = {}
         for root in distinct.values():
             if root != checkouts.home():
                 named.setdefault(posixpath.basename(root).removesuffix(".git").casefold(), []).append(root)
         return named
+
+    def places_called(self, name: str) -> list[Place]:
+        """The known directories, in a repository or not, that have a folder of this name in their path."""
+        return self._places_by_name.get(name.casefold(), [])
+
+    @cached_property
+    def _places_by_name(self) -> dict[str, list[Place]]:
+        saved = {clone.root for clone in self._clones.saved}
+        if self._machines.names != list(self._machines.profiles):
+            saved |= self._saved_roots
+        places = [Place(root, "", checkouts.holding(root) or root) for root in sorted(saved)]
+        places += [Place(place, remote, "") for place, remote in self._latest_places if place not in saved]
+        for glob in (glob for rule in self._settings.projects for glob in rule.match):
+            places += [Place(folder, "", "") for folder in globs.starting_points(glob)]
+        by_name: dict[str, list[Place]] = {}
+        for place in places:
+            for name in set(paths.portable(place.directory).casefold().split("/")):
+                by_name.setdefault(name, []).append(place)
+        return by_name
+
+    @cached_property
+    def _latest_places(self) -> list[tuple[str, str]]:
+        return list(_workplaces(self._settings, _SESSIONS_FOR_A_NAME))
+
+    @cached_property
+    def _saved_roots(self) -> set[str]:
+        return recent_repositories(self._machines)
 
     def named_in(self, directory: str) -> set[str]:
         """Those whose name is a folder in the path, or that folder's stem, as in `app.worktrees`."""

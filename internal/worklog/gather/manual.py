@@ -1,6 +1,9 @@
-"""Finds the project that each manual entry means."""
+"""Finds the project that each manual entry means. docs/sources/manual.md gives the rules."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date
+
+from msgspec.structs import replace
 
 from worklog import clock, paths, ranges
 from worklog.gather.projects import Projects
@@ -9,8 +12,8 @@ from worklog.notices import Notice, notice
 from worklog.ranges import Range
 from worklog.timeline import Placed
 
-_SEVERAL = "names several projects, and stands by itself. Give its path"
-_OTHER_CLIENT = "names a client that its project does not have. Add a [[projects]] rule, or use another name"
+_SEVERAL = "names several projects, and stands by itself. Give its path or its client"
+_OTHER_CLIENT = "is billed to its own client, which its project does not have. Add a [[projects]] rule, or use another name"
 
 
 def assign_entries(
@@ -21,7 +24,7 @@ def assign_entries(
     projects: Projects,
     when: Range,
 ) -> tuple[list[tuple[ManualEntry, Project | None]], list[Notice]]:
-    """A name joins the project of that name that was active on the day, by a session or one of the `instants`."""
+    """A project is active on a day by a session, or by one of the `instants`."""
     if not entries:
         return [], []
     calendar, (start, end) = clock.Calendar(when.tz), ranges.bounds(when)
@@ -29,7 +32,7 @@ def assign_entries(
     instants = instants + [
         (at, placed.stay_at(at).project) for placed in sessions for at in placed.session.times()
     ]
-    instants += [(entry.start, project) for entry, project in by_path.items()]
+    instants += [(entry.start, project) for entry, (project, _) in by_path.items()]
     active: dict[tuple[date, str], set[Project]] = {}
     for day, project in {(calendar.day_of(at)[0], project) for at, project in instants}:
         active.setdefault((day, project.name.casefold()), set()).add(project)
@@ -39,19 +42,8 @@ def assign_entries(
         if entry.removes:
             assigned.append((entry, None))
             continue
-        day, client = calendar.day_of(entry.start)[0], projects.client(entry.client)
-        namesakes = active.get((day, entry.project.casefold()), set())
-        fitting = [project for project in namesakes if project.client == client] or list(namesakes)
-        doubt = ""
-        if entry in by_path:
-            project = by_path[entry]
-        elif len(fitting) == 1:
-            project = fitting[0]
-        else:
-            project = projects.with_client(projects.for_name(entry.project), client)
-            doubt = _SEVERAL if fitting else ""
-        if client and project.client != client:
-            doubt = _OTHER_CLIENT
+        namesakes = active.get((calendar.day_of(entry.start)[0], entry.project.casefold()), set())
+        project, doubt = by_path.get(entry) or _by_name(entry, namesakes, projects)
         if doubt and entry.start < end and entry.end > start:
             time = f"{clock.moment(entry.start, when.tz):%Y-%m-%d %H:%M}"
             notices.append(notice("manual", "project_unclear", f"the entry of {time} {doubt}."))
@@ -59,6 +51,54 @@ def assign_entries(
     return assigned, notices
 
 
-def _at_path(entry: ManualEntry, projects: Projects) -> Project:
-    project = projects.of(entry.project)
-    return project if project.client else projects.with_client(project, entry.client)
+def settled(entry: ManualEntry, projects: Projects) -> ManualEntry:
+    """With what the ledger needs to give it the same client once its folder is gone, or has a namesake."""
+    entry = replace(entry, client=projects.client(entry.client))
+    if paths.is_path(entry.project):
+        return replace(entry, repository=_root(entry, projects))
+    if entry.removes or entry.repository:
+        return entry
+    fitting = _fitting(projects.called(entry.project), entry.client)
+    is_clear = len(fitting) == 1 and fitting[0].client and not projects.is_named(fitting[0])
+    return replace(entry, repository=paths.portable(fitting[0].path)) if is_clear else entry
+
+
+def _root(entry: ManualEntry, projects: Projects) -> str:
+    repositories = projects.repositories
+    return repositories.holding(entry.project) or repositories.root(entry.project, saved=entry.repository)
+
+
+def _at_path(entry: ManualEntry, projects: Projects) -> tuple[Project, str]:
+    project = projects.of(entry.project, saved=_root(entry, projects))
+    own = projects.with_client(project, entry.client)
+    return own, _OTHER_CLIENT if project.client not in ("", own.client) else ""
+
+
+def _by_name(entry: ManualEntry, active: set[Project], projects: Projects) -> tuple[Project, str]:
+    client = projects.client(entry.client)
+    for namesakes in _candidates(entry, active, projects):
+        if len(fitting := _fitting(namesakes, client)) == 1:
+            return fitting[0], ""
+        if fitting:
+            verdicts = {(project.client, project.excluded) for project in fitting}
+            shared, excluded = min(verdicts) if len(verdicts) == 1 else ("", False)
+            is_unclear = len(verdicts) > 1 or namesakes is active
+            return projects.by_itself(entry.project, client or shared, excluded), _SEVERAL * is_unclear
+    ruled = projects.of_rule_named(entry.project)
+    if ruled and (ruled.excluded or not ruled.client):
+        return projects.with_client(ruled, client), ""
+    return projects.by_itself(entry.project, client), _OTHER_CLIENT if active else ""
+
+
+def _candidates(entry: ManualEntry, active: set[Project], projects: Projects) -> Iterator[Iterable[Project]]:
+    """The projects that its name may mean, from the best evidence to the weakest."""
+    yield active
+    if ruled := projects.of_rule_named(entry.project):
+        yield [ruled]
+    if entry.repository and (saved := projects.of(entry.repository, saved=entry.repository)).client:
+        yield [saved]
+    yield projects.called(entry.project)
+
+
+def _fitting(namesakes: Iterable[Project], client: str) -> list[Project]:
+    return [project for project in namesakes if client in ("", project.client)]

@@ -41,18 +41,31 @@ def merge_sessions(sessions: Iterable[Session]) -> list[Session]:
     return merged
 
 
-def merge_commits(first: list[Commit], second: list[Commit], as_stored: AsStored = str) -> list[Commit]:
-    """A commit of `second` is dropped if `first` holds it, or its rebased or amended successor."""
+def merge_commits(first: list[Commit], second: list[Commit]) -> list[Commit]:
+    """One copy of each commit for each clone. Which clone's counts is decided once all are known.
 
-    def identities(commit: Commit) -> tuple[object, ...]:
-        name = commit.repository.rpartition("/")[2]
-        return commit.hash, (commit.at, commit.repository), (commit.at, as_stored(commit.subject), name)
-
-    known = {identity for commit in first for identity in identities(commit)}
-    # A worktree's record of its commits is deleted with it.
-    worktrees = {commit.hash: commit.worktree for commit in second}
-    first = [replace(commit, worktree=commit.worktree or worktrees.get(commit.hash, "")) for commit in first]
-    return first + [commit for commit in second if known.isdisjoint(identities(commit))]
+    A commit of `first` takes the place of one that it was rebased or amended from, and of what is known of it.
+    """
+    ours, theirs = ({(c.repository, c.hash): c for c in commits} for commits in (first, second))
+    # A rewritten commit keeps its author's time.
+    rewritten = {(c.repository, c.at): c for key, c in theirs.items() if key not in ours}
+    merged, replaced = [], set()
+    for key, commit in ours.items():
+        if earlier := theirs.get(key) or rewritten.get((commit.repository, commit.at)):
+            if key not in theirs:
+                replaced.add((commit.repository, commit.at))
+            commit = replace(
+                commit,
+                under_root=commit.under_root or earlier.under_root,
+                origin=commit.origin or earlier.origin,
+                folders=commit.folders or earlier.folders,
+                worktree=commit.worktree or earlier.worktree,  # a worktree's record is deleted with it
+                copy=earlier.copy,
+            )
+        merged.append(commit)
+    return merged + [
+        c for key, c in theirs.items() if key not in ours and (c.repository, c.at) not in replaced
+    ]
 
 
 def merge_commands(first: list[Command], second: list[Command], as_stored: AsStored = str) -> list[Command]:

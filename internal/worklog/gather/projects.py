@@ -14,11 +14,13 @@ class Projects:
     """Remembers each answer, and the first spelling that it met of each directory, name and client."""
 
     def __init__(self, settings: Settings, repositories: Repositories) -> None:
-        self.repositories, self._rules = repositories, repositories.rules.compiled
+        self.repositories, self._rules = repositories, repositories.rules
         self._clients = client_names(settings)
         self.has_exclusions = any(rule.exclude for rule in settings.projects)
         self._spellings: dict[str, str] = {}
         self._known: dict[tuple[str, str], Project] = {}
+        self._called: dict[str, list[Project]] = {}
+        self._rule_names = {rule.name for rule in settings.projects if rule.name}
 
     def client(self, name: str) -> str:
         """Its one spelling."""
@@ -57,29 +59,54 @@ class Projects:
         if not directory:
             return NO_PROJECT
         if (directory, root) not in self._known:
-            self._known[directory, root] = self._apply_rules(directory, root)
+            self._known[directory, root] = self._across_machines(directory, root)
         return self._known[directory, root]
 
+    def _across_machines(self, directory: str, root: str) -> Project:
+        """Clones are one project unless rules tell them apart. One without a rule follows the others'."""
+        own = self._apply_rules(directory, root)
+        if not root.startswith("/") or (roots := self.repositories.clones.joined(root)) == [root]:
+            return own
+        real = real_path(paths.portable(directory))
+        inner = inside_worktree(real, root) or (real[len(root) :] if real.startswith(root + "/") else "")
+        by_verdict: dict[tuple[str, bool, str], Project] = {}
+        for clone in roots:
+            project = own if clone == root else self._apply_rules(clone + inner, clone)
+            by_verdict.setdefault(self._verdict(project, clone), project)
+        verdict, ruled = self._verdict(own, root), list(filter(any, by_verdict))
+        return by_verdict[ruled[0] if len(ruled) == 1 and not any(verdict) else verdict]
+
+    def _verdict(self, project: Project, root: str) -> tuple[str, bool, str]:
+        """What the rules have said of it."""
+        is_whole = paths.identity(paths.portable(project.path)) == paths.identity(root)
+        return (
+            project.client,
+            project.excluded,
+            "" if is_whole and not self.is_named(project) else project.name,
+        )
+
     def _apply_rules(self, directory: str, root: str) -> Project:
+        if not self._rules.all:
+            return self._at(root)
         plain = paths.portable(directory)
         real = real_path(plain)
         below = [folder for spelling in (plain, real) for folder in paths.lineage(spelling)]
-        if self._rules and (inner := inside_worktree(real, root)):
+        if inner := inside_worktree(real, root):
             below += [folder for folder in paths.lineage(root + inner) if len(folder) > len(root)]
-        for rule, globs in self._rules:
-            if any(glob.fullmatch(folder) for glob in globs for folder in paths.lineage(root)):
-                return self._ruled(rule, root)
-            if matched := [folder for folder in below if any(glob.fullmatch(folder) for glob in globs)]:
-                # A rule for a part of a repository makes that part a project.
-                part = real_path(min(matched, key=len))
-                return self._ruled(
-                    rule, part if part.startswith(root + "/") and "worktrees/" not in part else root
-                )
-        return self._at(root)
+        numbers, above = self._rules.numbers, paths.lineage(root)
+        first = min((number for folder in above + below for number in numbers(folder)), default=None)
+        if first is None:
+            return self._at(root)
+        if any(first in numbers(folder) for folder in above):
+            return self._ruled(self._rules.all[first], root)
+        # A rule for a part of a repository makes that part a project.
+        part = real_path(min((folder for folder in below if first in numbers(folder)), key=len))
+        is_part = part.startswith(root + "/") and "worktrees/" not in part
+        return self._ruled(self._rules.all[first], part if is_part else root)
 
     def _ruled(self, rule: ProjectRule, root: str) -> Project:
         if rule.name and not rule.exclude:
-            return self._named([other for other, _ in self._rules if other.name == rule.name])
+            return self._named([other for other in self._rules.all if other.name == rule.name])
         return self._at(root, rule.client, rule.exclude)
 
     def _at(self, root: str, client: str = "", excluded: bool = False) -> Project:
@@ -100,9 +127,38 @@ class Projects:
     def with_client(self, project: Project, client: str) -> Project:
         return self._project(project.name, project.path, client, project.excluded) if client else project
 
-    def for_name(self, name: str) -> Project:
+    def is_named(self, project: Project) -> bool:
+        """Whether rules with a `name` made it."""
+        return project.name in self._rule_names and project == self.of_rule_named(project.name)
+
+    def of_rule_named(self, name: str) -> Project | None:
+        exact = [rule for rule in self._rules.all if rule.name == name]
+        rules = exact or [rule for rule in self._rules.all if rule.name.casefold() == name.casefold()]
+        return self._named(rules) if rules else None
+
+    def by_itself(self, name: str, client: str, excluded: bool = False) -> Project:
         """The project of a manual entry that joins no other."""
-        exact = [rule for rule, _ in self._rules if rule.name == name]
-        if rules := exact or [rule for rule, _ in self._rules if rule.name.casefold() == name.casefold()]:
-            return self._named(rules)
-        return self._project(self._spellings.setdefault(name.casefold(), name), "", "", False)
+        return self._project(self._spellings.setdefault(name.casefold(), name), "", client, excluded)
+
+    def called(self, name: str) -> list[Project]:
+        """The known projects whose folder has this name, whatever the range."""
+        folded = name.casefold()
+        if folded not in self._called:
+            found = set()
+            for place in self.repositories.known.places_called(folded):
+                project, root = self.of(*place), self.repositories.root(*place)
+                if folded in (project.name.casefold(), posixpath.basename(root).casefold()):
+                    found.add(project)
+            # A rule may spell out a folder that is gone, or is on a machine that does not save.
+            clients = {project.client for project in found}
+            spelled = (self.of(folder, saved=folder) for folder in self._spelled_out(folded))
+            self._called[folded] = sorted(found | {each for each in spelled if each.client not in clients})
+        return self._called[folded]
+
+    def _spelled_out(self, name: str) -> list[str]:
+        folders = (paths.portable(glob) for rule in self._rules.all for glob in rule.match)
+        return [
+            folder
+            for folder in folders
+            if posixpath.basename(folder).casefold() == name and folder.startswith("/") and "*" not in folder
+        ]

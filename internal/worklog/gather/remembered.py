@@ -1,100 +1,189 @@
 """Adds what the ledger remembers to what the sources hold."""
 
-from worklog import clock
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from msgspec.structs import replace
+
+from worklog import clock, paths
+from worklog.files import real_path
+from worklog.gather.machines import Machines
 from worklog.gather.merging import AsStored, merge_commands, merge_commits
 from worklog.masking import Masker
 from worklog.model import Activity, Command, Commit, ManualEntry, Session
-from worklog.notices import Notice, notice
-from worklog.reading.checkouts import is_repository
+from worklog.notices import Notice
+from worklog.reading import checkouts
 from worklog.settings import Settings
 from worklog.sources.source import Window
 from worklog.stretches import Stretch
 
 _RECENT_DAYS = 90  # of each machine, that say which repositories the user has
+_BETWEEN_ZONES = 26 * clock.HOUR  # how far apart two machines can place one row of the manual file
 
 
 def spelling_in_ledger(settings: Settings) -> AsStored:
     return Masker.of(settings).line if settings.ledger.enabled else str
 
 
-def recent_repositories(settings: Settings) -> set[str]:
+def recent_repositories(machines: Machines) -> set[str]:
     """Those that the ledger's latest days knew to be repositories, whether or not they still exist."""
-    if not settings.ledger.enabled:
-        return set()
-    from worklog.ledger.store import Ledger
-
-    ledger, roots = Ledger(settings), set[str]()
-    for machine in ledger.machines():
-        for day in ledger.days(machine)[-_RECENT_DAYS:]:
-            stored = ledger.read_day(machine, day) or Activity()
+    roots = set[str]()
+    for machine in machines.names:
+        for day in machines.ledger.days(machine)[-_RECENT_DAYS:]:
+            stored = machines.ledger.read_day(machine, day, quietly=True) or Activity()
             roots |= {commit.repository for commit in stored.commits}
-            roots |= {s.repository for s in stored.sessions if s.in_repository or is_repository(s.repository)}
-    return {root for root in roots if root.startswith("/")}
+            roots |= {
+                s.repository
+                for s in stored.sessions
+                if s.in_repository or checkouts.is_repository(s.repository)
+            }
+    return {machines.opener(root) for root in roots if root.startswith("/")}
 
 
 class Remembered:
     """Each machine's days in the window; empty while the ledger is off. Settings apply as they do to the sources."""
 
-    def __init__(self, settings: Settings, window: Window, asked: frozenset[str]) -> None:
-        self._sources, self._asked = settings.sources, asked
-        self._machines: dict[str, Activity] = {}
-        self._here = ""
-        self.notices: list[Notice] = []
-        self.coverage: dict[str, list[Stretch]] = {}
+    def __init__(self, settings: Settings, machines: Machines, window: Window, asked: frozenset[str]) -> None:
+        self._settings, self._sources, self._asked = settings, settings.sources, asked
+        self._machines, self._window = machines, window
+        self._stored: dict[str, Activity] = {}
+        self._of_entries: list[Notice] = []
+        self._holder = cache(_holder)
         self.as_stored = spelling_in_ledger(settings)
-        self._command_as_stored: AsStored = str
         if settings.ledger.enabled:
-            from worklog.ledger.store import Ledger
+            machines.ledger.warn_if_missing()
+            self._stored = machines.ledger.load(window.start, window.end)
 
-            ledger = Ledger(settings)
-            ledger.warn_if_missing()
-            self._here, self._machines = ledger.machine, ledger.load(window.start, window.end)
-            self.coverage = ledger.coverage() or {}
-            self.notices = list(ledger.notices)
-            self._command_as_stored = Masker.of(settings).text
+    @property
+    def notices(self) -> list[Notice]:
+        return self._machines.ledger.notices + self._of_entries if self._settings.ledger.enabled else []
+
+    def coverage(self, now: int) -> dict[str, list[Stretch]]:
+        if not self._machines.names:
+            return {}
+        from worklog.ledger.coverage import trusted
+
+        covered: dict[str, list[Stretch]] = {}
+        for name in self._machines.own_names:
+            for source, stretches in (self._machines.ledger.coverage(name) or {}).items():
+                covered.setdefault(source, []).extend(trusted(stretches, now))
+        return covered
 
     def entries(self, live: list[ManualEntry] | None) -> list[ManualEntry]:
         """This machine's, from its file if that could be read, and then the other machines' where they fit."""
         if "manual" not in self._asked or not self._sources.manual.enabled:
             return []
-        kept = list(live or ())
-        for machine, activity in self._machines.items():
-            if machine == self._here and live is not None:
-                continue
-            for entry in dict.fromkeys(activity.entries):
-                overlapping = [other for other in kept if other.start < entry.end and entry.start < other.end]
-                if not overlapping:
-                    kept.append(entry)
-                elif [(other.start, other.end) for other in overlapping] != [(entry.start, entry.end)]:
-                    message = f"left out {machine}'s manual entry of {clock.iso(entry.start)}, which overlaps another"
-                    self.notices.append(notice("ledger", "entries_overlap", message))
-        return sorted(kept, key=lambda entry: entry.start)
+        if not self._stored:
+            return list(live or ())
+        from worklog.gather.shared_rows import SharedRows, with_fingerprints
 
-    def sessions(self) -> list[Session]:
-        return [
-            session
-            for machine in self._machines.values()
-            for session in machine.sessions
-            if self._reads(session)
-        ]
+        self._machines.open_with(lambda: (text for e in live or () for text in (e.project, e.client)))
+        saved = {machine: list(activity.entries) for machine, activity in self._stored.items()}
+        if sum(1 for profile in self._machines.profiles.values() if profile.manual) > (live is not None):
+            for machine, entries in self._entries_around():
+                saved[machine] += entries
+        live = live and self.with_saved_places(with_fingerprints(live, self._settings))
+        rows = SharedRows(self._settings, self._machines, self._window, live)
+        merged = rows.merge(
+            {machine: self._open(Activity(entries=own)).entries for machine, own in saved.items()}
+        )
+        self._of_entries = rows.notices
+        return merged
+
+    def with_saved_places(self, live: list[ManualEntry]) -> list[ManualEntry]:
+        saved = (entry for machine in reversed(self._stored.values()) for entry in machine.entries)
+        places = {entry.row: self._machines.opener(entry.repository) for entry in saved if entry.repository}
+        return [replace(entry, repository=places.get(entry.row, "")) for entry in live]
+
+    def _entries_around(self) -> Iterator[tuple[str, list[ManualEntry]]]:
+        start, end = self._window.start, self._window.end
+        sides = (max(0, start - _BETWEEN_ZONES), start), (end, min(clock.LATEST, end + _BETWEEN_ZONES))
+        for side in sides:
+            for machine, activity in self._machines.ledger.load(*side, quietly=True).items():
+                if machine in self._stored:
+                    yield machine, activity.entries
+
+    def sessions(self, live: list[Session]) -> list[Session]:
+        """A session that is live here is this machine's, whichever saved it."""
+        self._machines.open_with(lambda: _names_in(live))
+        here = {session.key for session in live} if len(self._stored) > 1 else set()
+        stored = (s for machine in self.activities.values() for s in machine.sessions if self._reads(s))
+        return [self._own_session(session) if session.key in here else session for session in stored]
 
     def _reads(self, session: Session) -> bool:
         agent = self._sources.agent(session.source)
         return agent.enabled and (agent.reads_archived or not session.archived)
 
     def commits(self, live: list[Commit]) -> list[Commit]:
-        if "git" in self._asked and self._sources.git.enabled:
-            for machine in self._machines.values():
-                live = merge_commits(live, machine.commits, self.as_stored)
+        """One copy for each clone that has held it."""
+        if "git" in self._asked and self._sources.git.enabled and self._stored:
+            live = self.with_copies_marked(live)
+            for machine in self.activities.values():
+                live = merge_commits(live, machine.commits)
         return live
 
+    def with_copies_marked(self, live: list[Commit]) -> list[Commit]:
+        saved = {commit.hash for machine in self.activities.values() for commit in machine.commits}
+        originals = {
+            (commit.hash, commit.repository)
+            for machine in self.activities.values()
+            for commit in machine.commits
+            if not commit.copy
+        }
+        return [replace(c, copy=c.hash in saved and (c.hash, c.repository) not in originals) for c in live]
+
     def commands(self, live: list[Command], by_agents: frozenset[int]) -> list[Command]:
-        if "shell" in self._asked and self._sources.shell.enabled:
+        if "shell" in self._asked and self._sources.shell.enabled and self._stored:
             from worklog.sources.shell.history import wanted
 
-            for machine in self._machines.values():
+            as_stored = Masker.of(self._settings).text
+            for machine in self.activities.values():
                 stored = [
                     c for c in machine.commands if c.at not in by_agents and wanted(c, self._sources.shell)
                 ]
-                live = merge_commands(live, stored, self._command_as_stored)
+                live = merge_commands(live, stored, as_stored)
         return live
+
+    @cached_property
+    def activities(self) -> dict[str, Activity]:
+        """This machine's disk says nothing of another's folders, so their repositories stand as they were saved."""
+        return {
+            machine: self.own(stored) if machine == self._machines.ledger.machine else self._open(stored)
+            for machine, stored in self._stored.items()
+        }
+
+    def own(self, stored: Activity) -> Activity:
+        """A folder that is still on this disk may have become part of a repository since it was saved."""
+        activity, holder = self._open(stored), self._holder
+        return replace(
+            activity,
+            sessions=list(map(self._own_session, activity.sessions)),
+            commits=[replace(c, repository=holder(c.repository) or c.repository) for c in activity.commits],
+            commands=[replace(c, repository=holder(c.cwd) or c.repository) for c in activity.commands],
+        )
+
+    def _own_session(self, session: Session) -> Session:
+        root = self._holder(session.cwd)
+        return replace(
+            session,
+            repository=root or session.repository,
+            in_repository=session.in_repository or bool(root and root != checkouts.home()),
+            repositories={
+                place: own for place, own in session.repositories.items() if not self._holder(place)
+            },
+        )
+
+    def _open(self, stored: Activity) -> Activity:
+        from worklog.ledger.masked import opened
+
+        return opened(stored, self._machines.opener) if self._machines.ledger.holds_seals else stored
+
+
+def _holder(directory: str) -> str | None:
+    return checkouts.holding(real_path(paths.portable(directory)))
+
+
+def _names_in(sessions: Iterable[Session]) -> Iterator[str]:
+    for session in sessions:
+        yield from (session.cwd, session.originator)
+        yield from (path for _, path in session.directories + session.files)

@@ -5,7 +5,9 @@ import posixpath
 
 from worklog import paths
 from worklog.files import real_path
+from worklog.gather.clones import Clones
 from worklog.gather.known import Known
+from worklog.gather.machines import Machines
 from worklog.gather.rules import Rules
 from worklog.masking import MASK
 from worklog.model import Session
@@ -19,7 +21,9 @@ class Repositories:
     """No answer depends on the range asked for, so a day keeps its projects in any report."""
 
     def __init__(self, settings: Settings) -> None:
-        self.rules, self.known = Rules(settings), Known(settings)
+        self.machines = Machines(settings)
+        self.rules, self.clones = Rules(settings, self.machines), Clones(settings, self.machines)
+        self.known = Known(settings, self.machines, self.clones)
         self._roots: dict[tuple[str, str, str], str] = {}
         self._worktrees_near: dict[str, dict[str, str]] = {}
 
@@ -31,6 +35,11 @@ class Repositories:
                 real_path(paths.portable(directory)), checkouts.remote_key(remote), saved
             )
         return self._roots[key]
+
+    @staticmethod
+    def holding(directory: str) -> str | None:
+        """The repository that it is in on this disk, whatever was saved."""
+        return checkouts.holding(real_path(paths.portable(directory)))
 
     def of(self, session: Session) -> str:
         return self.root(session.cwd, session.remote, session.repository)
@@ -49,7 +58,7 @@ class Repositories:
         start, moved = (paths.identity(paths.portable(place)) for place in (session.cwd, directory))
         if start not in paths.lineage(moved):
             return self.root(directory, saved=saved or "")
-        if saved is not None and not exists(paths.portable(directory)):
+        if saved is not None:
             return saved
         if self.starts_in_one(session):
             return ""
@@ -68,11 +77,11 @@ class Repositories:
         if not directory.startswith("/"):
             return directory
         saved = "" if MASK in saved and MASK not in directory else saved
-        if exists(directory):
-            return checkouts.enclosing(directory) or saved or paths.above_worktree(directory)
         # The ledger's answer stands, unless it had none for a worktree that was gone by then.
         if saved and not (saved == directory and paths.looks_like_worktree(directory)):
             return saved
+        if exists(directory):
+            return checkouts.enclosing(directory) or saved or paths.above_worktree(directory)
         directory = paths.above_worktree(directory)
         if root := checkouts.enclosing(directory) or self._registered(directory):
             return root

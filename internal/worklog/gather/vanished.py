@@ -14,7 +14,7 @@ def vanished(
 ) -> dict[Project, list[Project]]:
     """Each with the clients' projects that its path hints at; with none if it is a worktree of who knows what."""
     rules, known = projects.repositories.rules, projects.repositories.known
-    if not any(rule.client for rule, _ in rules.compiled):
+    if not any(rule.client for rule in rules.all):
         return {}
     suspects: dict[Project, list[Project]] = {}
     visited = {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}
@@ -23,9 +23,9 @@ def vanished(
         if project.client or not folder.startswith("/") or exists(folder) or rules.first(folder):
             continue
         mentioned = known.mentioned_in(folder)
-        if folder in mentioned:
-            continue  # a repository in its own right
-        owners = [owner for root in sorted(mentioned) if (owner := projects.of(root, saved=root)).client]
+        # A repository in its own right is in doubt only if it may have moved to a client's folder.
+        related = projects.repositories.clones.same_origin(folder) if folder in mentioned else mentioned
+        owners = [owner for root in sorted(related) if (owner := projects.of(root, saved=root)).client]
         if owners or (not mentioned and paths.looks_like_worktree(folder)):
             suspects[project] = owners
     return suspects

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from worklog import clock
+from worklog.ledger.profile import Folder, ManualCopy, Match, Profile
 from worklog.model import Activity, Command, Commit, ManualEntry, Prompt, Session
 from worklog.stretches import Stretch
 
@@ -77,6 +78,7 @@ class _Commit(_Record, tag="commit"):
     origin: str = ""
     folders: tuple[str, ...] = ()
     worktree: str = ""
+    copy: bool = False
 
 
 class _Command(_Record, tag="command"):
@@ -92,6 +94,8 @@ class _Manual(_Record, tag="manual"):
     project: str
     client: str = ""
     note: str = ""
+    repository: str = ""
+    row: str = ""
 
 
 class _Coverage(_Record, tag="coverage"):
@@ -100,12 +104,43 @@ class _Coverage(_Record, tag="coverage"):
     end: datetime
 
 
-_Any = _Session | _Commit | _Command | _Manual | _Coverage
+class _Machine(_Record, tag="machine"):
+    homes: list[str]
+    saved: datetime
+    reach: datetime
+    whole: bool = False
+    formerly: list[tuple[str, datetime]] = []
+
+
+class _Folder(_Record, tag="folder"):
+    path: str
+    since: datetime
+    origin: str = ""
+    extra: bool = False
+
+
+class _Match(_Record, tag="match"):
+    glob: str
+    path: str
+
+
+class _ManualCopy(_Record, tag="manual_file"):
+    path: str
+    written: datetime
+    rows: list[str] = []
+    removed: list[str] = []
+
+
+_Any = _Session | _Commit | _Command | _Manual | _Coverage | _Machine | _Folder | _Match | _ManualCopy
 _TYPES: dict[type[_Record], Any] = {
     _Session: Session,
     _Commit: Commit,
     _Command: Command,
     _Manual: ManualEntry,
+    _Machine: Profile,
+    _Folder: Folder,
+    _Match: Match,
+    _ManualCopy: ManualCopy,
 }
 _decoder: msgspec.json.Decoder[_Any] = msgspec.json.Decoder(_Any)
 
@@ -133,6 +168,10 @@ def _loaded(value: Any) -> Any:
 
 def _record(shape: type[Struct], item: Any) -> Any:
     return shape(**{name: _stored(getattr(item, name)) for name in shape.__struct_fields__})
+
+
+def _item(record: _Any) -> Any:
+    return _TYPES[type(record)](**{name: _loaded(getattr(record, name)) for name in record.__struct_fields__})
 
 
 def _file(records: list[Any]) -> bytes:
@@ -178,11 +217,34 @@ def decode_day(data: bytes) -> Activity:
     }
     try:
         for record in _records(data):
-            values = {name: _loaded(getattr(record, name)) for name in record.__struct_fields__}
-            lists[type(record)].append(_TYPES[type(record)](**values))
+            lists[type(record)].append(_item(record))
     except (ValueError, KeyError):
         raise UnreadableError("it is damaged") from None
     return day
+
+
+def encode_profile(profile: Profile) -> bytes:
+    return _file(
+        [
+            _record(_Machine, profile),
+            *(_record(_Folder, folder) for folder in sorted(profile.folders, key=lambda f: f.path)),
+            *(_record(_Match, match) for match in sorted(set(profile.matches))),
+            *([_record(_ManualCopy, profile.manual)] if profile.manual else ()),
+        ]
+    )
+
+
+def decode_profile(data: bytes) -> Profile:
+    try:
+        profile, *items = map(_item, _records(data))
+    except (ValueError, KeyError):
+        raise UnreadableError("it is damaged") from None
+    if not isinstance(profile, Profile):
+        raise UnreadableError("it is damaged")
+    profile.folders = [item for item in items if isinstance(item, Folder)]
+    profile.matches = [item for item in items if isinstance(item, Match)]
+    profile.manual = next((item for item in items if isinstance(item, ManualCopy)), None)
+    return profile
 
 
 def encode_coverage(coverage: Coverage) -> bytes:

@@ -2,47 +2,59 @@
 
 from msgspec.structs import replace
 
+from worklog.ledger.profile import Profile
+from worklog.ledger.sealing import Opener, Sealer
 from worklog.masking import Masker, printable
-from worklog.model import Activity, Session
-from worklog.session_fields import map_text
+from worklog.model import Activity
+from worklog.session_fields import Spelling, map_text
 
 
-def masked(live: Activity, mask: Masker) -> Activity:
-    line = mask.line
+def masked(activity: Activity, mask: Masker) -> Activity:
+    """What was masked before is masked again, as the user may have added a pattern."""
+    return _respelled(activity, key=Sealer(mask), name=mask.line, prose=mask.text)
+
+
+def opened(stored: Activity, opener: Opener) -> Activity:
+    return _respelled(stored, key=opener, name=str, prose=str)
+
+
+def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spelling) -> Activity:
     return Activity(
-        sessions=_sessions(live.sessions, mask),
+        # Ids are not masked, as sessions are joined by them.
+        sessions=[map_text(s, key=key, name=name, prose=prose, id=printable) for s in activity.sessions],
         commits=[
             replace(
                 c,
-                subject=line(c.subject),
-                repository=line(c.repository),
-                origin=line(c.origin),
-                folders=tuple(map(line, c.folders)),
-                worktree=line(c.worktree),
+                subject=name(c.subject),
+                repository=key(c.repository),
+                origin=key(c.origin),
+                folders=tuple(map(key, c.folders)),
+                worktree=key(c.worktree),
             )
-            for c in live.commits
+            for c in activity.commits
         ],
         commands=[
-            replace(c, text=mask.text(c.text), cwd=line(c.cwd), repository=line(c.repository))
-            for c in live.commands
+            replace(c, text=prose(c.text), cwd=key(c.cwd), repository=key(c.repository))
+            for c in activity.commands
         ],
         entries=[
-            replace(e, project=line(e.project), client=line(e.client), note=line(e.note))
-            for e in live.entries
+            replace(
+                e,
+                project=key(e.project),
+                client=key(e.client),
+                note=name(e.note),
+                repository=key(e.repository),
+            )
+            for e in activity.entries
         ],
     )
 
 
-def masked_again(stored: Activity, mask: Masker) -> Activity:
-    """The user may have added a pattern since it was saved."""
+def respelled_profile(profile: Profile, key: Spelling) -> Profile:
     return replace(
-        stored,
-        sessions=_sessions(stored.sessions, mask),
-        commits=[replace(commit, subject=mask.line(commit.subject)) for commit in stored.commits],
-        commands=[replace(command, text=mask.text(command.text)) for command in stored.commands],
+        profile,
+        homes=list(map(key, profile.homes)),
+        folders=[replace(folder, path=key(folder.path)) for folder in profile.folders],
+        matches=[replace(match, path=key(match.path)) for match in profile.matches],
+        manual=profile.manual and replace(profile.manual, path=key(profile.manual.path)),
     )
-
-
-def _sessions(sessions: list[Session], mask: Masker) -> list[Session]:
-    # Ids are not masked, as sessions are joined by them.
-    return [map_text(session, name=mask.line, prose=mask.text, id=printable) for session in sessions]

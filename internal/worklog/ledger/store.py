@@ -3,24 +3,26 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date
 from pathlib import Path
 from typing import TypeVar
 
 from worklog import clock, files, paths
 from worklog.errors import RunError, reason
-from worklog.ledger import format
+from worklog.ledger import format, visits
+from worklog.ledger.profile import Profile
+from worklog.ledger.sealing import SEAL_START
 from worklog.model import Activity
 from worklog.notices import Notice, notice
 from worklog.reading.lines import open_regular
 from worklog.settings import Settings
-from worklog.stretches import Stretches
 
 Content = TypeVar("Content")
 
 _DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl")
 _CONFLICT_COPY = re.compile(r"(\d{4}-\d\d-\d\d).+\.jsonl")
-_COVERAGE = "coverage.jsonl"
+_COVERAGE, _PROFILE = "coverage.jsonl", "machine.jsonl"
 
 
 class Ledger:
@@ -31,21 +33,48 @@ class Ledger:
         self.machine = settings.ledger.machine or _host_name()
         self._chosen = settings.ledger.dir is not None
         self.notices: list[Notice] = []
-        self.complete = True  # no file has been skipped
+        self.holds_seals = False  # a file that was read has a masked name
 
     def warn_if_missing(self) -> None:
         """A folder that the user chose may be on a drive that is not mounted."""
-        if not os.path.lexists(self.root):
+        if not self.warn_if_gone() and not os.path.lexists(self.root):
             message = f"no ledger at {paths.short(self.root)}; `worklog ledger save` starts one"
             self.notices.append(
                 notice("ledger", "dir_missing", message, "warning" if self._chosen else "info")
             )
 
-    def create(self) -> None:
+    def warn_if_gone(self) -> bool:
+        if has_gone := self._has_gone():
+            self.notices.append(notice("ledger", "dir_missing", self._gone_message()))
+        return has_gone
+
+    def _has_gone(self) -> bool:
+        if os.path.lexists(self.root / self.machine) or not visits.has_saved_in(self.root):
+            return False
+        return bool(visits.names_used(self.root, [self.machine])) or not self.former_names()
+
+    def _gone_message(self) -> str:
+        return (
+            f"the ledger that this machine saved in {paths.short(self.root)} is gone. Mount its drive or restore it; "
+            f"to start anew, create the folder {paths.short(self.root / self.machine)}."
+        )
+
+    def former_names(self) -> dict[str, int]:
+        """The other folders that this machine has saved to, each with its last save there."""
+        return visits.names_used(self.root, [name for name in self.machines() if name != self.machine])
+
+    def begin_save(self) -> None:
+        """The caller holds the lock, so any draft is a killed save's."""
+        if self._has_gone():
+            raise RunError(self._gone_message())
+        folder = self.root / self.machine
         try:
-            (self.root / self.machine).mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise RunError(f"cannot write in {paths.short(self.root)}: {reason(error)}") from None
+        for draft in folder.glob(".worklog-*.tmp"):
+            with suppress(OSError):
+                draft.unlink()
 
     def machines(self) -> list[str]:
         """This machine first, as its own word on its work counts most."""
@@ -70,35 +99,52 @@ class Ledger:
                     f"beside {machine}. Give each machine its own ledger.machine.",
                 )
 
-    def load(self, start: int, end: int) -> dict[str, Activity]:
+    def load(self, start: int, end: int, quietly: bool = False) -> dict[str, Activity]:
         """Each machine's files for the window. A session appears once for each of its days, the latest first."""
         first, last = clock.local_date(start, UTC), clock.local_date(end, UTC)
         loaded = {}
         for machine in self.machines():
-            self.warn_of_copies(machine, first, last)
+            if not quietly:
+                self.warn_of_copies(machine, first, last)
             whole = Activity()
             for day in reversed(self.days(machine)):
-                if first <= day <= last and (stored := self.read_day(machine, day)):
+                if first <= day <= last and (stored := self.read_day(machine, day, quietly)):
                     whole.extend(stored)
             loaded[machine] = whole
         return loaded
 
-    def read_day(self, machine: str, day: date) -> Activity | None:
-        """None if the file cannot be used, and so must not be replaced."""
-        return self._read(machine, f"{day}.jsonl", format.decode_day, Activity())
+    def read_day(self, machine: str, day: date, quietly: bool = False) -> Activity | None:
+        """None if the file cannot be used, and so must not be replaced. `quietly` is for days outside the range."""
+        told = len(self.notices)
+        stored = self._read(machine, f"{day}.jsonl", format.decode_day, Activity())
+        if quietly:
+            del self.notices[told:]
+        return stored
 
-    def write_day(self, day: date, activity: Activity) -> bool:
-        return self._write(f"{day}.jsonl", format.encode_day(activity))
+    def write_day(self, machine: str, day: date, activity: Activity) -> bool:
+        return self._write(machine, f"{day}.jsonl", format.encode_day(activity))
 
-    def coverage(self) -> format.Coverage | None:
-        """This machine's; None if its file cannot be used."""
-        return self._read(self.machine, _COVERAGE, format.decode_coverage, format.Coverage())
+    def coverage(self, machine: str) -> format.Coverage | None:
+        """None if its file cannot be used."""
+        return self._read(machine, _COVERAGE, format.decode_coverage, format.Coverage())
 
-    def cover(self, source: str, start: int, end: int) -> None:
-        coverage = self.coverage()
-        if coverage is not None and start < end:
-            coverage[source] = list(Stretches([*coverage.get(source, ()), (start, end)]))
-            self._write(_COVERAGE, format.encode_coverage(coverage))
+    def write_coverage(self, coverage: format.Coverage) -> None:
+        self._write(self.machine, _COVERAGE, format.encode_coverage(coverage))
+
+    def profile(self, machine: str) -> Profile | None:
+        """None if its file cannot be used."""
+        return self._read(machine, _PROFILE, format.decode_profile, Profile())
+
+    def write_profile(self, machine: str, profile: Profile) -> None:
+        self._write(machine, _PROFILE, format.encode_profile(profile))
+
+    def last_written(self, machine: str) -> int:
+        """It stands in for the last save of a machine that records none; 0 if its folder is empty."""
+        times = [0.0]
+        for name in (_COVERAGE, *(f"{day}.jsonl" for day in self.days(machine))):
+            with suppress(OSError):
+                times.append(os.path.getmtime(self.root / machine / name))
+        return min(int(max(times) * clock.SECOND), clock.LATEST - 1)
 
     def _names(self, folder: Path) -> list[str]:
         try:
@@ -114,16 +160,18 @@ class Ledger:
     ) -> Content | None:
         try:
             with open_regular(self.root / machine / name) as file:
-                return decode(file.readall())
+                data = file.readall()
+            self.holds_seals = self.holds_seals or SEAL_START.encode() in data
+            return decode(data)
         except FileNotFoundError:
             return missing
         except (OSError, format.UnreadableError) as error:
             self._skipped(f"{machine}/{name}", reason(error))
             return None
 
-    def _write(self, name: str, data: bytes) -> bool:
+    def _write(self, machine: str, name: str, data: bytes) -> bool:
         """Whether the file had to change."""
-        path = self.root / self.machine / name
+        path = self.root / machine / name
         try:
             if path.exists() and path.read_bytes() == data:
                 return False
@@ -135,7 +183,6 @@ class Ledger:
         return True
 
     def _skipped(self, name: str, why: str) -> None:
-        self.complete = False
         self.notices.append(
             notice("ledger", "file_skipped", f"{name} was left as it is, and not used: {why}")
         )

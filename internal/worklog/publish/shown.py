@@ -22,6 +22,7 @@ class Shown:
 
     def __init__(self, timeline: Timeline, gate: Gate) -> None:
         self._gate, self._include_prompts = gate, timeline.include_prompts
+        self._namesakes = timeline.namesakes
         self.hours = hours_of(timeline)
         spans = (span for span in self.hours.spans if gate.shows(span.project))
         self.days = raw.days(events.shown_events(timeline, gate), spans)
@@ -37,12 +38,14 @@ class Shown:
     def project(self, project: model.Project) -> Project:
         if project not in self._projects:
             name, path = self._gate.line(project.name), self._gate.line(project.path)
+            rivals = [self._gate.line(other.path) for other in self._namesakes.get(project, ())]
             self._projects[project] = Project(
                 number=len(self._projects),
                 name=name,
                 path=path,
                 client=self._gate.line(project.client),
                 label=self._labels.get((name, path), name),
+                export_name=_label(name, path, rivals),
                 is_known=project != model.NO_PROJECT,
             )
         return self._projects[project]

@@ -61,6 +61,13 @@ def enclosing(directory: str) -> str | None:
     return None
 
 
+def holding(directory: str) -> str | None:
+    """Like `enclosing`, if the directory still exists."""
+    return (
+        enclosing(directory) if directory.startswith("/") and os.path.isdir(paths.native(directory)) else None
+    )
+
+
 def _main_tree(worktree: str) -> str | None:
     """A submodule's `.git` file leads elsewhere, and it stays its own project."""
     common, is_linked, name = _pointed_at(worktree).rpartition("/worktrees/")

@@ -20,6 +20,10 @@ def _spellings(glob: str) -> set[str]:
     return {glob, real_path(head) + glob[len(head) :]}
 
 
+def has_link(glob: str) -> bool:
+    return len(_spellings(glob)) > 1
+
+
 def compiled(glob: str) -> re.Pattern[str]:
     plain = paths.portable(glob)
     options = [*map(_translate, _spellings(glob)), re.escape(plain)]

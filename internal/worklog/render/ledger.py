@@ -1,10 +1,10 @@
 """What `ledger save` and `ledger status` print."""
 
-from worklog import paths
+from worklog import clock, paths
 from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table
 from worklog.render.words import count
-from worklog.results.states import LedgerStatus, Saved
+from worklog.results.states import LedgerStatus, Machine, Saved
 
 
 def saved_text(saved: Saved) -> str:
@@ -17,19 +17,26 @@ def status_text(status: LedgerStatus, terminal: Terminal) -> str:
         lines.append("It is off. Set `enabled = true` under [ledger] in the settings file.")
     rows = [
         (
-            f"{machine.name} (this one)" if machine.is_this_one else machine.name,
+            _name(machine),
             *(map(str, (machine.days[0], machine.days[-1])) if machine.days else ("", "")),
             *map(str, (len(machine.days), machine.sessions, machine.commits)),
+            str(machine.last_save.date()) if machine.last_save else "unknown",
         )
         for machine in status.machines
     ]
     if rows:
-        heading = ("Machine", "From (UTC)", "To", "Days", "Sessions", "Commits")
+        heading = ("Machine", "From (UTC)", "To", "Days", "Sessions", "Commits", "Last save")
         first, *rest = table([heading, *rows], terminal.width, numeric=(3, 4, 5), flexible=(0,))
         lines += ["", terminal.bold(first), *rest]
     elif status.enabled:
         lines.append("It is empty. Run `worklog ledger save`.")
     return "\n".join(lines) + "\n"
+
+
+def _name(machine: Machine) -> str:
+    if machine.is_this_one:
+        return f"{machine.name} (this one)"
+    return machine.name if machine.state == "active" else f"{machine.name} ({machine.state})"
 
 
 def status_json(status: LedgerStatus) -> Json:
@@ -43,6 +50,7 @@ def status_json(status: LedgerStatus) -> Json:
                 "days": machine.days,
                 "sessions": machine.sessions,
                 "commits": machine.commits,
+                "last_save": machine.last_save and clock.iso(clock.instant(machine.last_save)),
             }
             for machine in status.machines
         ],

@@ -19,6 +19,7 @@ class Project(Struct, frozen=True, order=True, kw_only=True):
     path: str
     client: str
     label: str  # its name, with as much of its path as tells it from its namesakes
+    export_name: str  # like the label, but the same in any range
     is_known: bool  # False for the work that has no directory
 
 

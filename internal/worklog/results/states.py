@@ -1,6 +1,7 @@
 """What `sources` and `ledger` say."""
 
-from datetime import date
+from datetime import date, datetime
+from typing import Literal
 
 from msgspec import Struct
 
@@ -24,6 +25,8 @@ class Machine(Struct, frozen=True, kw_only=True):
     days: list[date]
     sessions: int
     commits: int
+    last_save: datetime | None  # None if it records none
+    state: Literal["active", "retired", "renamed"]
 
 
 class LedgerStatus(Struct, frozen=True, kw_only=True):

@@ -43,7 +43,13 @@ def _location(value: Any, info: ValidationInfo) -> Any:
     return _anchored(os.fspath(value), info) if isinstance(value, str | Path) else value
 
 
+class HomeGlob(str):
+    """It was written with `~`, which stands for each machine's own home folder."""
+
+
 def _glob(value: str, info: ValidationInfo) -> str:
+    if isinstance(value, HomeGlob) or re.match(r"~(?:[/\\]|$)", value):
+        return HomeGlob(_anchored(value, info))
     # A glob that starts with a wildcard, or names another system's drive, has no folder to start at.
     return value if re.match(r"\*|/|[A-Za-z]:[\\/]|\\\\", value) else _anchored(value, info)
 

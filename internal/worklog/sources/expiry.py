@@ -1,6 +1,7 @@
 """For agents that delete old sessions: what is gone, what soon will be, and what cannot be gone yet."""
 
 from datetime import tzinfo
+from typing import NamedTuple
 
 from worklog import clock, ranges
 from worklog.notices import Notice, notice
@@ -53,12 +54,26 @@ def expiring(agent: Expiring, zone: tzinfo, now: int) -> list[Notice]:
     return [notice(agent.name, "history_expiring", message, "info")]
 
 
-def intact_since(agent: Expiring, now: int) -> int | None:
-    """The instant from which nothing can have been deleted yet; None if the agent is not in use."""
+class Intact(NamedTuple):
+    """A stretch of which nothing can have been deleted yet."""
+
+    start: int
+    end: int
+    clock_may_be_behind: bool
+
+
+def intact(agent: Expiring, now: int, last_save: int) -> Intact | None:
+    """None if the agent is not in use."""
     if (retention := agent.retention()) is None:
         return None
     times = agent.expiring_activity()
+    newest = max(times, default=now)
     # It cleans up only while it runs.
-    horizon = min(now, max(times, default=now)) - retention.period
+    horizon = max(0, min(now, newest) - retention.period)
+    if newest > now + clock.DAY:
+        return Intact(max(horizon, min(times)), now, clock_may_be_behind=True)
     never_cleaned = bool(times) and min(times) < horizon - 2 * clock.DAY
-    return 0 if never_cleaned else max(0, horizon)
+    # After a long silence the clock may as well have jumped, and only the transcripts vouch for the time.
+    has_jumped = last_save and now - last_save > retention.period
+    end = max(times, default=last_save) if has_jumped else now
+    return Intact(0 if never_cleaned else horizon, end, clock_may_be_behind=not times)

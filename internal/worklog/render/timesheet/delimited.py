@@ -32,7 +32,7 @@ def own(sheet: Timesheet) -> str:
         (
             row.day,
             row.project.client,
-            row.project.label,
+            row.project.export_name,
             row.description,
             local(row.start, sheet).time(),
             local(row.end, sheet).time(),
@@ -65,7 +65,7 @@ def toggl(sheet: Timesheet) -> str:
         (
             email,
             row.project.client,
-            row.project.label,
+            row.project.export_name,
             row.description,
             "Yes" if row.project.client else "No",
             row.day,

@@ -43,7 +43,7 @@ def _row(row: Row) -> Json:
     return {
         "date": row.day,
         "client": row.project.client or None,
-        "project": row.project.label,
+        "project": row.project.export_name,
         "path": row.project.path,
         "description": row.description,
         **_stretch(row.start, row.end),

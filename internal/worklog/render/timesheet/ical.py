@@ -29,14 +29,14 @@ def ical(sheet: Timesheet) -> bytes:
 
 def _event(row: Row) -> Event:
     start, end = clock.moment(row.start * clock.SECOND), clock.moment(row.end * clock.SECOND)
-    client, label = row.project.client, row.project.label
+    client, name = row.project.client, row.project.export_name
     event = Event()
     event.add("uid", row.uid)
     # The span's own end, so that exporting twice gives the same file.
     event.add("dtstamp", end)
     event.add("dtstart", start)
     event.add("dtend", end)
-    event.add("summary", _Text(f"{client}: {label}" if client else label))
+    event.add("summary", _Text(f"{client}: {name}" if client else name))
     event.add("description", _Text(row.description))
     return event
 

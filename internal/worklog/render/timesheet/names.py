@@ -31,12 +31,12 @@ def _shortened(name: str, longest: int) -> str:
 def clockify(project: Project) -> Names:
     return Names(
         _shortened(project.client, _CLOCKIFY_LONGEST_CLIENT),
-        _shortened(project.label, _CLOCKIFY_LONGEST_PROJECT),
+        _shortened(project.export_name, _CLOCKIFY_LONGEST_PROJECT),
     )
 
 
 def harvest(project: Project) -> Names:
-    return Names(project.client or NO_CLIENT, project.label)
+    return Names(project.client or NO_CLIENT, project.export_name)
 
 
 def kimai_name(name: str) -> str:
@@ -45,7 +45,7 @@ def kimai_name(name: str) -> str:
 
 
 def kimai(project: Project) -> Names:
-    return Names(kimai_name(project.client or NO_CLIENT), kimai_name(project.label))
+    return Names(kimai_name(project.client or NO_CLIENT), kimai_name(project.export_name))
 
 
 def _account(name: str) -> str:
@@ -54,7 +54,7 @@ def _account(name: str) -> str:
 
 
 def timeclock(project: Project) -> Names:
-    return Names(_account(project.client or "no client"), _account(project.label))
+    return Names(_account(project.client or "no client"), _account(project.export_name))
 
 
 def timewarrior_text(text: str) -> str:
@@ -68,7 +68,7 @@ def _tag(name: str) -> str:
 
 
 def timewarrior(project: Project) -> Names:
-    return Names(_tag(project.client), _tag(project.label))
+    return Names(_tag(project.client), _tag(project.export_name))
 
 
 def merged(projects: Iterable[Project], spell: Callable[[Project], Names]) -> list[list[str]]:
@@ -77,5 +77,5 @@ def merged(projects: Iterable[Project], spell: Callable[[Project], Names]) -> li
     for project in projects:
         names = spell(project)
         groups[names.client,].add(project.client)
-        groups[names].add(project.label)
+        groups[names].add(project.export_name)
     return [sorted(group) for group in groups.values() if len(group) > 1]

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from worklog import clock, files, session_fields
 from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
-from worklog.reading.request import Request
+from worklog.reading.request import Depth, Request
 from worklog.sources.abilities import Expiring, Recovering, Retention
 from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.claude_code.links import TranscriptLinks
@@ -102,10 +103,15 @@ class ClaudeCode(JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Expir
         return Retention(period=int(days * clock.DAY), program="Claude Code", remedy=remedy)
 
     def expiring_activity(self) -> list[int]:
-        """It cleans only its own home."""
+        """It cleans only its own home, and spares the desktop app's transcripts. Only the oldest are checked for that."""
         place = str(self.places()[0]) + os.sep
         traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(place))
-        return [self.last_active(trace) for trace in traces if not self.may_be_child(trace)]
+        by_age = sorted((self.last_active(trace), trace) for trace in traces if not self.may_be_child(trace))
+        return [at for at, _ in dropwhile(lambda pair: self._is_spared(pair[1]), by_age)]
+
+    def _is_spared(self, trace: Trace) -> bool:
+        session = self.read(trace, Request(Depth.IDENTITY)).session
+        return session is None or session.originator.startswith("claude-desktop")
 
 
 def _written(path: str) -> float:
