@@ -43,7 +43,8 @@ def _exit_code(error: Exception) -> int:
     from worklog_cli.streams import ClosedPipeError, tell
 
     if isinstance(error, ClosedPipeError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if sys.stdout is not None:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     if not isinstance(error, UsageError | RunError | MemoryError | OSError):
         raise error

@@ -1,5 +1,6 @@
 """Results go to stdout or a file, and everything else to stderr."""
 
+import errno
 import os
 import sys
 import time
@@ -29,9 +30,10 @@ def emit(result: str | bytes, output: str | None = None) -> None:
         rest = memoryview(data)
         while rest:
             rest = rest[_write(rest) :]
-    except BrokenPipeError:
-        raise ClosedPipeError from None
     except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL):
+            raise ClosedPipeError from None
         raise RunError(f"cannot write to stdout: {reason(error)}") from None
 
 

@@ -1,5 +1,6 @@
 """Directory names from any system, compared as that system would. Nothing here looks at the disk."""
 
+import ntpath
 import os
 import posixpath
 import re
@@ -10,26 +11,49 @@ from worklog import catalog
 
 _DRIVE = re.compile(r"(?:\\\\\?\\)?([A-Za-z]):(?:[\\/]|$)")
 _MOUNTED_DRIVE = re.compile(r"/mnt/[a-zA-Z](?:/|$)")
-_WSL_SHARE = re.compile(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+", re.IGNORECASE)
+_LONG_SHARE = "\\\\?\\UNC\\"
+_WSL_SHARE = re.compile(r"//wsl(?:\$|\.localhost)/[^/]+", re.IGNORECASE)
 _WORKTREE_FOLDERS = (".worktrees", *(agent.worktrees for agent in catalog.AGENTS.values() if agent.worktrees))
 _NESTED_WORKTREE = re.compile(f"/(?:{'|'.join(map(re.escape, _WORKTREE_FOLDERS))})/")
 LONGEST = 4096  # no system has a longer path
+ON_WINDOWS = os.name == "nt"
+
+# A portable path is the one that WSL itself uses, and so has lost its distribution. Windows needs that to open it.
+_wsl_shares: dict[str, str] = {}
 
 
 def portable(path: str) -> str:
-    """With forward slashes, and a Windows drive spelled as WSL mounts it."""
+    """With forward slashes, and a Windows drive or a WSL share spelled as inside WSL."""
     if drive := _DRIVE.match(path):
         path = f"/mnt/{drive[1].lower()}/" + path[drive.end() :].replace("\\", "/")
-    elif path.startswith("\\\\"):
-        path = _WSL_SHARE.sub("", path).replace("\\", "/")
+    elif path.startswith(("\\\\", "//")):
+        path = _portable_share(path)
     return posixpath.normpath(path) if path else ""
 
 
+def _portable_share(path: str) -> str:
+    if path.startswith("\\\\"):
+        path = path.replace(_LONG_SHARE, "//", 1).replace("\\", "/")
+    if not (share := _WSL_SHARE.match(path)):
+        return path
+    inside = posixpath.normpath("/" + path[share.end() :].lstrip("/"))
+    if ON_WINDOWS:
+        _wsl_shares[inside] = share[0]
+        for folder in lineage(inside)[1:-1]:
+            _wsl_shares.setdefault(folder, share[0])
+    return inside
+
+
 def native(path: str) -> str:
-    """A portable path, as this system opens it."""
-    if os.name == "nt" and _MOUNTED_DRIVE.match(path):
-        return os.path.normpath(f"{path[5].upper()}:/{path[7:]}")
-    return path
+    """A portable path, as this system opens it. On Windows, one in WSL gets the share of the nearest path seen there."""
+    if not ON_WINDOWS or not path.startswith("/"):
+        return path
+    if _MOUNTED_DRIVE.match(path):
+        return ntpath.normpath(f"{path[5].upper()}:/{path[7:]}")
+    if path.startswith("//"):
+        return ntpath.normpath(path)
+    share = next((_wsl_shares[folder] for folder in lineage(path)[:-1] if folder in _wsl_shares), None)
+    return ntpath.normpath(share + path) if share else path
 
 
 def ignores_case(path: str) -> bool:

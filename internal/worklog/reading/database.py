@@ -6,7 +6,8 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from worklog.reading.lines import open_regular
 
@@ -59,8 +60,14 @@ def _beside_writer(path: str) -> sqlite3.Connection | None:
         return None
 
 
+def uri(path: PurePath) -> str:
+    """SQLite refuses `file://host/share`, and takes the host as a part of the path instead."""
+    spelled = path.as_posix().replace("//?/UNC/", "//", 1).removeprefix("//?/")
+    return "file://" + quote(os.fsencode(spelled if spelled.startswith("/") else "/" + spelled), safe="/:")
+
+
 def _connect(path: str, options: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{Path(path).as_uri()}?{options}", uri=True, timeout=_LOCK_WAIT_SECONDS)
+    connection = sqlite3.connect(f"{uri(Path(path))}?{options}", uri=True, timeout=_LOCK_WAIT_SECONDS)
     try:
         connection.text_factory = lambda data: data.decode(errors="replace")
         connection.row_factory = sqlite3.Row

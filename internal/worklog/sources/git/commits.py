@@ -1,14 +1,13 @@
 """The user's own commits. docs/sources/git.md gives the rules."""
 
 import os
-import shutil
 from collections.abc import Iterable, Sequence
 
 from worklog import clock, paths
 from worklog.model import Activity, Commit, Session
 from worklog.notices import Notice, notice
 from worklog.reading import checkouts, globs
-from worklog.sources.git.program import GitError, Repository, Row
+from worklog.sources.git.program import GitError, Repository, Row, find_git
 from worklog.sources.git.trees import chosen_trees
 from worklog.sources.source import Reading, Source, Window, census_of
 
@@ -46,7 +45,7 @@ class Git(Source):
     def _read_all(self, roots: list[str], chosen: set[str], window: Window) -> list[list[Commit] | Notice]:
         if not roots:
             return []
-        if not (program := shutil.which("git")):
+        if not (program := find_git()):
             return [notice("git", "program_missing", "git is not on PATH, so no commit is listed")]
         from concurrent.futures import ThreadPoolExecutor
 

@@ -21,6 +21,16 @@ _ENVIRONMENT = {
 _KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 
 
+def find_git() -> str | None:
+    """On PATH only. `shutil.which` tries the current folder first on Windows, and that may be anyone's repository."""
+    name = "git.exe" if paths.ON_WINDOWS else "git"
+    for folder in os.get_exec_path():
+        program = os.path.join(folder.strip('"'), name)
+        if os.path.isabs(program) and os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    return None
+
+
 class GitError(Exception):
     def __init__(self, ending: str, problem: str) -> None:
         self.ending, self.problem = ending, problem
