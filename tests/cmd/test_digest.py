@@ -255,7 +255,7 @@ FORMATS = {
     "text": ("&format=text", "[API] Fix List<T>"),
     "markdown": ("&format=markdown", r"\[API\] Fix List\<T\>"),
     "html": ("&format=html", "[API] Fix List&lt;T&gt;"),
-    "the default of a JSON webhook is text": ("", "[API] Fix List<T>"),
+    "a JSON webhook that asks for none gets Markdown": ("", r"\[API\] Fix List\<T\>"),
 }
 
 

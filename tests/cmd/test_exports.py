@@ -10,7 +10,8 @@ import icalendar
 import pytest
 import vobject
 
-from support.history import D, manual, write
+from support.history import D, configure, manual, write
+from support.machines import checkout, rule, work
 from support.run import ON_D, cli, program
 
 SETTINGS = """
@@ -159,3 +160,16 @@ def test_a_calendar_keeps_backslashes(text):
 def test_a_calendar_of_an_empty_range_has_a_component_but_no_event():
     calendar = icalendar.Calendar.from_ical(export("ical"))
     assert [part.name for part in calendar.walk()] == ["VCALENDAR", "VTIMEZONE", "STANDARD"]
+
+
+@pytest.mark.parametrize(("other", "expected"), [("Globex", "api"), ("Acme", "one/api")])
+def test_a_projects_name_depends_on_neither_the_range_nor_the_filter(other, expected):
+    """Only a namesake of the same client needs to be told apart."""
+    configure(rule("~/one/api", "Acme") + rule("~/two/api", other) + SETTINGS)
+    checkout("one/api")
+    work("one/api", "09:00")
+    checkout("two/api", "https://example.com/other.git")
+    work("two/api", "1 09:00")
+    for flags in (["2026-09"], ["2026-09", "--client", "Acme"], [D]):
+        text = cli("timesheet", "--format", "kimai", "--period", *flags).stdout
+        assert next(csv.DictReader(io.StringIO(text)))["Project"] == expected

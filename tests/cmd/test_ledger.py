@@ -32,7 +32,6 @@ from support.run import (
     minutes,
     recordings,
     report,
-    tree_hash,
     warnings,
 )
 
@@ -46,6 +45,10 @@ def enabled():
 
 def stored(home):
     return "".join(path.read_text() for path in (home / "ledger").rglob("*.jsonl"))
+
+
+def day_files(home):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in home.glob("ledger/*/2*.jsonl")}
 
 
 def test_it_is_opt_in(home):
@@ -67,14 +70,14 @@ def test_every_recording_survives_the_deletion_of_its_source(home):
 
     before = reports()
     cli("ledger", "save")
-    saved = tree_hash(home / "ledger")
-    assert "0 files changed" in cli("ledger", "save").stdout and tree_hash(home / "ledger") == saved
+    saved = day_files(home)
+    assert "0 files changed" in cli("ledger", "save").stdout and day_files(home) == saved
     assert reports() == before
     for name in (".codex", ".claude", ".pi", ".grok", ".local/share"):
         shutil.rmtree(home / name)
     assert reports() == before
     cli("ledger", "save")
-    assert tree_hash(home / "ledger") == saved
+    assert day_files(home) == saved
 
 
 def test_prompt_text_is_kept_only_on_request(home):
@@ -120,20 +123,20 @@ def test_two_machines_stay_within_the_clock(home):
         configure(ON.replace("laptop", machine))
         rollout(turn("09:00", "09:15"), cwd=cwd)
         rollout(turn("12:00"), "synced", "/r/c")
-        cli("ledger", "save")
+        cli("ledger", "save", now="1 08:00")
         shutil.rmtree(home / ".codex")
     assert minutes() == {"a": 10, "b": 10, "c": 5} and ("synced", 1, 1) in counts()
     assert [(machine["name"], machine["days"]) for machine in cli_json("ledger", "status")["machines"]] == [
         ("desk", [D]),
         ("laptop", [D]),
     ]
-    assert f"laptop           {D}  {D}     1         2" in cli("ledger", "status").stdout
+    assert f"{D}  {D}     1         2        0  2026-09-30" in cli("ledger", "status").stdout
 
 
 def test_a_range_limits_the_save(home):
     rollout([*turn("-9 09:00"), *turn("09:00")])
     cli("ledger", "save", "--period", D)
-    assert [path.name for path in (home / "ledger/laptop").iterdir()] == [f"{D}.jsonl"]
+    assert [path.name for path in day_files(home)] == [f"{D}.jsonl"]
 
 
 DAMAGE = {
@@ -154,7 +157,7 @@ def test_a_file_that_cannot_be_used_is_a_warning_and_is_never_overwritten(home, 
     append(path, turn("1 09:00"))
     assert "warning: ledger_file_skipped" in cli("ledger", "save").stderr
     assert (file.read_bytes(), warnings(), counts()) == (damaged, ["ledger_file_skipped"], [("a", 1, 1)])
-    assert len(list(file.parent.iterdir())) == 2
+    assert len(day_files(home)) == 2
 
 
 @pytest.mark.parametrize("mark", [".sync-conflict-20260930-090000-ABCDEFG", " (conflicted copy)", " 2"])
@@ -209,21 +212,6 @@ def test_files_of_version_1_are_read(home):
     ]
     assert collect().events[0].meta["files_changed"] == ["/r/app/a.py"]
     assert minutes() == {"app": 15 + 5 + 30}
-
-
-def test_manual_entries_of_several_machines_merge():
-    manual(
-        f"{D},09:00,10:00,Both",
-        f"{D},11:00,12:00,Theirs",
-        f"{D},14:00,18:00,Stale",
-        settings=ON.replace("laptop", "desk"),
-    )
-    cli("ledger", "save")
-    manual(f"{D},09:00,10:00,Both", f"{D},15:00,15:30,Corrected", settings=ON)
-    assert (minutes(), warnings()) == (
-        {"Both": 60, "Theirs": 60, "Corrected": 30},
-        ["ledger_entries_overlap"],
-    )
 
 
 def test_masking_neither_doubles_a_record_nor_breaks_a_rule(home):

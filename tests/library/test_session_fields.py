@@ -87,7 +87,7 @@ def test_each_day_gets_its_own_times():
 
 def test_all_text_is_mapped():
     assert b"raw" not in msgspec.json.encode(
-        map_text(sample(), name=str.upper, prose=str.upper, id=str.upper)
+        map_text(sample(), key=str.upper, name=str.upper, prose=str.upper, id=str.upper)
     )
 
 

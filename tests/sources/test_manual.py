@@ -1,6 +1,7 @@
 import pytest
 
 from support.history import D, configure, day, manual, rollout, turn, when
+from support.machines import rule, work
 from support.run import ON_D, cli, cli_json, collect, minutes, report, warnings
 
 HEADER = "date,start,end,project,note"
@@ -326,3 +327,23 @@ def test_a_client_that_a_code_page_garbles_is_a_warning(client, encoding, note):
     data = f"date,start,end,{SIX}\n{D},09:00,10:00,Call,{client},".encode(encoding) + note
     manual(settings=f'[clients."{client}"]').write_bytes(data)
     assert "sources.manual.encoding" in cli("timesheet", *ON_D, "--strict", code=3).stderr
+
+
+def billed(*flags, period=D):
+    rows = cli_json("timesheet", "--period", period, *flags)["rows"]
+    return sorted((row["date"][-2:], row["client"], row["project"], row["seconds"] / 60) for row in rows)
+
+
+def test_a_name_finds_its_project_on_a_day_without_sessions(home):
+    manual(f"{D},09:00,17:00,acme-api", settings=rule("~/acme-api", "Acme"))
+    work("acme-api", "-1 09:00")
+    assert billed("--client", "Acme") == [("29", "Acme", "acme-api", 480)]
+    assert billed(period="2026-09") == [("28", "Acme", "acme-api", 6), ("29", "Acme", "acme-api", 480)]
+
+
+def test_a_rows_own_client_wins_over_a_namesakes():
+    rules = rule("~/acme/api", "Acme") + rule("~/globex/api", "Globex")
+    manual(f"{D},14:00,17:00,api,Globex,Merger call", settings=rules)
+    work("acme/api", "09:00")
+    assert [(client, length) for _, client, _, length in billed()] == [("Acme", 6), ("Globex", 180)]
+    assert "Merger" not in cli("timesheet", *ON_D, "--client", "Acme", "--format", "csv").stdout

@@ -15,7 +15,11 @@ def namesakes(billed: Iterable[Project], projects: Projects) -> dict[Project, li
     describe = projects.repositories.clones.describe
 
     def is_rival(project: Project, other: Project) -> bool:
-        if other == project or (other.name, other.client, other.excluded) != (project.name, project.client, False):
+        if other == project or (other.name, other.client, other.excluded) != (
+            project.name,
+            project.client,
+            False,
+        ):
             return False
         own, theirs = (describe(paths.portable(each.path)) for each in (project, other))
         return theirs.since <= own.since and not (own.origin and own.origin == theirs.origin)

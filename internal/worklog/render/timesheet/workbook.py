@@ -54,7 +54,10 @@ def _style(form: str) -> dict[str, object]:
 def _rows(book: Any, sheet: Timesheet) -> None:
     page = book.add_worksheet("Timesheet")
     styles = [book.add_format(_style(form)) for _, _, form in _COLUMNS]
-    names = {1: [row.project.client for row in sheet.rows], 2: [row.project.export_name for row in sheet.rows]}
+    names = {
+        1: [row.project.client for row in sheet.rows],
+        2: [row.project.export_name for row in sheet.rows],
+    }
     for column, (title, width, form) in enumerate(_COLUMNS):
         heading = book.add_format(_style(form) | {"bold": True, "bottom": 1})
         page.write_string(0, column, title, heading)
