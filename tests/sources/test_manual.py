@@ -329,7 +329,7 @@ def test_a_client_that_a_code_page_garbles_is_a_warning(client, encoding, note):
     assert "sources.manual.encoding" in cli("timesheet", *ON_D, "--strict", code=3).stderr
 
 
-def billed(*flags, period=D):
+def billed_days(*flags, period=D):
     rows = cli_json("timesheet", "--period", period, *flags)["rows"]
     return sorted((row["date"][-2:], row["client"], row["project"], row["seconds"] / 60) for row in rows)
 
@@ -337,13 +337,13 @@ def billed(*flags, period=D):
 def test_a_name_finds_its_project_on_a_day_without_sessions(home):
     manual(f"{D},09:00,17:00,acme-api", settings=rule("~/acme-api", "Acme"))
     work("acme-api", "-1 09:00")
-    assert billed("--client", "Acme") == [("29", "Acme", "acme-api", 480)]
-    assert billed(period="2026-09") == [("28", "Acme", "acme-api", 6), ("29", "Acme", "acme-api", 480)]
+    assert billed_days("--client", "Acme") == [("29", "Acme", "acme-api", 480)]
+    assert billed_days(period="2026-09") == [("28", "Acme", "acme-api", 6), ("29", "Acme", "acme-api", 480)]
 
 
 def test_a_rows_own_client_wins_over_a_namesakes():
     rules = rule("~/acme/api", "Acme") + rule("~/globex/api", "Globex")
     manual(f"{D},14:00,17:00,api,Globex,Merger call", settings=rules)
     work("acme/api", "09:00")
-    assert [(client, length) for _, client, _, length in billed()] == [("Acme", 6), ("Globex", 180)]
+    assert [(client, length) for _, client, _, length in billed_days()] == [("Acme", 6), ("Globex", 180)]
     assert "Merger" not in cli("timesheet", *ON_D, "--client", "Acme", "--format", "csv").stdout
