@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from worklog import paths
+from worklog import clock, paths
 from worklog.errors import RunError, reason
 
 _LOCK_WAIT_SECONDS = 900
@@ -32,6 +32,14 @@ def real_path(path: str) -> str:
         return paths.portable(os.path.realpath(paths.native(path)))
     except (OSError, ValueError):
         return path
+
+
+def written_at(path: str | Path) -> int | None:
+    """The instant of its last change; None if that cannot be read."""
+    try:
+        return int(os.path.getmtime(path) * clock.SECOND)
+    except (OSError, ValueError):
+        return None
 
 
 def replace_file(path: Path, data: bytes) -> None:

@@ -60,6 +60,10 @@ class Placed(Struct, frozen=True):
     def project(self) -> Project:
         return self.start.project
 
+    @property
+    def all_stays(self) -> tuple[Stay, ...]:
+        return self.start, *self.moves
+
     def stay_at(self, at: int) -> Stay:
         index = self._moves_by(at) if self.moves else 0
         return self.moves[index - 1] if index else self.start

@@ -36,7 +36,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
     window = _window(when, rules, written or [])
     machines = gatherer.repositories.machines
     remembered = Remembered(settings, machines, window, asked)
-    machines.open_with(lambda: (*job.selection.projects, *job.selection.clients))
+    machines.open_with((*job.selection.projects, *job.selection.clients))
     entries = remembered.entries(written)
     clients.require_known(job.selection.clients, settings, entries)
     entries = [entry for entry in entries if entry.start < window.end and entry.end > window.start]
@@ -123,7 +123,7 @@ def _sort_out(
 def _projects_in(
     sessions: Sessions, instants: list[tuple[int, Project]], entries: list[tuple[ManualEntry, Project | None]]
 ) -> set[Project]:
-    visited = {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}
+    visited = {stay.project for placed in sessions for stay in placed.all_stays}
     return visited | {project for _, project in (*instants, *entries) if project}
 
 

@@ -69,6 +69,7 @@ class Clones:
                 folders[paths.identity(root)] = Folder(root, earlier.since if earlier else now, origin, extra)
         return list(folders.values())
 
+    @cached_property
     def chosen(self) -> list[str]:
         from worklog.files import real_path
         from worklog.sources.git.trees import chosen_trees
@@ -97,7 +98,7 @@ class Clones:
     @cached_property
     def _all(self) -> list[Clone]:
         own = {paths.identity(folder.path) for folder in self._own}
-        return self.saved + self._unsaved([root for root in self.chosen() if paths.identity(root) not in own])
+        return self.saved + self._unsaved([root for root in self.chosen if paths.identity(root) not in own])
 
     @cached_property
     def _by_root(self) -> dict[str, Clone]:

@@ -32,14 +32,8 @@ def owners(
     """The project of each `named` folder, and of each that a session that may be shown was in or changed a file in."""
     if not wanted.may_hide:
         return {}
-    shown = [
-        placed
-        for placed in sessions
-        if any(wanted.shows(stay.project) for stay in (placed.start, *placed.moves))
-    ]
-    visited = {
-        stay.directory: None for placed in shown if placed.moves for stay in (placed.start, *placed.moves)
-    }
+    shown = [placed for placed in sessions if any(wanted.shows(stay.project) for stay in placed.all_stays)]
+    visited = {stay.directory: None for placed in shown if placed.moves for stay in placed.all_stays}
     changed = {path: None for placed in shown for _, path in placed.session.files}
     folders = (*named, *map(paths.portable, visited), *map(paths.folder_of, changed))
     return {folder: projects.of(folder) for folder in folders}

@@ -1,6 +1,5 @@
 """The repositories that the user is known to have, which a directory that is gone may have belonged to."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -111,7 +110,7 @@ class Known:
     def _note(self, place: str, remote: str) -> None:
         directory, remote = real_path(paths.portable(place)), checkouts.remote_key(remote)
         root = _root(directory)
-        if root and os.path.isdir(paths.native(directory)):
+        if root and checkouts.exists(directory):
             for theirs in (remote, *checkouts.remotes(root).values()):
                 self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
         elif remote:

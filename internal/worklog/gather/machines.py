@@ -1,6 +1,6 @@
 """The machines that share the ledger, and what each says of itself."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -115,10 +115,10 @@ class Machines:
             )
             yield notice("ledger", "machine_stale", message)
 
-    def open_with(self, live: Callable[[], Iterable[str]]) -> None:
+    def open_with(self, live: Iterable[str]) -> None:
         """Names in the live history can restore those that were masked."""
         if self.profiles and self.ledger.holds_seals:
-            self.opener.learn(live())
+            self.opener.learn(live)
 
 
 def homes_here() -> list[str]:

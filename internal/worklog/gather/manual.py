@@ -10,6 +10,7 @@ from worklog.gather.projects import Projects
 from worklog.model import ManualEntry, Project
 from worklog.notices import Notice, notice
 from worklog.ranges import Range
+from worklog.reading import checkouts
 from worklog.timeline import Placed
 
 _SEVERAL = "names several projects, and stands by itself. Give its path or its client"
@@ -64,8 +65,8 @@ def settled(entry: ManualEntry, projects: Projects) -> ManualEntry:
 
 
 def _root(entry: ManualEntry, projects: Projects) -> str:
-    repositories = projects.repositories
-    return repositories.holding(entry.project) or repositories.root(entry.project, saved=entry.repository)
+    on_this_disk = checkouts.holding_recorded(entry.project)
+    return on_this_disk or projects.repositories.root(entry.project, saved=entry.repository)
 
 
 def _at_path(entry: ManualEntry, projects: Projects) -> tuple[Project, str]:

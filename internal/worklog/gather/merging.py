@@ -15,6 +15,11 @@ from worklog.session_fields import is_recovered, join, on_unsaved_days, overrule
 AsStored = Callable[[str], str]
 
 
+def stored_key(session: Session) -> Key:
+    """The same for a live session and its record in the ledger."""
+    return session.source, printable(session.id)
+
+
 def merge_sessions(sessions: Iterable[Session]) -> list[Session]:
     """Where two of them describe a session differently, the earlier in the list wins.
 
@@ -24,7 +29,7 @@ def merge_sessions(sessions: Iterable[Session]) -> list[Session]:
     for session in sorted(sessions, key=lambda session: (is_recovered(session), session.unjudged)):
         if (no_title := catalog.facts(session.source).no_title) and re.match(no_title, session.title):
             session = replace(session, title="")
-        parts = grouped.setdefault((session.source, printable(session.id)), {})
+        parts = grouped.setdefault(stored_key(session), {})
         known = parts.get(session.part)
         if known and is_recovered(session):
             session = on_unsaved_days(session, known)

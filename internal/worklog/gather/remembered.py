@@ -5,8 +5,7 @@ from functools import cache, cached_property
 
 from msgspec.structs import replace
 
-from worklog import clock, paths
-from worklog.files import real_path
+from worklog import clock
 from worklog.gather.machines import Machines
 from worklog.gather.merging import AsStored, merge_commands, merge_commits
 from worklog.masking import Masker
@@ -48,7 +47,7 @@ class Remembered:
         self._machines, self._window = machines, window
         self._stored: dict[str, Activity] = {}
         self._of_entries: list[Notice] = []
-        self._holder = cache(_holder)
+        self._holder = cache(checkouts.holding_recorded)
         self.as_stored = spelling_in_ledger(settings)
         if settings.ledger.enabled:
             machines.ledger.warn_if_missing()
@@ -77,7 +76,7 @@ class Remembered:
             return list(live or ())
         from worklog.gather.shared_rows import SharedRows, with_fingerprints
 
-        self._machines.open_with(lambda: (text for e in live or () for text in (e.project, e.client)))
+        self._machines.open_with(text for e in live or () for text in (e.project, e.client))
         saved = {machine: list(activity.entries) for machine, activity in self._stored.items()}
         if sum(1 for profile in self._machines.profiles.values() if profile.manual) > (live is not None):
             for machine, entries in self._entries_around():
@@ -105,7 +104,7 @@ class Remembered:
 
     def sessions(self, live: list[Session]) -> list[Session]:
         """A session that is live here is this machine's, whichever saved it."""
-        self._machines.open_with(lambda: _names_in(live))
+        self._machines.open_with(_names_in(live))
         here = {session.key for session in live} if len(self._stored) > 1 else set()
         stored = (s for machine in self.activities.values() for s in machine.sessions if self._reads(s))
         return [self._own_session(session) if session.key in here else session for session in stored]
@@ -177,10 +176,6 @@ class Remembered:
         from worklog.ledger.masked import opened
 
         return opened(stored, self._machines.opener) if self._machines.ledger.holds_seals else stored
-
-
-def _holder(directory: str) -> str | None:
-    return checkouts.holding(real_path(paths.portable(directory)))
 
 
 def _names_in(sessions: Iterable[Session]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Finds the repository that a directory belongs to, by looking at files alone."""
 
-import os
 import posixpath
 
 from worklog import paths
@@ -12,6 +11,7 @@ from worklog.gather.rules import Rules
 from worklog.masking import MASK
 from worklog.model import Session
 from worklog.reading import checkouts
+from worklog.reading.checkouts import exists
 from worklog.settings import Settings
 
 _SIBLINGS = 300
@@ -35,11 +35,6 @@ class Repositories:
                 real_path(paths.portable(directory)), checkouts.remote_key(remote), saved
             )
         return self._roots[key]
-
-    @staticmethod
-    def holding(directory: str) -> str | None:
-        """The repository that it is in on this disk, whatever was saved."""
-        return checkouts.holding(real_path(paths.portable(directory)))
 
     def of(self, session: Session) -> str:
         return self.root(session.cwd, session.remote, session.repository)
@@ -117,10 +112,6 @@ class Repositories:
         theirs = checkouts.remotes(root).values()
         is_other_remote = remote and theirs and remote not in theirs
         return None if is_other_remote or self.rules.set_apart(directory, root) else root
-
-
-def exists(directory: str) -> bool:
-    return os.path.isdir(paths.native(directory))
 
 
 def inside_worktree(directory: str, root: str) -> str:

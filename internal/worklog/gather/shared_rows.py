@@ -1,6 +1,5 @@
 """Makes one list of the manual file and the rows that each machine saved. docs/ledger.md gives the rules."""
 
-import os
 import posixpath
 from bisect import bisect_left
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from worklog import clock, paths
+from worklog.files import written_at
 from worklog.gather.machines import Machines, homes_here
 from worklog.ledger.profile import ManualCopy, fingerprint
 from worklog.model import ManualEntry
@@ -38,11 +38,7 @@ def copy_here(entries: list[ManualEntry], settings: Settings, machines: Machines
     earlier = [machines.profiles[name].manual for name in machines.own_names if name in machines.profiles]
     rows = {entry.row for entry in entries}
     removed = {row for copy in earlier if copy for row in copy.rows + copy.removed} - rows
-    try:
-        written = int(os.path.getmtime(path) * clock.SECOND)
-    except OSError:
-        written = 0
-    return ManualCopy(paths.portable(path), written, sorted(rows), sorted(removed))
+    return ManualCopy(paths.portable(path), written_at(path) or 0, sorted(rows), sorted(removed))
 
 
 class _Version(NamedTuple):

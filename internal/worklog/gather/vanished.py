@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from worklog import paths
 from worklog.gather.projects import Projects
-from worklog.gather.repositories import exists
 from worklog.model import Command, Project
+from worklog.reading.checkouts import exists
 from worklog.timeline import Placed
 
 
@@ -17,7 +17,7 @@ def vanished(
     if not any(rule.client for rule in rules.all):
         return {}
     suspects: dict[Project, list[Project]] = {}
-    visited = {stay.project for placed in sessions for stay in (placed.start, *placed.moves)}
+    visited = {stay.project for placed in sessions for stay in placed.all_stays}
     for project in visited | {project for _, project in commands}:
         folder = paths.portable(project.path)
         if project.client or not folder.startswith("/") or exists(folder) or rules.first(folder):

@@ -140,11 +140,9 @@ class Ledger:
 
     def last_written(self, machine: str) -> int:
         """It stands in for the last save of a machine that records none; 0 if its folder is empty."""
-        times = [0.0]
-        for name in (_COVERAGE, *(f"{day}.jsonl" for day in self.days(machine))):
-            with suppress(OSError):
-                times.append(os.path.getmtime(self.root / machine / name))
-        return min(int(max(times) * clock.SECOND), clock.LATEST - 1)
+        names = (_COVERAGE, *(f"{day}.jsonl" for day in self.days(machine)))
+        times = [files.written_at(self.root / machine / name) or 0 for name in names]
+        return min(max(0, *times), clock.LATEST - 1)
 
     def _names(self, folder: Path) -> list[str]:
         try:

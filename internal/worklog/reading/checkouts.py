@@ -5,8 +5,8 @@ import posixpath
 import re
 from functools import cache
 
-from worklog import clock, paths
-from worklog.files import real_path
+from worklog import paths
+from worklog.files import real_path, written_at
 from worklog.reading.lines import open_regular
 
 _REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
@@ -17,17 +17,21 @@ _MADE_HERE = re.compile(
 _LONGEST_REFLOG = 4 << 20
 
 
+def exists(directory: str) -> bool:
+    return os.path.isdir(paths.native(directory))
+
+
 def is_repository(root: str) -> bool:
     return os.path.lexists(paths.native(root + "/.git")) or _is_bare(root) or _is_bare(root + "/.bare")
 
 
 def _is_bare(folder: str) -> bool:
-    return os.path.isfile(paths.native(folder + "/HEAD")) and os.path.isdir(paths.native(folder + "/objects"))
+    return os.path.isfile(paths.native(folder + "/HEAD")) and exists(folder + "/objects")
 
 
 def git_dir(root: str) -> str:
     """Where the repository's own files are."""
-    if os.path.isdir(paths.native(root + "/.git")):
+    if exists(root + "/.git"):
         return root + "/.git"
     return _pointed_at(root) or (root + "/.bare" if _is_bare(root + "/.bare") else root)
 
@@ -63,9 +67,12 @@ def enclosing(directory: str) -> str | None:
 
 def holding(directory: str) -> str | None:
     """Like `enclosing`, if the directory still exists."""
-    return (
-        enclosing(directory) if directory.startswith("/") and os.path.isdir(paths.native(directory)) else None
-    )
+    return enclosing(directory) if directory.startswith("/") and exists(directory) else None
+
+
+def holding_recorded(directory: str) -> str | None:
+    """Like `holding`, for a directory as a source or the user spelled it."""
+    return holding(real_path(paths.portable(directory)))
 
 
 def _main_tree(worktree: str) -> str | None:
@@ -129,15 +136,8 @@ def refs_moved_since(root: str, at: int) -> bool:
     places = [paths.native(f"{own}/{file}") for file in files]
     for folder, subfolders, names in os.walk(paths.native(own + "/refs/heads")):
         places += [os.path.join(folder, name) for name in subfolders + names]
-    times = [time for time in map(_written, places) if time is not None]
+    times = [time for time in map(written_at, places) if time is not None]
     return not times or max(times) >= at
-
-
-def _written(path: str) -> int | None:
-    try:
-        return int(os.path.getmtime(path) * clock.SECOND)
-    except (OSError, ValueError):
-        return None
 
 
 def folders_in(folder: str) -> list[str]:

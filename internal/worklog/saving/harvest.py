@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from worklog import catalog, clock, session_fields
 from worklog.gather.gatherer import Gatherer
 from worklog.gather.manual import settled
-from worklog.gather.merging import merge_commands, merge_commits, merge_sessions
+from worklog.gather.merging import merge_commands, merge_commits, merge_sessions, stored_key
 from worklog.gather.projects import Projects
 from worklog.gather.remembered import Remembered
 from worklog.gather.shared_rows import copy_here, with_fingerprints
 from worklog.ledger.profile import ManualCopy
-from worklog.masking import Masker, printable
-from worklog.model import Activity, Key, ManualEntry, Session
+from worklog.masking import Masker
+from worklog.model import Activity, ManualEntry, Session
 from worklog.reading.request import Request
 from worklog.settings import Settings
 from worklog.sources.source import Window
@@ -39,8 +39,8 @@ class Harvest:
         live = gatherer.rest(window, everyone)
         self._agents_commands = gatherer.agents_commands
         stored = self._remembered.activities.get(machines.ledger.machine, Activity())
-        own = set(map(_key, sessions + stored.sessions))
-        self._resolved = {_key(s): self._with_repositories(s) for s in everyone if _key(s) in own}
+        own = set(map(stored_key, sessions + stored.sessions))
+        self._resolved = {stored_key(s): self._with_repositories(s) for s in everyone if stored_key(s) in own}
         live.sessions = [_only_turns(s) if settings.sources.excludes(s) else s for s in sessions]
         live.commits = self._remembered.with_copies_marked(live.commits)
         self.manual_copy: ManualCopy | None = None  # None unless the file was whole
@@ -64,7 +64,7 @@ class Harvest:
         # Each new session is joined with itself too, which puts it in the order that a second save would.
         sessions = merge_sessions(new.sessions + stored.sessions + new.sessions)
         for session in sessions:
-            if resolved := self._resolved.get(_key(session)):
+            if resolved := self._resolved.get(stored_key(session)):
                 session.repository, session.in_repository = resolved.repository, resolved.in_repository
                 session.repositories = session.repositories | resolved.repositories
         return Activity(
@@ -93,10 +93,6 @@ class Harvest:
         self.manual_copy = copy_here(rows, self._settings, self.repositories.machines)
         inside = [row for row in rows if row.start < self._window.end and row.end > self._window.start]
         return [settled(entry, projects) for entry in self._remembered.with_saved_places(inside)]
-
-
-def _key(session: Session) -> Key:
-    return session.source, printable(session.id)
 
 
 def _only_turns(session: Session) -> Session:

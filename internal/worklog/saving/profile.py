@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from worklog import paths
 from worklog.gather.machines import homes_here
-from worklog.gather.repositories import exists
 from worklog.ledger.masked import respelled_profile
 from worklog.ledger.profile import Profile
 from worklog.ledger.sealing import Sealer
 from worklog.model import Activity
-from worklog.reading.checkouts import remote_key
+from worklog.reading.checkouts import exists, remote_key
 from worklog.saving.harvest import Harvest
 
 
@@ -22,7 +21,7 @@ def described(earlier: Profile, harvest: Harvest, sealed: Sealer, now: int) -> P
     machines, clones = repositories.machines, repositories.clones
     earlier = respelled_profile(earlier, machines.opener)
     roots = _roots(harvest.known)
-    folders = clones.noted(roots | {root: "" for root in clones.chosen() if root not in roots}, now)
+    folders = clones.noted(roots | {root: "" for root in clones.chosen if root not in roots}, now)
     directories = {*(folder.path for folder in folders), *map(paths.portable, _directories(harvest.known))}
     return replace(
         earlier,

@@ -1,6 +1,5 @@
 """Finds Claude Code's transcripts and relates them to each other."""
 
-import math
 import os
 from collections.abc import Sequence
 from itertools import dropwhile
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from worklog import clock, files, session_fields
+from worklog.files import written_at
 from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
@@ -81,7 +81,7 @@ class ClaudeCode(JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Expir
         for history in dict.fromkeys(
             os.path.realpath(place.parent / "history.jsonl") for place in self.places()
         ):
-            if _written(history) >= request.start - FROZEN_MTIME:
+            if (written := written_at(history)) is not None and written >= request.start - FROZEN_MTIME:
                 from worklog.sources.claude_code.history import recover
 
                 found = recover(history, request, transcripts)
@@ -112,13 +112,6 @@ class ClaudeCode(JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Expir
     def _is_spared(self, trace: Trace) -> bool:
         session = self.read(trace, Request(Depth.IDENTITY)).session
         return session is None or session.originator.startswith("claude-desktop")
-
-
-def _written(path: str) -> float:
-    try:
-        return os.path.getmtime(path) * clock.SECOND
-    except OSError:
-        return -math.inf
 
 
 def _original_first(part: Part) -> tuple[bool, int, str]:
