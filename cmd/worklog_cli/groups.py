@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from worklog_cli.endings import follow_output_name
+
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer sees it: each argument whose type is a NamedTuple gives way to that tuple's fields."""
@@ -14,6 +16,7 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
         flat += inspect.signature(groups[name]).parameters.values() if name in groups else [parameter]
 
     def call(**values: Any) -> None:
+        follow_output_name(values, declared.get("format"))
         for name, group in groups.items():
             values[name] = group(*(values.pop(field) for field in group._fields))
         command(**values)

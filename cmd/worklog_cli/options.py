@@ -4,7 +4,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from typer import Option
 
-_PERIODS = ("today", "yesterday", "last-workday", "this-week", "last-week", "this-month", "last-month")
+_PERIODS = (
+    *("today", "yesterday", "last-workday", "last-friday"),
+    *(f"{which}-{period}" for period in ("week", "month", "year") for which in ("this", "last")),
+)
 
 
 def _periods(incomplete: str) -> list[str]:

@@ -39,7 +39,13 @@ class Run:
 
     def range(self, when: When) -> Range:
         return Range.parse(
-            when.since, when.until, self._tz, period=when.period, now=clock.moment(self._clock())
+            when.since,
+            when.until,
+            self._tz,
+            period=when.period,
+            now=clock.moment(self._clock()),
+            day_start=self.settings.time.day_start,
+            week_start=self.settings.time.week_start,
         )
 
     def given_range(self, when: When) -> Range | None:

@@ -10,6 +10,7 @@ SECOND = 1000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+MIDNIGHT = time()
 
 # Recorded times outside 1971 to 2199 come from a broken clock, and count as undated.
 EARLIEST = 365 * DAY
@@ -17,7 +18,7 @@ LATEST = 84_006 * DAY
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
-_MILLISECOND = timedelta(milliseconds=1)
+_MILLISECOND, _ONE_DAY = timedelta(milliseconds=1), timedelta(days=1)
 _parse = datetime.fromisoformat
 
 
@@ -80,29 +81,40 @@ def local_date(at: int, zone: tzinfo) -> date:
     return datetime.fromtimestamp(at // SECOND, zone).date()
 
 
-def day_start(day: date, zone: tzinfo) -> int:
-    return instant(datetime.combine(day, time(), zone))
+def day_start(day: date, zone: tzinfo, starts_at: time = MIDNIGHT) -> int:
+    return instant(datetime.combine(day, starts_at, zone))
 
 
-def day_end(day: date, zone: tzinfo) -> int:
-    return day_start(day + timedelta(days=1), zone)
+def is_workday(day: date) -> bool:
+    return day.weekday() < 5
 
 
 class Calendar:
-    """Cuts time at one zone's midnights."""
+    """Cuts time into one zone's days. "Midnight" is wherever they start."""
 
-    def __init__(self, zone: tzinfo) -> None:
-        self.zone = zone
+    def __init__(self, zone: tzinfo, starts_at: time = MIDNIGHT) -> None:
+        self._zone, self._starts_at = zone, starts_at
         self._day, self._start, self._end = date.min, 0, 0
+
+    def start_of(self, day: date) -> int:
+        return day_start(day, self._zone, self._starts_at)
+
+    def end_of(self, day: date) -> int:
+        return self.start_of(day + _ONE_DAY)
+
+    def date_of(self, at: int) -> date:
+        return self.day_of(at)[0]
 
     def day_of(self, at: int) -> tuple[date, int, int]:
         """The day that holds `at`, with its start and end."""
         if not self._start <= at < self._end:
-            day = local_date(at, self.zone)
+            day = local_date(at, self._zone)
             # Where clocks go back across midnight, the repeated time belongs to the new day.
-            if at >= day_end(day, self.zone):
-                day += timedelta(days=1)
-            self._day, self._start, self._end = day, day_start(day, self.zone), day_end(day, self.zone)
+            if at >= self.end_of(day):
+                day += _ONE_DAY
+            while at < self.start_of(day):
+                day -= _ONE_DAY
+            self._day, self._start, self._end = day, self.start_of(day), self.end_of(day)
         return self._day, self._start, self._end
 
     def cut(self, start: int, end: int) -> Iterator[tuple[date, int, int]]:

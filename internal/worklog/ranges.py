@@ -1,15 +1,15 @@
 """Time zones, and the ranges that people type."""
 
 import re
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
 from worklog import clock
 from worklog.errors import UsageError
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_EXAMPLES = "today, yesterday, monday, last-week, this-month, 7d, 36h, 2026-09 or 2026-09-29"
+_EXAMPLES = "today, yesterday, last-friday, last-week, this-month, 7d, 36h, 2026-W40, 2026-09 or 2026-09-29"
 _FIRST_DAY, _LAST_DAY = date(1970, 1, 1), date(2200, 1, 1)
 
 
@@ -52,13 +52,30 @@ def zone_named(name: str | None) -> ZoneInfo:
     raise UsageError(f"unknown time zone '{name}'. {remedy}")
 
 
+def start_of_day(value: object) -> time:
+    """On a quarter of an hour, as the ledger keeps a session's span no more finely."""
+    found = re.fullmatch(r"([01]?\d|2[0-3]):(00|15|30|45)(?::00)?", str(value).strip())
+    if not found:
+        raise UsageError(f"a day cannot start at '{value}'. Give a quarter of an hour, as in \"04:00\".")
+    return time(int(found[1]), int(found[2]))
+
+
+def weekday_named(value: object) -> str:
+    word = str(value).strip().lower()
+    for name in _WEEKDAYS:
+        if word in (name, name[:3]):
+            return name
+    raise UsageError(f"'{value}' is no day of the week. Write it as in \"sunday\".")
+
+
 @dataclass(frozen=True, slots=True)
 class Range:
-    """From `start` up to, but not including, `end`; both are in UTC. `tz` decides where days begin."""
+    """From `start` up to, but not including, `end`; both are in UTC. `tz` and `day_start` decide where days begin."""
 
     start: datetime
     end: datetime
     tz: ZoneInfo
+    day_start: time = clock.MIDNIGHT
 
     @classmethod
     def parse(
@@ -69,6 +86,8 @@ class Range:
         *,
         period: str | None = None,
         now: datetime | None = None,
+        day_start: time | str = clock.MIDNIGHT,
+        week_start: str = "monday",
     ) -> "Range":
         """`since` takes its period's start and `until` its end; both default to today."""
         if period is not None:
@@ -76,9 +95,11 @@ class Range:
                 raise UsageError("--period sets both ends of the range. Leave out --since and --until.")
             since = until = period
         since, until = "today" if since is None else since, "today" if until is None else until
-        zone = zone_named(tz)
+        zone, starts_at = zone_named(tz), start_of_day(day_start)
         present = (now or datetime.now(UTC)).astimezone(zone)
-        start, end = _bounds(since, present)[0], _bounds(until, present)[1]
+        days, first_weekday = clock.Calendar(zone, starts_at), _WEEKDAYS.index(weekday_named(week_start))
+        start, _ = _bounds(since, present, days, first_weekday)
+        _, end = _bounds(until, present, days, first_weekday)
         if period is not None and start == end:
             end = clock.instant(present) if _length(period.strip().lower()) else end
         if start >= end:
@@ -86,28 +107,37 @@ class Range:
                 f"the range is empty: '{since}' does not start before '{until}' ends. "
                 "Give an earlier --since or a later --until; each defaults to today."
             )
-        return cls(clock.moment(start), clock.moment(end), zone)
+        return cls(clock.moment(start), clock.moment(end), zone, starts_at)
 
 
 def bounds(when: Range) -> tuple[int, int]:
     return clock.instant(when.start), clock.instant(when.end)
 
 
+def calendar(when: Range) -> clock.Calendar:
+    return clock.Calendar(when.tz, when.day_start)
+
+
 def dates(when: Range) -> tuple[date, date]:
     """The first and the last day that the range touches."""
     start, end = bounds(when)
-    return clock.local_date(start, when.tz), clock.local_date(end - 1, when.tz)
+    return calendar(when).date_of(start), calendar(when).date_of(end - 1)
 
 
-def of_days(first: date, last: date, zone: ZoneInfo) -> Range:
-    return Range(clock.moment(clock.day_start(first, zone)), clock.moment(clock.day_end(last, zone)), zone)
+def between(start: int, end: int, like: Range) -> Range:
+    """With the days of `like`."""
+    return replace(like, start=clock.moment(start), end=clock.moment(end))
 
 
-def all_time(zone: ZoneInfo) -> Range:
-    return of_days(_FIRST_DAY, _LAST_DAY, zone)
+def of_days(first: date, last: date, like: Range) -> Range:
+    return between(calendar(like).start_of(first), calendar(like).end_of(last), like)
 
 
-def _bounds(value: str, present: datetime) -> tuple[int, int]:
+def all_time(like: Range) -> Range:
+    return between(0, calendar(like).end_of(_LAST_DAY), like)
+
+
+def _bounds(value: str, present: datetime, days: clock.Calendar, first_weekday: int) -> tuple[int, int]:
     text, zone = value.strip().lower(), present.tzinfo or UTC
     if re.fullmatch(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}", text):
         raise UsageError(f"the date '{value}' is ambiguous. Write the year first, as in 2026-09-29.")
@@ -115,9 +145,9 @@ def _bounds(value: str, present: datetime) -> tuple[int, int]:
         if (back := _length(text)) is not None:
             at = max(0, _before(present, *back))
             return at, at
-        if days := _days(text, present.date()):
-            first, last = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in days)
-            return clock.day_start(first, zone), clock.day_end(last, zone)
+        if named := _days(text, days.date_of(clock.instant(present)), first_weekday):
+            first, last = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in named)
+            return days.start_of(first), days.end_of(last)
         if not re.match(r"\d{4}-?\d\d-?\d\d[t ]\d", text):
             raise ValueError
         given = datetime.fromisoformat(text.upper())
@@ -137,7 +167,7 @@ def _before(present: datetime, count: int, unit: str) -> int:
     return clock.instant(present.replace(microsecond=0)) - count * size
 
 
-def _days(text: str, today: date) -> tuple[date, date] | None:
+def _days(text: str, today: date, first_weekday: int) -> tuple[date, date] | None:
     def ago(days: int) -> date:
         return today - timedelta(days=days)
 
@@ -145,18 +175,29 @@ def _days(text: str, today: date) -> tuple[date, date] | None:
     days_back = {"today": 0, "yesterday": 1, "last-workday": {0: 3, 6: 2}.get(weekday, 1)}
     for number, name in enumerate(_WEEKDAYS):
         days_back[name] = days_back[name[:3]] = (weekday - number) % 7
+        days_back[f"last-{name}"] = days_back[f"last-{name[:3]}"] = days_back[name] or 7
     word = re.sub(r"[ _]", "-", text)
     if word in days_back:
         return ago(days_back[word]), ago(days_back[word])
     if word in ("this-week", "last-week"):
-        monday = ago(weekday + (7 if word == "last-week" else 0))
-        return monday, monday + timedelta(days=6)
+        return _week(ago(7) if word == "last-week" else today, first_weekday)
+    if found := re.fullmatch(r"(\d{4})-?w(\d{1,2})", word):
+        # ISO numbers a week by its Thursday, which serves whatever day it starts on.
+        return _week(date.fromisocalendar(int(found[1]), int(found[2]), 4), first_weekday)
+    if word in ("this-year", "last-year"):
+        year = today.year - (word == "last-year")
+        return date(year, 1, 1), date(year, 12, 31)
     if word in ("this-month", "last-month"):
         return _month(ago(today.day) if word == "last-month" else today)
     if found := re.fullmatch(r"(\d{4})[-/](\d{1,2})(?:[-/](\d{1,2}))?", text):
         day = date(int(found[1]), int(found[2]), int(found[3] or 1))
         return (day, day) if found[3] else _month(min(day, _LAST_DAY))
     return None
+
+
+def _week(day: date, first_weekday: int) -> tuple[date, date]:
+    first = day - timedelta(days=(day.weekday() - first_weekday) % 7)
+    return first, first + timedelta(days=6)
 
 
 def _month(day: date) -> tuple[date, date]:

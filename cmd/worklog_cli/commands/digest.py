@@ -41,7 +41,7 @@ def digest(
             sending.send_range(run.range(when))
         else:
             path, _ = settings_path(common.config)
-            sending.catch_up(run.zone(), "" if path == usual_path() else str(path))
+            sending.catch_up(run.range(when), "" if path == usual_path() else str(path))
     if sending.failures:
         announce(sending.notices)
         for failure in sending.failures:

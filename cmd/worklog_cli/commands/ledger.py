@@ -28,7 +28,7 @@ def save(
 
     run = Run(context, config, when.tz, prompts)
     with run.job() as job:
-        saved = save(run.given_range(when) or ranges.all_time(run.zone()), job)
+        saved = save(run.given_range(when) or ranges.all_time(run.range(when)), job)
     emit(saved_text(saved))
     conclude(saved.source_notices + saved.ledger_notices, strict)
 

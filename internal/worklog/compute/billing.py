@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from msgspec import Struct
 
-from worklog import clock
+from worklog import ranges
 from worklog.clock import SECOND, Seconds
 from worklog.compute.days import Day, Work
 from worklog.compute.event_types import CommitEvent, EntryDay
@@ -32,7 +32,7 @@ class Row(Struct, frozen=True, kw_only=True):
 
 def rows(timeline: Timeline, days: list[Day], blocks: list[Block], by_span: bool) -> list[Row]:
     """One per day and project, rounded by the client's terms; or one per span, never rounded."""
-    calendar = clock.Calendar(timeline.range.tz)
+    calendar = ranges.calendar(timeline.range)
     blocks_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
     for block in blocks:
         for day, _, _ in calendar.cut(block.start * SECOND, block.end * SECOND):

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog import clock, ranges
+from worklog import ranges
 from worklog.clock import SECOND, Seconds
 from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, SessionDay
 from worklog.compute.hours import Span
@@ -94,7 +94,7 @@ def _fold(events: list[AnyEvent]) -> list[Work]:
 
 def agent_seconds(timeline: Timeline) -> Counter[tuple[date, Project]]:
     """The summed length of all turns. It can exceed the clock."""
-    calendar, (start, end) = clock.Calendar(timeline.range.tz), ranges.bounds(timeline.range)
+    calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
     total: Counter[tuple[date, Project]] = Counter()
     for placed in timeline.sessions:
         for turn_start, turn_end in placed.session.turns:

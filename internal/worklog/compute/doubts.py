@@ -114,11 +114,11 @@ def uncounted(timeline: Timeline, counted: Hours) -> list[Uncounted]:
         return []
     taken = Stretches([*counted.entered, *((claim.start, claim.end) for claim in counted.claims)])
     outside = [touch for touch in lone_commits(timeline, counted.touches) if touch.end not in taken]
-    calendar, (start, end) = clock.Calendar(timeline.range.tz), ranges.bounds(timeline.range)
+    calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
     commits: dict[date, list[Touch]] = defaultdict(list)
     for touch in sorted(outside, key=lambda touch: touch.end):
         if start <= touch.end * SECOND < end and not touch.project.excluded:
-            commits[calendar.day_of(touch.end * SECOND)[0]].append(touch)
+            commits[calendar.date_of(touch.end * SECOND)].append(touch)
     days = {day: Uncounted(day, own, []) for day, own in commits.items() if len(own) >= _FEWEST_COMMITS}
     if days:
         for span in hours(

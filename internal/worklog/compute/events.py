@@ -12,7 +12,7 @@ from worklog.timeline import Timeline
 
 def events(timeline: Timeline) -> list[AnyEvent]:
     """Those in the range, in order."""
-    calendar, (start, end) = clock.Calendar(timeline.range.tz), ranges.bounds(timeline.range)
+    calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
     parents = {placed.session.key: placed.session.parent for placed in timeline.sessions}
     listed: list[AnyEvent] = []
     for placed in timeline.sessions:
@@ -39,11 +39,11 @@ def _top(key: Key, parents: dict[Key, str]) -> Key:
 
 def _instants(timeline: Timeline, calendar: clock.Calendar) -> Iterator[CommitEvent | CommandEvent]:
     for commit, project in timeline.commits:
-        day, at = calendar.day_of(commit.at)[0], commit.at
+        day, at = calendar.date_of(commit.at), commit.at
         yield CommitEvent(key=commit.key, day=day, start=at, end=at, project=project, commit=commit)
     repeats: Counter[int] = Counter()
     for command, project in sorted(timeline.commands, key=lambda pair: pair[0].at):
-        day, at = calendar.day_of(command.at)[0], command.at
+        day, at = calendar.date_of(command.at), command.at
         repeats[at] += 1
         key = "shell", f"{at}-{repeats[at]:03}"
         yield CommandEvent(key=key, day=day, start=at, end=at, project=project, command=command)

@@ -30,7 +30,7 @@ def gaps(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
     for claim in hours.claims:
         starting[claim.start].add(claim.project)
         ending[claim.end].add(claim.project)
-    calendar, bounds = clock.Calendar(when.tz), ranges.bounds(when)
+    calendar, bounds = ranges.calendar(when), ranges.bounds(when)
     busy = Stretches((claim.start, claim.end) for claim in hours.claims)
     spoken_for = Stretches([*hours.entered, *offered])
     for (_, paused), (resumed, _) in pairwise(busy):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from worklog import clock, ranges
+from worklog import ranges
 from worklog.clock import SECOND, Seconds
 from worklog.compute.touches import Touch, touches
 from worklog.model import Project
@@ -106,7 +106,7 @@ def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
 
 
 def _by_day(claims: list[Claim], when: Range) -> dict[date, list[Claim]]:
-    calendar, bounds = clock.Calendar(when.tz), ranges.bounds(when)
+    calendar, bounds = ranges.calendar(when), ranges.bounds(when)
     days: dict[date, list[Claim]] = defaultdict(list)
     for claim in claims:
         for day, start, end in calendar.cut_seconds(claim.start, claim.end, bounds):

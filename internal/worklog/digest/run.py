@@ -1,9 +1,8 @@
 """Decides which range each destination gets, and moves the bookmark once it has arrived."""
 
 from contextlib import nullcontext
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Protocol
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -46,26 +45,26 @@ class Digest:
         return distinct(self._own_notices + self._due_notices)
 
     def send_range(self, when: Range) -> None:
-        self._save(ranges.dates(when)[0], when.tz)
+        self._save(when)
         for destination in self.destinations:
             self._send(destination, when)
 
-    def catch_up(self, zone: ZoneInfo, settings_file: str) -> None:
-        """`settings_file` is empty for the usual one."""
+    def catch_up(self, like: Range, settings_file: str) -> None:
+        """Days are cut as in `like`. `settings_file` is empty for the usual one."""
         with nullcontext() if self.dry_run else files.locked("digest"):
-            self._catch_up(zone, Bookmark(settings_file, self.job.selection, zone))
+            self._catch_up(like, Bookmark(settings_file, self.job.selection, like.tz))
 
-    def _catch_up(self, zone: ZoneInfo, bookmark: Bookmark) -> None:
-        now = min(self.job.clock(), clock.LATEST)
-        today, midnight, _ = clock.Calendar(zone).day_of(now)
-        yesterday = clock.day_start(today - timedelta(days=1), zone)
+    def _catch_up(self, like: Range, bookmark: Bookmark) -> None:
+        now, calendar = min(self.job.clock(), clock.LATEST), ranges.calendar(like)
+        today, midnight, _ = calendar.day_of(now)
+        yesterday = calendar.start_of(today - timedelta(days=1))
         places = bookmark.places([target.key for target in self.destinations], now, yesterday)
         self._own_notices += bookmark.notices
-        self._save(clock.local_date(min(yesterday, *(place.looked for place in places)), zone), zone)
+        self._save(ranges.between(min(yesterday, *(place.looked for place in places)), midnight, like))
         due = [
             (target, place, when)
             for target, place in zip(self.destinations, places, strict=True)
-            if (when := self._due(place, midnight, zone))
+            if (when := self._due(place, midnight, like))
         ]
         if due and not self.dry_run:
             # Noted before sending, so that a first delivery that fails is made up from the same instant.
@@ -77,12 +76,9 @@ class Digest:
                 place.record(news.stretches(self._report(when)), looked=clock.instant(when.end))
                 bookmark.write()
 
-    def _due(self, place: Place, midnight: int, zone: ZoneInfo) -> Range | None:
-        def between(start: int, end: int) -> Range:
-            return Range(clock.moment(start), clock.moment(end), zone)
-
+    def _due(self, place: Place, midnight: int, like: Range) -> Range | None:
         def has_work(start: int, end: int) -> bool:
-            return news.has_work(self._report(between(start, end)))
+            return news.has_work(self._report(ranges.between(start, end, like)))
 
         for start, end in place.unsent(midnight):
             if start < place.looked < end:
@@ -91,16 +87,16 @@ class Digest:
                     start = place.looked
             # A stretch that ends sooner runs into work that was sent early. What follows it is the next run's.
             if end == midnight or has_work(start, end):
-                return between(start, end)
+                return ranges.between(start, end, like)
         return None
 
-    def _save(self, first: date, zone: ZoneInfo) -> None:
+    def _save(self, when: Range) -> None:
         if self.dry_run or not self.job.settings.ledger.enabled:
             return
         from worklog.saving.run import save_recent
 
         try:
-            saved = save_recent(first, zone, self.job)
+            saved = save_recent(when, self.job)
         except RunError as error:
             self.failures.append(str(error))
             self._own_notices.append(notice("ledger", "save_failed", "the ledger could not be saved"))

@@ -58,7 +58,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         remembered.commits(activity.commits),
         sessions + unasked,
         projects,
-        zone=when.tz,
+        calendar=ranges.calendar(when),
         as_stored=remembered.as_stored,
     )
     typed = remembered.commands(activity.commands, gatherer.agents_commands)
@@ -135,7 +135,7 @@ def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window
     longest_pause = max(rules.idle_gap * clock.SECOND, LONGEST_GAP)
     lead = 0 if rules.count_commits is False else rules.commit_lead
     margin = (rules.max_turn + rules.padding + lead) * clock.SECOND + longest_pause + NEAR + 2 * clock.MINUTE
-    calendar = clock.Calendar(when.tz)
+    calendar = ranges.calendar(when)
     _, first_midnight, _ = calendar.day_of(start)
     _, _, last_midnight = calendar.day_of(end - 1)
     return Window(max(0, first_midnight - margin), min(clock.LATEST, last_midnight + margin))

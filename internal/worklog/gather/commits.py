@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections import Counter
-from datetime import tzinfo
 
 from worklog import clock, paths
 from worklog.gather.merging import AsStored
@@ -12,7 +11,12 @@ from worklog.timeline import NEAR, Placed, Stay
 
 
 def place_commits(
-    commits: list[Commit], sessions: list[Placed], projects: Projects, *, zone: tzinfo, as_stored: AsStored
+    commits: list[Commit],
+    sessions: list[Placed],
+    projects: Projects,
+    *,
+    calendar: clock.Calendar,
+    as_stored: AsStored,
 ) -> list[tuple[Commit, Project]]:
     """Those under a root, or whose repository had a session on the same day or within an hour.
 
@@ -20,7 +24,6 @@ def place_commits(
     """
     if not commits:
         return []
-    calendar = clock.Calendar(zone)
     activity: dict[str, list[tuple[int, Stay]]] = {}
     for placed in sessions:
         for at in placed.session.active_times():

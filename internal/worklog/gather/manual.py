@@ -28,14 +28,14 @@ def assign_entries(
     """A project is active on a day by a session, or by one of the `instants`."""
     if not entries:
         return [], []
-    calendar, (start, end) = clock.Calendar(when.tz), ranges.bounds(when)
+    calendar, (start, end) = ranges.calendar(when), ranges.bounds(when)
     by_path = {entry: _at_path(entry, projects) for entry in entries if paths.is_path(entry.project)}
     instants = instants + [
         (at, placed.stay_at(at).project) for placed in sessions for at in placed.session.times()
     ]
     instants += [(entry.start, project) for entry, (project, _) in by_path.items()]
     active: dict[tuple[date, str], set[Project]] = {}
-    for day, project in {(calendar.day_of(at)[0], project) for at, project in instants}:
+    for day, project in {(calendar.date_of(at), project) for at, project in instants}:
         active.setdefault((day, project.name.casefold()), set()).add(project)
     assigned: list[tuple[ManualEntry, Project | None]] = []
     notices = []
@@ -43,7 +43,7 @@ def assign_entries(
         if entry.removes:
             assigned.append((entry, None))
             continue
-        namesakes = active.get((calendar.day_of(entry.start)[0], entry.project.casefold()), set())
+        namesakes = active.get((calendar.date_of(entry.start), entry.project.casefold()), set())
         project, doubt = by_path.get(entry) or _by_name(entry, namesakes, projects)
         if doubt and entry.start < end and entry.end > start:
             time = f"{clock.moment(entry.start, when.tz):%Y-%m-%d %H:%M}"

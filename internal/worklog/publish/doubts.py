@@ -17,7 +17,7 @@ _DAYS_NAMED = 10
 
 def doubtful(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
     """One for each session, with its days in the range."""
-    calendar, bounds = clock.Calendar(timeline.range.tz), ranges.bounds(timeline.range)
+    calendar, bounds = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
     signs: dict[str, tuple[str, set[date]]] = {}
     doubts = raw.doubts(hours)
     shown = (

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from datetime import timedelta
+from datetime import time, timedelta
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -70,12 +70,12 @@ def _chart(report: Report, order: list[Project]) -> dict[str, object]:
 
 def _timeline(report: Report) -> dict[str, object]:
     """All days share one scale of clock hours, so that they can be compared."""
-    zone = report.range.tz
+    zone, day_start = report.range.tz, _in_hours(report.range.day_start)
 
     def hours_of(span: Span) -> tuple[float, float]:
-        moment = clock.moment(span.start * clock.SECOND, zone)
-        start = moment.hour + moment.minute / 60 + moment.second / 3600
-        return start, min(24, start + (span.end - span.start) / 3600)
+        start = _in_hours(clock.moment(span.start * clock.SECOND, zone).time())
+        start += 24 if start < day_start else 0
+        return start, min(day_start + 24, start + (span.end - span.start) / 3600)
 
     shown = [
         (day.date, own.project, span) for day in report.days for own in day.projects for span in own.spans
@@ -89,4 +89,9 @@ def _timeline(report: Report) -> dict[str, object]:
         start, end = hours_of(span)
         times = "–".join(words.time_of_day(at * clock.SECOND, zone) for at in (span.start, span.end))
         days.setdefault(day, []).append((project, (start - first) * scale, (end - start) * scale, times))
-    return {"days": days, "ticks": [(hour, (hour - first) * scale) for hour in range(first, last + 1, 2)]}
+    ticks = [(hour - 24 if hour > 24 else hour, (hour - first) * scale) for hour in range(first, last + 1, 2)]
+    return {"days": days, "ticks": ticks}
+
+
+def _in_hours(of_day: time) -> float:
+    return of_day.hour + of_day.minute / 60 + of_day.second / 3600

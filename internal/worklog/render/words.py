@@ -16,11 +16,14 @@ def day_name(day: date) -> str:
 
 def range_name(when: Range) -> str:
     (first, last), (start, end) = ranges.dates(when), ranges.bounds(when)
-    since = day_name(first) + (
-        "" if start == clock.day_start(first, when.tz) else f" {time_of_day(start, when.tz)}"
-    )
-    until = day_name(last) + ("" if end == clock.day_end(last, when.tz) else f" {time_of_day(end, when.tz)}")
+    calendar = ranges.calendar(when)
+    since = day_name(first) if start == calendar.start_of(first) else _instant_name(start, when.tz)
+    until = day_name(last) if end == calendar.end_of(last) else _instant_name(end, when.tz)
     return since if since == until else f"{since} to {until}"
+
+
+def _instant_name(at: int, zone: tzinfo) -> str:
+    return f"{day_name(clock.local_date(at, zone))} {time_of_day(at, zone)}"
 
 
 def time_of_day(at: int, zone: tzinfo, seconds: bool = False) -> str:

@@ -1,7 +1,6 @@
 """One save, in an order that leaves the ledger whole wherever it is cut off."""
 
 from datetime import UTC, date, timedelta
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -29,14 +28,15 @@ _SPARE = 3 * clock.HOUR  # for the work that runs over the range's edges
 _RECENT_DAYS = 45
 
 
-def save_recent(first: date, zone: ZoneInfo, job: Job) -> Saved:
-    """From `first` on, or earlier; everything until a save of everything has finished."""
-    ledger, today = Ledger(job.settings), clock.local_date(job.clock(), zone)
+def save_recent(when: Range, job: Job) -> Saved:
+    """From the range's start until today, or more; everything until a save of everything has finished."""
+    ledger, calendar = Ledger(job.settings), ranges.calendar(when)
+    first, today = ranges.dates(when)[0], calendar.date_of(job.clock())
     profile = ledger.profile(ledger.machine)
     if not (profile and profile.whole):
-        return save(ranges.all_time(zone), job)
-    first = min(first, today - timedelta(days=_RECENT_DAYS), clock.local_date(profile.reach, zone))
-    return save(ranges.of_days(first, today, zone), job)
+        return save(ranges.all_time(when), job)
+    first = min(first, today - timedelta(days=_RECENT_DAYS), calendar.date_of(profile.reach))
+    return save(ranges.of_days(first, today, when), job)
 
 
 def save(when: Range, job: Job) -> Saved:

@@ -16,6 +16,15 @@ Table = dict[str, Any]
 Key = tuple[str | int, ...]
 
 _PREFIX = "WORKLOG_"
+# By the first word of pydantic's type of error, whose own messages speak of Python.
+_EXPECTED = {
+    "bool": "true or false",
+    "decimal": "a number, as in 120 or 99.50",
+    "int": "a whole number",
+    "list": 'a list, as in ["a", "b"]',
+    "path": "a path in quotes",
+    "string": "text in quotes",
+}
 
 
 def settings_path(path: str | os.PathLike[str] | None) -> tuple[Path, bool]:
@@ -163,7 +172,9 @@ def _explain(model: type[BaseModel], key: Key, problem: Table) -> str:
             return f"unknown setting '{name}'. Move '{key[-1]}' above the file's first [section]."
         return f"unknown setting '{name}'. {nearest(str(key[-1]), _kind_at(model, key[:-1]).model_fields)}"
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should be", "it must be")
-    if problem["type"] == "model_type":
+    if expected := _EXPECTED.get(problem["type"].partition("_")[0]):
+        message = f"it must be {expected}"
+    if problem["type"] in ("model_type", "dict_type"):
         message = f"it must be a table of settings, as in [{name}]"
     elif key == ("projects",):
         message = "it must be a list of rules. Start each with [[projects]], in double brackets"

@@ -10,9 +10,20 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from worklog.catalog import identifier
+from worklog.clock import MIDNIGHT
 from worklog.model import Session
 from worklog.ranges import zone_named
-from worklog.settings.values import Duration, Encoding, Globs, Location, Locations, Patterns, Texts
+from worklog.settings.values import (
+    DayStart,
+    Duration,
+    Encoding,
+    Globs,
+    Location,
+    Locations,
+    Patterns,
+    Texts,
+    Weekday,
+)
 
 
 class Block(BaseModel):
@@ -98,6 +109,8 @@ class TimeSettings(Block):
     count_headless: bool | Texts = False
     count_commits: bool | None = None
     commit_lead: Duration = timedelta(minutes=30)
+    day_start: DayStart = MIDNIGHT
+    week_start: Weekday = "monday"
 
     @field_validator("count_headless", mode="before")
     @classmethod

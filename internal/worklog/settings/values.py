@@ -2,13 +2,13 @@
 
 import os
 import re
-from datetime import timedelta
+from datetime import time, timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo
 
-from worklog import clock
+from worklog import clock, ranges
 
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?"
@@ -75,6 +75,10 @@ def _listed(value: Any) -> Any:
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(_duration_text)]
+DayStart = Annotated[
+    time, BeforeValidator(ranges.start_of_day), PlainSerializer(lambda value: f"{value:%H:%M}")
+]
+Weekday = Annotated[str, BeforeValidator(ranges.weekday_named)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Location = Annotated[Path, BeforeValidator(_location)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]

@@ -22,11 +22,11 @@ def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: in
         return []
     start, end = ranges.bounds(when)
     # Whole days only: `--since 30d` is not worth a warning.
-    _, first_kept_day, _ = clock.Calendar(when.tz).day_of(max(0, now - retention.period))
+    _, first_kept_day, _ = ranges.calendar(when).day_of(max(0, now - retention.period))
     end = min(end, first_kept_day)
     if start >= end or not (lost := list(Stretches(saved).outside(start, end))):
         return []
-    days = dict.fromkeys(str(clock.local_date(at, when.tz)) for at in (lost[0][0], lost[-1][1] - 1))
+    days = dict.fromkeys(str(ranges.calendar(when).date_of(at)) for at in (lost[0][0], lost[-1][1] - 1))
     remedy = (
         "The ledger was not saved in time for them; run `worklog ledger save` or `worklog digest` regularly."
         if saved

@@ -17,6 +17,12 @@ def lengths(rules: TimeRules) -> dict[str, str]:
     return {name: clock.spelled(getattr(rules, name)) for name in ("idle_gap", "max_turn", "padding")}
 
 
+def day_start(sheet: Timesheet) -> dict[str, str]:
+    """Nothing where it is midnight."""
+    start = sheet.range.day_start
+    return {} if start == clock.MIDNIGHT else {"day_start": f"{start:%H:%M}"}
+
+
 def _terms(terms: Terms, by_span: bool) -> str:
     rate = "no rate" if terms.rate is None else f"{terms.rate:f} {terms.currency}".rstrip() + " an hour"
     if by_span or not terms.round_to:
@@ -31,6 +37,7 @@ def statement(sheet: Timesheet) -> list[tuple[str, str]]:
     time = lengths(sheet.rules) | {"count_headless": headless or "false"}
     if sheet.rules.count_commits:
         time |= {"count_commits": "true", "commit_lead": clock.spelled(sheet.rules.commit_lead)}
+    time |= day_start(sheet)
     return [
         ("Period", words.range_name(sheet.range)),
         ("Zone", str(sheet.range.tz)),

@@ -55,7 +55,7 @@ def _for_import(header: str, rows: list[Sequence[object]]) -> str:
 
 
 def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
-    """The rows that are not rounded away, with their local starts."""
+    """The rows that are not rounded away, with their local starts, which `day_start` can put on a later date."""
     return [(row, local(row.start, sheet)) for row in sheet.rows if row.billed_seconds]
 
 
@@ -68,7 +68,7 @@ def toggl(sheet: Timesheet) -> str:
             row.project.export_name,
             row.description,
             "Yes" if row.project.client else "No",
-            row.day,
+            start.date(),
             start.time(),
             words.stopwatch(row.billed_seconds).zfill(8),
         )
@@ -102,7 +102,7 @@ def clockify(sheet: Timesheet) -> str:
             options.email,
             "",
             "Yes" if row.project.client else "No",
-            row.day.strftime(layout),
+            start.strftime(layout),
             time(start),
             duration(row),
         )
@@ -133,7 +133,7 @@ def kimai(sheet: Timesheet) -> str:
     options = sheet.account
     rows: list[Sequence[object]] = [
         (
-            row.day,
+            start.date(),
             f"{start:%H:%M}",
             f"{local(row.start - start.second + row.billed_seconds, sheet):%H:%M}",
             row.billed_seconds,

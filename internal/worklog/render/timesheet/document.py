@@ -3,7 +3,7 @@
 from worklog import clock
 from worklog.clock import Seconds
 from worklog.render.json import SCHEMA, Json, document, notice_json, range_json
-from worklog.render.timesheet.basis import lengths
+from worklog.render.timesheet.basis import day_start, lengths
 from worklog.results.timesheet import ClientTotal, Evidence, Figures, Row, Timesheet
 from worklog.rules import TimeRules
 
@@ -15,7 +15,7 @@ def timesheet_json(sheet: Timesheet) -> str:
             "version": sheet.version,
             "range": range_json(sheet.range),
             "by": "span" if sheet.by_span else "day",
-            "time": _time_settings(sheet.rules),
+            "time": _time_settings(sheet.rules) | day_start(sheet),
             "rows": list(map(_row, sheet.rows)),
             "clients": list(map(_client, sheet.clients)),
             "totals": _times(sheet.total) | {"amounts": sheet.amounts},

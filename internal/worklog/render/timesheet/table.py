@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
 
-from worklog import ranges
+from worklog import clock, ranges
 from worklog.render import outline, words
 from worklog.render.terminal import Terminal, fit, table, wrap
 from worklog.render.timesheet.basis import local, statement
@@ -51,7 +51,7 @@ def _grid(sheet: Timesheet, days: list[date], length: Length, terminal: Terminal
         for project in (row.project, None):
             cells[project, row.day] += row.seconds
             cells[project, None] += row.seconds
-    days = [day for day in days if day.weekday() < 5 or cells[None, day]]
+    days = [day for day in days if clock.is_workday(day) or cells[None, day]]
     projects = sorted({row.project for row in sheet.rows}, key=lambda p: (-cells[p, None], p))
 
     def line(name: str, project: Project | None) -> list[str]:
