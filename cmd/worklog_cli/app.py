@@ -9,9 +9,10 @@ import typer
 # Each one's module and summary, in the order that `--help` lists them.
 COMMANDS = {
     "report": ("reports", "Days, projects, hours and what was done."),
-    "standup": ("reports", "Your last working day and today, as Markdown bullets."),
+    "standup": ("reports", "Your last working day and today, as bullets to paste."),
     "timesheet": ("timesheet", "Billable rows, as a table or as a file to import."),
     "digest": ("digest", "The report for cron: the days since the last digest."),
+    "search": ("reports", "The days on which you worked on something."),
     "sessions": ("sessions", "The most recently active sessions."),
     "show": ("sessions", "One session's conversation."),
     "watch": ("sessions", "Follow one session as it is written, until Ctrl-C."),

@@ -44,6 +44,9 @@ Projects = Annotated[
 Clients = Annotated[
     list[str] | None, Option("--client", metavar="NAME", help="Show only this client; repeatable.")
 ]
+Tickets = Annotated[
+    list[str] | None, Option("--ticket", metavar="KEY", help="Show only this ticket; repeatable.")
+]
 Prompts = Annotated[
     bool | None,
     Option(
@@ -77,6 +80,7 @@ class Filters(NamedTuple):
     source: Sources = None
     project: Projects = None
     client: Clients = None
+    ticket: Tickets = None
 
 
 class Common(NamedTuple):

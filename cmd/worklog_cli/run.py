@@ -4,11 +4,12 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import typer
 
-from worklog import clock
+from worklog import clock, ranges
 from worklog.job import Job, Selection
 from worklog.notices import Notice, warnings
 from worklog.ranges import Range, zone_named
@@ -54,18 +55,36 @@ class Run:
             return None
         return self.range(when if when.has_start else when._replace(since="1970-01-01"))
 
+    def days_up_to(self, when: When, count: int) -> Range:
+        """From the start of the day that lies `count` days before the range's end."""
+        whole = self.range(when._replace(since="1970-01-01"))
+        (_, last), (start, end) = ranges.dates(whole), ranges.bounds(whole)
+        return ranges.between(
+            max(start, ranges.calendar(whole).start_of(last - timedelta(days=count))), end, whole
+        )
+
     @contextmanager
     def job(self, filters: Filters | None = None) -> Iterator[Job]:
         """With workers and a progress line, which are gone before anything is printed."""
         selection = Selection(*(typed or () for typed in filters or ()))
         workers, progress = Workers(), Progress()
+        advice: list[str] = []
         try:
             yield Job(
-                self.settings, selection, clock=self._clock, executor=workers.executor, progress=progress
+                self.settings,
+                selection,
+                clock=self._clock,
+                executor=workers.executor,
+                progress=progress,
+                advise=advice.append,
             )
         finally:
             progress.clear()
             workers.stop()
+        for line in dict.fromkeys(advice):
+            from worklog.publish.gate import Gate
+
+            tell(f"hint: {Gate(self.settings).line(line)}")
 
 
 def terminal(output: str | None) -> Terminal:

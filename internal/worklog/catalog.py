@@ -16,6 +16,7 @@ class AgentFacts(NamedTuple):
     home: str  # under the user's home
     any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
     records_tasks: bool = False  # it writes down where each turn starts and ends
+    records_branches: bool = False  # on each line, and not once for the session
     folders_name_projects: bool = True  # so a notice must not name them in filtered output
     branch_prefix: str = ""  # of the branches that it makes
     worktrees: str = ""  # the folder inside a repository where it makes them
@@ -51,6 +52,7 @@ AGENTS = _by_name(
         load="claude_code.agent:ClaudeCode",
         variable="CLAUDE_CONFIG_DIR",
         home=".claude",
+        records_branches=True,
         branch_prefix="claude/",
         worktrees=".claude/worktrees",
     ),

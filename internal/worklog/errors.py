@@ -11,14 +11,19 @@ class RunError(Exception):
     """The request was sound but could not be carried out."""
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
-    """A sentence that suggests the closest known word, or else lists them all."""
+def closest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in known}
-    if close := get_close_matches(word.casefold(), by_folded, n=1):
-        return f"Did you mean '{by_folded[close[0]]}'?"
-    return f"Choose from: {', '.join(sorted(by_folded.values()))}." if by_folded else "None is defined."
+    return next((by_folded[close] for close in get_close_matches(word.casefold(), by_folded, n=1)), None)
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest known word, or else lists them all."""
+    names = sorted(set(known))
+    if close := closest(word, names):
+        return f"Did you mean '{close}'?"
+    return f"Choose from: {', '.join(names)}." if names else "None is defined."
 
 
 def reason(error: BaseException) -> str:

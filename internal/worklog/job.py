@@ -11,11 +11,12 @@ if TYPE_CHECKING:
 
 
 class Selection(NamedTuple):
-    """`--source`, `--project` and `--client`, as they were typed."""
+    """`--source`, `--project`, `--client` and `--ticket`, as they were typed."""
 
     sources: Sequence[str] = ()
     projects: Sequence[str] = ()
     clients: Sequence[str] = ()
+    tickets: Sequence[str] = ()
 
 
 class Job(NamedTuple):
@@ -24,3 +25,6 @@ class Job(NamedTuple):
     clock: Clock = now
     executor: "Callable[[], Executor | None]" = lambda: None  # asked only when workers would pay
     progress: Callable[[str, float], None] = lambda source, fraction: None
+    advise: Callable[[str], None] = lambda advice: (
+        None
+    )  # for whoever typed the command; raw, and in no result

@@ -1,5 +1,7 @@
 """The records that sources hand on. Text in them is raw, and times are `clock` instants."""
 
+from bisect import bisect_right
+from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -19,6 +21,7 @@ class Prompt(Struct, gc=False):
     text: str = ""  # its first line, kept only with include_prompts
     headless: bool = False
     recovered: bool = False  # from a list of input, as its transcript is gone
+    branch: str = ""  # by the reflog, where the agent did not record one with it
 
 
 class Message(Struct, gc=False):
@@ -92,9 +95,10 @@ class Session(Struct):
         return sorted(times + self.automatic + self.replies + self.tasks + self.marks)
 
 
-def label_before(labels: Labels, end: int) -> str:
-    """The model or branch that was in force just before `end`."""
-    return next((name for at, name in reversed(labels) if at < end), "")
+def label_at(labels: Labels, at: int) -> str:
+    """The model, branch or directory that was in force then."""
+    index = bisect_right(labels, at, key=itemgetter(0))
+    return labels[index - 1][1] if index else ""
 
 
 class Commit(Struct, frozen=True):
@@ -107,6 +111,7 @@ class Commit(Struct, frozen=True):
     folders: tuple[str, ...] = ()  # that it changed files in, where rules split the repository; "" is its top
     worktree: str = ""  # the linked one that it was made in, if that is known
     copy: bool = False  # the ledger saved it from another clone first
+    branch: str = ""  # that it was made on, if a reflog tells
 
     @property
     def key(self) -> Key:
@@ -118,6 +123,7 @@ class Command(Struct, frozen=True):
     text: str
     cwd: str = ""
     repository: str = ""  # as resolved when the ledger saved it
+    branch: str = ""  # by the reflog
 
 
 class ManualEntry(Struct, frozen=True):
@@ -128,6 +134,7 @@ class ManualEntry(Struct, frozen=True):
     note: str = ""
     repository: str = ""  # as resolved when the ledger saved it; for a name, its project's folder
     row: str = ""  # what the ledger knows it by
+    ticket: str = ""
 
     @property
     def removes(self) -> bool:

@@ -33,6 +33,7 @@ ENDINGS = {
     "machine_stale": "",
     "malformed_lines": "The file is damaged, and its other lines still count. Restore it from a backup if you can.",
     "names_merged": "",
+    "no_ticket": "",
     "program_missing": "Install git, or set sources.git.enabled = false.",
     "project_unclear": "",
     "repo_skipped": "Run `git status` there to see what git needs.",

@@ -1,5 +1,6 @@
 """The events and the report of a range: the three stages, one after the other."""
 
+from worklog import ranges
 from worklog.gather.build import gather
 from worklog.job import Job
 from worklog.notices import Notice
@@ -19,4 +20,6 @@ def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:
 
 def report(when: Range, job: Job) -> Report:
     timeline = gather(when, job)
-    return published_report.report(timeline, Gate.of(timeline, job.settings))
+    return published_report.report(
+        timeline, Gate.of(timeline, job.settings), ranges.calendar(when).date_of(job.clock())
+    )

@@ -1,4 +1,4 @@
-"""The settings that decide figures, as plain records. A published timesheet carries them."""
+"""The settings that decide figures and descriptions, as plain records."""
 
 from decimal import Decimal
 from typing import Literal
@@ -23,6 +23,20 @@ class TimeRules(Struct, frozen=True, kw_only=True):
         if isinstance(self.count_headless, bool):
             return self.count_headless
         return originator in self.count_headless
+
+
+class TicketRules(Struct, frozen=True, kw_only=True):
+    """The `[tickets]` settings."""
+
+    prefixes: tuple[str, ...] = ()
+    pattern: str = ""
+
+
+class Wording(Struct, frozen=True, kw_only=True):
+    """The settings for descriptions."""
+
+    ignore: tuple[str, ...] = ()
+    length: int = 200
 
 
 class Terms(Struct, frozen=True, kw_only=True):

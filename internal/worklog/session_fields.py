@@ -94,7 +94,13 @@ def _shared_once(first: list[Prompt], second: list[Prompt]) -> list[Prompt]:
             repeats[prompt.at] += 1
             key = prompt.at, repeats[prompt.at], prompt.recovered
             kept = merged.get(key, prompt)
-            merged[key] = replace(kept, until=max(kept.until, prompt.until), text=kept.text or prompt.text)
+            # The second may be the ledger's, made before any of the reflog expired.
+            merged[key] = replace(
+                kept,
+                until=max(kept.until, prompt.until),
+                text=kept.text or prompt.text,
+                branch=prompt.branch or kept.branch,
+            )
     return [merged[key] for key in sorted(merged)]
 
 
@@ -138,7 +144,10 @@ def map_text(session: Session, *, key: Spelling, name: Spelling, prose: Spelling
         session,
         repositories={key(directory): key(root) for directory, root in session.repositories.items()},
         **{
-            field: [replace(each, text=prose(each.text)) for each in getattr(session, field)]
+            field: [
+                replace(each, text=prose(each.text), branch=name(each.branch))
+                for each in getattr(session, field)
+            ]
             for field in _PERSONS
         },
         messages=[replace(said, text=prose(said.text), phase=name(said.phase)) for said in session.messages],

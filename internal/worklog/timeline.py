@@ -12,23 +12,24 @@ from worklog import clock
 from worklog.model import Census, Command, Commit, ManualEntry, Project, Session
 from worklog.notices import Notice
 from worklog.ranges import Range
-from worklog.rules import Terms, TimeRules
+from worklog.rules import Terms, TicketRules, TimeRules
 
 NEAR = clock.HOUR  # how close a commit must be to a session, or to a prompt
 LONGEST_GAP = 90 * clock.MINUTE  # that `timesheet --gaps` lists
 
 
 class Filter(Struct, frozen=True, kw_only=True):
-    """`--project`, `--client` and `exclude`. They only hide: hours are shared out before they apply."""
+    """`--project`, `--client`, `--ticket` and `exclude`. They only hide: hours are shared out before they apply."""
 
-    names: frozenset[str] = frozenset()  # in folded case, as are the clients
+    names: frozenset[str] = frozenset()  # in folded case, as are the clients and tickets
     paths: frozenset[str] = frozenset()  # of the projects that were named by a directory
     clients: frozenset[str] = frozenset()
+    tickets: frozenset[str] = frozenset()
     has_exclusions: bool = False
 
     @property
     def was_asked_for(self) -> bool:
-        return bool(self.names or self.clients)
+        return bool(self.names or self.clients or self.tickets)
 
     @property
     def may_hide(self) -> bool:
@@ -40,6 +41,9 @@ class Filter(Struct, frozen=True, kw_only=True):
         if not self.names or project.name.casefold() in self.names or project.path in self.paths:
             return True
         return any("/" in name and project.path.casefold().endswith("/" + name) for name in self.names)
+
+    def shows_ticket(self, ticket: str) -> bool:
+        return not self.tickets or ticket.casefold() in self.tickets
 
 
 class Stay(Struct, frozen=True, order=True):
@@ -82,6 +86,7 @@ class Placed(Struct, frozen=True):
 class Timeline(Struct, frozen=True, kw_only=True):
     range: Range
     rules: TimeRules
+    ticket_rules: TicketRules = TicketRules()
     terms: Mapping[str, Terms] = {}  # by client
     include_prompts: bool = False
     sessions: Sequence[Placed] = ()

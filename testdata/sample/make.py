@@ -16,16 +16,16 @@ HERE = Path(__file__).parent
 WEEK = [
     (21, "codex", "acme-api", "09:05", "11:20", "Readiness probe and tests", "main", "health.py test_health.py", "Add a readiness endpoint"),
     (21, "claude", "shop", "11:40", "12:35", "Cart rounding for café orders", "main", "cart.ts money.ts", ""),
-    (21, "codex", "acme-web", "14:00", "16:45", "Status page layout", "status-page", "Status.tsx status.css api.ts", "Show the last incident"),
-    (22, "codex", "acme-api", "08:50", "10:40", "Retry configuration", "retries", "retry.py config.py", "Cap retries at five"),
+    (21, "codex", "acme-web", "14:00", "16:45", "Status page layout", "ACME-138-status-page", "Status.tsx status.css api.ts", "Show the last incident"),
+    (22, "codex", "acme-api", "08:50", "10:40", "Retry configuration", "ACME-142-retries", "retry.py config.py", "Cap retries at five"),
     (22, "claude", "acme-api", "11:00", "12:15", "Flaky test hunt", "main", "conftest.py", ""),
-    (22, "codex", "shop", "13:30", "16:10", "Checkout tax rules", "main", "tax.ts tax.test.ts checkout.ts", "Apply tax after discounts"),
-    (23, "claude", "shop", "09:15", "12:00", "Import of the product catalogue", "import", "import.ts schema.sql", "Import variants with their stock"),
+    (22, "codex", "shop", "13:30", "16:10", "SHOP-57 Checkout tax rules", "main", "tax.ts tax.test.ts checkout.ts", "Apply tax after discounts"),
+    (23, "claude", "shop", "09:15", "12:00", "Import of the product catalogue", "shop-61-import", "import.ts schema.sql", "Import variants with their stock"),
     (23, "codex", "dotfiles", "17:20", "17:50", "Faster shell start", "main", "zshrc", ""),
-    (24, "codex", "acme-api", "09:00", "12:10", "Rate limits per customer", "limits", "limits.py middleware.py README.md", "Limit requests per API key"),
+    (24, "codex", "acme-api", "09:00", "12:10", "Rate limits per customer", "ACME-150-limits", "limits.py middleware.py README.md", "Limit requests per API key"),
     (24, "claude", "acme-web", "11:30", "12:30", "Usage chart", "main", "Usage.tsx", ""),
     (24, "codex", "shop", "14:10", "16:30", "Order confirmation mails", "main", "mail.ts order.html", "Send mails from a queue"),
-    (25, "claude", "acme-web", "09:20", "11:50", "Keyboard access for the dashboard", "a11y", "Nav.tsx Table.tsx", "Keep focus inside dialogs"),
+    (25, "claude", "acme-web", "09:20", "11:50", "Keyboard access for the dashboard", "ACME-155-a11y", "Nav.tsx Table.tsx", "Keep focus inside dialogs"),
     (25, "codex", "acme-api", "13:15", "14:45", "Release notes for 2.4", "main", "CHANGELOG.md", "Release 2.4"),
 ]  # fmt: skip
 
@@ -66,6 +66,7 @@ def main():
                 hashlib.sha1(subject.encode()).hexdigest(),
                 subject,
                 cwd,
+                branch=branch,
             )
             commits.setdefault(date(2026, 9, day), []).append(made)
     for day in (22, 24):

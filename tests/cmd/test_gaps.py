@@ -53,6 +53,8 @@ PASTES = {
     "under six columns, with the header line": f"{SIX}\n{{header}}\n{{rows}}",
     "under four columns": "date,start,end,project\n{header}\n{rows}",
     "under a note in the place of the client": "date,start,end,project,note\n{rows}",
+    "under a ticket after the note": f"{SIX},ticket\n{{rows}}",
+    "under a ticket before the note": "date,start,end,project,client,ticket,note\n{rows}",
     "under a column that is read": f"{SIX},end date\n{{header}}\n{{rows}}",
 }
 
@@ -66,9 +68,9 @@ def test_pasted_rows_fill_the_pauses_and_say_nothing_on_the_bill(file, layout):
 
 
 NOTES = {
-    "a note typed in": (SIX, "Review,40m,agent ran 30m", "Login; Review"),
-    "a note with a comma typed in": (SIX, "Read, think,40m,agent ran 30m", "Login; Read, think"),
-    "a comma under the header of gaps": (f"{SIX},duration,agent", "Read, think", "Login; Read, think"),
+    "a note typed in": (SIX, "Review,40m,agent ran 30m", "Review; Login"),
+    "a note with a comma typed in": (SIX, "Read, think,40m,agent ran 30m", "Read, think; Login"),
+    "a comma under the header of gaps": (f"{SIX},duration,agent", "Read, think", "Read, think; Login"),
     "cells that a spreadsheet added": (SIX, ",40m,agent ran 30m,,", "Login"),
     "a length that is out of date": (f"{SIX},duration,agent", ",1h5m,agent ran 30m", "Login"),
     "the remark of release 1.0": (SIX, "Agent was running", "Login"),
@@ -77,9 +79,9 @@ NOTES = {
     "the user's own words on an agent": (
         SIX,
         "Agent was running my tests",
-        "Login; Agent was running my tests",
+        "Agent was running my tests; Login",
     ),
-    "the user's own length": (SIX, "Call, 40m", "Login; Call, 40m"),
+    "the user's own length": (SIX, "Call, 40m", "Call, 40m; Login"),
 }
 
 

@@ -74,6 +74,7 @@ class TestSessions:
         assert found == {
             "id": "a",
             "title": "Probe",
+            "automation": False,
             "cwd": "/r/app",
             "updated_at": f"{D}T09:00:00.000Z",
             "source": "codex",

@@ -18,8 +18,8 @@ def days_of(made):
     return days(events(made), hours_of(made).spans)
 
 
-def rows_of(made, by_span=False):
-    return billing.rows(made, days_of(made), hours_of(made).blocks, by_span)
+def rows_of(made, by="day"):
+    return billing.rows(made, days_of(made), hours_of(made).blocks, by)
 
 
 def test_a_session_has_one_event_a_day():
@@ -62,7 +62,7 @@ def test_a_day_is_rounded_once_and_a_span_never():
     terms = {"Acme": Terms(rate=Decimal(100), currency="EUR", round_to=900)}
     made = timeline(sessions=[(session("09:00-09:01", "11:00-11:01"), A)], terms=terms)
     assert [(row.figures.billed_seconds, row.figures.amount) for row in rows_of(made)] == [(900, Decimal(25))]
-    assert [row.figures.amount for row in rows_of(made, by_span=True)] == [Decimal(10), Decimal(10)]
+    assert [row.figures.amount for row in rows_of(made, by="span")] == [Decimal(10), Decimal(10)]
 
 
 def test_two_currencies_have_no_common_amount():
@@ -80,7 +80,7 @@ def test_a_span_is_described_by_its_own_work():
         commits=[(Commit(ms("11:03"), "abc", "Fix", A.path), A)],
         entries=[(ManualEntry(*instants("14:00-15:00"), "A"), A)],
     )
-    described = [[work.event.key for work in row.work] for row in rows_of(made, by_span=True)]
+    described = [[work.event.key for work in row.work] for row in rows_of(made, by="span")]
     assert described == [
         [("pi", "early")],
         [("pi", "late"), ("git", "abc")],

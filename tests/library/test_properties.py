@@ -99,8 +99,8 @@ def zone(request, home):
     return rng.choice(["Europe/Berlin", "Europe/Berlin", "Asia/Kathmandu", "America/Los_Angeles"])
 
 
-def timesheet(zone, by_span, explain=True, **selection):
-    return timesheets.timesheet(Range.parse(*WHOLE, zone), job(**selection), by_span=by_span, explain=explain)
+def timesheet(zone, by, explain=True, **selection):
+    return timesheets.timesheet(Range.parse(*WHOLE, zone), job(**selection), by=by, explain=explain)
 
 
 def export(form, sheet):
@@ -123,13 +123,13 @@ def test_hours_stay_within_the_clock_and_add_up(zone):
             == day["seconds"]
             <= (length.end - length.start).total_seconds()
         )
-    spans = timesheet(zone, by_span=True).rows
+    spans = timesheet(zone, by="span").rows
     assert all(first.start < first.end <= second.start for first, second in pairwise(spans))
 
 
 def test_a_filter_changes_no_ones_hours(zone):
     def rows(**selection):
-        sheet = timesheet(zone, by_span=True, **selection)
+        sheet = timesheet(zone, by="span", **selection)
         return [replace(row, project=replace(row.project, number=0)) for row in sheet.rows]
 
     everyone = rows()
@@ -137,15 +137,15 @@ def test_a_filter_changes_no_ones_hours(zone):
         assert rows(clients=[client]) == [row for row in everyone if row.project.client == client]
 
 
-@pytest.mark.parametrize("by_span", [False, True])
-def test_a_stored_timesheet_renders_the_same_bytes_without_its_sources(zone, home, by_span):
+@pytest.mark.parametrize("by", ["day", "ticket", "span"])
+def test_a_stored_timesheet_renders_the_same_bytes_without_its_sources(zone, home, by):
     def files(sheet):
         # A workbook says when it was made, in a part of its own.
         book = zipfile.ZipFile(io.BytesIO(export("xlsx", sheet)))
         parts = [book.read(name) for name in book.namelist() if name != "docProps/core.xml"]
         return parts + [export(form, sheet) for form in FORMATS if form != "xlsx"]
 
-    sheet = timesheet(zone, by_span)
+    sheet = timesheet(zone, by)
     stored, before = sheet.to_bytes(), files(sheet)
     for name in (".codex", ".claude", ".config", "c"):
         shutil.rmtree(home / name)
@@ -155,7 +155,7 @@ def test_a_stored_timesheet_renders_the_same_bytes_without_its_sources(zone, hom
 
 
 def test_rounding_obeys_its_rule_and_totals_are_sums_of_rows(zone):
-    sheet = json.loads(export("json", timesheet(zone, by_span=False)))
+    sheet = json.loads(export("json", timesheet(zone, by="day")))
     least, most = {"up": (0, 359), "down": (-359, 0), "nearest": (-179, 180)}[sheet["clients"][0]["rounding"]]
     for row in sheet["rows"]:
         extra = row["billed_seconds"] - row["seconds"]
@@ -174,7 +174,7 @@ def test_rounding_obeys_its_rule_and_totals_are_sums_of_rows(zone):
 
 def test_every_format_has_the_reports_total(zone):
     found = built(*WHOLE, zone)
-    by_day, by_span = timesheet(zone, by_span=False), timesheet(zone, by_span=True)
+    by_day, by_span = timesheet(zone, by="day"), timesheet(zone, by="span")
 
     def column(form, name, sheet=by_span):
         return [row[name] for row in csv.DictReader(io.StringIO(export(form, sheet)))]

@@ -1,11 +1,13 @@
-"""`report`, `standup`, `events` and `sources`."""
+"""`report`, `standup`, `search`, `events` and `sources`."""
 
 from typing import Annotated, Literal
 
-from typer import Context
+from typer import Argument, Context, Option
 
 from worklog_cli import options as flag
 from worklog_cli.groups import flattened
+
+_SEARCHED_DAYS = 90
 
 
 @flattened
@@ -15,6 +17,7 @@ def report(
     when: flag.When,
     filters: flag.Filters,
     prompts: flag.Prompts = None,
+    summary: Annotated[bool, Option("--summary", help="Give the totals only.")] = False,
     format: flag.ReportFormat = "text",
     common: flag.Common,
 ) -> None:
@@ -26,7 +29,7 @@ def report(
     run = Run(context, common.config, when.tz, prompts)
     with run.job(filters) as job:
         result = report(run.range(when), job)
-    emit(rendered(result, format, terminal(common.output)), common.output)
+    emit(rendered(result, format, terminal(common.output), summary=summary), common.output)
     conclude(result.notices, common.strict, info=format == "json")
 
 
@@ -37,9 +40,11 @@ def standup(
     when: flag.When,
     filters: flag.Filters,
     prompts: flag.Prompts = None,
+    everything: Annotated[bool, Option("--all", help="Give more than five bullets for a project.")] = False,
+    format: Annotated[Literal["markdown", "slack", "text", "json"], flag.FORMAT] = "markdown",
     common: flag.Common,
 ) -> None:
-    from worklog.render.markdown import standup_markdown
+    from worklog.render.standup import rendered
     from worklog.standup import standup
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
@@ -47,9 +52,40 @@ def standup(
     run = Run(context, common.config, when.tz, prompts)
     days = run.range(when if when.has_start else when._replace(since=when.until))
     with run.job(filters) as job:
-        result = standup(days, job, look_back=not when.has_start)
-    emit(standup_markdown(result), common.output)
-    conclude(result.notices, common.strict)
+        result = standup(days, job, look_back=not when.has_start, everything=everything)
+    emit(rendered(result, format), common.output)
+    conclude(result.notices, common.strict, info=format == "json")
+
+
+@flattened
+def search(
+    context: Context,
+    text: Annotated[list[str], Argument(help="Words, a ticket or a file's name.", metavar="TEXT")],
+    *,
+    when: flag.When,
+    filters: flag.Filters,
+    prompts: Annotated[
+        bool | None,
+        Option("--prompts/--no-prompts", help="Search the prompts' text too.", show_default=False),
+    ] = None,
+    format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
+    common: flag.Common,
+) -> None:
+    from worklog.render.search import search_json, search_text
+    from worklog.search import search
+    from worklog_cli.run import Run, conclude, terminal
+    from worklog_cli.streams import emit
+
+    run = Run(context, common.config, when.tz, prompts)
+    with run.job(filters) as job:
+        result = search(
+            " ".join(text), run.range(when) if when.has_start else run.days_up_to(when, _SEARCHED_DAYS), job
+        )
+    emit(
+        search_json(result) if format == "json" else search_text(result, terminal(common.output)),
+        common.output,
+    )
+    conclude(result.notices, common.strict, info=format == "json")
 
 
 @flattened

@@ -22,8 +22,10 @@ def timesheet(
     filters: flag.Filters,
     prompts: flag.Prompts = None,
     by: Annotated[
-        Literal["day", "span"],
-        Option(help="A row per day and project, or per exact stretch.", case_sensitive=False),
+        Literal["day", "ticket", "span"],
+        Option(
+            help="A row per day and project, per ticket in that, or per exact stretch.", case_sensitive=False
+        ),
     ] = "day",
     explain: Annotated[
         bool, Option("--explain", help="List the blocks and touches behind each row.")
@@ -42,6 +44,8 @@ def timesheet(
         raise UsageError("--explain goes with --format table or json, and not with --gaps.")
     if gaps and format not in ("table", "csv"):
         raise UsageError("--gaps prints CSV for the manual file. Leave out --format.")
+    if gaps and filters.ticket:
+        raise UsageError("a gap has no ticket. Leave out --ticket, or --gaps.")
     if format == "xlsx" and is_terminal(common.output):
         raise UsageError("a workbook cannot be shown in a terminal. Add --output timesheet.xlsx.")
     run = Run(context, common.config, when.tz, prompts)
@@ -54,8 +58,7 @@ def timesheet(
         emit(manual_rows(pauses), common.output)
         return conclude(pauses.notices, common.strict)
     with run.job(filters) as job:
-        by_span = by == "span" or FORMATS[format].always_spans
-        sheet = timesheets.timesheet(run.range(when), job, by_span=by_span, explain=explain)
+        sheet = timesheets.timesheet(run.range(when), job, by=FORMATS[format].by or by, explain=explain)
     data, of_the_file = rendered(sheet, format, terminal(common.output))
     emit(data, common.output)
     if format == "json":

@@ -7,12 +7,33 @@ from worklog.model import Session
 from worklog.publish import sessions as published
 from worklog.publish.gate import Gate
 from worklog.results.sessions import Card
+from worklog.rules import TimeRules
 from worklog.sources.agent import Trace
 
 
-def card(session: Session, trace: Trace, gate: Gate, *, updated: int, discovery: str) -> Card:
+def card(
+    session: Session, trace: Trace, gate: Gate, *, updated: int, discovery: str, automation: bool
+) -> Card:
     return published.card(
-        session, gate, path=trace.path, fingerprint=_fingerprint(trace), updated=updated, discovery=discovery
+        session,
+        gate,
+        path=trace.path,
+        fingerprint=_fingerprint(trace),
+        updated=updated,
+        discovery=discovery,
+        automation=automation,
+    )
+
+
+def is_automation(parts: list[Session], rules: TimeRules) -> bool:
+    """Whether machines drove it, and nothing in it earns time. A subagent is told by its parent instead."""
+    if any(part.delegated for part in parts):
+        return False
+    by_person = [(each, part) for part in parts for each in part.prompts + part.actions]
+    if any(not each.headless or rules.counts_headless(part.originator) for each, part in by_person):
+        return False
+    return bool(by_person) or any(
+        part.automatic or (part.headless and not rules.counts_headless(part.originator)) for part in parts
     )
 
 

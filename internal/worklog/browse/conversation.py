@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from worklog import clock, ranges
-from worklog.browse.card import card
+from worklog.browse.card import card, is_automation
 from worklog.errors import RunError, reason
 from worklog.gather.merging import merge_sessions
 from worklog.model import Message
@@ -15,6 +15,7 @@ from worklog.publish.sessions import said
 from worklog.ranges import Range
 from worklog.reading.request import Depth, Request
 from worklog.results.sessions import Transcript
+from worklog.settings.schema import time_rules
 from worklog.sources.abilities import AnyBrowsable, Follower
 from worklog.sources.agent import AnyParsed, Trace
 
@@ -89,7 +90,14 @@ class Conversation:
         updated, newest = max((agent.last_active(part.trace), part.trace) for part in parts)
         start, end = ranges.bounds(choice.when) if choice.when else (0, clock.LATEST)
         transcript = Transcript(
-            card(session, newest, gate, updated=updated, discovery=agent.discovery),
+            card(
+                session,
+                newest,
+                gate,
+                updated=updated,
+                discovery=agent.discovery,
+                automation=is_automation([session], time_rules(agent.settings)),
+            ),
             [
                 said(message, gate)
                 for message in messages

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from worklog import catalog, paths, ranges, sources
-from worklog.browse.card import card
+from worklog.browse.card import card, is_automation
 from worklog.files import real_path
 from worklog.gather import filters
 from worklog.gather.clients import require_known
@@ -25,6 +25,7 @@ from worklog.publish.gate import Gate
 from worklog.ranges import Range
 from worklog.reading.request import Depth, Request
 from worklog.results.sessions import Card
+from worklog.settings.schema import time_rules
 from worklog.sources.abilities import AnyBrowsable, Browsable, Indexed
 from worklog.sources.agent import AnyParsed, Trace
 from worklog.sources.jsonl import FROZEN_MTIME
@@ -62,6 +63,9 @@ class Listing:
         require_known(job.selection.clients, settings, [])
         self._projects = Projects(settings, Repositories(settings))
         self._filter = filters.resolve(job.selection, self._projects)
+        for suggestion in filters.suggestions(job.selection, self._projects, ()):
+            job.advise(suggestion)
+        self._on_tickets = _on_tickets(query.when, job) if job.selection.tickets else None
         self._workspace = query.workspace and _spelling(query.workspace)
         self._summary = Request(Depth.SUMMARY, prompts=settings.include_prompts, timezone=settings.timezone)
         self._window = self._summary
@@ -76,6 +80,7 @@ class Listing:
             agents = [stack.enter_context(closing(agent)) for agent in browsable_agents(self._job)]
             newest = heapq.merge(*map(self._newest_first, agents), key=lambda candidate: -candidate.updated)
             self.listed = list(islice(newest, self._query.limit))
+            automated = list(map(self._is_automation, self.listed))
             notices = list(self._of_traces)
             for agent in agents:
                 related = agent.relate(
@@ -87,12 +92,30 @@ class Listing:
         gate = Gate(self._job.settings, self._filter, owners)
         cards = [
             card(
-                whole[session.key], each.parts[0].trace, gate, updated=each.updated, discovery=each.discovery
+                whole[session.key],
+                each.parts[0].trace,
+                gate,
+                updated=each.updated,
+                discovery=each.discovery,
+                automation=automated[index],
             )
-            for each in self.listed
+            for index, each in enumerate(self.listed)
             if (session := each.parts[0].session) and session.key in whole
         ]
         return cards, gate.notices(notices)
+
+    def _is_automation(self, candidate: Candidate) -> bool:
+        """A person may have written into it later, so one that starts as automation is read whole."""
+
+        def judged(parts: list[AnyParsed]) -> bool:
+            return is_automation(
+                [part.session for part in parts if part.session], time_rules(self._job.settings)
+            )
+
+        if not judged(candidate.parts):
+            return False
+        whole = replace(self._summary, depth=Depth.ACTIVITY)
+        return judged([candidate.agent.read(part.trace, whole) for part in candidate.parts])
 
     def _newest_first(self, agent: AnyBrowsable) -> Iterator[Candidate]:
         index = agent.index() if isinstance(agent, Indexed) else None
@@ -158,11 +181,22 @@ class Listing:
             return False
         if (session.archived or session.internal) and not query.everything:
             return False
+        if self._on_tickets is not None and session.key not in self._on_tickets:
+            return False
         if session.delegated and query.top_only:
             return False
         if self._workspace and not (session.cwd and self._workspace in paths.lineage(_spelling(session.cwd))):
             return False
         return not self._filter.may_hide or self._filter.shows(self._projects.of(session.cwd, session.remote))
+
+
+def _on_tickets(when: Range | None, job: Job) -> set[Key]:
+    """Only a whole reading tells a session's tickets."""
+    from worklog.gather.build import gather
+    from worklog.publish.events import shown_events
+
+    timeline = gather(when or ranges.all_time(Range.parse(tz=job.settings.timezone)), job)
+    return {event.key for event in shown_events(timeline, Gate.of(timeline, job.settings))}
 
 
 def _spelling(directory: str) -> str:

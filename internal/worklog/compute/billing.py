@@ -11,9 +11,9 @@ from worklog import ranges
 from worklog.clock import SECOND, Seconds
 from worklog.compute.days import Day, Work
 from worklog.compute.event_types import CommitEvent, EntryDay
-from worklog.compute.hours import Block, Span
-from worklog.model import ManualEntry, Project
-from worklog.results.timesheet import Figures
+from worklog.compute.hours import Block, Span, uncut
+from worklog.model import Project
+from worklog.results.timesheet import By, Figures
 from worklog.rules import Terms
 from worklog.timeline import Timeline
 
@@ -23,6 +23,7 @@ _CENT, _ZERO = Decimal("0.01"), Decimal("0.00")
 class Row(Struct, frozen=True, kw_only=True):
     day: date
     project: Project
+    ticket: str | None  # "" for none, and None if rows are not by ticket
     spans: list[Span]
     blocks: list[Block]  # behind the spans
     work: list[Work]  # what describes it
@@ -30,37 +31,43 @@ class Row(Struct, frozen=True, kw_only=True):
     figures: Figures
 
 
-def rows(timeline: Timeline, days: list[Day], blocks: list[Block], by_span: bool) -> list[Row]:
-    """One per day and project, rounded by the client's terms; or one per span, never rounded."""
+def rows(timeline: Timeline, days: list[Day], blocks: list[Block], by: By) -> list[Row]:
+    """One per day and project, or per ticket in that, rounded by the client's terms; or one per span, never rounded."""
     calendar = ranges.calendar(timeline.range)
     blocks_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
     for block in blocks:
         for day, _, _ in calendar.cut(block.start * SECOND, block.end * SECOND):
             blocks_on[day, block.project].append(block)
-    removals = [entry for entry, _ in timeline.entries if entry.removes]
 
-    def row(spans: list[Span], behind: list[Block], work: list[Work]) -> Row:
+    def row(spans: list[Span], behind: list[Block], work: list[Work], ticket: str | None = None) -> Row:
         day, project = spans[0].day, spans[0].project
         terms, seconds = (
             timeline.terms.get(project.client, Terms()),
             sum(span.end - span.start for span in spans),
         )
-        figures = _figures(seconds, seconds if by_span else rounded(seconds, terms), terms)
+        figures = _figures(seconds, seconds if by == "span" else rounded(seconds, terms), terms)
         return Row(
-            day=day, project=project, spans=spans, blocks=behind, work=work, terms=terms, figures=figures
+            day=day,
+            project=project,
+            ticket=ticket,
+            spans=spans,
+            blocks=behind,
+            work=work,
+            terms=terms,
+            figures=figures,
         )
 
     listed = []
     for when, own in ((day.date, own) for day in days for own in day.projects if own.spans):
         behind = blocks_on[when, own.project]
-        if by_span:
-            for span in own.spans:
+        if by == "span":
+            for span in uncut(own.spans):
                 near = _behind(span, behind)
                 listed.append(row([span], near, _during(span, near, own.work)))
+        elif by == "ticket":
+            listed += (row(spans, behind, own.work, ticket) for ticket, spans in own.by_ticket().items())
         else:
-            listed.append(
-                row(own.spans, behind, [work for work in own.work if not _was_removed(work, removals)])
-            )
+            listed.append(row(uncut(own.spans), behind, own.work))
     return sorted(listed, key=lambda row: row.spans[0].start)
 
 
@@ -113,10 +120,6 @@ def per_client(rows: Sequence[Row]) -> list[list[Row]]:
     for row in rows:
         groups[row.project.client].append(row)
     return [groups[client] for client in sorted(groups, key=lambda client: (not client, client))]
-
-
-def _was_removed(work: Work, removals: list[ManualEntry]) -> bool:
-    return any(removal.start <= work.event.start and work.event.end < removal.end for removal in removals)
 
 
 def _behind(span: Span, blocks: list[Block]) -> list[Block]:

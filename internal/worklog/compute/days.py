@@ -1,7 +1,7 @@
 """Groups events and spans by day and project, and folds subagents into the sessions that they worked for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import date
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from worklog import ranges
 from worklog.clock import SECOND, Seconds
 from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, SessionDay
 from worklog.compute.hours import Span
-from worklog.model import Project
+from worklog.model import Key, Project
 from worklog.timeline import Timeline
 
 
@@ -23,7 +23,7 @@ class Work(Struct):
 
 class ProjectDay(Struct):
     project: Project
-    spans: list[Span] = []
+    spans: list[Span] = []  # cut by ticket
     events: list[AnyEvent] = []
     work: list[Work] = []  # the person's
     automation: list[Work] = []
@@ -31,6 +31,12 @@ class ProjectDay(Struct):
     @property
     def seconds(self) -> Seconds:
         return sum(span.end - span.start for span in self.spans)
+
+    def by_ticket(self) -> dict[str, list[Span]]:
+        spans: dict[str, list[Span]] = defaultdict(list)
+        for span in self.spans:
+            spans[span.ticket].append(span)
+        return spans
 
 
 class Day(Struct):
@@ -92,13 +98,16 @@ def _fold(events: list[AnyEvent]) -> list[Work]:
     return sorted(folded, key=lambda work: work.event.start)
 
 
-def agent_seconds(timeline: Timeline) -> Counter[tuple[date, Project]]:
-    """The summed length of all turns. It can exceed the clock."""
+def agent_seconds(
+    timeline: Timeline, only: Container[tuple[date, Key]] | None = None
+) -> Counter[tuple[date, Project]]:
+    """The summed length of all turns, or of those of some sessions' days. It can exceed the clock."""
     calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
     total: Counter[tuple[date, Project]] = Counter()
     for placed in timeline.sessions:
         for turn_start, turn_end in placed.session.turns:
             project = placed.stay_at(turn_start).project
             for day, first, last in calendar.cut(max(start, turn_start), min(end, turn_end)):
-                total[day, project] += last // SECOND - first // SECOND
+                if only is None or (day, placed.session.key) in only:
+                    total[day, project] += last // SECOND - first // SECOND
     return total

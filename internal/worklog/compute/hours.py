@@ -7,16 +7,17 @@ an entry                        ═════
 spans         AAAAAAAAAABBBBBBBB═════  AAAA     the overlap is shared, and the entry replaces
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
-from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worklog import ranges
 from worklog.clock import SECOND, Seconds
+from worklog.compute.overlaps import Segment, runs, segments
 from worklog.compute.touches import Touch, touches
 from worklog.model import Project
 from worklog.ranges import Range
@@ -54,14 +55,26 @@ class Span(Struct, frozen=True):
     end: Seconds
     project: Project
     manual: bool = False
+    ticket: str = ""  # once it is cut by ticket
+
+
+class Share(Struct, frozen=True):
+    """What a project gets of a run in which it was alone, or in which others overlapped it."""
+
+    day: date
+    start: Seconds
+    end: Seconds
+    project: Project
+    run: list[Segment[Project]]
 
 
 class Hours(Struct, frozen=True, kw_only=True):
-    """Of every project, hidden or not. All but the spans also cover the time around the range."""
+    """Of every project, hidden or not. All but spans and shares also cover the time around the range."""
 
     spans: list[Span]  # in order, never overlapping
+    shares: list[Share]  # that the inferred spans are joined from
     touches: list[Touch]
-    blocks: list[Block]
+    blocks: list[Block]  # each project's in order
     claims: list[Claim]  # the entries, and what they leave of the blocks
     entered: Stretches
 
@@ -78,31 +91,34 @@ def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, 
     by_project: dict[Project, list[Touch]] = defaultdict(list)
     for touch in touches:
         by_project[touch.project].append(touch)
-    blocks = [block for own in by_project.values() for block in _blocks(own, rules)]
+    blocks = [block for own in by_project.values() for block in blocks_of(own, rules)]
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
         Claim(*left, block.project) for block in blocks for left in entered.outside(block.start, block.end)
     ]
     manual = [Claim(start, end, project) for start, end, project in entries if project]
-    spans = [span for day, claims in _by_day(inferred, when).items() for span in _share(day, claims)]
+    shares = [share for day, claims in _by_day(inferred, when).items() for share in _share(day, claims)]
+    spans = joined(Span(share.day, share.start, share.end, share.project) for share in shares)
     spans += [
         Span(day, *claim, manual=True) for day, claims in _by_day(manual, when).items() for claim in claims
     ]
     spans.sort(key=lambda span: span.start)
-    return Hours(spans=spans, touches=touches, blocks=blocks, claims=manual + inferred, entered=entered)
+    return Hours(
+        spans=spans, shares=shares, touches=touches, blocks=blocks, claims=manual + inferred, entered=entered
+    )
 
 
-def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
+def blocks_of(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
     """Join one project's touches that are at most `idle_gap` apart."""
     first, *rest = sorted(touches, key=lambda touch: touch.start)
-    joined, latest = [first], first.end
+    members, latest = [first], first.end
     for touch in rest:
         if touch.start - latest > rules.idle_gap:
-            yield Block(joined[0].start, latest + rules.padding, first.project, joined)
-            joined = []
-        joined.append(touch)
+            yield Block(members[0].start, latest + rules.padding, first.project, members)
+            members = []
+        members.append(touch)
         latest = max(latest, touch.end)
-    yield Block(joined[0].start, latest + rules.padding, first.project, joined)
+    yield Block(members[0].start, latest + rules.padding, first.project, members)
 
 
 def _by_day(claims: list[Claim], when: Range) -> dict[date, list[Claim]]:
@@ -115,54 +131,34 @@ def _by_day(claims: list[Claim], when: Range) -> dict[date, list[Claim]]:
     return days
 
 
-class _Segment(Struct):
-    """A stretch throughout which the same projects have a claim."""
-
-    start: Seconds
-    end: Seconds
-    projects: list[Project]  # sorted by name
-
-
-def _share(day: date, claims: list[Claim]) -> list[Span]:
-    """Lay a day's claims out as spans. Each unbroken run of overlap becomes its projects' shares, end to end."""
-    spans: list[Span] = []
-    for run in _runs(_segments(claims)):
+def _share(day: date, claims: list[Claim]) -> Iterator[Share]:
+    """Lay a day's claims out. Each unbroken run of overlap becomes its projects' shares, end to end."""
+    for run in runs(segments(claims)):
         shares: dict[Project, Seconds] = defaultdict(int)
         for segment in run:
-            each, remainder = divmod(segment.end - segment.start, len(segment.projects))
-            shares[segment.projects[0]] += remainder
-            for project in segment.projects:
+            each, remainder = divmod(segment.end - segment.start, len(segment.owners))
+            shares[segment.owners[0]] += remainder
+            for project in segment.owners:
                 shares[project] += each
         at = run[0].start
         for project, seconds in shares.items():
-            if spans and (spans[-1].project, spans[-1].end) == (project, at):
-                spans[-1] = Span(day, spans[-1].start, at + seconds, project)
-            elif seconds:
-                spans.append(Span(day, at, at + seconds, project))
+            if seconds:
+                yield Share(day, at, at + seconds, project, run)
             at += seconds
-    return spans
 
 
-def _segments(claims: list[Claim]) -> Iterator[_Segment]:
-    changes: dict[Seconds, list[tuple[Project, int]]] = defaultdict(list)
-    for start, end, project in claims:
-        changes[start].append((project, 1))
-        changes[end].append((project, -1))
-    open_claims: Counter[Project] = Counter()
-    for start, end in pairwise(sorted(changes)):
-        for project, step in changes[start]:
-            open_claims[project] += step
-        if projects := sorted(project for project, count in open_claims.items() if count):
-            yield _Segment(start, end, projects)
+def uncut(spans: Iterable[Span]) -> list[Span]:
+    """As they were before they were cut by ticket."""
+    return joined(replace(span, ticket="") for span in spans)
 
 
-def _runs(segments: Iterable[_Segment]) -> list[list[_Segment]]:
-    runs: list[list[_Segment]] = []
-    for segment in segments:
-        before = runs[-1][-1] if runs else None
-        follows_overlap = before is not None and before.end == segment.start and len(before.projects) > 1
-        if follows_overlap and len(segment.projects) > 1:
-            runs[-1].append(segment)
+def joined(in_order: Iterable[Span]) -> list[Span]:
+    """Inferred spans that touch, and differ in nothing else, become one."""
+    spans: list[Span] = []
+    for span in in_order:
+        last = spans[-1] if spans else None
+        if last and not span.manual and last == replace(span, start=last.start, end=span.start):
+            spans[-1] = replace(last, end=span.end)
         else:
-            runs.append([segment])
-    return runs
+            spans.append(span)
+    return spans

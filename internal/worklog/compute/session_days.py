@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from worklog import catalog, clock
 from worklog.compute.event_types import SessionDay
-from worklog.model import Key, Project, Prompt, label_before
+from worklog.model import Key, Project, Prompt, label_at
 from worklog.rules import TimeRules
 from worklog.timeline import Placed, Stay
 
@@ -169,8 +169,8 @@ class SessionDays:
             headless=headless,
             is_automation=headless and not carried and not any(map(self._counts, by_person)),
             recovered=any(each.recovered for each in by_person),
-            branch=label_before(session.branches, limit),
-            model=label_before(session.models, limit),
+            branch=label_at(session.branches, limit - 1),
+            model=label_at(session.models, limit - 1),
             files=sorted({path for _, path in records.files}),
             first_prompt=next((prompt.text for prompt in records.prompts if prompt.text), ""),
             prompted_in=list({each.directory: each for each in prompted_in}.values()),

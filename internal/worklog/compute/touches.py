@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from worklog import paths
 from worklog.clock import SECOND, Seconds
-from worklog.model import Commit, Key, Project
+from worklog.model import Commit, Key, Project, label_at
 from worklog.rules import TimeRules
 from worklog.stretches import Stretch, Stretches
 from worklog.timeline import NEAR, Placed, Stay, Timeline
@@ -22,13 +22,22 @@ class Touch(NamedTuple):
     project: Project
     kind: TouchKind
     key: Key
+    branch: str = ""
+    ticket: str = ""  # once its day is settled
 
 
 def touches(timeline: Timeline, rules: TimeRules) -> list[Touch]:
     in_sessions = [touch for placed in timeline.sessions for touch in session_touches(placed, rules)]
     near, lone = _commits_by_hand(timeline, in_sessions, rules)
     commands = (
-        Touch(command.at // SECOND, command.at // SECOND, project, "command", ("shell", str(command.at)))
+        Touch(
+            command.at // SECOND,
+            command.at // SECOND,
+            project,
+            "command",
+            ("shell", str(command.at)),
+            command.branch,
+        )
         for command, project in timeline.commands
         if command.cwd
     )
@@ -52,6 +61,7 @@ def session_touches(placed: Placed, rules: TimeRules) -> list[Touch]:
             placed.stay_at(each.at).project,
             kind,
             key,
+            each.branch or label_at(session.branches, each.at),
         )
         for kind, records in zip(kinds, (session.prompts, session.actions), strict=True)
         for each in records
@@ -94,9 +104,9 @@ def _commits_by_hand(
         if any(working[place].meets(at - _AFTER_A_TURN, at) for place in _places(commit, project)):
             continue
         if at in present[project]:
-            near.append(Touch(at, at, project, "commit", commit.key))
+            near.append(Touch(at, at, project, "commit", commit.key, commit.branch))
         else:
-            lone.append(Touch(at - rules.commit_lead, at, project, "commit", commit.key))
+            lone.append(Touch(at - rules.commit_lead, at, project, "commit", commit.key, commit.branch))
     return near, lone
 
 

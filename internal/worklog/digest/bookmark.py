@@ -52,7 +52,11 @@ class Bookmark:
         self.notices: list[Notice] = []
         self._path = files.state_dir() / "digest.json"
         self._stored = self._load(zone)
-        scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in selection)
+        # Without tickets, the scope must stay what release 1.0 stored.
+        filters = (
+            selection if selection.tickets else (selection.sources, selection.projects, selection.clients)
+        )
+        scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in filters)
         self._places = self._stored.places.setdefault(_digest_of(scope + settings_file), {})
 
     def _load(self, zone: ZoneInfo) -> _Stored:

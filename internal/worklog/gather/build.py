@@ -16,17 +16,18 @@ from worklog.model import ManualEntry, Project
 from worklog.notices import Notice
 from worklog.ranges import Range
 from worklog.reading.request import Request
-from worklog.rules import Terms, TimeRules
+from worklog.rules import Terms, TicketRules, TimeRules
 from worklog.settings import Settings
+from worklog.settings.schema import time_rules
 from worklog.sources.source import Window
 from worklog.timeline import LONGEST_GAP, NEAR, Placed, Timeline
 
 Sessions = list[Placed]
 
 
-def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
-    """`for_billing` adds what only a timesheet warns of."""
-    settings, rules = job.settings, _time_rules(job.settings)
+def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = "") -> Timeline:
+    """`for_billing` adds what only a timesheet warns of. Prompts that hold the `sought` text are kept whole."""
+    settings, rules = job.settings, time_rules(job.settings)
     chosen = catalog.chosen(job.selection.sources)
     # Asking for the ledger by name means all that it holds.
     asked = frozenset(catalog.NAMES) if chosen == {"ledger"} else chosen
@@ -45,6 +46,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         end=window.end,
         cuts=ranges.bounds(when),
         prompts=settings.include_prompts,
+        sought=sought,
         timezone=settings.timezone,
     )
     everyone = gatherer.sessions(request)
@@ -81,9 +83,13 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         *clients.misspelt(settings, entries, when),
     ]
     wanted = filters.resolve(job.selection, projects)
+    seen = _projects_in(sessions, instants, assigned)
+    for suggestion in filters.suggestions(job.selection, projects, seen):
+        job.advise(suggestion)
     return Timeline(
         range=when,
         rules=rules,
+        ticket_rules=TicketRules(prefixes=tuple(settings.tickets.prefixes), pattern=settings.tickets.pattern),
         terms=_terms(settings),
         include_prompts=settings.include_prompts,
         sessions=sessions,
@@ -95,7 +101,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False) -> Timeline:
         notices=notices,
         bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
         vanished=vanished(sessions, commands, projects) if for_billing else {},
-        namesakes=namesakes(_projects_in(sessions, instants, assigned), projects) if for_billing else {},
+        namesakes=namesakes(seen, projects) if for_billing else {},
         census={name: reading.census for name, reading in gatherer.readings.items()},
         filter=wanted,
         owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),
@@ -139,20 +145,6 @@ def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window
     _, first_midnight, _ = calendar.day_of(start)
     _, _, last_midnight = calendar.day_of(end - 1)
     return Window(max(0, first_midnight - margin), min(clock.LATEST, last_midnight + margin))
-
-
-def _time_rules(settings: Settings) -> TimeRules:
-    time = settings.time
-    return TimeRules(
-        idle_gap=clock.in_seconds(time.idle_gap),
-        max_turn=clock.in_seconds(time.max_turn),
-        padding=clock.in_seconds(time.effective_padding),
-        count_commits=time.count_commits,
-        commit_lead=clock.in_seconds(time.commit_lead),
-        count_headless=time.count_headless
-        if isinstance(time.count_headless, bool)
-        else tuple(time.count_headless),
-    )
 
 
 def _terms(settings: Settings) -> dict[str, Terms]:

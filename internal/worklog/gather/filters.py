@@ -1,9 +1,10 @@
 """Settles what the gate will need to know of the disk in order to hide projects."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from worklog import paths
+from worklog.errors import closest
 from worklog.gather.projects import Projects
 from worklog.job import Selection
 from worklog.model import Project
@@ -16,8 +17,22 @@ def resolve(selection: Selection, projects: Projects) -> Filter:
         names=frozenset(name.casefold() for name in selection.projects),
         paths=frozenset(projects.of(directory).path for directory in directories),
         clients=frozenset(name.casefold() for name in selection.clients),
+        tickets=frozenset(ticket.strip().casefold() for ticket in selection.tickets),
         has_exclusions=projects.has_exclusions,
     )
+
+
+def suggestions(selection: Selection, projects: Projects, seen: Iterable[Project]) -> Iterator[str]:
+    """For each `--project` that is no known project's name, but is near one that the other filters show."""
+    typed = [name for name in selection.projects if not paths.is_path(name) and "/" not in name]
+    near = list(seen) if typed else []
+    names = {project.name.casefold() for project in near}
+    for name in typed:
+        if name.casefold() in names or projects.of_rule_named(name) or projects.called(name):
+            continue
+        others = resolve(selection._replace(projects=()), projects)
+        if close := closest(name, (each.name for each in (*near, *projects.known()) if others.shows(each))):
+            yield f"no project is called '{name}'. Did you mean '{close}'?"
 
 
 def _directory(typed: str) -> str:

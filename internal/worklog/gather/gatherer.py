@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from worklog import catalog, sources
+from worklog.gather.branches import Branches
 from worklog.gather.merging import merge_sessions
 from worklog.gather.repositories import Repositories
 from worklog.job import Job
@@ -25,6 +26,7 @@ class Gatherer:
         self._job = job
         self.names = frozenset(filter(job.settings.reads, names))
         self.repositories = Repositories(job.settings)
+        self._branches = Branches(self.repositories) if job.settings.reads("git") else None
         self._others = [f for name, f in catalog.OTHER_SOURCES.items() if name in self.names - {"manual"}]
         self.readings: dict[str, Reading] = {}
 
@@ -48,6 +50,9 @@ class Gatherer:
         ):
             self.readings[agent.name] = reading = self._read_agent(agent, request)
             sessions += reading.activity.sessions if reading.activity else ()
+        if self._branches:
+            for session in sessions:
+                self._branches.note_in(session)
         return sessions
 
     def rest(self, window: Window, sessions: Sequence[Session]) -> Activity:
@@ -56,6 +61,8 @@ class Gatherer:
         gathered = Activity()
         for facts in sorted(self._others, key=lambda facts: facts.needs_sessions):
             gathered.extend(self._read(facts.name, window, included) or Activity())
+        if self._branches:
+            gathered.commands = list(map(self._branches.of_command, gathered.commands))
         return gathered
 
     def _read(self, name: str, window: Window, sessions: Sequence[Session]) -> Activity | None:

@@ -69,7 +69,7 @@ class Known:
         return self._places_by_name.get(name.casefold(), [])
 
     @cached_property
-    def _places_by_name(self) -> dict[str, list[Place]]:
+    def places(self) -> list[Place]:
         saved = {clone.root for clone in self._clones.saved}
         if self._machines.names != list(self._machines.profiles):
             saved |= self._saved_roots
@@ -77,8 +77,12 @@ class Known:
         places += [Place(place, remote, "") for place, remote in self._latest_places if place not in saved]
         for glob in (glob for rule in self._settings.projects for glob in rule.match):
             places += [Place(folder, "", "") for folder in globs.starting_points(glob)]
+        return places
+
+    @cached_property
+    def _places_by_name(self) -> dict[str, list[Place]]:
         by_name: dict[str, list[Place]] = {}
-        for place in places:
+        for place in self.places:
             for name in set(paths.portable(place.directory).casefold().split("/")):
                 by_name.setdefault(name, []).append(place)
         return by_name

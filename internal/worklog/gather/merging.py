@@ -66,6 +66,7 @@ def merge_commits(first: list[Commit], second: list[Commit]) -> list[Commit]:
                 folders=commit.folders or earlier.folders,
                 worktree=commit.worktree or earlier.worktree,  # a worktree's record is deleted with it
                 copy=earlier.copy,
+                branch=earlier.branch or commit.branch,
             )
         merged.append(commit)
     return merged + [
@@ -74,11 +75,20 @@ def merge_commits(first: list[Commit], second: list[Commit]) -> list[Commit]:
 
 
 def merge_commands(first: list[Command], second: list[Command], as_stored: AsStored = str) -> list[Command]:
-    """Each counts as often as in the list that has it most. `second` may know a repository that `first` does not."""
+    """Each counts as often as in the list that has it most. `second` may know its repository or branch better."""
     ours, theirs = ([((c.at, as_stored(c.text)), c) for c in commands] for commands in (first, second))
     unmatched = Counter(identity for identity, _ in ours)
-    repositories = {identity: command.repository for identity, command in theirs}
-    merged = [replace(c, repository=c.repository or repositories.get(identity, "")) for identity, c in ours]
+    saved = dict(theirs)
+    merged = []
+    for identity, command in ours:
+        earlier = saved.get(identity, command)
+        merged.append(
+            replace(
+                command,
+                repository=command.repository or earlier.repository,
+                branch=earlier.branch or command.branch,
+            )
+        )
     for identity, command in theirs:
         if unmatched[identity] > 0:
             unmatched[identity] -= 1

@@ -155,6 +155,11 @@ class Projects:
             self._called[folded] = sorted(found | {each for each in spelled if each.client not in clients})
         return self._called[folded]
 
+    def known(self) -> list[Project]:
+        """Those that rules name, and those of the known directories."""
+        named = filter(None, map(self.of_rule_named, sorted(self._rule_names)))
+        return [*named, *(self.of(*place) for place in self.repositories.known.places)]
+
     def _spelled_out(self, name: str) -> list[str]:
         folders = (paths.portable(glob) for rule in self._rules.all for glob in rule.match)
         return [

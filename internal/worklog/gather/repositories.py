@@ -78,14 +78,14 @@ class Repositories:
         if exists(directory):
             return checkouts.enclosing(directory) or saved or paths.above_worktree(directory)
         directory = paths.above_worktree(directory)
-        if root := checkouts.enclosing(directory) or self._registered(directory):
+        if root := checkouts.enclosing(directory) or self.registered(directory):
             return root
         if exists(directory):
             return directory
         root = (remote and self.known.clone(remote)) or self._namesake(directory, remote)
         return root or (remote and self.known.deleted_clone(remote, directory)) or directory
 
-    def _registered(self, directory: str) -> str | None:
+    def registered(self, directory: str) -> str | None:
         """The nearby repository that still lists this deleted directory as its worktree."""
         lineage = paths.lineage(directory)
         near = next((folder for folder in lineage[1:] if exists(folder)), "/")

@@ -38,6 +38,7 @@ class _Prompt(Struct, omit_defaults=True):
     text: str = ""
     headless: bool = False
     recovered: bool = False
+    branch: str = ""
 
 
 class _Session(_Record, tag="session"):
@@ -79,6 +80,7 @@ class _Commit(_Record, tag="commit"):
     folders: tuple[str, ...] = ()
     worktree: str = ""
     copy: bool = False
+    branch: str = ""
 
 
 class _Command(_Record, tag="command"):
@@ -86,6 +88,7 @@ class _Command(_Record, tag="command"):
     text: str
     cwd: str = ""
     repository: str = ""
+    branch: str = ""
 
 
 class _Manual(_Record, tag="manual"):
@@ -96,6 +99,7 @@ class _Manual(_Record, tag="manual"):
     note: str = ""
     repository: str = ""
     row: str = ""
+    ticket: str = ""
 
 
 class _Coverage(_Record, tag="coverage"):

@@ -30,11 +30,14 @@ def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spel
                 origin=key(c.origin),
                 folders=tuple(map(key, c.folders)),
                 worktree=key(c.worktree),
+                branch=name(c.branch),
             )
             for c in activity.commits
         ],
         commands=[
-            replace(c, text=prose(c.text), cwd=key(c.cwd), repository=key(c.repository))
+            replace(
+                c, text=prose(c.text), cwd=key(c.cwd), repository=key(c.repository), branch=name(c.branch)
+            )
             for c in activity.commands
         ],
         entries=[
@@ -43,6 +46,7 @@ def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spel
                 project=key(e.project),
                 client=key(e.client),
                 note=name(e.note),
+                ticket=name(e.ticket),
                 repository=key(e.repository),
             )
             for e in activity.entries

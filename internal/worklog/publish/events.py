@@ -1,25 +1,56 @@
 """Hides and masks events."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from worklog.compute import event_types as raw
 from worklog.compute.events import events as all_events
+from worklog.compute.hours import hours_of
+from worklog.compute.tickets import Tickets
 from worklog.publish.gate import Gate
 from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, SessionEvent
 from worklog.timeline import Timeline
 
 
-def shown_events(timeline: Timeline, gate: Gate) -> list[raw.AnyEvent]:
+def shown_events(timeline: Timeline, gate: Gate, tickets: Tickets | None = None) -> list[raw.AnyEvent]:
     """Still raw. Removed time is no one's, so it is shown only while no filter is asked for."""
-    return [shown for event in all_events(timeline) if (shown := _shown(event, gate))]
+    events = all_events(timeline)
+    if gate.filter.tickets:
+        shows = _ticket_filter(events, gate, tickets or Tickets(timeline, hours_of(timeline)))
+        return [shown for event in events if (shown := _shown(event, gate, shows))]
+    return [
+        shown for event in events if (shown := _shown(event, gate, lambda each: gate.shows(each.project)))
+    ]
 
 
-def _shown(event: raw.AnyEvent, gate: Gate) -> raw.AnyEvent | None:
+def _ticket_filter(
+    events: list[raw.AnyEvent], gate: Gate, tickets: Tickets
+) -> Callable[[raw.AnyEvent], bool]:
+    """A subagent goes with the session that it works for."""
+
+    def has_ticket(share: raw.AnyEvent) -> bool:
+        return gate.shows(share.project) and any(
+            gate.filter.shows_ticket(strand.ticket) for strand in tickets.strands(share)
+        )
+
+    sessions = (event for event in events if isinstance(event, raw.SessionDay))
+    tops = {(event.day, event.key) for event in sessions if any(map(has_ticket, event.visits or [event]))}
+
+    def shows(share: raw.AnyEvent) -> bool:
+        if isinstance(share, raw.SessionDay) and share.session.delegated:
+            return gate.shows(share.project) and (share.day, share.top) in tops
+        return has_ticket(share)
+
+    return shows
+
+
+def _shown(event: raw.AnyEvent, gate: Gate, shows: Callable[[raw.AnyEvent], bool]) -> raw.AnyEvent | None:
     if event.project is raw.REMOVED:
         return None if gate.filter.was_asked_for else event
     if not (isinstance(event, raw.SessionDay) and event.visits):
-        return event if gate.shows(event.project) else None
-    if not (visits := [visit for visit in event.visits if gate.shows(visit.project)]):
+        return event if shows(event) else None
+    if not (visits := list(filter(shows, event.visits))):
         return None
     if len(visits) < len(event.visits):
         event = _only(event, visits)
@@ -83,6 +114,7 @@ def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
         title=note or ("Time removed" if each.entry.removes else "Manual entry"),
         is_named=bool(note),
         client=gate.line(each.project.client),
+        ticket=gate.phrase(each.entry.ticket),
     )
 
 

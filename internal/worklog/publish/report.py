@@ -1,5 +1,7 @@
 """Publishes the report."""
 
+from datetime import date
+
 from worklog import paths
 from worklog.compute import days as raw
 from worklog.publish import doubts
@@ -9,8 +11,10 @@ from worklog.results.report import Day, ProjectDay, Report, Searched
 from worklog.timeline import Timeline
 
 
-def report(timeline: Timeline, gate: Gate) -> Report:
-    shown, agent_seconds = Shown(timeline, gate), raw.agent_seconds(timeline)
+def report(timeline: Timeline, gate: Gate, today: date) -> Report:
+    shown = Shown(timeline, gate)
+    listed = {(day.date, event.key) for day in shown.days for own in day.projects for event in own.events}
+    agent_seconds = raw.agent_seconds(timeline, listed if gate.filter.tickets else None)
 
     def published(day: raw.Day) -> Day:
         projects = [
@@ -18,6 +22,7 @@ def report(timeline: Timeline, gate: Gate) -> Report:
                 project=shown.project(own.project),
                 seconds=own.seconds,
                 agent_seconds=agent_seconds[day.date, own.project],
+                tickets=shown.seconds_by_ticket(own),
                 spans=shown.spans(own.spans),
                 events=list(map(shown.event, own.events)),
                 work=list(map(shown.work, own.work)),
@@ -30,6 +35,7 @@ def report(timeline: Timeline, gate: Gate) -> Report:
     hints = doubts.chats(timeline, gate)
     return Report(
         range=timeline.range,
+        today=today,
         days=list(map(published, shown.days)),
         notices=gate.notices([*timeline.notices, *doubts.doubtful(timeline, shown.hours, gate), *hints]),
         hints=[hint.message for hint in gate.notices(hints)],

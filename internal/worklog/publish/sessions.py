@@ -6,7 +6,16 @@ from worklog.publish.gate import Gate
 from worklog.results.sessions import Card, Said
 
 
-def card(session: Session, gate: Gate, *, path: str, fingerprint: str, updated: int, discovery: str) -> Card:
+def card(
+    session: Session,
+    gate: Gate,
+    *,
+    path: str,
+    fingerprint: str,
+    updated: int,
+    discovery: str,
+    automation: bool,
+) -> Card:
     title, _ = gate.title(session, next((prompt.text for prompt in session.prompts if prompt.text), ""))
     return Card(
         id=gate.line(session.id),
@@ -18,6 +27,7 @@ def card(session: Session, gate: Gate, *, path: str, fingerprint: str, updated: 
         entry_point=gate.line(session.entry_point) or None,
         parent=gate.line(session.parent) or None,
         archived=session.archived,
+        automation=automation,
         path=gate.line(path),
         fingerprint=fingerprint,
         discovery=discovery,

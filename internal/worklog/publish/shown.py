@@ -1,16 +1,20 @@
 """The part of a timeline that a run may show, from which reports and timesheets are both made."""
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from worklog import model, paths
+from worklog.clock import Seconds
 from worklog.compute import days as raw
 from worklog.compute.event_types import AnyEvent
 from worklog.compute.hours import Span as RawSpan
-from worklog.compute.hours import hours_of
+from worklog.compute.hours import hours_of, uncut
+from worklog.compute.tickets import Tickets
 from worklog.publish import events
 from worklog.publish.gate import Gate
 from worklog.results.events import Event, SessionEvent
-from worklog.results.report import Project, Span, Work
+from worklog.results.report import Project, Span, Strand, Work
 from worklog.timeline import Timeline
 
 
@@ -22,33 +26,44 @@ class Shown:
 
     def __init__(self, timeline: Timeline, gate: Gate) -> None:
         self._gate, self._include_prompts = gate, timeline.include_prompts
-        self._namesakes = timeline.namesakes
+        self._namesakes, self.ticket = timeline.namesakes, cache(gate.phrase)
         self.hours = hours_of(timeline)
-        spans = (span for span in self.hours.spans if gate.shows(span.project))
-        self.days = raw.days(events.shown_events(timeline, gate), spans)
+        self.tickets = Tickets(timeline, self.hours)
+        spans = (
+            s for s in self.tickets.spans if gate.shows(s.project) and gate.filter.shows_ticket(s.ticket)
+        )
+        self.days = raw.days(events.shown_events(timeline, gate, self.tickets), spans)
         listed = {own.project for day in self.days for own in day.projects}
         # Hidden projects are told apart too, so that a filter changes no project's label.
         named = listed | {span.project for span in self.hours.spans if not span.project.excluded}
         self._labels = _labels({(gate.line(project.name), gate.line(project.path)) for project in named})
+        self._label_counts = Counter(map(self._label_of, listed))
         self._projects: dict[model.Project, Project] = {}
         for project in sorted(listed):
             self.project(project)
         self._events: dict[int, Event] = {}
+        self._work: dict[int, Work] = {}
 
     def project(self, project: model.Project) -> Project:
         if project not in self._projects:
             name, path = self._gate.line(project.name), self._gate.line(project.path)
+            label, client = self._label_of(project), self._gate.line(project.client)
             rivals = [self._gate.line(other.path) for other in self._namesakes.get(project, ())]
             self._projects[project] = Project(
                 number=len(self._projects),
                 name=name,
                 path=path,
-                client=self._gate.line(project.client),
-                label=self._labels.get((name, path), name),
+                client=client,
+                label=label,
+                full_label=f"{label} ({client})" if client and self._label_counts[label] > 1 else label,
                 export_name=_label(name, path, rivals),
                 is_known=project != model.NO_PROJECT,
             )
         return self._projects[project]
+
+    def _label_of(self, project: model.Project) -> str:
+        name = self._gate.line(project.name)
+        return self._labels.get((name, self._gate.line(project.path)), name)
 
     def event(self, event: AnyEvent) -> Event:
         """Each is published once, though a report lists it twice and a timesheet in many rows."""
@@ -57,12 +72,31 @@ class Shown:
         return self._events[id(event)]
 
     def work(self, work: raw.Work) -> Work:
+        """Once, too: a day's work stands behind each of its tickets' rows."""
+        if id(work) not in self._work:
+            self._work[id(work)] = self._published(work)
+        return self._work[id(work)]
+
+    def _published(self, work: raw.Work) -> Work:
         helpers = [helper for helper in map(self.event, work.helpers) if isinstance(helper, SessionEvent)]
-        return Work(self.event(work.event), helpers)
+        strands = [
+            Strand(
+                self.ticket(strand.ticket), self._gate.line(strand.branch), strand.seconds, strand.is_replaced
+            )
+            for strand in self.tickets.strands(work.event)
+            if self._gate.filter.shows_ticket(strand.ticket)
+        ]
+        return Work(self.event(work.event), helpers, strands)
+
+    def seconds_by_ticket(self, own: raw.ProjectDay) -> list[tuple[str, Seconds]]:
+        seconds: Counter[str] = Counter()
+        for span in own.spans:
+            seconds[self.ticket(span.ticket)] += span.end - span.start
+        return seconds.most_common()
 
     @staticmethod
     def spans(spans: Iterable[RawSpan]) -> list[Span]:
-        return [Span(span.start, span.end, span.manual) for span in spans]
+        return [Span(span.start, span.end, span.manual) for span in uncut(spans)]
 
 
 def _labels(projects: set[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -16,8 +16,20 @@ from worklog.notices import Notice
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
 from worklog.publish.shown import Shown
-from worklog.results.descriptions import description
-from worklog.results.timesheet import Account, Block, ClientTotal, Evidence, Gap, Gaps, Row, Timesheet, Touch
+from worklog.results.descriptions import description, general, phrases
+from worklog.results.timesheet import (
+    Account,
+    Block,
+    By,
+    ClientTotal,
+    Evidence,
+    Gap,
+    Gaps,
+    Row,
+    Timesheet,
+    Touch,
+)
+from worklog.rules import Wording
 from worklog.stretches import Stretches
 from worklog.timeline import Timeline
 from worklog.version import __version__
@@ -31,22 +43,26 @@ def timesheet(
     gate: Gate,
     *,
     account: Account,
+    wording: Wording,
     reminders: Iterable[Notice],
-    by_span: bool,
+    by: By,
     explain: bool,
 ) -> Timesheet:
     _require_billable(timeline, gate)
     shown = Shown(timeline, gate)
-    rows = billing.rows(timeline, shown.days, shown.hours.blocks, by_span)
-    titles = _titles(timeline, gate) if explain else None
+    rows = billing.rows(timeline, shown.days, shown.hours.blocks, by)
+    titles = _titles(timeline, gate) if explain else {}
     checks = (doubts.doubtful, doubts.uncounted, doubts.folders_gone)
     return Timesheet(
         version=__version__,
         range=timeline.range,
-        by_span=by_span,
+        by=by,
         rules=timeline.rules,
         account=account,
-        rows=[_row(row, shown, titles) for row in rows],
+        rows=[
+            _row(row, shown, wording, _evidence(row, shown, gate, titles) if explain else None)
+            for row in rows
+        ],
         clients=[
             ClientTotal(
                 client=gate.line(own[0].project.client), terms=own[0].terms, **asdict(billing.total(own))
@@ -99,17 +115,21 @@ def _require_billable(timeline: Timeline, gate: Gate) -> None:
         raise UsageError("\n".join(bar.message for bar in gate.notices(timeline.bars_to_billing)))
 
 
-def _row(row: billing.Row, shown: Shown, titles: dict[Key, str] | None) -> Row:
+def _row(row: billing.Row, shown: Shown, wording: Wording, evidence: Evidence | None) -> Row:
     project, start = shown.project(row.project), row.spans[0].start
+    ticket = row.ticket and shown.ticket(row.ticket)
+    items = phrases(map(shown.work, row.work), project, wording, ticket) or [general(project, ticket)]
     return Row(
         uid=str(uuid.uuid5(_UID_NAMESPACE, f"{start} {row.project.path or row.project.name}")),
         day=row.day,
         start=start,
         end=row.spans[-1].end,
         project=project,
-        description=description(map(shown.work, row.work), project),
+        ticket=ticket,
+        description=description(items, wording.length),
+        items=items,
         terms=row.terms,
-        evidence=None if titles is None else _evidence(row, titles),
+        evidence=evidence,
         **asdict(row.figures),
     )
 
@@ -125,13 +145,21 @@ def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
     }
 
 
-def _evidence(row: billing.Row, titles: dict[Key, str]) -> Evidence:
+def _evidence(row: billing.Row, shown: Shown, gate: Gate, titles: dict[Key, str]) -> Evidence:
+    behind = row.blocks
+    if behind and row.ticket is not None:
+        behind = shown.tickets.blocks(row.day, row.project, lambda ticket: ticket == row.ticket)
+    elif behind and gate.filter.tickets:
+        own = shown.tickets.blocks(row.day, row.project, gate.filter.shows_ticket)
+        behind = [
+            block for block in own if row.blocks[0].start <= block.end and block.start <= row.blocks[-1].end
+        ]
     blocks = [
         Block(
             block.start,
             block.end,
             [Touch(t.start, t.end, t.kind, titles.get(t.key, "")) for t in block.touches],
         )
-        for block in row.blocks
+        for block in behind
     ]
     return Evidence(Shown.spans(row.spans), blocks)

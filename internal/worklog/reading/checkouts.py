@@ -10,11 +10,6 @@ from worklog.files import real_path, written_at
 from worklog.reading.lines import open_regular
 
 _REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
-_MADE_HERE = re.compile(
-    r"^\w+ (\w+) [^\t\n]*\t(?:commit|cherry-pick|revert|rebase \((?:pick|reword|squash|fixup|continue))",
-    re.MULTILINE,
-)
-_LONGEST_REFLOG = 4 << 20
 
 
 def exists(directory: str) -> bool:
@@ -108,13 +103,10 @@ def worktrees(root: str) -> dict[str, str]:
     }
 
 
-def commits_in_worktrees(root: str) -> dict[str, str]:
-    """The linked worktree that each commit was made in, by its hash, as far as their reflogs remember."""
-    return {
-        hash: tree
-        for tree, own in worktrees(root).items()
-        for hash in _MADE_HERE.findall(_read(own + "/logs/HEAD", _LONGEST_REFLOG))
-    }
+def head_branch(own: str) -> str:
+    """Of the working tree whose own files are in that folder; "" if its HEAD is detached."""
+    head = _read(own + "/HEAD")
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
 
 
 def linked_top(directory: str) -> str | None:
@@ -155,9 +147,9 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False  # a loop of links
 
 
-def _read(path: str, limit: int = 8192) -> str:
+def _read(path: str) -> str:
     try:
         with open_regular(paths.native(path)) as file:
-            return os.fsdecode(file.read(limit)).strip()
+            return os.fsdecode(file.read(8192)).strip()
     except (OSError, ValueError):
         return ""

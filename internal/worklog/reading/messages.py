@@ -2,6 +2,7 @@
 
 import re
 
+from worklog import sought
 from worklog.model import Message, Role, Session
 from worklog.reading.request import Depth, Request
 
@@ -11,10 +12,13 @@ _PASTED = re.compile(r"(?:\s*\[(?:Image #\d+|Pasted text #\d+(?: \+\d+ lines)?)\
 
 
 class Messages:
-    """Whole messages are kept only for `show` and `watch`, and a prompt's first line only with `--prompts`."""
+    """Whole messages are kept only for `show` and `watch`, and a prompt's first line only with `--prompts`.
+
+    With that, `search` also has the prompts that match kept whole.
+    """
 
     def __init__(self, session: Session, request: Request) -> None:
-        self._kept, self._wants_titles = session.messages, request.prompts
+        self._kept, self._wants_titles, self._sought = session.messages, request.prompts, request.sought
         self.are_kept = request.depth is Depth.CONVERSATION
 
     def add(self, role: Role, at: int, text: str, inherited: bool) -> Message | None:
@@ -24,9 +28,14 @@ class Messages:
         self._kept.append(message)
         return message
 
+    def is_sought(self, text: str) -> bool:
+        return bool(self._wants_titles and self._sought and sought.find(self._sought, text))
+
     def title(self, prompt: str) -> str:
         if not self._wants_titles:
             return ""
+        if self.is_sought(prompt):
+            return _PASTED.sub("", prompt, count=1)
         line = _PASTED.sub("", prompt, count=1)[: _TITLE_SOURCE + 1].partition("\n")[0]
         if len(line) <= _TITLE_SOURCE:
             return line

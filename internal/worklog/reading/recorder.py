@@ -3,6 +3,7 @@
 import ntpath
 import posixpath
 from enum import Enum, auto
+from operator import itemgetter
 
 from worklog import clock
 from worklog.model import Labels, Message, Prompt, Session
@@ -74,7 +75,7 @@ class Recorder:
                     prompt.text = self.messages.title(text)
                     self.turns.lasts_until_end(prompt)
             elif author is Author.ACTION:
-                self.action(at, headless=headless, steering=steering)
+                self.action(at, headless=headless, steering=steering, text=text)
             else:
                 self.automatic(at, steering=steering or author is Author.BACKGROUND)
         return self.show_prompt(at, text, author, inherited) if self.keeps_text else None
@@ -91,10 +92,14 @@ class Recorder:
         if self.start <= at < self.end:
             self.session.automatic.append(at)
 
-    def action(self, at: int, *, headless: bool | None = None, steering: bool = False) -> Prompt | None:
+    def action(
+        self, at: int, *, headless: bool | None = None, steering: bool = False, text: str = ""
+    ) -> Prompt | None:
         """Something that the person did, and that lasts as a prompt does."""
         self.turns.prompted(at, steering)
         action = self._keep_action(at, headless)
+        if action and self.messages.is_sought(text):
+            action.text = text
         # If this is a second record of one key press, the first goes on lasting.
         for last in self.session.actions[-1:]:
             if abs(at - last.at) < _ONE_KEY_PRESS:
@@ -167,3 +172,6 @@ class Recorder:
         self.catch_up()
         self.end_turn()
         self._marks.finish()
+        # Lines can be written out of order.
+        for labels in (self.session.models, self.session.branches, self.session.directories):
+            labels.sort(key=itemgetter(0))

@@ -20,4 +20,5 @@ class Request(Struct, frozen=True):
     end: int = clock.LATEST
     cuts: tuple[int, ...] = ()  # instants besides midnights at which spans must be exact
     prompts: bool = False
+    sought: str = ""  # with `prompts`, those that hold this text are kept whole
     timezone: str | None = None  # for times written without one; None is the machine's

@@ -2,12 +2,12 @@
 
 import re
 
-_BREAK = "\u200b"  # invisible, yet no service reads a mention across it
+BREAK = "\u200b"  # invisible, yet no service reads a mention across it
 
 
 def without_mentions(text: str) -> str:
-    text = re.sub(r"(?i)(?<!\w)@(?=\S)|@(?=everyone|here|channel|room|all\b)", "@" + _BREAK, text)
-    return re.sub(r"(<|&lt;)(?=[!@#])", r"\1" + _BREAK, text)
+    text = re.sub(r"(?i)(?<!\w)@(?=\S)|@(?=everyone|here|channel|room|all\b)", "@" + BREAK, text)
+    return re.sub(r"(<|&lt;)(?=[!@#])", r"\1" + BREAK, text)
 
 
 def split(text: str, limit: int) -> list[str]:

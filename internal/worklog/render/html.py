@@ -1,21 +1,21 @@
 """The report as one HTML file that loads nothing."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from datetime import time, timedelta
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from worklog import clock, ranges
-from worklog.render import outline, words
-from worklog.results.report import NO_CLIENT, Project, Report, Span
+from worklog.render import outline, totals, words
+from worklog.results.report import NO_CLIENT, Day, Project, Report, Span
 from worklog.version import __version__
 
 _COLOURS = 10  # as many as the template defines
 _FILLED_IN_DAYS = 62  # a longer range leaves its empty days out of the chart
 
 
-def report_html(report: Report) -> str:
+def report_html(report: Report, summary: bool) -> str:
     environment = Environment(
         loader=PackageLoader("worklog.render"),
         autoescape=True,
@@ -24,20 +24,21 @@ def report_html(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters["duration"] = words.duration
-    totals, pages = report.totals(), outline.pages(report)
-    clients: Counter[str] = Counter()
-    for project, seconds in totals:
-        clients[project.client or NO_CLIENT] += seconds
-    client_minutes = words.minutes_that_add_up([seconds for _, seconds in clients.most_common()])
+    environment.filters["minutes"] = words.in_minutes
+    projects = totals.of_days(report.days)
+    clients: dict[str, list[totals.Total]] = defaultdict(list)
+    for total in projects:
+        clients[total.project.client or NO_CLIENT].append(total)
     return environment.get_template("report.html").render(
         report=report,
         title=words.range_name(report.range),
+        duration=outline.whole_duration(projects),
         zone=str(report.range.tz),
-        pages=pages,
-        colours={project: index % _COLOURS for index, (project, _) in enumerate(totals)},
-        projects=list(zip(totals, outline.totals(report), strict=True)),
-        clients=list(zip(clients.most_common(), map(words.in_minutes, client_minutes), strict=True)),
-        chart=_chart(report, [project for project, _ in totals]),
+        pages=[] if summary else outline.pages(report),
+        colours={total.project: index % _COLOURS for index, total in enumerate(projects)},
+        projects=[(total, outline.tickets(total)) for total in projects],
+        clients=sorted(clients.items(), key=lambda pair: -sum(total.seconds for total in pair[1])),
+        chart=_chart(report, [total.project for total in projects]),
         timeline=_timeline(report),
         caution=outline.caution(report.warnings),
         version=__version__,
@@ -54,15 +55,17 @@ def _chart(report: Report, order: list[Project]) -> dict[str, object]:
     top = math.ceil(top / step) * step
     columns = []
     for index, date in enumerate(dates):
-        seconds = {own.project: own.seconds for own in by_date[date].projects} if date in by_date else {}
+        own = {total.project: total for total in totals.of_day(by_date.get(date, Day(date))) if total.seconds}
         is_labelled = len(dates) <= 14 or index % math.ceil(len(dates) / 11) == 0
         name = f"{words.WEEKDAYS[date.weekday()]} {date.day}" if len(dates) <= 7 else str(date.day)
         columns.append(
             {
                 "date": date,
                 "name": (name if length <= _FILLED_IN_DAYS else f"{date:%m-%d}") if is_labelled else "",
-                "seconds": sum(seconds.values()),
-                "parts": [(p, seconds[p], seconds[p] / top / 36) for p in order if seconds.get(p)],
+                "seconds": sum(total.seconds for total in own.values()),
+                "parts": [
+                    (own[project], own[project].seconds / top / 36) for project in order if project in own
+                ],
             }
         )
     return {"columns": columns, "lines": [(hour, 100 * hour / top) for hour in range(0, top + 1, step)]}

@@ -78,12 +78,12 @@ def _meta(event: Event) -> Json:
         return counts | {name: value for name in _OPTIONAL if (value := getattr(event, name))}
     if isinstance(event, CommandEvent):
         return {"command": event.command}
-    if isinstance(event, ManualEvent) and event.client:
-        return {"client": event.client}
+    if isinstance(event, ManualEvent):
+        return {name: value for name in ("client", "ticket") if (value := getattr(event, name))}
     return {}
 
 
-def report_json(report: Report) -> Json:
+def report_json(report: Report, summary: bool = False) -> Json:
     return {
         "schema": SCHEMA,
         "range": range_json(report.range),
@@ -99,7 +99,10 @@ def report_json(report: Report) -> Json:
                         "client": own.project.client or None,
                         "seconds": own.seconds,
                         "agent_seconds": own.agent_seconds,
-                        "events": list(map(event_json, own.events)),
+                        "tickets": [
+                            {"ticket": ticket or None, "seconds": seconds} for ticket, seconds in own.tickets
+                        ],
+                        **({} if summary else {"events": list(map(event_json, own.events))}),
                     }
                     for own in day.projects
                 ],

@@ -1,11 +1,9 @@
-"""The report and the stand-up as Markdown."""
+"""The report as Markdown."""
 
 import re
 
-from worklog.notices import Notice, warnings
-from worklog.render import outline, words
-from worklog.results.descriptions import phrases
-from worklog.results.report import Report, Standup
+from worklog.render import outline, totals, words
+from worklog.results.report import Project, Report
 
 
 def escape(text: str) -> str:
@@ -19,58 +17,43 @@ def escape(text: str) -> str:
     )
 
 
-def report_markdown(report: Report, hints: bool = True) -> str:
+def report_markdown(report: Report, summary: bool) -> str:
+    """With no hints, as it is meant for others to read."""
     lines: list[str] = []
-    for page in outline.pages(report):
-        lines += [f"## {page.name} · {page.duration}", ""]
-        for section in page.sections:
-            client = section.day.project.client
-            lines += [
-                f"### {escape(section.day.project.label)}{f' ({escape(client)})' if client else ''} · {section.duration}",
-                "",
-            ]
-            for row in section.rows:
-                commit = f"`{row.commit}` " if row.commit.isalnum() else ""
-                details = f" — {escape(' · '.join(row.details))}" if row.details else ""
-                lines.append(f"- {row.time} {commit}{escape(row.title)}{details}")
-                lines += [f"  - {escape(row.files)}"] if row.files else []
-            lines.append("")
-        for note in page.notes:
-            lines += [escape(note), ""]
-    if len(report.days) > 1:
-        lines += [f"## Total · {words.duration(report.seconds)}", ""]
-        for label, client, duration in outline.totals(report):
-            lines.append(f"- {escape(label)}{f' ({escape(client)})' if client else ''} · {duration}")
+    for page in () if summary else outline.pages(report):
+        lines += _page(page)
+    if len(report.days) > (0 if summary else 1):
+        projects = totals.of_days(report.days)
+        heading = words.range_name(report.range) if summary else "Total"
+        lines += [f"## {heading} · {outline.whole_duration(projects)}", ""]
+        for total in projects:
+            lines.append(f"- {_name(total.project)} · {words.in_minutes(total.minutes)}")
+            lines += [f"  - {escape(ticket)}" for ticket in outline.tickets(total)]
         lines.append("")
     if not report.days:
-        asked, places, advice = outline.nothing(report)
+        asked, _, _ = outline.nothing(report)
         lines += [asked, ""]
-        if hints:
-            lines += [*(f"- {name}: {escape(place)}" for name, place in places), "", advice, ""]
-    for hint in outline.hints(report) if hints else ():
-        lines += [escape(hint), ""]
-    return _finish(lines, report.warnings)
-
-
-def standup_markdown(standup: Standup) -> str:
-    today = standup.today
-    lines: list[str] = []
-    for day in standup.days:
-        nickname = {0: "Today, ", 1: "Yesterday, "}.get((today - day.date).days, "")
-        lines += [f"## {nickname}{words.day_name(day.date)}", ""]
-        worked_on = [own for own in day.projects if own.was_worked_on]
-        for own in worked_on:
-            lines.append(f"- **{escape(own.project.label)}**")
-            lines += [f"  - {escape(phrase)}" for phrase in phrases(own.work, own.project)]
-        lines += [""] if worked_on else ["Nothing yet." if day.date == today else "Nothing.", ""]
-    return _finish(lines, warnings(standup.notices))
-
-
-def _finish(lines: list[str], warned: list[Notice]) -> str:
-    if caution := outline.caution(warned):
-        lines += [
-            f"**{caution}**",
-            "",
-            *(f"- `{warning.code}`: {escape(warning.message)}" for warning in warned),
-        ]
+    if caution := outline.caution(report.warnings):
+        lines += [f"**{caution}**", ""]
+        lines += [f"- `{warning.code}`: {escape(warning.message)}" for warning in report.warnings]
     return "\n".join(lines).rstrip("\n") + "\n"
+
+
+def _page(page: outline.Page) -> list[str]:
+    lines = [f"## {page.name} · {page.duration}", ""]
+    for section in page.sections:
+        lines += [f"### {_name(section.day.project)} · {section.duration}", ""]
+        lines += [escape(" · ".join(section.tickets)), ""] if section.tickets else []
+        for row in section.rows:
+            commit = f"`{row.commit}` " if row.commit.isalnum() else ""
+            details = f" — {escape(' · '.join(row.details))}" if row.details else ""
+            lines.append(f"- {row.time} {commit}{escape(row.title)}{details}")
+            lines += [f"  - {escape(row.files)}"] if row.files else []
+        lines.append("")
+    for note in page.notes:
+        lines += [escape(note), ""]
+    return lines
+
+
+def _name(project: Project) -> str:
+    return escape(project.label) + (f" ({escape(project.client)})" if project.client else "")

@@ -6,11 +6,12 @@ from collections.abc import Sized
 from datetime import tzinfo
 from typing import NamedTuple
 
+from worklog import branch_names, clock, ranges
 from worklog.clock import SECOND
-from worklog.render import words
-from worklog.results.descriptions import hint
+from worklog.render import totals, words
+from worklog.results.descriptions import file_names
 from worklog.results.events import CommandEvent, CommitEvent, SessionEvent
-from worklog.results.report import Day, Project, ProjectDay, Report, Work
+from worklog.results.report import NO_TICKET, Day, Project, ProjectDay, Report, Work
 
 _FILES_LISTED = 6
 
@@ -26,6 +27,7 @@ class Row(NamedTuple):
 class Section(NamedTuple):
     day: ProjectDay
     duration: str
+    tickets: list[str]  # each with its time
     rows: list[Row]
 
 
@@ -42,15 +44,25 @@ def pages(report: Report) -> list[Page]:
 
 
 def _page(day: Day, zone: tzinfo) -> Page:
-    worked_on = [own for own in day.projects if own.was_worked_on]
-    minutes = words.minutes_that_add_up([own.seconds for own in worked_on])
     sections = [
-        Section(own, words.in_minutes(share), _rows(own, zone))
-        for own, share in zip(worked_on, minutes, strict=True)
+        Section(own, words.in_minutes(total.minutes), tickets(total), _rows(own, zone))
+        for own, total in zip(day.projects, totals.of_day(day), strict=True)
+        if own.was_worked_on
     ]
     return Page(
         day, words.day_name(day.date), words.duration(day.seconds), sections=sections, notes=_notes(day, zone)
     )
+
+
+def tickets(total: totals.Total) -> list[str]:
+    """Each with its time; none if no time has one."""
+    if [ticket for ticket, _ in total.tickets] == [NO_TICKET]:
+        return []
+    return [f"{ticket} {words.in_minutes(minutes)}" for ticket, minutes in total.tickets]
+
+
+def whole_duration(projects: list[totals.Total]) -> str:
+    return words.in_minutes(sum(total.minutes for total in projects))
 
 
 def _rows(own: ProjectDay, zone: tzinfo) -> list[Row]:
@@ -66,7 +78,7 @@ def _notes(day: Day, zone: tzinfo) -> list[str]:
     notes = []
     if automated := [own for own in day.projects if own.automated_runs]:
         runs = words.count(sum(own.automated_runs for own in automated), "run")
-        notes.append(f"Automation: {runs} in {', '.join(own.project.label for own in automated)}")
+        notes.append(f"Automation: {runs} in {', '.join(own.project.full_label for own in automated)}")
     unlisted = (own for own in day.projects if not (own.project.is_known and own.was_worked_on))
     if commands := [command for own in unlisted for command in own.commands]:
         notes.append(_shell(commands))
@@ -85,18 +97,35 @@ def _row(work: Work, project: Project, zone: tzinfo) -> Row:
     time = _times(event.start, max(each.end for each in (event, *work.helpers)), zone)
     if isinstance(event, CommitEvent):
         return Row(time, event.title, [], commit=event.ref[:7])
+    keys = list(
+        dict.fromkeys(
+            strand.ticket for strand in work.strands if strand.ticket and strand.ticket not in event.title
+        )
+    )
     if not isinstance(event, SessionEvent):
-        return Row(time, event.title, [event.kind])
-    title, branch, changed = event.title, event.branch, work.files
+        return Row(time, event.title, [*keys, event.kind])
+    title, agent, branch, changed = event.title, event.source, _branch(event, work), work.files
     if event.delegated:
-        title = f"Subagent of session …{event.works_for[-8:]}" if event.works_for else "Internal thread"
-    elif not event.is_named and (about := hint(work, project)):
-        title = f"{title} ({about})"
-        branch = "" if about == branch else branch
+        title = (
+            f"Subagent of session …{words.short_id(event.works_for)}"
+            if event.works_for
+            else "Internal thread"
+        )
+    elif not event.is_named:
+        about = branch or file_names(work, project)
+        title, agent, branch = f"{title} ({about})" if about else title, "", ""
     counts = ((event.user_messages, "prompt"), (len(work.helpers), "subagent"), (len(changed), "file"))
-    details = [event.source, *(words.count(number, noun) for number, noun in counts if number)]
-    details += filter(None, ("recovered" if event.recovered else "", branch))
-    return Row(time, title, details, files=_file_list(changed, event.directory))
+    details = [", ".join(keys), agent, "recovered" if event.recovered else ""]
+    details += [*(words.count(number, noun) for number, noun in counts if number), branch]
+    return Row(time, title, list(filter(None, details)), files=_file_list(changed, event.directory))
+
+
+def _branch(event: SessionEvent, work: Work) -> str:
+    """The one that it spent most time on, as far as it says anything that its ticket does not."""
+    longest = max(work.strands, key=lambda strand: strand.seconds, default=None)
+    if longest and longest.ticket:
+        return "-".join(branch_names.words(longest.branch, longest.ticket))
+    return branch_names.telling(longest.branch if longest else event.branch)
 
 
 def _file_list(changed: list[str], directory: str) -> str:
@@ -119,28 +148,28 @@ def _program(command: str) -> str:
     return name if re.fullmatch(r"[\w.+-]{1,24}", name) else ""
 
 
-def totals(report: Report) -> list[tuple[str, str, str]]:
-    """Each project's label, client and duration over the whole range."""
-    projects = report.totals()
-    minutes = words.minutes_that_add_up([seconds for _, seconds in projects])
-    return [
-        (project.label, project.client, words.in_minutes(share))
-        for (project, _), share in zip(projects, minutes, strict=True)
-    ]
-
-
 def caution(warnings: Sized, document: str = "report") -> str:
     return f"This {document} may be incomplete: {words.count(len(warnings), 'warning')}." if warnings else ""
 
 
-def hints(report: Report) -> list[str]:
+def hints(report: Report, summary: bool) -> list[str]:
     events = (work.event for day in report.days for own in day.projects for work in own.work)
     unnamed = any(
         isinstance(event, SessionEvent) and not (event.is_named or event.delegated) for event in events
     )
-    if not unnamed or report.include_prompts:
-        return report.hints
-    return [*report.hints, "Add --prompts to title unnamed sessions by their first prompt."]
+    said = list(report.hints)
+    if unnamed and not (report.include_prompts or summary):
+        said.append("Add --prompts to title unnamed sessions by their first prompt.")
+    if _starts_on_an_empty_weekend(report):
+        said.append("Yesterday was a day off. `--since last-workday` goes back to Friday.")
+    return said
+
+
+def _starts_on_an_empty_weekend(report: Report) -> bool:
+    first, _ = ranges.dates(report.range)
+    if clock.is_workday(first) or (report.today - first).days != 1:
+        return False
+    return not any(own.was_worked_on for day in report.days if day.date == first for own in day.projects)
 
 
 def nothing(report: Report) -> tuple[str, list[tuple[str, str]], str]:
@@ -150,7 +179,7 @@ def nothing(report: Report) -> tuple[str, list[tuple[str, str]], str]:
         return (
             f"{asked} matches the filter.",
             [],
-            "Run it without --project and --client to see what there is.",
+            "Run it without --project, --client and --ticket to see what there is.",
         )
     places = [
         (place.source, place.path + ("" if place.exists else " (not found)")) for place in report.searched

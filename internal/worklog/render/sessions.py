@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from worklog import clock, paths
 from worklog.notices import Notice
+from worklog.render import words
 from worklog.render.json import SCHEMA, document, line, notice_json
 from worklog.render.markdown import escape
 from worklog.render.terminal import Terminal, table, wrap
@@ -26,11 +27,11 @@ def sessions_table(cards: list[Card], zone: tzinfo, terminal: Terminal) -> str:
         return "No sessions. `worklog sources` shows where worklog looks.\n"
     rows = [
         (
-            card.id[-8:],
+            words.short_id(card.id),
             _time(card.updated_at, zone),
             card.source,
             paths.portable(card.cwd).rpartition("/")[2],
-            ("↳ " if card.parent else "") + card.title + (" (archived)" if card.archived else ""),
+            _title(card),
         )
         for card in cards
     ]
@@ -38,6 +39,15 @@ def sessions_table(cards: list[Card], zone: tzinfo, terminal: Terminal) -> str:
         [("ID", "Last active", "Source", "Folder", "Title"), *rows], terminal.width, flexible=(3, 4)
     )
     return "\n".join([terminal.bold(top), *lines]) + "\n"
+
+
+def _title(card: Card) -> str:
+    """Marks come first, where a long title cannot push them out."""
+    is_unnamed = card.title == f"{card.source} session {card.id[:8]}"  # which would be a second id
+    marks = (("↳", card.parent), ("(automation)", card.automation), ("(archived)", card.archived))
+    return " ".join(
+        [*(mark for mark, applies in marks if applies), "(unnamed)" if is_unnamed else card.title]
+    )
 
 
 def _facts(card: Card) -> str:
@@ -144,4 +154,6 @@ class WatchText:
 
     def _append(self, member: Member, id: str, messages: list[Said]) -> str:
         self._printed[member] = self._printed.get(member, 0) + len(messages)
-        return _messages_text(messages, self._zone, self._terminal, f"↳ {id[-8:]} " if member else "")
+        return _messages_text(
+            messages, self._zone, self._terminal, f"↳ {words.short_id(id)} " if member else ""
+        )

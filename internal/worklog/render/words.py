@@ -1,6 +1,5 @@
 """Days, times and counts in words. They are English in every locale."""
 
-from collections.abc import Sequence
 from datetime import date, tzinfo
 
 from worklog import clock, ranges
@@ -38,18 +37,14 @@ def in_minutes(minutes: int) -> str:
     return f"{minutes // 60}h {minutes % 60:02}m" if minutes >= 60 else f"{minutes}m"
 
 
-def minutes_that_add_up(seconds: Sequence[int]) -> list[int]:
-    """Each part in whole minutes, rounded so that the parts give the rounded total."""
-    minutes = [part // 60 for part in seconds]
-    missing = (sum(seconds) + 30) // 60 - sum(minutes)
-    for index in sorted(range(len(seconds)), key=lambda index: -(seconds[index] % 60))[:missing]:
-        minutes[index] += 1
-    return minutes
-
-
 def stopwatch(seconds: int, with_seconds: bool = True) -> str:
     text = f"{seconds // 3600}:{seconds // 60 % 60:02}"
     return f"{text}:{seconds % 60:02}" if with_seconds else text
+
+
+def short_id(id: str) -> str:
+    """Ids that were made in the same minute share their start."""
+    return id[-8:]
 
 
 def count(number: int, noun: str) -> str:

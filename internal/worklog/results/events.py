@@ -52,3 +52,4 @@ class CommandEvent(Event, frozen=True, kw_only=True):
 class ManualEvent(Event, frozen=True, kw_only=True):
     kind: ClassVar[str] = "manual"
     client: str
+    ticket: str

@@ -1,6 +1,5 @@
 """The report and the stand-up."""
 
-from collections import Counter
 from datetime import date
 
 from msgspec import Struct
@@ -10,7 +9,7 @@ from worklog.notices import Notice, warnings
 from worklog.ranges import Range
 from worklog.results.events import CommandEvent, Event, SessionEvent
 
-NO_CLIENT = "(no client)"
+NO_CLIENT, NO_TICKET = "(no client)", "(no ticket)"
 
 
 class Project(Struct, frozen=True, order=True, kw_only=True):
@@ -19,6 +18,7 @@ class Project(Struct, frozen=True, order=True, kw_only=True):
     path: str
     client: str
     label: str  # its name, with as much of its path as tells it from its namesakes
+    full_label: str  # and with its client, where only that tells it from another
     export_name: str  # like the label, but the same in any range
     is_known: bool  # False for the work that has no directory
 
@@ -29,11 +29,21 @@ class Span(Struct, frozen=True):
     manual: bool = False
 
 
+class Strand(Struct, frozen=True):
+    """What one piece of work did on one ticket and branch."""
+
+    ticket: str
+    branch: str
+    seconds: Seconds  # that it would have earned alone
+    is_replaced: bool  # wholly, by manual entries
+
+
 class Work(Struct, frozen=True):
     """A session's day, a commit or a manual entry, with any subagents that worked for it."""
 
     event: Event
     helpers: list[SessionEvent]
+    strands: list[Strand]
 
     @property
     def files(self) -> list[str]:
@@ -45,6 +55,7 @@ class ProjectDay(Struct, frozen=True, kw_only=True):
     project: Project
     seconds: Seconds
     agent_seconds: Seconds
+    tickets: list[tuple[str, Seconds]]  # they add up to `seconds`; longest first, and "" for no ticket
     spans: list[Span]
     events: list[Event]
     work: list[Work]  # the person's
@@ -79,6 +90,7 @@ class Searched(Struct, frozen=True):
 
 class Report(Struct, frozen=True, kw_only=True):
     range: Range
+    today: date
     days: list[Day]  # only those with something to show
     notices: list[Notice]
     hints: list[str]  # the `info` notices that are worth a reader's time
@@ -93,19 +105,3 @@ class Report(Struct, frozen=True, kw_only=True):
     @property
     def warnings(self) -> list[Notice]:
         return warnings(self.notices)
-
-    def totals(self) -> list[tuple[Project, Seconds]]:
-        """The projects with any hours, longest first."""
-        seconds: Counter[Project] = Counter()
-        for day in self.days:
-            for own in day.projects:
-                seconds[own.project] += own.seconds
-        return sorted(
-            ((project, total) for project, total in seconds.items() if total), key=lambda p: (-p[1], p[0])
-        )
-
-
-class Standup(Struct, frozen=True):
-    days: list[Day]
-    today: date
-    notices: list[Notice]

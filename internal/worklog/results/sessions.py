@@ -15,6 +15,7 @@ class Card(Struct, frozen=True, kw_only=True):
     entry_point: str | None
     parent: str | None
     archived: bool
+    automation: bool
     path: str
     fingerprint: str
     discovery: str

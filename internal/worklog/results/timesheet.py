@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -12,6 +13,8 @@ from worklog.notices import Notice, warnings
 from worklog.ranges import Range
 from worklog.results.report import Project, Span
 from worklog.rules import Terms, TimeRules
+
+By = Literal["day", "ticket", "span"]
 
 
 class Figures(Struct, frozen=True, kw_only=True):
@@ -46,7 +49,9 @@ class Row(Figures, frozen=True, kw_only=True):
     start: Seconds
     end: Seconds
     project: Project
+    ticket: str | None  # "" for none, and None if rows are not by ticket
     description: str
+    items: list[str]  # all of the phrases, of which the description may hold only the first
     terms: Terms
     evidence: Evidence | None  # only with `--explain`
 
@@ -72,7 +77,7 @@ class Account(Struct, frozen=True, kw_only=True):
 class Timesheet(Struct, frozen=True, kw_only=True):
     version: str  # of worklog
     range: Range
-    by_span: bool
+    by: By
     rules: TimeRules
     account: Account
     rows: list[Row]

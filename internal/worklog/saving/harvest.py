@@ -62,7 +62,7 @@ class Harvest:
         )
         typed = [command for command in stored.commands if command.at not in self._agents_commands]
         # Each new session is joined with itself too, which puts it in the order that a second save would.
-        sessions = merge_sessions(new.sessions + stored.sessions + new.sessions)
+        sessions = merge_sessions(new.sessions + new.sessions + stored.sessions)
         for session in sessions:
             if resolved := self._resolved.get(stored_key(session)):
                 session.repository, session.in_repository = resolved.repository, resolved.in_repository

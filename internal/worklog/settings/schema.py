@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from worklog.catalog import identifier
-from worklog.clock import MIDNIGHT
+from worklog.clock import MIDNIGHT, in_seconds
 from worklog.model import Session
 from worklog.ranges import zone_named
+from worklog.rules import TimeRules, Wording
 from worklog.settings.values import (
     DayStart,
     Duration,
@@ -20,7 +21,9 @@ from worklog.settings.values import (
     Globs,
     Location,
     Locations,
+    Pattern,
     Patterns,
+    Prefixes,
     Texts,
     Weekday,
 )
@@ -65,6 +68,7 @@ class CodexSettings(AgentSettings):
 class GitSettings(SourceSettings):
     roots: Locations = []
     authors: Texts = []
+    exclude_branches: Texts = []
 
 
 class ShellSettings(SourceSettings):
@@ -130,6 +134,18 @@ class TimeSettings(Block):
         return min(self.padding, self.idle_gap)
 
 
+class TicketSettings(Block):
+    prefixes: Prefixes = []
+    pattern: Pattern = ""
+
+    @field_validator("pattern")
+    @classmethod
+    def _needs_some_text(cls, value: str) -> str:
+        if value and re.search(value, ""):
+            raise ValueError("it matches empty text. Use + where it has * or ?.")
+        return value
+
+
 class ProjectRule(Block):
     match: Globs = []
     name: str = ""
@@ -156,6 +172,8 @@ class TimesheetSettings(Block):
     last_name: str = ""
     user: str = ""
     task: str = "Development"
+    description_length: int = Field(default=200, ge=20)
+    ignore: Patterns = []
     clockify_date: Literal["MM/DD/YYYY", "DD/MM/YYYY", "YYYY-MM-DD", "DD.MM.YYYY", "DD-MM-YYYY"] = (
         "MM/DD/YYYY"
     )
@@ -190,6 +208,7 @@ class Settings(Block):
     include_prompts: bool = False
     sources: Sources = Field(default_factory=Sources.model_construct)
     time: TimeSettings = Field(default_factory=TimeSettings.model_construct)
+    tickets: TicketSettings = Field(default_factory=TicketSettings.model_construct)
     projects: list[ProjectRule] = []
     clients: dict[str, ClientSettings] = {}
     timesheet: TimesheetSettings = Field(default_factory=TimesheetSettings.model_construct)
@@ -230,6 +249,24 @@ class Settings(Block):
 def home_zone(settings: Settings) -> ZoneInfo:
     """The zone of times that were written without one. `--tz` changes the view, not this."""
     return zone_named(settings.timezone)
+
+
+def time_rules(settings: Settings) -> TimeRules:
+    time = settings.time
+    return TimeRules(
+        idle_gap=in_seconds(time.idle_gap),
+        max_turn=in_seconds(time.max_turn),
+        padding=in_seconds(time.effective_padding),
+        count_commits=time.count_commits,
+        commit_lead=in_seconds(time.commit_lead),
+        count_headless=time.count_headless
+        if isinstance(time.count_headless, bool)
+        else tuple(time.count_headless),
+    )
+
+
+def wording(settings: Settings) -> Wording:
+    return Wording(ignore=tuple(settings.timesheet.ignore), length=settings.timesheet.description_length)
 
 
 def client_names(settings: Settings) -> dict[str, str]:

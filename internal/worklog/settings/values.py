@@ -62,6 +62,14 @@ def _pattern(value: str) -> str:
     return value
 
 
+def _prefix(value: str) -> str:
+    if not (found := re.fullmatch(r"\s*([A-Za-z0-9_]+)-?\s*", value)):
+        raise ValueError(
+            f'\'{value}\' is no prefix. Write ["ACME", "OPS"] for ACME-123 and OPS-7, or use `pattern`.'
+        )
+    return found[1]
+
+
 def _encoding(value: str) -> str:
     try:
         "a".encode(value)
@@ -84,4 +92,6 @@ Location = Annotated[Path, BeforeValidator(_location)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]
 Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_listed)]
-Patterns = Annotated[list[Annotated[str, AfterValidator(_pattern)]], BeforeValidator(_listed)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Patterns = Annotated[list[Pattern], BeforeValidator(_listed)]
+Prefixes = Annotated[list[Annotated[str, AfterValidator(_prefix)]], BeforeValidator(_listed)]

@@ -11,7 +11,7 @@ from worklog.errors import UsageError
 if TYPE_CHECKING:
     from worklog.notices import Notice
     from worklog.render.terminal import Terminal
-    from worklog.results.timesheet import Account, Timesheet
+    from worklog.results.timesheet import Account, By, Timesheet
 
 _MEGABYTE = 1_000_000
 
@@ -19,7 +19,7 @@ _MEGABYTE = 1_000_000
 class Format(NamedTuple):
     load: str  # "module:function" in this package
     needs: tuple[str, ...] = ()  # settings under [timesheet]
-    always_spans: bool = False
+    by: "By | None" = None  # the only rows that it can hold
     explains: bool = False
     fits_terminal: bool = False  # its function also takes one
     renames: bool = False  # `names` has a function of the format's name
@@ -39,9 +39,10 @@ FORMATS = {
     "kimai": Format(
         "delimited:kimai", needs=("email", "task"), renames=True, most_bytes=4 * _MEGABYTE, most_rows=5000
     ),
-    "timeclock": Format("spans:timeclock", always_spans=True, renames=True),
-    "timewarrior": Format("spans:timewarrior", always_spans=True, renames=True),
-    "ical": Format("ical:ical", always_spans=True),
+    "jira": Format("jira:jira", by="ticket"),
+    "timeclock": Format("spans:timeclock", by="span", renames=True),
+    "timewarrior": Format("spans:timewarrior", by="span", renames=True),
+    "ical": Format("ical:ical", by="span"),
 }
 
 
@@ -54,7 +55,7 @@ def require_settings(name: str, account: "Account") -> None:
 
 
 def rendered(sheet: "Timesheet", name: str, terminal: "Terminal") -> "tuple[bytes, list[Notice]]":
-    """With warnings if the importer may refuse the file, or take two names for one."""
+    """With warnings if the importer may refuse the file or take two names for one, or if the file lacks some time."""
     format = FORMATS[name]
     module, _, function = format.load.partition(":")
     render = getattr(import_module(f"{__name__}.{module}"), function)
@@ -76,4 +77,8 @@ def _warnings(sheet: "Timesheet", name: str, size: int) -> "list[Notice]":
         listed = " and ".join(f"'{each}'" for each in group)
         message = f"{listed} have one name in the {name} format; rename one under [[projects]] or in the manual file"
         warnings.append(notice("timesheet", "names_merged", message))
+    if format.by == "ticket":
+        from worklog.render.timesheet.jira import left_out
+
+        warnings += left_out(sheet)
     return warnings

@@ -5,7 +5,7 @@ from datetime import datetime
 from worklog import clock
 from worklog.clock import Seconds
 from worklog.render import words
-from worklog.results.timesheet import Timesheet
+from worklog.results.timesheet import By, Timesheet
 from worklog.rules import Terms, TimeRules
 
 
@@ -23,12 +23,13 @@ def day_start(sheet: Timesheet) -> dict[str, str]:
     return {} if start == clock.MIDNIGHT else {"day_start": f"{start:%H:%M}"}
 
 
-def _terms(terms: Terms, by_span: bool) -> str:
+def _terms(terms: Terms, by: By) -> str:
     rate = "no rate" if terms.rate is None else f"{terms.rate:f} {terms.currency}".rstrip() + " an hour"
-    if by_span or not terms.round_to:
+    if by == "span" or not terms.round_to:
         return f"{rate}, not rounded"
     direction = "to the nearest" if terms.rounding == "nearest" else f"{terms.rounding} to"
-    return f"{rate}, rounded {direction} {clock.spelled(terms.round_to)} per project and day"
+    unit = "ticket" if by == "ticket" else "project"
+    return f"{rate}, rounded {direction} {clock.spelled(terms.round_to)} per {unit} and day"
 
 
 def statement(sheet: Timesheet) -> list[tuple[str, str]]:
@@ -42,6 +43,6 @@ def statement(sheet: Timesheet) -> list[tuple[str, str]]:
         ("Period", words.range_name(sheet.range)),
         ("Zone", str(sheet.range.tz)),
         ("Time settings", ", ".join(f"{name} {value}" for name, value in time.items())),
-        *((total.client, _terms(total.terms, sheet.by_span)) for total in sheet.clients if total.client),
+        *((total.client, _terms(total.terms, sheet.by)) for total in sheet.clients if total.client),
         ("Made by", f"worklog {sheet.version}"),
     ]

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from worklog.render import words
 from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local
@@ -41,22 +43,29 @@ def own(sheet: Timesheet) -> str:
             _rate(row),
             row.amount,
             row.terms.currency,
+            *([row.ticket] if sheet.by == "ticket" else []),
         )
         for row in sheet.rows
     )
+    header = "date,client,project,description,start,end,hours,billed_hours,rate,amount,currency"
     # Excel needs the BOM to read UTF-8.
-    return "\ufeff" + csv_text(
-        "date,client,project,description,start,end,hours,billed_hours,rate,amount,currency", rows, "'"
-    )
+    return "\ufeff" + csv_text(header + (",ticket" if sheet.by == "ticket" else ""), rows, "'")
 
 
-def _for_import(header: str, rows: list[Sequence[object]]) -> str:
+def for_import(header: str, rows: Iterable[Sequence[object]]) -> str:
     return csv_text(header, rows, " ")  # an importer would keep an apostrophe
 
 
 def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
     """The rows that are not rounded away, with their local starts, which `day_start` can put on a later date."""
-    return [(row, local(row.start, sheet)) for row in sheet.rows if row.billed_seconds]
+    return [(_naming_its_ticket(row), local(row.start, sheet)) for row in sheet.rows if row.billed_seconds]
+
+
+def _naming_its_ticket(row: Row) -> Row:
+    """These importers have no column for it."""
+    if not row.ticket or row.ticket in row.description:
+        return row
+    return replace(row, description=f"{row.ticket}: {row.description}")
 
 
 def toggl(sheet: Timesheet) -> str:
@@ -74,7 +83,7 @@ def toggl(sheet: Timesheet) -> str:
         )
         for row, start in _billed(sheet)
     ]
-    return _for_import("Email,Client,Project,Description,Billable,Start date,Start time,Duration", rows)
+    return for_import("Email,Client,Project,Description,Billable,Start date,Start time,Duration", rows)
 
 
 def clockify(sheet: Timesheet) -> str:
@@ -109,7 +118,7 @@ def clockify(sheet: Timesheet) -> str:
         for row, start in _billed(sheet)
     ]
     header = "Project,Client,Description,Task,Email,Tags,Billable,Start Date,Start Time,Duration (h)"
-    return _for_import(header, rows)
+    return for_import(header, rows)
 
 
 def harvest(sheet: Timesheet) -> str:
@@ -126,7 +135,7 @@ def harvest(sheet: Timesheet) -> str:
         )
         for row, _ in _billed(sheet)
     ]
-    return _for_import("Date,Client,Project,Task,Notes,Hours,First name,Last name", rows)
+    return for_import("Date,Client,Project,Task,Notes,Hours,First name,Last name", rows)
 
 
 def kimai(sheet: Timesheet) -> str:
@@ -149,7 +158,7 @@ def kimai(sheet: Timesheet) -> str:
         for row, start in _billed(sheet)
     ]
     header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description,Rate,HourlyRate,Billable"
-    return _for_import(header, [list(map(_for_php, row)) for row in rows])
+    return for_import(header, [list(map(_for_php, row)) for row in rows])
 
 
 def _for_php(cell: object) -> object:

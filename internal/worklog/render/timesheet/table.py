@@ -1,15 +1,13 @@
 """The timesheet for a terminal."""
 
-from collections import Counter
 from collections.abc import Callable
-from datetime import date, timedelta
 from decimal import Decimal
 
-from worklog import clock, ranges
 from worklog.render import outline, words
 from worklog.render.terminal import Terminal, fit, table, wrap
 from worklog.render.timesheet.basis import local, statement
-from worklog.results.report import NO_CLIENT, Project
+from worklog.render.timesheet.grid import grid
+from worklog.results.report import NO_CLIENT, NO_TICKET
 from worklog.results.timesheet import Evidence, Timesheet
 
 Length = Callable[[int], str]
@@ -17,71 +15,49 @@ Length = Callable[[int], str]
 
 def timesheet_table(sheet: Timesheet, terminal: Terminal) -> str:
     when = sheet.range
-    # Lengths are never rounded for show, so every total is the sum of what stands above it.
+    # Below the grid, lengths are never rounded for show, so every total is the sum of what stands above it.
     exact = any(row.seconds % 60 or row.billed_seconds % 60 for row in sheet.rows)
 
     def length(seconds: int) -> str:
         return words.stopwatch(seconds, exact)
 
-    first, last = ranges.dates(when)
     parts = [[terminal.bold(f"Timesheet for {words.range_name(when)}")]]
     if not sheet.rows:
         parts.append(["No hours."])
-    elif 1 <= (last - first).days < 7 and not sheet.by_span:
-        days = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
-        parts.append(_grid(sheet, days, length, terminal))
-    if sheet.rows:
-        parts += [_rows(sheet, length, terminal), _totals(sheet, length, terminal)]
+    else:
+        parts += [grid(sheet, terminal), _rows(sheet, length, terminal), _totals(sheet, length, terminal)]
     notes = [f"{name}: {value}" for name, value in statement(sheet)[1:]]
     parts.append(
         [terminal.dim(line) for note in notes for line in wrap(note, terminal.width, "  ", first="")]
     )
     if caution := outline.caution(sheet.warnings, "timesheet"):
         parts.append([terminal.alert(caution)])
-    return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+    return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 
 
 def _money(amount: Decimal | None, currency: str) -> str:
     return "" if amount is None else f"{amount:,} {currency}".rstrip()
 
 
-def _grid(sheet: Timesheet, days: list[date], length: Length, terminal: Terminal) -> list[str]:
-    cells: Counter[tuple[Project | None, date | None]] = Counter()
-    for row in sheet.rows:
-        for project in (row.project, None):
-            cells[project, row.day] += row.seconds
-            cells[project, None] += row.seconds
-    days = [day for day in days if clock.is_workday(day) or cells[None, day]]
-    projects = sorted({row.project for row in sheet.rows}, key=lambda p: (-cells[p, None], p))
-
-    def line(name: str, project: Project | None) -> list[str]:
-        return [name, *(length(cells[project, day]) if cells[project, day] else "·" for day in (*days, None))]
-
-    heading = ["Actual", *(f"{words.WEEKDAYS[day.weekday()]} {day.day}" for day in days), "Total"]
-    body = [line(project.label, project) for project in projects]
-    top, *middle, bottom = table(
-        [heading, *body, line("Total", None)], terminal.width, range(1, 9), flexible=(0,)
-    )
-    return [terminal.bold(top), *middle, terminal.bold(bottom)]
-
-
 def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
     # A column with nothing in it is left out.
-    time, billed = ("Time", "") if sheet.by_span else ("", "Billed")
-    heading = ["Date", time, "Client", "Project", "Actual", billed, "Amount"]
+    time, billed = ("Time", "") if sheet.by == "span" else ("", "Billed")
+    ticket = "Ticket" if sheet.by == "ticket" else ""
+    heading = ["Date", time, "Client", "Project", ticket, "Actual", billed, "Amount"]
     body = [
         [
             str(row.day),
             _stretch(row.start, row.end, sheet) if time else "",
             row.project.client or NO_CLIENT,
             row.project.label,
+            (row.ticket or NO_TICKET) if ticket else "",
             length(row.seconds),
             length(row.billed_seconds) if billed else "",
             _money(row.amount, row.terms.currency),
         ]
         for row in sheet.rows
     ]
-    top, *lines = table([heading, *body], terminal.width, numeric=(4, 5, 6), flexible=(2, 3))
+    top, *lines = table([heading, *body], terminal.width, numeric=(5, 6, 7), flexible=(2, 3))
     output = [terminal.bold(top)]
     for row, line in zip(sheet.rows, lines, strict=True):
         output += [line, *map(terminal.dim, wrap(row.description, terminal.width, " " * 12))]
@@ -109,7 +85,7 @@ def _explanation(evidence: Evidence, sheet: Timesheet) -> list[str]:
         )
     inferred = sum(span.end - span.start for span in evidence.spans if not span.manual)
     if (
-        not sheet.by_span
+        sheet.by != "span"
         and (rest := sum(block.end - block.start for block in evidence.blocks) - inferred) > 0
     ):
         lines.append(f"not counted {words.stopwatch(rest)}: shared, replaced, or on another day")

@@ -27,6 +27,7 @@ _COLUMNS = (
     ("Rate", 10, _MONEY),
     ("Amount", 13, _MONEY),
     ("Currency", 11, "@"),
+    ("Ticket", 14, "@"),  # only for rows by ticket
 )
 
 
@@ -58,7 +59,7 @@ def _rows(book: Any, sheet: Timesheet) -> None:
         1: [row.project.client for row in sheet.rows],
         2: [row.project.export_name for row in sheet.rows],
     }
-    for column, (title, width, form) in enumerate(_COLUMNS):
+    for column, (title, width, form) in enumerate(_COLUMNS if sheet.by == "ticket" else _COLUMNS[:-1]):
         heading = book.add_format(_style(form) | {"bold": True, "bottom": 1})
         page.write_string(0, column, title, heading)
         page.set_column(
@@ -69,7 +70,7 @@ def _rows(book: Any, sheet: Timesheet) -> None:
             *(row.day, row.project.client or NO_CLIENT, row.project.export_name, row.description),
             *(local(row.start, sheet), local(row.end, sheet)),
             *(row.hours, row.billed_hours),
-            *(row.terms.rate, row.amount, row.terms.currency or None),
+            *(row.terms.rate, row.amount, row.terms.currency or None, row.ticket or None),
         )
         for column, value in enumerate(values):
             _put(page, line, column, value, styles[column])

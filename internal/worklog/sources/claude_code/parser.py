@@ -135,7 +135,10 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
     def _note_place(self, at: int, record: Line) -> None:
         self._cwd, self._branch = record.cwd, record.gitBranch
         self.recorder.label(self.session.directories, at, record.cwd)
-        self.recorder.label(self.session.branches, at, record.gitBranch)
+        branches = self.session.branches
+        self.recorder.label(branches, at, record.gitBranch)
+        if record.gitBranch == "" and branches and branches[-1][1]:
+            branches.append((at, ""))  # it has left the repository
 
     def _note_origin(self, record: Line) -> None:
         marks = (table(record.forkedFrom).get("sessionId"), record.requestSessionId, record.sessionId)

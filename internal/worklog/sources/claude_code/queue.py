@@ -42,7 +42,7 @@ class Queue:
             items.remove(item)
             typed_at, said = item
             if said not in self._delivered and _was_typed(said):
-                action = self._recorder.action(typed_at, headless=headless, steering=True)
+                action = self._recorder.action(typed_at, headless=headless, steering=True, text=said)
                 if action:
                     self._actions[said] = action
 

@@ -7,6 +7,7 @@ from worklog import clock, paths
 from worklog.model import Activity, Commit, Session
 from worklog.notices import Notice, notice
 from worklog.reading import checkouts, globs
+from worklog.reading.reflog import Reflog
 from worklog.sources.git.program import GitError, Repository, Row, find_git
 from worklog.sources.git.trees import chosen_trees
 from worklog.sources.source import Reading, Source, Window, census_of
@@ -15,6 +16,8 @@ from worklog.sources.source import Reading, Source, Window, census_of
 _ALWAYS_READ = 3000
 _DATE_SKEW = 30 * clock.DAY
 _CLOCK_SKEW = 2 * clock.DAY
+# Tools keep their own records there, under the user's name.
+_TOOLS_BRANCHES = ("entire/*", "git-annex")
 
 
 class Git(Source):
@@ -64,13 +67,13 @@ class Git(Source):
     def _commits(
         self, repository: Repository, root: str, window: Window, *, under_root: bool
     ) -> list[Commit]:
-        if not (
-            rows := _own(repository, _in_window(repository, window), self.job.settings.sources.git.authors)
-        ):
+        settings = self.job.settings.sources.git
+        excluded = [*_TOOLS_BRANCHES, *settings.exclude_branches]
+        if not (rows := _own(repository, _in_window(repository, window, excluded), settings.authors)):
             return []
         origin = checkouts.remotes(root).get("origin", "")
         folders = repository.changed_folders([row.hash for row in rows]) if self._may_be_split(root) else {}
-        worktrees = checkouts.commits_in_worktrees(root)
+        worktrees, branches = _where_made(root)
         return [
             Commit(
                 at=int(row.authored) * clock.SECOND,
@@ -81,6 +84,9 @@ class Git(Source):
                 origin=origin,
                 folders=folders.get(row.hash, ()),
                 worktree=worktrees.get(row.hash, ""),
+                # The first finds the original of a copy that was cherry-picked to another branch.
+                branch=branches.get((int(row.authored) * clock.SECOND, row.subject))
+                or branches.get(row.hash, ""),
             )
             for row in rows
         ]
@@ -91,10 +97,21 @@ class Git(Source):
         )
 
 
-def _in_window(repository: Repository, window: Window) -> list[Row]:
-    rows = repository.log(f"--max-count={_ALWAYS_READ}")
+def _where_made(root: str) -> tuple[dict[str, str], dict[str | tuple[int, str], str]]:
+    """As far as the reflogs remember: linked worktrees by hash, and branches by hash and by time and subject."""
+    worktrees: dict[str, str] = {}
+    branches: dict[str | tuple[int, str], str] = {}
+    for tree, own in {"": checkouts.git_dir(root), **checkouts.worktrees(root)}.items():
+        for made in Reflog(own).commits:
+            worktrees[made.hash], branches[made.hash] = tree, made.branch
+            branches.setdefault((made.at, made.subject), made.branch)
+    return worktrees, branches
+
+
+def _in_window(repository: Repository, window: Window, excluded: list[str]) -> list[Row]:
+    rows = repository.log(f"--max-count={_ALWAYS_READ}", excluded)
     if len(rows) == _ALWAYS_READ:
-        rows += repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}")
+        rows += repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}", excluded)
     return [
         row
         for row in rows

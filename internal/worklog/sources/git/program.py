@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from worklog import paths
@@ -55,11 +56,21 @@ class Repository:
         has_marker = os.path.lexists(paths.native(root + "/.git"))
         self._folder = paths.native(root if has_marker else checkouts.git_dir(root))
 
-    def log(self, limit: str) -> list[Row]:
-        """Of the local branches, and of each working tree's HEAD, which may be detached."""
-        heads = ["HEAD", *(f"worktrees/{name}/HEAD" for name in checkouts.worktree_names(self._root))]
+    def log(self, limit: str, excluded: list[str]) -> list[Row]:
+        """Of the local branches that no glob excludes, and of each working tree's HEAD, which may be detached."""
+        trees = ["", *(f"worktrees/{name}/" for name in checkouts.worktree_names(self._root))]
+        branches = {tree: checkouts.head_branch(f"{checkouts.git_dir(self._root)}/{tree}") for tree in trees}
+        heads = [
+            tree + "HEAD" for tree in trees if not any(fnmatchcase(branches[tree], glob) for glob in excluded)
+        ]
         layout = "--format=%x00%H%x00%at%x00%ct%x00%ae%x00%an%x00%aE%x00%aN%x00%s"
-        options = ("--no-merges", "--encoding=UTF-8", layout, limit)
+        options = (
+            "--no-merges",
+            "--encoding=UTF-8",
+            layout,
+            limit,
+            *(f"--exclude={glob}" for glob in excluded),
+        )
         # Only what follows --ignore-missing may be missing: a HEAD can be unborn, but a broken branch is a fault.
         output = self._run("rev-list", *options, "--branches", "--ignore-missing", *heads, "--")
         lines = (line.split("\0")[1:] for line in output.split("\n"))

@@ -88,7 +88,8 @@ def _entry(row: table.Row, folder: Path, zone: tzinfo, habits: DateHabits) -> Ma
     project = "-" if project in ("–", "—", "−") else project
     if paths.is_path(project):
         project = paths.absolute(project, str(folder))
-    return ManualEntry(start, end, project, client=pasted.unguarded(row.get("client")), note=_note(row))
+    client, ticket = (pasted.unguarded(row.get(column)) for column in ("client", "ticket"))
+    return ManualEntry(start, end, project, client=client, note=_note(row), ticket=ticket)
 
 
 def _note(row: table.Row) -> str:

@@ -18,6 +18,7 @@ _SPELLINGS = {
     "project": ("projectname",),
     "client": ("customer", "clientname"),
     "note": ("notes", "description", "comment"),
+    "ticket": ("ticketno",),
     "enddate": (),
 }
 _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
@@ -67,7 +68,7 @@ def rows(text: str) -> Iterator[Row]:
             written = "".join(lines[line - 1 : skipped + reader.line_num])
             row = Row(line, _cells(texts, written, delimiter), columns, delimiter)
             if _is_entry(row):
-                yield _without_remarks(row, is_from_gaps)
+                yield _with_whole_note(_without_remarks(row, is_from_gaps))
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
@@ -107,11 +108,23 @@ def _without_remarks(row: Row, is_from_gaps: bool) -> Row:
         rest = cells[at + 2 :]
         cells[at:] = [Cell(""), Cell(""), *rest] if any(cell.text for cell in rest) else []
     is_of_1_0 = len(cells) == width and pasted.is_old_remark(cells[-1].text)
-    # Under a shorter header, such a row can only be in the order in which it was printed.
-    as_printed = (at == width or is_of_1_0) and len(row.columns) < width
+    # Under a shorter header, such a row can only be in the order in which it was printed. It has no ticket.
+    as_printed = (at == width or is_of_1_0) and (len(row.columns) < width or "ticket" in row.columns[:width])
     # Under the header of `--gaps` the note is still the last text, and may hold a comma.
     note_runs_on = is_from_gaps and len(cells) > width and cells[width].spaced and not cells[1].spaced
     return row._replace(cells=cells, columns=pasted.COLUMNS if as_printed or note_runs_on else row.columns)
+
+
+def _with_whole_note(row: Row) -> Row:
+    """In `Call, with Bob` under `note,ticket`, the space shows that the second cell is no ticket."""
+    if row.columns[-2:] != ["note", "ticket"] or len(row.cells) != len(row.columns):
+        return row
+    is_prose = row.cells[-1].spaced and not row.cells[1].spaced and row.get("note")
+    return (
+        row._replace(columns=row.columns[:-1])
+        if is_prose and not re.search(r"\d$", row.get("ticket"))
+        else row
+    )
 
 
 def _letters(cell: str) -> str:

@@ -1,0 +1,215 @@
+"""Says which ticket each touch, span and event belongs to. docs/tickets.md gives the rules."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import date
+from operator import attrgetter
+from typing import NamedTuple
+
+from worklog import branch_names, ranges
+from worklog.clock import SECOND, Seconds
+from worklog.compute.event_types import AnyEvent, CommandEvent, CommitEvent, EntryDay, SessionDay
+from worklog.compute.hours import Block, Hours, Share, Span, blocks_of, joined
+from worklog.compute.ticket_keys import TicketKeys
+from worklog.compute.ticket_spans import divide
+from worklog.compute.touches import Touch
+from worklog.model import Commit, Key, ManualEntry, Project
+from worklog.stretches import Stretches
+from worklog.timeline import NEAR, Timeline
+
+_NEAR: Seconds = NEAR // SECOND
+_start, _at = attrgetter("start"), attrgetter("at")
+
+
+class Strand(NamedTuple):
+    """What one piece of work did on one ticket and branch."""
+
+    ticket: str
+    branch: str
+    seconds: Seconds  # that it would have earned alone
+    is_replaced: bool  # wholly, by manual entries
+
+
+class Tickets:
+    """Each project's day is settled by itself, from no more around it than any range holds.
+
+    `spans` are the hours' spans, cut by ticket.
+    """
+
+    def __init__(self, timeline: Timeline, hours: Hours) -> None:
+        self._keys, self._rules = TicketKeys(timeline.ticket_rules), timeline.rules
+        self._calendar, self._entered = ranges.calendar(timeline.range), hours.entered
+        self._sessions = {placed.session.key: placed for placed in timeline.sessions}
+        self._commits = {commit.key: commit for commit, _ in timeline.commits}
+        self._commits_in: dict[Project, list[Commit]] = defaultdict(list)
+        self._by_subject: dict[tuple[str, str], list[Commit]] = defaultdict(list)
+        for commit, project in sorted(timeline.commits, key=lambda pair: (pair[0].at, pair[0].hash)):
+            self._commits_in[project].append(commit)
+            self._by_subject[commit.repository, commit.subject].append(commit)
+        self._blocks_in: dict[Project, list[Block]] = defaultdict(list)
+        for block in hours.blocks:
+            self._blocks_in[block.project].append(block)
+        self._noteless = _noteless(timeline)
+        self._days: dict[tuple[date, Project], _Day] = {}
+        self.spans = joined(sorted(self._spans(timeline, hours), key=_start))
+
+    def _spans(self, timeline: Timeline, hours: Hours) -> Iterator[Span]:
+        shares: dict[tuple[date, Project], list[Share]] = defaultdict(list)
+        for share in hours.shares:
+            shares[share.day, share.project].append(share)
+        for (day, project), own in shares.items():
+            yield from divide(own, self._day(day, project).touches, self._rules)
+        entries = sorted((entry for entry, _ in timeline.entries), key=_start)
+        for span in hours.spans:
+            if span.manual:
+                entry = entries[bisect_right(entries, span.start, key=lambda each: each.start // SECOND) - 1]
+                yield Span(span.day, span.start, span.end, span.project, True, self._of_entry(entry))
+
+    def strands(self, event: AnyEvent) -> list[Strand]:
+        """Of a session, its share in one project."""
+        start, end = event.start // SECOND, event.end // SECOND
+        if isinstance(event, EntryDay):
+            return [Strand(self._of_entry(event.entry), "", end - start, is_replaced=False)]
+        day, is_replaced = self._day(event.day, event.project), self._is_replaced(start, end, event.project)
+        if isinstance(event, CommitEvent):
+            return [Strand(self._of_commit(event.commit, day), event.commit.branch, 0, is_replaced)]
+        if isinstance(event, CommandEvent):
+            touches = day.by_key.get(("shell", str(event.start)), [])
+            return [Strand(touch.ticket, touch.branch, 0, is_replaced) for touch in touches[:1]]
+        return self._of_session(event, day) or [
+            Strand(self._own(event.key, event.branch, event.project), event.branch, 0, is_replaced)
+        ]
+
+    def blocks(self, day: date, project: Project, wanted: Callable[[str], bool]) -> list[Block]:
+        """The wanted tickets' own, on that day."""
+        settled, by_ticket = self._day(day, project), defaultdict(list)
+        for touch in settled.touches:
+            if wanted(touch.ticket):
+                by_ticket[touch.ticket].append(touch)
+        blocks = (block for own in by_ticket.values() for block in blocks_of(own, self._rules))
+        return sorted((b for b in blocks if b.start < settled.end and b.end >= settled.start), key=_start)
+
+    def _of_session(self, event: SessionDay, day: "_Day") -> list[Strand]:
+        groups: dict[tuple[str, str], list[Touch]] = defaultdict(list)
+        for touch in day.by_key.get(event.key, ()):
+            if touch.start < day.end and touch.end >= day.start:
+                groups[touch.ticket, touch.branch].append(touch)
+        strands = []
+        for (ticket, branch), touches in groups.items():
+            stretches = (
+                (max(b.start, day.start), min(b.end, day.end)) for b in blocks_of(touches, self._rules)
+            )
+            seconds = sum(end - start for each in stretches for start, end in self._entered.outside(*each))
+            is_replaced = all(self._is_replaced(touch.start, touch.end, event.project) for touch in touches)
+            strands.append(Strand(ticket, branch, seconds, is_replaced))
+        return strands
+
+    def _is_replaced(self, start: Seconds, end: Seconds, project: Project) -> bool:
+        """An entry of the same project that has no note corrects the time, and leaves the words."""
+        end = max(end, start + 1)
+        if any(self._entered.outside(start, end)):
+            return False
+        return project not in self._noteless or not self._noteless[project].covered(start, end)
+
+    def _day(self, day: date, project: Project) -> "_Day":
+        if (day, project) not in self._days:
+            start, end = self._calendar.start_of(day) // SECOND, self._calendar.end_of(day) // SECOND
+            self._days[day, project] = settled = _Day(start, end)
+            for touch, block in self._touches_around(start, end, project):
+                settled.add(touch._replace(ticket=self._of_touch(touch, block, settled)))
+        return self._days[day, project]
+
+    def _touches_around(
+        self, start: Seconds, end: Seconds, project: Project
+    ) -> Iterator[tuple[Touch, Block]]:
+        """All that can bear on the time between, in order."""
+        rules, blocks = self._rules, self._blocks_in[project]
+        longest = max(rules.max_turn, rules.commit_lead if rules.count_commits else 0)
+        first, last = start - longest - rules.idle_gap, end + rules.idle_gap
+        since = bisect_left(blocks, first, key=attrgetter("end"))
+        for block in blocks[since : bisect_right(blocks, last, key=_start)]:
+            touches = block.touches
+            for touch in touches[
+                bisect_left(touches, first, key=_start) : bisect_right(touches, last, key=_start)
+            ]:
+                yield touch, block
+
+    def _of_touch(self, touch: Touch, block: Block, day: "_Day") -> str:
+        if touch.kind == "commit":
+            return self._of_commit(self._commits[touch.key], day)
+        if own := self._own(touch.key, touch.branch, touch.project):
+            return own
+        commits = self._commits_in[touch.project]
+        index = bisect_left(commits, touch.start * SECOND, key=_at)
+        is_in_block = index < len(commits) and commits[index].at // SECOND <= min(block.end, day.end + _NEAR)
+        return self._named_by(commits[index]) if is_in_block else ""
+
+    def _own(self, key: Key, branch: str, project: Project) -> str:
+        """A title tells of where its session started, so it names no ticket for another client."""
+        if (ticket := self._keys.in_branch(branch)) or not (placed := self._sessions.get(key)):
+            return ticket
+        start = placed.project
+        is_anothers = start != project and (start.excluded or start.client not in ("", project.client))
+        return "" if is_anothers else self._keys.in_text(placed.session.title)
+
+    def _named_by(self, commit: Commit) -> str:
+        return self._keys.in_branch(commit.branch) or self._keys.in_text(commit.subject)
+
+    def _of_commit(self, commit: Commit, day: "_Day") -> str:
+        """One that names none goes with what it squashes, or with the prompt before it on its branch."""
+        if named := self._named_by(commit):
+            return named
+        if (subject := branch_names.unsquashed(commit.subject)) != commit.subject:
+            return self._of_squash(commit, subject, day)
+        before = next(day.prompts_before(commit.at // SECOND, commit.branch), None)
+        return self._own(before.key, before.branch, before.project) if before else ""
+
+    def _of_squash(self, commit: Commit, subject: str, day: "_Day") -> str:
+        """Its twin's; else that of the latest branch whose words it repeats; else that of the latest prompt."""
+        for twin in reversed(self._by_subject[commit.repository, subject]):
+            if day.start * SECOND - NEAR <= twin.at <= commit.at and (named := self._named_by(twin)):
+                return named
+        tickets = []
+        for touch in day.prompts_before(commit.at // SECOND, branch=""):
+            tickets.append(self._own(touch.key, touch.branch, touch.project))
+            words = branch_names.words(touch.branch, tickets[-1])
+            if words and all(word.casefold() in subject.casefold() for word in words):
+                return tickets[-1]
+        return tickets[0] if tickets else ""
+
+    def _of_entry(self, entry: ManualEntry) -> str:
+        return self._keys.typed(entry.ticket) or self._keys.in_text(entry.note)
+
+
+class _Day:
+    """One project's touches in and around a day, with their tickets."""
+
+    def __init__(self, start: Seconds, end: Seconds) -> None:
+        self.start, self.end = start, end
+        self.touches: list[Touch] = []
+        self.by_key: dict[Key, list[Touch]] = defaultdict(list)
+        self._prompts: list[Touch] = []
+        self._prompts_by_branch: dict[str, list[Touch]] = defaultdict(list)
+
+    def add(self, touch: Touch) -> None:
+        self.touches.append(touch)
+        self.by_key[touch.key].append(touch)
+        if touch.kind in ("prompt", "action"):
+            self._prompts.append(touch)
+            self._prompts_by_branch[touch.branch].append(touch)
+
+    def prompts_before(self, at: Seconds, branch: str) -> Iterator[Touch]:
+        """Those of the last hour on that branch, latest first. An unknown branch may be any."""
+        by_branch = self._prompts_by_branch
+        prompts = (by_branch[branch] or by_branch[""]) if branch else self._prompts
+        first, last = bisect_left(prompts, at - _NEAR, key=_start), bisect_right(prompts, at, key=_start)
+        return (prompts[index] for index in reversed(range(first, last)))
+
+
+def _noteless(timeline: Timeline) -> dict[Project, Stretches]:
+    stretches: dict[Project, list[tuple[Seconds, Seconds]]] = defaultdict(list)
+    for entry, project in timeline.entries:
+        if project and not entry.note:
+            stretches[project].append((entry.start // SECOND, entry.end // SECOND))
+    return {project: Stretches(own) for project, own in stretches.items()}

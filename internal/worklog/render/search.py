@@ -1,0 +1,68 @@
+"""What `search` found, as a table or as JSON."""
+
+from worklog.notices import warnings
+from worklog.render import outline, words
+from worklog.render.json import SCHEMA, document, notice_json, range_json
+from worklog.render.terminal import Terminal, cells, fit, pad, table, wrap
+from worklog.results.search import Hit, Search
+
+_LEAD = 12  # the characters before a match that are kept where the text's start must go
+_WIDEST_NAME = 24
+
+
+def search_text(search: Search, terminal: Terminal) -> str:
+    searched = f"Searched {words.range_name(search.range)}."
+    if search.hits:
+        lines = [*_table(search.hits, terminal), ""]
+        lines += wrap(f"{words.count(search.days, 'day')} with a match. {searched}", terminal.width)
+    else:
+        wider = "Try an earlier --since" + ("." if search.include_prompts else ", or --prompts.")
+        lines = wrap(f"No match, so 0 days. {searched} {wider}", terminal.width)
+    if caution := outline.caution(warnings(search.notices), "search"):
+        lines.append(terminal.alert(caution))
+    return "\n".join(lines) + "\n"
+
+
+def _table(hits: list[Hit], terminal: Terminal) -> list[str]:
+    rows = [
+        (str(hit.day), fit(hit.project.full_label, _WIDEST_NAME), words.short_id(hit.session)) for hit in hits
+    ]
+    starts = table([("Date", "Project", "ID"), *rows], terminal.width)
+    used = max(map(cells, starts)) + 2
+    matches = ["Match", *(_excerpt(hit, max(2 * _LEAD, terminal.width - used)) for hit in hits)]
+    top, *lines = (pad(start, used) + match for start, match in zip(starts, matches, strict=True))
+    return [terminal.bold(top), *lines]
+
+
+def _excerpt(hit: Hit, room: int) -> str:
+    (start, end), label = hit.place, f"{hit.field}: "
+    if cells(label + hit.text) <= room or cells(label + hit.text[:end]) < room:
+        return fit(label + hit.text, room)
+    lead = max(0, min(_LEAD, room - cells(label + hit.text[start:end]) - 2))
+    return fit(label + ("…" + hit.text[start - lead :] if start > lead else hit.text), room)
+
+
+def search_json(search: Search) -> str:
+    return document(
+        {
+            "schema": SCHEMA,
+            "range": range_json(search.range),
+            "days": search.days,
+            "matches": list(map(_hit, search.hits)),
+            "warnings": list(map(notice_json, search.notices)),
+        }
+    )
+
+
+def _hit(hit: Hit) -> dict[str, object]:
+    return {
+        "date": hit.day,
+        "project": hit.project.name,
+        "path": hit.project.path,
+        "client": hit.project.client or None,
+        "field": hit.field,
+        "text": hit.text,
+        "id": hit.session or None,
+        "source": hit.source,
+        "ref": hit.ref,
+    }

@@ -1,0 +1,36 @@
+"""What `search` found."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from worklog.notices import Notice
+from worklog.ranges import Range
+from worklog.results.report import Project
+
+Field = Literal["title", "ticket", "branch", "commit", "file", "note", "prompt"]
+
+
+class Hit(Struct, frozen=True, kw_only=True):
+    """A session's day, a commit or a manual entry, with the first of its fields that matched."""
+
+    day: date
+    project: Project
+    field: Field
+    text: str
+    place: tuple[int, int]  # of the match in it
+    session: str  # the id that `show` takes; for a commit, that of the session around it, if any
+    source: str
+    ref: str
+
+
+class Search(Struct, frozen=True, kw_only=True):
+    range: Range
+    hits: list[Hit]
+    include_prompts: bool
+    notices: list[Notice]
+
+    @property
+    def days(self) -> int:
+        return len({hit.day for hit in self.hits})
