@@ -12,7 +12,7 @@ COMMANDS = {
     "standup": ("reports", "Your last working day and today, as bullets to paste."),
     "timesheet": ("timesheet", "Billable rows, as a table or as a file to import."),
     "digest": ("digest", "The report for cron: the days since the last digest."),
-    "search": ("reports", "The days on which you worked on something."),
+    "search": ("reports", "When you worked on something; by default in the last 90 days."),
     "sessions": ("sessions", "The most recently active sessions."),
     "show": ("sessions", "One session's conversation."),
     "watch": ("sessions", "Follow one session as it is written, until Ctrl-C."),

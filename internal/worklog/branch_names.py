@@ -4,18 +4,20 @@ import re
 
 from worklog import catalog
 
-TRUNKS = ("main", "master", "trunk", "develop", "development", "dev", "next", "staging", "production", "HEAD")
+_TRUNKS = "main|master|trunk|develop|development|dev|next|staging|stable|qa|prod|production|HEAD"
+_SORTING = r"wip|te?mp|tests?|scratch|work|patch|(?:bug|hot)?fix(?:es)?|feat(?:ure)?|chore|release|misc"
+_SAYS_NOTHING = re.compile(rf"(?i)(?:{_TRUNKS}|{_SORTING}|v)?[\W\d_]*x?")
 
 _PREFIXES = "|".join(
     re.escape(agent.branch_prefix) for agent in catalog.AGENTS.values() if agent.branch_prefix
 )
-# Agents put their name and an id into the branches that they make.
-_AGENTS_MARKS = re.compile(
-    rf"^(?:{_PREFIXES}|worktree-(?:agent-\w+$)?)|-(?=[a-zA-Z]*\d)\w{{12,}}$|-(?=\d*[a-f]+\d)[0-9a-f]{{6,}}$"
-)
-_SAYS_NOTHING = re.compile(
-    r"(?i)(?:wip|te?mp|tests?|scratch|work|patch|fix(?:es)?|feature|misc|stable|v)?[\W\d_]*x?"
-)
+_AGENTS_PREFIX = re.compile(rf"^(?:{_PREFIXES}|worktree-(?:agent-\w+$)?)")
+# Agents end their branches in an id. Unlike a word such as ed25519, it goes from digits back to letters.
+_ID = re.compile(r"-(?=[^\W_]*\d[A-Za-z])(?:[0-9a-f]{4,}|(?=.+[A-Z])[^\W_]{5,})$")
+
+
+def is_trunk(branch: str) -> bool:
+    return bool(re.fullmatch(_TRUNKS, branch))
 
 
 def unsquashed(subject: str) -> str:
@@ -25,13 +27,14 @@ def unsquashed(subject: str) -> str:
 
 def telling(branch: str) -> str:
     """The name without an agent's marks; "" if it says nothing."""
-    name = _AGENTS_MARKS.sub("", branch)
-    return "" if name in TRUNKS or _SAYS_NOTHING.fullmatch(name) else name
+    name = _ID.sub("", _AGENTS_PREFIX.sub("", branch))
+    return "" if _SAYS_NOTHING.fullmatch(name) else name
 
 
 def words(branch: str, ticket: str) -> list[str]:
-    """Without its ticket, and without the folders that only sort it, such as `feature/`."""
-    name = telling(branch)
+    """Without its ticket, and without the folders that only sort it, such as `feature/` or a user's name."""
+    folders = telling(branch).split("/")
+    name = " ".join(folder for folder in folders[1:] or folders if not re.fullmatch(_SORTING, folder))
     if ticket:
-        name = re.sub(rf"(?i)^(?:.*/)?{re.escape(ticket)}|{re.escape(ticket)}", "", name)
-    return [word for word in re.split(r"[-_]+", telling(name.rpartition("/")[2].strip("-_"))) if word]
+        name = re.sub(re.escape(ticket), "", name, flags=re.IGNORECASE)
+    return [] if _SAYS_NOTHING.fullmatch(name.strip("-_ ")) else re.findall(r"[^-_ ]+", name)

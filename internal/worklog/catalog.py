@@ -4,7 +4,7 @@ It imports no source. Each default is the one that is safe for a source that nob
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from worklog.errors import UsageError, nearest
 
@@ -16,7 +16,7 @@ class AgentFacts(NamedTuple):
     home: str  # under the user's home
     any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
     records_tasks: bool = False  # it writes down where each turn starts and ends
-    records_branches: bool = False  # on each line, and not once for the session
+    records_branch: Literal["on each line", "at the start", ""] = ""  # "" if at some other time, or never
     folders_name_projects: bool = True  # so a notice must not name them in filtered output
     branch_prefix: str = ""  # of the branches that it makes
     worktrees: str = ""  # the folder inside a repository where it makes them
@@ -43,6 +43,7 @@ AGENTS = _by_name(
         home=".codex",
         any_line_counts=True,
         records_tasks=True,
+        records_branch="at the start",
         folders_name_projects=False,
         branch_prefix="codex/",
         no_title=r"\s*(?:<heartbeat>|<codex_delegation>|# Files mentioned by the user:)",
@@ -52,7 +53,7 @@ AGENTS = _by_name(
         load="claude_code.agent:ClaudeCode",
         variable="CLAUDE_CONFIG_DIR",
         home=".claude",
-        records_branches=True,
+        records_branch="on each line",
         branch_prefix="claude/",
         worktrees=".claude/worktrees",
     ),

@@ -22,5 +22,7 @@ def composed(text: str) -> str:
 def _pattern(sought: str) -> re.Pattern[str]:
     text = composed(sought.strip())
     is_ticket = re.fullmatch(r"\w+-\d+|#\d+", text)  # ACME-1 is not ACME-12
-    words = _BETWEEN_WORDS.join(map(re.escape, text.split()))
-    return re.compile(words + (r"(?!\d)" if is_ticket else ""), re.IGNORECASE)
+    words = [word for word in re.split(_BETWEEN_WORDS, text) if word] or [text]
+    return re.compile(
+        _BETWEEN_WORDS.join(map(re.escape, words)) + (r"(?!\d)" if is_ticket else ""), re.IGNORECASE
+    )

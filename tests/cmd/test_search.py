@@ -35,6 +35,7 @@ MATCHES = {
     "READINESS": (D, "app", "title", "Readiness probe", "one-00000001"),
     "acme-12": (D, "app", "ticket", "ACME-12", "one-00000001"),
     "retry limit": (D, "app", "branch", "ACME-12-retry-limit", "one-00000001"),
+    "readiness_probe": (D, "app", "title", "Readiness probe", "one-00000001"),
     "backoff": (D, "app", "commit", "Cap the backoff", "one-00000001"),
     "café menu": (D, "app", "file", "src/café_menu.py", "one-00000001"),
     "roadmap": (day(-1), "Planning", "note", "Roadmap call", None),
@@ -96,6 +97,12 @@ def test_a_late_match_is_in_sight():
 )
 def test_ranges_and_filters(history, flags, days):
     assert cli_json("search", "probe", *flags.split(), now=NOW)["days"] == days
+
+
+def test_a_ticket_has_only_its_own_prompts():
+    turns = [claude_turn(f"1{n}:00", text=f"Needle {n}", gitBranch=f"OPS-{n}") for n in (1, 2)]
+    transcript([*turns[0], *turns[1]])
+    assert [text for _, _, _, text, _ in found("needle", "--prompts", "--ticket", "OPS-2")] == ["Needle 2"]
 
 
 def test_an_excluded_project_is_not_searched():

@@ -26,6 +26,11 @@ def test_its_days(today, worked, shown):
     )
 
 
+def test_it_can_end_within_a_day():
+    rollout(turn("09:00"), title="Work")
+    assert [each["date"] for each in cli_json("standup", "--until", f"{day(1)}T12:00")["days"]] == [D, day(1)]
+
+
 def test_the_last_minutes_of_a_night_are_no_days_work():
     rollout(turn("-1 23:58"), title="Late")
     assert [each["date"] for each in cli_json("standup", now="1 10:00")["days"]] == [day(-1), day(1)]

@@ -71,6 +71,7 @@ def lose(app, *texts):
 HOLES = {
     "all has expired": ([""], {"ACME-7": 21}),
     "the older entries have": (["Start", "to acme-1-retry"], {"ACME-7": 6, "ACME-2": 7, None: 8}),
+    "nothing has": ([], BY_THE_REFLOG),
     "one in the middle has": (["to feature"], {"ACME-7": 13, None: 8}),
     "the last has": (["to main"], {"ACME-1": 6, "ACME-7": 15}),
     "a whole visit has": (["moving"], {"ACME-7": 21}),
@@ -84,6 +85,51 @@ def test_where_the_reflog_does_not_tell_the_recorded_branch_does(app, lost, expe
     assert minutes() == expected
 
 
+def test_a_visit_that_git_has_expired(app):
+    git(app, "checkout", "-q", "-b", "ACME-7", at="12:10")
+    commit(app, "12:20", "Never merged")
+    git(app, "checkout", "-q", "acme-1-retry", at="12:30")
+    git(app, "checkout", "-q", "-B", "ACME-6", at="12:40")
+    git(app, "checkout", "-q", "ACME-7", at="12:50")
+    rollout(turn("13:00"), cwd=app, git={"branch": "ACME-7"})
+    git(app, "checkout", "-q", "ACME-6", at="14:00")
+    git(app, "branch", "-q", "-D", "ACME-7")
+    git(app, "-c", "gc.reflogExpire=never", "-c", "gc.reflogExpireUnreachable=now", "gc", "-q")
+    assert "ACME-6 to ACME-7" not in git(app, "reflog") and minutes() == {"ACME-7": 5}
+
+
+def test_a_worktrees_lines_may_have_the_main_trees_branch(app, home):
+    git(app, "worktree", "add", "-q", "-b", "ACME-5", home / "tree", at="08:30")
+    transcript(claude_turn("09:00", cwd=home / "tree", gitBranch="acme-1-retry"))
+    assert minutes() == {"ACME-5": 5}
+
+
+def test_a_rebase_can_switch_branches(app):
+    commit(app, "12:10", "Move on")
+    git(app, "rebase", "-q", "main", "acme-1-retry", at="12:30")
+    rollout(turn("13:00"), cwd=app)
+    assert minutes() == {None: 5, "ACME-1": 5}
+
+
+def test_a_rebase_that_has_stopped_is_still_on_its_branch(app):
+    git(app, "checkout", "-q", "acme-1-retry", at="12:30")
+    commit(app, "1 09:00", "Add")
+    git(app, "-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "-q", "-i", "main", at="1 10:00")
+    rollout(turn("13:00"), cwd=app)
+    assert minutes() == {"ACME-1": 5}
+
+
+def test_a_commit_keeps_its_branch_in_another_clone(app, home):
+    configure(PREFIXES + '[time]\ncount_commits = true\n[sources.git]\nroots = ["~"]')
+    git(app, "checkout", "-q", "acme-1-retry", at="12:30")
+    commit(app, "13:00", "Add")
+    git(home, "clone", "-q", app, "clone", at="15:00")
+    git(home / "clone", "config", "user.email", "dev@example.com")
+    git(home / "clone", "checkout", "-q", "main", at="15:30")
+    rollout(turn("16:00"), cwd=home / "clone")
+    assert minutes() == {"ACME-1": 35, None: 5}
+
+
 def test_a_renamed_branch_and_a_detached_head(app):
     git(app, "checkout", "-q", "-b", "idea", at="14:00")
     git(app, "branch", "-m", "ACME-3-idea", at="15:00")
@@ -92,18 +138,18 @@ def test_a_renamed_branch_and_a_detached_head(app):
     assert minutes() == {None: 14, "ACME-3": 7}
 
 
-@pytest.mark.parametrize("place", ["tree", "app/.worktrees/tree"])
+@pytest.mark.parametrize("place", ["tree", "app/.worktrees/tree", "app/wt/b"])
 @pytest.mark.parametrize(
     ("fate", "ticket"), [("kept", "ACME-5"), ("deleted", "ACME-5"), ("removed", "ACME-7")]
 )
 def test_a_worktree_has_its_own_reflog(app, home, place, fate, ticket):
     git(app, "worktree", "add", "-q", "-b", "ACME-5", home / place, at="08:30")
-    three_turns(home / place, "ACME-7")
+    rollout(turn("09:00", "09:15"), cwd=home / place, git={"branch": "ACME-7" if fate == "removed" else None})
     if fate == "deleted":
         shutil.rmtree(home / place)
     elif fate == "removed":
         git(app, "worktree", "remove", home / place)
-    assert minutes() == {ticket: 21}
+    assert minutes() == {ticket: 20}
 
 
 def test_a_commit_keeps_the_branch_that_it_was_made_on(home):

@@ -4,7 +4,7 @@ from support.history import D, configure, manual, rollout, turn
 from support.run import ON_D, cli, cli_json, commit, git, repository
 from worklog import branch_names
 from worklog.results.descriptions import description
-from worklog.results.housekeeping import is_housekeeping
+from worklog.results.housekeeping import is_chore, is_unfinished
 
 HOUSEKEEPING = """
     wip | WIP: cart | [WIP] cart | tmp | ... | Checkpoint: 1a2b3c4d5e6f | typo | Fix typo in README | fix some typos.
@@ -13,12 +13,17 @@ HOUSEKEEPING = """
     Address Copilot review comments | Apply suggestions from code review | review fixes | address comments
     Bump version | bump version to 1.2.3 | Bump zod from 3.1 to 4.0 | Bump actions/checkout from 3 to 4 | v2.4.0
     Release 2.4 | Update lockfile | update package-lock.json | Merge branch 'main' into cart
+    more wip | Fix README typo | Run prettier on all files | Fix ruff lint errors | Address PR #123 review comments
+    Address CodeRabbit feedback | Prepare release 1.2.3 | update deps | Resolve merge conflicts | Bump zod to 4.1.2
 """
 WORK = """
     Add a lint rule for imports | Lint on commit | Wipe the cache | Typography for invoices | Typo-tolerant search
     Format dates in the user's locale | Format on save | Fix formatting of amounts | Review page for orders
     Add review comments to orders | Bump allocator for the parser | Fix lint and add retries | Version the API
     Release notes for 2.4 | Fix login | Clean up expired sessions | Address lookup | Merge duplicate customers | 修正
+    Fix typo in README and add OAuth login | Address PR comments: add rate limits | Fix product review comments
+    Fix typo in IBAN regex that rejected German accounts | Bump VAT rate to 8.1% | Bump upload limit from 10 to 50
+    Merge master data from SAP | Update account-lockout | Address findings from the penetration test
 """
 
 
@@ -28,19 +33,26 @@ def listed(table):
 
 @pytest.mark.parametrize("text", listed(HOUSEKEEPING) + listed(WORK))
 def test_housekeeping(text):
-    assert is_housekeeping(text) == (text in listed(HOUSEKEEPING))
+    assert (is_unfinished(text) or is_chore(text)) == (text in listed(HOUSEKEEPING))
 
 
 @pytest.mark.parametrize(
     ("branch", "ticket", "words"),
     [
-        *((name, "", "") for name in ("main", "next", "dev", "HEAD", "wip", "patch-1", "release/2.4", "1.x")),
+        *(
+            (name, "", "")
+            for name in ("main", "next", "dev", "HEAD", "wip", "patch-1", "release/2.4", "1.x", "DEV", "qa")
+        ),
         ("worktree-agent-a1b2c3", "", ""),
         ("feature/retry-limit", "", "retry limit"),
         ("codex/csv_export", "", "csv export"),
         ("claude/fix-login-011CUabcDEF123456", "", "fix login"),
         ("fix-login-3f2a1b", "", "fix login"),
+        ("claude/fix-login-Xy7Kq", "", "fix login"),
         ("oauth2-facade", "", "oauth2 facade"),
+        ("upgrade-to-ed25519", "", "upgrade to ed25519"),
+        ("fix-base64encoding", "", "fix base64encoding"),
+        ("jd/feature/payments/v2", "", "payments v2"),
         ("feature/acme-12-retry", "ACME-12", "retry"),
         ("ACME-12/retry", "ACME-12", "retry"),
         ("retry-limit/ACME-12", "ACME-12", ""),
@@ -82,6 +94,12 @@ SUBJECTS = {
     ),
     "other colons stay": (["shop: add cart", "revert: add tax"], ["shop: add cart", "revert: add tax"]),
     "after a ticket too": (["[OPS-1] fix: add cart", "OPS-1: lint"], ["[OPS-1] Add cart"]),
+    "after an emoji, or as a branch's folder": (
+        ["✨ feat: add cart", "Fix/login timeout (#3)"],
+        ["Add cart", "Login timeout"],
+    ),
+    "a feature is no chore": (["feat(editor): formatting", "style: formatting [skip ci]"], ["Formatting"]),
+    "files say more than wip": (["wip"], ["Work on cart.ts"]),
     "a squashed twin goes": (["feat: add cart", "Add cart (#12)"], ["Add cart"]),
     "housekeeping goes": (["wip", "Add cart", "chore: lint"], ["Add cart"]),
     "unless nothing else is left": (["fix: typo", "Bump version"], ["Typo", "Bump version"]),
@@ -121,6 +139,18 @@ def test_a_telling_branch_stays_beside_commits(home, subject, items):
     for time, each in (("09:01", subject), ("09:02", "Tidy up")):
         commit(app, time, each)
     assert rows()[0]["items"] == items
+
+
+def test_a_branch_says_more_than_a_chore_in_a_title():
+    rollout(turn("09:00"), title="Address review feedback", git={"branch": "feature/gift-cards"})
+    assert rows()[0]["items"] == ["Gift cards"]
+
+
+def test_no_secret_comes_back_in_a_branchs_words_or_a_tickets_upper_case():
+    configure("[tickets]\nprefixes = ['OSPREY']\n[redact]\npatterns = ['project falcon', 'osprey-\\d+']")
+    rollout(turn("09:00"), git={"branch": "osprey-12-project-falcon"})
+    shown = cli("standup", *ON_D).stdout + cli("timesheet", *ON_D, "--by", "ticket").stdout
+    assert "[masked]" in shown and "falcon" not in shown and "OSPREY" not in shown
 
 
 def test_commits_by_hand_have_their_branchs_words(home):

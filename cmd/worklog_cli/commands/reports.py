@@ -50,7 +50,7 @@ def standup(
     from worklog_cli.streams import emit
 
     run = Run(context, common.config, when.tz, prompts)
-    days = run.range(when if when.has_start else when._replace(since=when.until))
+    days = run.range(when) if when.has_start else run.days_up_to(when, 0)
     with run.job(filters) as job:
         result = standup(days, job, look_back=not when.has_start, everything=everything)
     emit(rendered(result, format), common.output)

@@ -6,7 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from worklog import catalog, paths
-from worklog.branch_names import TRUNKS
+from worklog.branch_names import is_trunk
 from worklog.files import real_path
 from worklog.gather.repositories import Repositories
 from worklog.model import Command, Session, label_at
@@ -20,23 +20,45 @@ class Branches:
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
         self._worktrees, self._reflog = cache(checkouts.worktrees), cache(Reflog)
-        self._reflog_of = cache(self._find_reflog)
+        self._reflog_of, self._main_tree = cache(self._find_reflog), cache(checkouts.holding_recorded)
+        self._may_have_expired = cache(checkouts.may_have_been_collected)
 
     def note_in(self, session: Session) -> None:
-        on_each_line = catalog.facts(session.source).records_branches
+        when_recorded = catalog.facts(session.source).records_branch
         for prompt in session.prompts + session.actions:
-            recorded = label_at(session.branches, prompt.at)
-            if on_each_line and recorded not in ("", "HEAD"):
+            directory = label_at(session.directories, prompt.at) or session.cwd
+            if not (reflog := self._reflog_of(directory)):
                 continue
-            if reflog := self._reflog_of(label_at(session.directories, prompt.at) or session.cwd):
-                since, branch = reflog.branch_at(prompt.at)
-                # A visit to a branch that was deleted since can have expired at both ends.
-                missed_a_visit = branch in TRUNKS and since < session.created and not on_each_line
-                prompt.branch = (recorded if missed_a_visit else "") or branch
+            recorded, logged = label_at(session.branches, prompt.at), reflog.branch_at(prompt.at)
+            if when_recorded == "on each line" and recorded not in ("", "HEAD"):
+                if logged != recorded and self._is_another_trees(recorded, prompt.at, session, directory):
+                    prompt.branch = logged
+            elif when_recorded == "at the start" and self._has_missed(
+                recorded, prompt.at, session, directory
+            ):
+                prompt.branch = recorded
+            else:
+                prompt.branch = logged
+
+    def _has_missed(self, recorded: str, at: int, session: Session, directory: str) -> bool:
+        """Whether the reflog, which has no switch since the session's start, lacks the branch recorded then.
+
+        A visit to a deleted branch can expire at both ends, and a folder that is gone may have been a worktree.
+        """
+        reflog, root = self._reflog_of(directory), self._main_tree(directory)
+        if not (reflog and recorded) or reflog.switches_by(at) != reflog.switches_by(session.created):
+            return False
+        is_weak = not reflog.switches_by(at) or is_trunk(reflog.branch_at(at))
+        return is_weak or not root or self._may_have_expired(root)
+
+    def _is_another_trees(self, branch: str, at: int, session: Session, directory: str) -> bool:
+        """An agent may go on recording the branch of the tree that it started in, or of a worktree's main tree."""
+        others = map(self._reflog_of, (session.cwd, self._main_tree(directory) or ""))
+        return any(other and other.branch_at(at) == branch for other in others)
 
     def of_command(self, command: Command) -> Command:
         reflog = self._reflog_of(command.cwd)
-        return replace(command, branch=reflog.branch_at(command.at)[1]) if reflog else command
+        return replace(command, branch=reflog.branch_at(command.at)) if reflog else command
 
     def _find_reflog(self, directory: str) -> Reflog | None:
         directory = real_path(paths.portable(directory))

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections import Counter
 
+from msgspec.structs import replace
+
 from worklog import clock, paths
 from worklog.gather.merging import AsStored
 from worklog.gather.projects import Projects
@@ -32,7 +34,7 @@ def place_commits(
     for times in activity.values():
         times.sort()
     candidates: list[tuple[int, Commit, Project]] = []
-    for commit in commits:
+    for commit in _with_branches(commits):
         _, midnight, next_midnight = calendar.day_of(commit.at)
         times = activity.get(paths.identity(commit.repository), [])
         index = bisect_left(times, (commit.at,))
@@ -45,6 +47,12 @@ def place_commits(
             distance, nearest = min(near) if near else (clock.LATEST, None)
             candidates.append((distance, commit, _project(commit, nearest, distance, projects)))
     return _nearest_copies(candidates, as_stored)
+
+
+def _with_branches(commits: list[Commit]) -> list[Commit]:
+    """Only the clone in which a commit was made knows its branch."""
+    made_on = {commit.hash: commit.branch for commit in commits if commit.branch}
+    return [replace(commit, branch=commit.branch or made_on.get(commit.hash, "")) for commit in commits]
 
 
 def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Projects) -> Project:

@@ -36,6 +36,11 @@ class Gate:
         """Masked, with its white space folded."""
         return " ".join(self.line(text).split())
 
+    def ticket(self, key: str) -> str:
+        """It may have been written in lower case, and a pattern may know only that."""
+        lower = " ".join(key.lower().split())
+        return masked if (masked := self.phrase(lower)) != lower else self.phrase(key)
+
     def headline(self, text: str) -> str:
         # Masked first: a secret cut in half would not be recognised.
         line = " ".join(self.text(text).strip().partition("\n")[0].split())

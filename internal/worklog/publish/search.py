@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import cache
 from itertools import chain
 
 from worklog import paths, ranges, sought
+from worklog.clock import SECOND, Seconds
 from worklog.compute import days as raw
 from worklog.compute.event_types import CommitEvent, SessionDay
-from worklog.model import Key, Project
+from worklog.model import Key, Project, Prompt
 from worklog.publish.gate import Gate
 from worklog.publish.shown import Shown
 from worklog.results import events
@@ -36,11 +38,22 @@ class _Searcher:
         # Those that match before they are masked.
         self._prompts: dict[tuple[Key, date, Project], list[str]] = {}
         calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+        self._starts_on_tickets = cache(self._find_starts)
         for placed in timeline.sessions if timeline.include_prompts else ():
             for prompt in placed.session.prompts + placed.session.actions:
                 if start <= prompt.at < end and sought.find(text, prompt.text):
                     place = placed.session.key, calendar.date_of(prompt.at), placed.stay_at(prompt.at).project
-                    self._prompts.setdefault(place, []).append(prompt.text)
+                    if self._is_on_the_tickets(prompt, *place):
+                        self._prompts.setdefault(place, []).append(prompt.text)
+
+    def _is_on_the_tickets(self, prompt: Prompt, key: Key, day: date, project: Project) -> bool:
+        return not self._gate.filter.tickets or (key, prompt.at // SECOND) in self._starts_on_tickets(
+            day, project
+        )
+
+    def _find_starts(self, day: date, project: Project) -> set[tuple[Key, Seconds]]:
+        blocks = self.shown.tickets.blocks(day, project, self._gate.filter.shows_ticket)
+        return {(touch.key, touch.start) for block in blocks for touch in block.touches}
 
     def hits(self, day: date, own: raw.ProjectDay) -> list[Hit]:
         """Each text once for each session, or all of a branch's commits would repeat its name."""

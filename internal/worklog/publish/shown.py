@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from worklog import model, paths
+from worklog import branch_names, model, paths
 from worklog.clock import Seconds
 from worklog.compute import days as raw
 from worklog.compute.event_types import AnyEvent
 from worklog.compute.hours import Span as RawSpan
 from worklog.compute.hours import hours_of, uncut
+from worklog.compute.tickets import Strand as RawStrand
 from worklog.compute.tickets import Tickets
 from worklog.publish import events
 from worklog.publish.gate import Gate
@@ -26,7 +27,7 @@ class Shown:
 
     def __init__(self, timeline: Timeline, gate: Gate) -> None:
         self._gate, self._include_prompts = gate, timeline.include_prompts
-        self._namesakes, self.ticket = timeline.namesakes, cache(gate.phrase)
+        self._namesakes, self.ticket = timeline.namesakes, cache(gate.ticket)
         self.hours = hours_of(timeline)
         self.tickets = Tickets(timeline, self.hours)
         spans = (
@@ -80,13 +81,17 @@ class Shown:
     def _published(self, work: raw.Work) -> Work:
         helpers = [helper for helper in map(self.event, work.helpers) if isinstance(helper, SessionEvent)]
         strands = [
-            Strand(
-                self.ticket(strand.ticket), self._gate.line(strand.branch), strand.seconds, strand.is_replaced
-            )
+            self._strand(strand)
             for strand in self.tickets.strands(work.event)
             if self._gate.filter.shows_ticket(strand.ticket)
         ]
         return Work(self.event(work.event), helpers, strands)
+
+    def _strand(self, strand: RawStrand) -> Strand:
+        ticket, branch = self.ticket(strand.ticket), self._gate.line(strand.branch)
+        # Masked again, as a pattern may know the words only with spaces between them.
+        words = self._gate.phrase(" ".join(branch_names.words(branch, ticket)))
+        return Strand(ticket, branch, words, strand.seconds, strand.is_replaced)
 
     def seconds_by_ticket(self, own: raw.ProjectDay) -> list[tuple[str, Seconds]]:
         seconds: Counter[str] = Counter()

@@ -103,10 +103,17 @@ def worktrees(root: str) -> dict[str, str]:
     }
 
 
+def may_have_been_collected(root: str) -> bool:
+    """`git gc`, which expires reflogs, also packs the refs."""
+    return os.path.lexists(paths.native(git_dir(root) + "/packed-refs"))
+
+
 def head_branch(own: str) -> str:
-    """Of the working tree whose own files are in that folder; "" if its HEAD is detached."""
-    head = _read(own + "/HEAD")
-    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+    """Of the working tree whose own files are in that folder; "" if its HEAD is detached, but not by a rebase."""
+    for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
+        if (ref := _read(f"{own}/{file}").removeprefix("ref: ")).startswith("refs/heads/"):
+            return ref.removeprefix("refs/heads/")
+    return ""
 
 
 def linked_top(directory: str) -> str | None:

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from worklog import clock, paths
-from worklog.model import Labels
+from worklog.model import Labels, label_at
 from worklog.reading import checkouts
 from worklog.reading.lines import open_regular
 
@@ -15,7 +15,10 @@ _ENTRY = re.compile(r"^\w+ (\w+) [^\t\n]*> (\d{1,11}) [+-]\d+(?:\t(.*))?$", re.M
 _SWITCH = re.compile(
     r"checkout: moving from (\S+) to (\S+)|Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)"
 )
-_MADE_HERE = re.compile(r"commit|cherry-pick|revert|rebase \((?:pick|reword|squash|fixup|continue)")
+_MADE_HERE = re.compile(
+    r"commit|cherry-pick|revert|(?:rebase|pull).*? \((?:pick|reword|squash|fixup|continue)\): "
+)
+_REBASED = re.compile(r"(?:rebase|pull).*? \(finish\): returning to refs/heads/(\S+)")
 _HASH = re.compile(r"[0-9a-f]{40,}")
 
 
@@ -41,6 +44,10 @@ class Reflog:
                 left, target = filter(None, switch.groups())
                 self._close(since, arrived_at, left)
                 arrived_at, since = target, at
+            elif (rebased := _REBASED.fullmatch(message)) and arrived_at not in (None, rebased[1]):
+                # `git rebase BASE BRANCH` switches without saying from where.
+                self._close(since, arrived_at, left="")
+                arrived_at, since = rebased[1], at
             elif _MADE_HERE.match(message):
                 made.append((at, hash, message.partition(": ")[2], len(self._branches)))
         if since is not None:
@@ -55,10 +62,11 @@ class Reflog:
         is_certain = arrived_at in (None, left) and not _HASH.fullmatch(left)
         self._branches.append((since, left if is_certain else ""))
 
-    def branch_at(self, at: int) -> tuple[int, str]:
-        """With the time since which it was checked out."""
-        index = bisect_right(self._branches, at, key=lambda label: label[0])
-        return self._branches[index - 1] if index else (0, "")
+    def branch_at(self, at: int) -> str:
+        return label_at(self._branches, at)
+
+    def switches_by(self, at: int) -> int:
+        return max(0, bisect_right(self._branches, at, key=lambda label: label[0]) - 1)
 
 
 def _end_of(path: str) -> str:

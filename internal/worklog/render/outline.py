@@ -124,7 +124,7 @@ def _branch(event: SessionEvent, work: Work) -> str:
     """The one that it spent most time on, as far as it says anything that its ticket does not."""
     longest = max(work.strands, key=lambda strand: strand.seconds, default=None)
     if longest and longest.ticket:
-        return "-".join(branch_names.words(longest.branch, longest.ticket))
+        return longest.branch_words.replace(" ", "-")
     return branch_names.telling(longest.branch if longest else event.branch)
 
 

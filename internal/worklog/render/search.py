@@ -7,7 +7,6 @@ from worklog.render.terminal import Terminal, cells, fit, pad, table, wrap
 from worklog.results.search import Hit, Search
 
 _LEAD = 12  # the characters before a match that are kept where the text's start must go
-_WIDEST_NAME = 24
 
 
 def search_text(search: Search, terminal: Terminal) -> str:
@@ -24,12 +23,14 @@ def search_text(search: Search, terminal: Terminal) -> str:
 
 
 def _table(hits: list[Hit], terminal: Terminal) -> list[str]:
+    room_for_name = max(10, terminal.width - 56)
     rows = [
-        (str(hit.day), fit(hit.project.full_label, _WIDEST_NAME), words.short_id(hit.session)) for hit in hits
+        (str(hit.day), fit(hit.project.full_label, room_for_name), words.short_id(hit.session))
+        for hit in hits
     ]
     starts = table([("Date", "Project", "ID"), *rows], terminal.width)
     used = max(map(cells, starts)) + 2
-    matches = ["Match", *(_excerpt(hit, max(2 * _LEAD, terminal.width - used)) for hit in hits)]
+    matches = ["Match", *(_excerpt(hit, terminal.width - used) for hit in hits)]
     top, *lines = (pad(start, used) + match for start, match in zip(starts, matches, strict=True))
     return [terminal.bold(top), *lines]
 

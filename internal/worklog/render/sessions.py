@@ -45,9 +45,8 @@ def _title(card: Card) -> str:
     """Marks come first, where a long title cannot push them out."""
     is_unnamed = card.title == f"{card.source} session {card.id[:8]}"  # which would be a second id
     marks = (("↳", card.parent), ("(automation)", card.automation), ("(archived)", card.archived))
-    return " ".join(
-        [*(mark for mark, applies in marks if applies), "(unnamed)" if is_unnamed else card.title]
-    )
+    title = card.title if not is_unnamed else "" if card.automation else "(unnamed)"
+    return " ".join([*(mark for mark, applies in marks if applies), title])
 
 
 def _facts(card: Card) -> str:

@@ -6,23 +6,36 @@ docs/descriptions.md gives the rules.
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from worklog import branch_names, paths
 from worklog.results.events import CommitEvent, ManualEvent, SessionEvent
-from worklog.results.housekeeping import is_housekeeping
+from worklog.results.housekeeping import is_chore, is_unfinished
 from worklog.results.report import Project, Strand, Work
 from worklog.rules import Wording
 
 _FILES_NAMED = 3
+_JUDGED = 1000  # characters of a text; its start tells enough
 _TYPES = "feat|feature|fix|bugfix|hotfix|docs?|style|refactor|perf|tests?|build|ci|chore|deps|release"
-_CONVENTIONAL = re.compile(rf"(?i)^(\[?[A-Z][A-Z0-9]*-\d+\]?:? )?(?:{_TYPES})(?:\([^()]*\))?!?: *")
-_KEY_AT_AN_EDGE = re.compile(r"^\W?[A-Z][A-Z0-9]*-\d+\b|\b[A-Z][A-Z0-9]*-\d+\W?$")
+_TAG = r"(?:\[[^\]]*\]|[A-Z][A-Z0-9]*-\d+|#\d+):?"  # a ticket, or a mark such as [skip ci]
+_CONVENTIONAL = re.compile(rf"(?i)^({_TAG} )?(?:[^\w\s]+ ?)?({_TYPES})(?:\([^()]*\))?!?: *")
+_FOLDER = re.compile(rf"(?i)^()({_TYPES})/(?=\w+ )")  # a pull request that is titled by its branch
+_TAGS_AT_THE_EDGES = re.compile(rf"(?i)^(?!\[wip)(?:{_TAG} |[^\w\s]+ )|(?: \(?{_TAG}\)?)$")
+
+
+class _Worth(IntEnum):
+    """Only the phrases of the highest worth that there is are said."""
+
+    UNFINISHED = auto()
+    FILES_BESIDE_COMMITS = auto()
+    CHORE = auto()
+    WORK = auto()
 
 
 class _Phrase(NamedTuple):
     text: str
-    is_housekeeping: bool = False
+    worth: _Worth = _Worth.WORK
     is_branch: bool = False
 
 
@@ -37,17 +50,18 @@ def phrases(
     for work in sorted(others, key=lambda work: -sum(strand.seconds for strand in work.strands)):
         if isinstance(work.event, ManualEvent):
             said += [_Phrase(work.event.title)] if work.event.is_named else []
-        elif work.event.is_named:
-            said.append(_tidied(work.event.title, wording))
-        elif branches := list(_of_branches(work.strands, wording, ticket)):
-            said += branches
-        elif not commits and (files := file_names(work, project)):
-            said.append(_Phrase(f"Work on {files}"))
+            continue
+        own = [_tidied(work.event.title, wording)] if work.event.is_named else []
+        if not any(phrase.worth is _Worth.WORK for phrase in own):
+            own += _of_branches(work.strands, wording, ticket)
+        if all(phrase.worth is _Worth.UNFINISHED for phrase in own) and (files := file_names(work, project)):
+            own.append(_Phrase(f"Work on {files}", _Worth.FILES_BESIDE_COMMITS if commits else _Worth.WORK))
+        said += own
     if not any(isinstance(work.event, SessionEvent) for work in others):
         said += _of_branches([strand for work in commits for strand in work.strands], wording, ticket)
     said += (_tidied(work.event.title, wording) for work in commits)
-    worthwhile = [phrase for phrase in said if not phrase.is_housekeeping]
-    return _distinct(worthwhile, ticket or "") or _distinct(said, ticket or "")
+    best = max((phrase.worth for phrase in said), default=None)
+    return _distinct([phrase for phrase in said if phrase.worth is best], ticket or "")
 
 
 def general(project: Project, ticket: str | None = None) -> str:
@@ -100,17 +114,17 @@ def _standing(work: Work, ticket: str | None) -> Work | None:
 
 
 def _tidied(written: str, wording: Wording) -> _Phrase:
-    text = branch_names.unsquashed(written)
-    if prefix := _CONVENTIONAL.match(text):
+    text, is_feature = branch_names.unsquashed(written), False
+    if prefix := _CONVENTIONAL.match(text) or (text != written and _FOLDER.match(text)):
         text = (prefix[1] or "") + _capitalised(text[prefix.end() :])
+        is_feature = prefix[2].lower().startswith("feat")  # "feat(editor): formatting" is no chore
+    bare = _TAGS_AT_THE_EDGES.sub("", text[:_JUDGED])
+    if is_unfinished(bare):
+        return _Phrase(text, _Worth.UNFINISHED)
     is_ignored = any(
         re.search(pattern, each, re.IGNORECASE) for pattern in wording.ignore for each in (written, text)
     )
-    return _Phrase(text, is_ignored or is_housekeeping(_without_keys(text)))
-
-
-def _without_keys(text: str) -> str:
-    return _KEY_AT_AN_EDGE.sub("", text).strip(" :-–]")
+    return _Phrase(text, _Worth.CHORE if is_ignored or (is_chore(bare) and not is_feature) else _Worth.WORK)
 
 
 def _capitalised(text: str) -> str:
@@ -121,12 +135,9 @@ def _capitalised(text: str) -> str:
 
 def _of_branches(strands: list[Strand], wording: Wording, ticket: str | None) -> Iterator[_Phrase]:
     for strand in sorted(strands, key=lambda strand: -strand.seconds):
-        if words := branch_names.words(strand.branch, strand.ticket):
-            text = " ".join(words)
-            is_housekeeping = _tidied(text, wording).is_housekeeping
-            yield _Phrase(
-                _capitalised(text) if len(words) > 1 else f"Work on {text}", is_housekeeping, is_branch=True
-            )
+        if words := strand.branch_words:
+            text = _capitalised(words) if " " in words else f"Work on {words}"
+            yield _Phrase(text, _tidied(words, wording).worth, is_branch=True)
         elif strand.ticket and not ticket:
             yield _Phrase(f"Work on {strand.ticket}", is_branch=True)
 
@@ -140,7 +151,7 @@ def _distinct(said: list[_Phrase], ticket: str) -> list[str]:
         text = _fuller(phrase.text, written) if phrase.is_branch else phrase.text
         if ticket and (bare := own_key.sub("", text)) != text:
             text = _capitalised(bare)
-        if text:
+        if text.strip("\u200b "):
             distinct.setdefault(text.casefold().rstrip("."), text)
     return list(distinct.values())
 

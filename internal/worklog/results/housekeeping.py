@@ -1,39 +1,52 @@
-"""Knows the subjects and titles that no client or team needs to read."""
+"""Knows the subjects and titles that no client or team needs to read.
+
+To drop real work is worse than to keep a chore, so a pattern must match a whole clause, and every clause must match.
+"""
 
 import re
 
 _FIX = r"(?:fix(?:e[sd]|ing)?|correct(?:ed)?|run|ran|appl(?:y|ied)|address(?:e[sd]|ing)?|resolved?|appease|satisfy) "
-_SOME = r"(?:(?:an?|the|some|more|few|another|small|minor|remaining|last|all|pr|code|ci) )*"
-_WHERE = r"(?: (?:in|on|from|for|after) .*| again| ?[:(].*)?"
-_LINTER = r"(?:cargo |go )?(?:lint(?:er|ing|s)?|fmt|gofmt|rustfmt|prettier|eslint|ruff|clippy)"
-_FAULTS = r"(?:errors?|warnings?|issues?|failures?|fix(?:es)?|format|check|--fix)"
-_REMARKS = r"(?:feedback|comments?|suggestions?|nits?|findings?)"
-_VERSION = r"v?\d+(?:\.\d+)+\S*"
-
-# Each must match the whole text, as "Add a lint rule" and "Format dates" are work.
-_KINDS = (
-    r"\W*wip\b.*|work in progress|te?mp|oops|checkpoint(?::? [0-9a-f]{6,})?|\W*",
-    rf"(?:{_FIX})?{_SOME}(?:typos?|spelling)(?: fix(?:es)?)?{_WHERE}",
-    rf"(?:{_FIX})?{_SOME}(?:{_LINTER}|(?:re)?format(?:ting|ter)?|whitespace|black)(?: {_FAULTS}| code)?",
-    rf"(?:fix(?:e[sd])? {_SOME}{_LINTER}|(?:{_FIX})?{_SOME}{_LINTER} {_FAULTS}){_WHERE}",
-    rf"(?:fixup|squash|amend)!.*|{_SOME}(?:fix(?:es|[ -]?ups?)?|clean[ -]?ups?|nits?|tweaks?|updates?|changes)",
-    rf"(?:{_FIX}|respond to |incorporate ){_SOME}(?:\w+ )?(?:review(?:er'?s?)?|pr|cr) {_REMARKS}{_WHERE}",
-    rf"(?:address(?:e[sd]|ing)?|appl(?:y|ied)) {_SOME}(?:{_REMARKS}|review){_WHERE}",
-    rf"{_SOME}(?:review|pr|cr) (?:{_REMARKS}|fix(?:es)?|changes)(?: ?[:(].*)?",
-    rf"bump(?:ed)?(?: (?:the )?(?:\S+ )?(?:versions?|deps|dependencies)\b.*| .*{_VERSION}.*| .* from \d+ to \d+)?",
-    rf"(?:version|deps?|dependency) bumps?\b.*|(?:(?:release|version|update version to) )?{_VERSION}",
-    r"(?:update|regenerate) (?:the )?(?:lock ?file|\S+[.-]lock\S*)",
-    r"merge (?:branch|pull request|remote-tracking branch|(?:origin/)?(?:main|master))\b.*",
+_SOME = (
+    r"(?:(?:an?|the|some|more|few|another|small|minor|quick|misc|various|remaining|last|all|pr|code|ci) )*"
 )
-_HOUSEKEEPING = re.compile("|".join(_KINDS), re.IGNORECASE)
+_WHERE = r"(?: (?:in|on|from|after)(?: \S+){1,3}| again| round \d| \([^()]*\))?"
+_LINTER = r"(?:cargo |go )?(?:lint(?:er|ing|s)?|fmt|gofmt|rustfmt|prettier|eslint|ruff|black|clippy|mypy|pre-commit)"
+_FAULTS = r"(?: (?:lint|errors?|warnings?|issues?|failures?|fix(?:es)?|format(?:ting)?|check|--fix))"
+_REMARKS = r"(?:feedback|comments?|suggestions?|nits?)"
+_REVIEWER = r"(?:review(?:er'?s?)?|pr|cr|copilot|coderabbit|bot)(?: #\d+)?"
+_VERSION = r"v?\d+(?:\.\d+)+[\w.+-]*"
+_PACKAGES = r"(?:deps|dependencies|packages)"
+
+_UNFINISHED = re.compile(
+    r"(?i)\W*wip\b.*|(?:\S+ )?wip|work in progress|save (?:progress|work)|te?mp|oops|\W*"
+    r"|(?:fixup|squash|amend)!.*|initial plan"
+    rf"|checkpoint(?::? [0-9a-f]{{6,}}| before .*)?|{_SOME}(?:fix(?:es|[ -]?ups?)?|tweaks?|updates?|changes)"
+)
+_CHORES = (
+    rf"(?:{_FIX})?{_SOME}(?:typos?|spelling|nits?)(?: fix(?:es)?)?{_WHERE}|{_FIX}\S+ typos?",
+    rf"(?:{_FIX})?{_SOME}(?:{_LINTER}|(?:re)?format(?:ting|ter)?|whitespace)(?:{_FAULTS}*| code)",
+    rf"{_SOME}(?:clean[ -]?ups?|tidy|polish)(?: code)?",
+    rf"(?:(?:fix(?:e[sd])?|run|ran) {_SOME}{_LINTER}|(?:{_FIX})?{_SOME}{_LINTER}{_FAULTS}+){_WHERE}",
+    rf"(?:re)?format(?: code)? with {_LINTER}|make (?:the )?{_LINTER} happy|(?:remove unused|sort) imports",
+    rf"(?:{_FIX}|respond to |incorporate )?{_SOME}(?:{_REVIEWER} )+(?:{_REMARKS}|findings|fix(?:es)?|changes){_WHERE}",
+    rf"(?:address(?:e[sd]|ing)?|appl(?:y|ied)) {_SOME}(?:{_REMARKS}|review){_WHERE}",
+    rf"(?:changes|fixes) (?:from|after) {_SOME}review",
+    rf"bump(?:ed)?(?:(?: the)?(?: \S+)? versions?|(?: \S+)?(?: from \S+)?(?: version)?(?: to)? {_VERSION})?{_WHERE}",
+    rf"bump [\w@.]+[/-]\S+ from \d+ to \d+|(?:bump|update) (?:the )?(?:\S+ group .*|{_PACKAGES})",
+    rf"(?:version|deps?|dependency) bumps?|(?:(?:(?:prepare )?release|version|update version to) )?{_VERSION}",
+    r"(?:update|regenerate) (?:the )?(?:lock ?file|\S+\.lock|\S+-lock\.\w+)",
+    r"merge (?:branch '|pull request #|remote-tracking branch ).*|merge (?:origin/)?(?:main|master|develop)(?: into \S+)?",
+    r"(?:resolve|fix) merge conflicts?|(?:re-?)?trigger ci",
+)
+_CHORE = re.compile("|".join(_CHORES), re.IGNORECASE)
 _LONGEST = 200  # a longer text says something
 
 
-def is_housekeeping(text: str) -> bool:
-    """Its white space is folded. "Fix lint and add retries" is not, as one of its halves is not."""
-    if len(text) > _LONGEST:
-        return False
-    text = text.rstrip(" .!")
-    return bool(_HOUSEKEEPING.fullmatch(text)) or all(
-        map(_HOUSEKEEPING.fullmatch, re.split(r", | and | \+ ", text))
-    )
+def is_unfinished(text: str) -> bool:
+    """It says nothing at all, as "wip" does. Its white space is folded."""
+    return bool(_UNFINISHED.fullmatch(text.rstrip(" .!")))
+
+
+def is_chore(text: str) -> bool:
+    clauses = re.split(r"[,:;] | and | \+ ", text.rstrip(" .!"))
+    return len(text) <= _LONGEST and all(map(_CHORE.fullmatch, clauses))

@@ -34,6 +34,7 @@ class Strand(Struct, frozen=True):
 
     ticket: str
     branch: str
+    branch_words: str  # what it says besides the ticket
     seconds: Seconds  # that it would have earned alone
     is_replaced: bool  # wholly, by manual entries
 
