@@ -27,7 +27,9 @@ def divide(shares: list[Share], touches: list[Touch], rules: TimeRules) -> Itera
         by_ticket[touch.ticket].append(touch)
     claimed = list(segments(_claims(by_ticket, rules))) if len(by_ticket) > 1 else []
     for share in shares:
-        weights = list(_weights(share, claimed)) or [(touches[0].ticket, Fraction(1))]
+        if not (weights := list(_weights(share, claimed))):
+            yield Span(share.day, share.start, share.end, share.project, ticket=touches[0].ticket)
+            continue
         whole, so_far, start = sum(weight for _, weight in weights), Fraction(), share.start
         for ticket, weight in weights:
             so_far += weight

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from worklog import branch_names, clock, ranges
 from worklog.clock import SECOND
 from worklog.render import totals, words
-from worklog.results.descriptions import file_names
 from worklog.results.events import CommandEvent, CommitEvent, SessionEvent
 from worklog.results.report import NO_TICKET, Day, Project, ProjectDay, Report, Work
 
@@ -112,7 +111,7 @@ def _row(work: Work, project: Project, zone: tzinfo) -> Row:
             else "Internal thread"
         )
     elif not event.is_named:
-        about = branch or file_names(work, project)
+        about = branch or work.file_names(project)
         title, agent, branch = f"{title} ({about})" if about else title, "", ""
     counts = ((event.user_messages, "prompt"), (len(work.helpers), "subagent"), (len(changed), "file"))
     details = [", ".join(keys), agent, "recovered" if event.recovered else ""]

@@ -3,19 +3,17 @@
 docs/descriptions.md gives the rules.
 """
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from worklog import branch_names, paths
+from worklog import branch_names
 from worklog.results.events import CommitEvent, ManualEvent, SessionEvent
 from worklog.results.housekeeping import is_chore, is_unfinished
 from worklog.results.report import Project, Strand, Work
 from worklog.rules import Wording
 
-_FILES_NAMED = 3
 _JUDGED = 1000  # characters of a text; its start tells enough
 _TYPES = "feat|feature|fix|bugfix|hotfix|docs?|style|refactor|perf|tests?|build|ci|chore|deps|release"
 _TAG = r"(?:\[[^\]]*\]|[A-Z][A-Z0-9]*-\d+|#\d+):?"  # a ticket, or a mark such as [skip ci]
@@ -54,7 +52,7 @@ def phrases(
         own = [_tidied(work.event.title, wording)] if work.event.is_named else []
         if not any(phrase.worth is _Worth.WORK for phrase in own):
             own += _of_branches(work.strands, wording, ticket)
-        if all(phrase.worth is _Worth.UNFINISHED for phrase in own) and (files := file_names(work, project)):
+        if all(phrase.worth is _Worth.UNFINISHED for phrase in own) and (files := work.file_names(project)):
             own.append(_Phrase(f"Work on {files}", _Worth.FILES_BESIDE_COMMITS if commits else _Worth.WORK))
         said += own
     if not any(isinstance(work.event, SessionEvent) for work in others):
@@ -94,14 +92,6 @@ def shortened(text: str, length: int) -> str:
         return text
     whole_words = text[:length].rpartition(" ")[0].rstrip(" ,;:")
     return (whole_words if len(whole_words) > length // 2 else text[: length - 1]) + "…"
-
-
-def file_names(work: Work, project: Project) -> str:
-    """The first few that a session changed in its project."""
-    folders = tuple(paths.portable(place) + "/" for place in (work.event.directory, project.path) if place)
-    inside = (path for path in map(paths.portable, work.files) if path.startswith(folders) or "/" not in path)
-    names = list(dict.fromkeys(map(posixpath.basename, inside)))
-    return ", ".join(names[:_FILES_NAMED]) + (" and more" if len(names) > _FILES_NAMED else "")
 
 
 def _standing(work: Work, ticket: str | None) -> Work | None:

@@ -1,15 +1,18 @@
-"""The report and the stand-up."""
+"""The report."""
 
+import posixpath
 from datetime import date
 
 from msgspec import Struct
 
+from worklog import paths
 from worklog.clock import Seconds
 from worklog.notices import Notice, warnings
 from worklog.ranges import Range
 from worklog.results.events import CommandEvent, Event, SessionEvent
 
 NO_CLIENT, NO_TICKET = "(no client)", "(no ticket)"
+_FILES_NAMED = 3
 
 
 class Project(Struct, frozen=True, order=True, kw_only=True):
@@ -50,6 +53,17 @@ class Work(Struct, frozen=True):
     def files(self) -> list[str]:
         sessions = [event for event in (self.event, *self.helpers) if isinstance(event, SessionEvent)]
         return sorted({path for session in sessions for path in session.files_changed})
+
+    def file_names(self, project: Project) -> str:
+        """The first few that it changed in its project."""
+        folders = tuple(
+            paths.portable(place) + "/" for place in (self.event.directory, project.path) if place
+        )
+        inside = (
+            path for path in map(paths.portable, self.files) if path.startswith(folders) or "/" not in path
+        )
+        names = list(dict.fromkeys(map(posixpath.basename, inside)))
+        return ", ".join(names[:_FILES_NAMED]) + (" and more" if len(names) > _FILES_NAMED else "")
 
 
 class ProjectDay(Struct, frozen=True, kw_only=True):
