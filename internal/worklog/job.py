@@ -25,6 +25,5 @@ class Job(NamedTuple):
     clock: Clock = now
     executor: "Callable[[], Executor | None]" = lambda: None  # asked only when workers would pay
     progress: Callable[[str, float], None] = lambda source, fraction: None
-    advise: Callable[[str], None] = lambda advice: (
-        None
-    )  # for whoever typed the command; raw, and in no result
+    # For whoever typed the command. The advice is raw, and in no result.
+    advise: Callable[[str], None] = lambda advice: None

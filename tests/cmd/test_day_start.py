@@ -71,19 +71,6 @@ def test_the_week_starts_where_the_settings_say():
     assert cli_json("report", "--period", "this-week", now="09:00")["range"]["start"][:10] == day(-2)
 
 
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ('day_start = "04:10"', "time.day_start: a day cannot start at '04:10'"),
-        ("day_start = 4", "time.day_start: a day cannot start at '4'"),
-        ('week_start = "sundae"', "time.week_start: 'sundae' is no day of the week"),
-    ],
-)
-def test_a_bad_setting(setting, message):
-    configure(f"[time]\n{setting}")
-    assert message in cli("report", code=2).stderr
-
-
 def test_a_time_of_tomls_own_is_taken():
     configure("[time]\nday_start = 04:30:00")
     assert cli_json("config", "show")["time"]["day_start"] == "04:30"

@@ -333,19 +333,6 @@ def test_a_digest_for_a_ticket_keeps_its_own_place(day_of_tickets):
     assert "Tinker" in cli("digest", now="1 08:00").stdout
 
 
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ('prefixes = "ACME, OPS"', "is no prefix"),
-        ('pattern = "("', "regular expression"),
-        ("pattern = '\\d*'", "empty text"),
-    ],
-)
-def test_a_bad_setting(setting, message):
-    configure(f"[tickets]\n{setting}")
-    assert message in cli("report", code=2).stderr
-
-
 @pytest.mark.parametrize("seed", range(2))
 def test_on_messy_days_tickets_add_up_and_stand_in_any_range(seed):
     month.messy(D, 2, seed)

@@ -67,7 +67,7 @@ def rows(timeline: Timeline, days: list[Day], blocks: list[Block], by: By) -> li
         elif by == "ticket":
             listed += (row(spans, behind, own.work, ticket) for ticket, spans in own.by_ticket().items())
         else:
-            listed.append(row(uncut(own.spans), behind, own.work))
+            listed.append(row(own.spans, behind, own.work))
     return sorted(listed, key=lambda row: row.spans[0].start)
 
 

@@ -8,9 +8,9 @@ spans         AAAAAAAAAABBBBBBBB═════  AAAA     the overlap is shared,
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,6 +24,8 @@ from worklog.ranges import Range
 from worklog.rules import TimeRules
 from worklog.stretches import Stretches
 from worklog.timeline import Timeline
+
+Group = TypeVar("Group")
 
 
 class Entry(NamedTuple):
@@ -88,10 +90,8 @@ def hours_of(timeline: Timeline) -> Hours:
 
 def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, when: Range) -> Hours:
     touches, entries = list(touches), list(entries)
-    by_project: dict[Project, list[Touch]] = defaultdict(list)
-    for touch in touches:
-        by_project[touch.project].append(touch)
-    blocks = [block for own in by_project.values() for block in blocks_of(own, rules)]
+    by_project = blocks_by(lambda touch: touch.project, touches, rules)
+    blocks = [block for own in by_project.values() for block in own]
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
         Claim(*left, block.project) for block in blocks for left in entered.outside(block.start, block.end)
@@ -108,7 +108,17 @@ def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, 
     )
 
 
-def blocks_of(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
+def blocks_by(
+    group: Callable[[Touch], Group], touches: Iterable[Touch], rules: TimeRules
+) -> dict[Group, list[Block]]:
+    """Each group's own blocks, in order. No group may have two projects."""
+    grouped: dict[Group, list[Touch]] = defaultdict(list)
+    for touch in touches:
+        grouped[group(touch)].append(touch)
+    return {key: list(_blocks(own, rules)) for key, own in grouped.items()}
+
+
+def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
     """Join one project's touches that are at most `idle_gap` apart."""
     first, *rest = sorted(touches, key=lambda touch: touch.start)
     members, latest = [first], first.end

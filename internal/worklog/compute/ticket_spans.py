@@ -13,22 +13,17 @@ from fractions import Fraction
 from itertools import pairwise
 
 from worklog.clock import Seconds
-from worklog.compute.hours import Share, Span, blocks_of
+from worklog.compute.hours import Block, Share, Span
 from worklog.compute.overlaps import Owner, Segment, runs, segments
-from worklog.compute.touches import Touch
-from worklog.rules import TimeRules
 from worklog.stretches import Stretches
 
 
-def divide(shares: list[Share], touches: list[Touch], rules: TimeRules) -> Iterator[Span]:
+def divide(shares: list[Share], by_ticket: dict[str, list[Block]]) -> Iterator[Span]:
     """One project's shares of one day, each cut into spans that fill it exactly. No ticket is one more ticket."""
-    by_ticket: dict[str, list[Touch]] = defaultdict(list)
-    for touch in touches:
-        by_ticket[touch.ticket].append(touch)
-    claimed = list(segments(_claims(by_ticket, rules))) if len(by_ticket) > 1 else []
+    claimed = list(segments(_claims(by_ticket))) if len(by_ticket) > 1 else []
     for share in shares:
         if not (weights := list(_weights(share, claimed))):
-            yield Span(share.day, share.start, share.end, share.project, ticket=touches[0].ticket)
+            yield Span(share.day, share.start, share.end, share.project, ticket=next(iter(by_ticket)))
             continue
         whole, so_far, start = sum(weight for _, weight in weights), Fraction(), share.start
         for ticket, weight in weights:
@@ -38,13 +33,9 @@ def divide(shares: list[Share], touches: list[Touch], rules: TimeRules) -> Itera
                 start = end
 
 
-def _claims(by_ticket: dict[str, list[Touch]], rules: TimeRules) -> list[tuple[Seconds, Seconds, str]]:
+def _claims(by_ticket: dict[str, list[Block]]) -> list[tuple[Seconds, Seconds, str]]:
     """Each ticket's blocks, and the pauses after them."""
-    claims = [
-        (block.start, block.end, ticket)
-        for ticket, own in by_ticket.items()
-        for block in blocks_of(own, rules)
-    ]
+    claims = [(block.start, block.end, ticket) for ticket, own in by_ticket.items() for block in own]
     ending: dict[Seconds, list[str]] = defaultdict(list)
     for _, end, ticket in claims:
         ending[end].append(ticket)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from worklog import branch_names, ranges
 from worklog.clock import SECOND, Seconds
 from worklog.compute.event_types import AnyEvent, CommandEvent, CommitEvent, EntryDay, SessionDay
-from worklog.compute.hours import Block, Hours, Share, Span, blocks_of, joined
+from worklog.compute.hours import Block, Hours, Share, Span, blocks_by, joined
 from worklog.compute.ticket_keys import TicketKeys
 from worklog.compute.ticket_spans import divide
 from worklog.compute.touches import Touch
@@ -59,7 +59,7 @@ class Tickets:
         for share in hours.shares:
             shares[share.day, share.project].append(share)
         for (day, project), own in shares.items():
-            yield from divide(own, self._day(day, project).touches, self._rules)
+            yield from divide(own, self._day(day, project).blocks)
         entries = sorted((entry for entry, _ in timeline.entries), key=_start)
         for span in hours.spans:
             if span.manual:
@@ -83,23 +83,16 @@ class Tickets:
 
     def blocks(self, day: date, project: Project, wanted: Callable[[str], bool]) -> list[Block]:
         """The wanted tickets' own, on that day."""
-        settled, by_ticket = self._day(day, project), defaultdict(list)
-        for touch in settled.touches:
-            if wanted(touch.ticket):
-                by_ticket[touch.ticket].append(touch)
-        blocks = (block for own in by_ticket.values() for block in blocks_of(own, self._rules))
+        settled = self._day(day, project)
+        blocks = (block for ticket, own in settled.blocks.items() if wanted(ticket) for block in own)
         return sorted((b for b in blocks if b.start < settled.end and b.end >= settled.start), key=_start)
 
     def _of_session(self, event: SessionDay, day: "_Day") -> list[Strand]:
-        groups: dict[tuple[str, str], list[Touch]] = defaultdict(list)
-        for touch in day.by_key.get(event.key, ()):
-            if touch.start < day.end and touch.end >= day.start:
-                groups[touch.ticket, touch.branch].append(touch)
+        own = (t for t in day.by_key.get(event.key, ()) if t.start < day.end and t.end >= day.start)
         strands = []
-        for (ticket, branch), touches in groups.items():
-            stretches = (
-                (max(b.start, day.start), min(b.end, day.end)) for b in blocks_of(touches, self._rules)
-            )
+        for (ticket, branch), blocks in blocks_by(attrgetter("ticket", "branch"), own, self._rules).items():
+            touches = (touch for block in blocks for touch in block.touches)
+            stretches = ((max(block.start, day.start), min(block.end, day.end)) for block in blocks)
             seconds = sum(end - start for each in stretches for start, end in self._entered.outside(*each))
             is_replaced = all(self._is_replaced(touch.start, touch.end, event.project) for touch in touches)
             strands.append(Strand(ticket, branch, seconds, is_replaced))
@@ -116,8 +109,11 @@ class Tickets:
         if (day, project) not in self._days:
             start, end = self._calendar.start_of(day) // SECOND, self._calendar.end_of(day) // SECOND
             self._days[day, project] = settled = _Day(start, end)
+            touches = []
             for touch, block in self._touches_around(start, end, project):
-                settled.add(touch._replace(ticket=self._of_touch(touch, block, settled)))
+                touches.append(touch._replace(ticket=self._of_touch(touch, block, settled)))
+                settled.add(touches[-1])
+            settled.blocks = blocks_by(attrgetter("ticket"), touches, self._rules)
         return self._days[day, project]
 
     def _touches_around(
@@ -187,13 +183,12 @@ class _Day:
 
     def __init__(self, start: Seconds, end: Seconds) -> None:
         self.start, self.end = start, end
-        self.touches: list[Touch] = []
+        self.blocks: dict[str, list[Block]] = {}  # by ticket
         self.by_key: dict[Key, list[Touch]] = defaultdict(list)
         self._prompts: list[Touch] = []
         self._prompts_by_branch: dict[str, list[Touch]] = defaultdict(list)
 
     def add(self, touch: Touch) -> None:
-        self.touches.append(touch)
         self.by_key[touch.key].append(touch)
         if touch.kind in ("prompt", "action"):
             self._prompts.append(touch)

@@ -83,7 +83,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
         *clients.misspelt(settings, entries, when),
     ]
     wanted = filters.resolve(job.selection, projects)
-    seen = _projects_in(sessions, instants, assigned)
+    seen = _projects_in(sessions, instants, assigned) if for_billing or wanted.names else set()
     for suggestion in filters.suggestions(job.selection, projects, seen):
         job.advise(suggestion)
     return Timeline(

@@ -1,7 +1,7 @@
 """Settles what the gate will need to know of the disk in order to hide projects."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from worklog import paths
 from worklog.errors import closest
@@ -22,16 +22,15 @@ def resolve(selection: Selection, projects: Projects) -> Filter:
     )
 
 
-def suggestions(selection: Selection, projects: Projects, seen: Iterable[Project]) -> Iterator[str]:
+def suggestions(selection: Selection, projects: Projects, seen: Collection[Project]) -> Iterator[str]:
     """For each `--project` that is no known project's name, but is near one that the other filters show."""
     typed = [name for name in selection.projects if not paths.is_path(name) and "/" not in name]
-    near = list(seen) if typed else []
-    names = {project.name.casefold() for project in near}
+    names = {project.name.casefold() for project in seen}
     for name in typed:
         if name.casefold() in names or projects.of_rule_named(name) or projects.called(name):
             continue
         others = resolve(selection._replace(projects=()), projects)
-        if close := closest(name, (each.name for each in (*near, *projects.known()) if others.shows(each))):
+        if close := closest(name, (each.name for each in (*seen, *projects.known()) if others.shows(each))):
             yield f"no project is called '{name}'. Did you mean '{close}'?"
 
 

@@ -16,12 +16,12 @@ from worklog.timeline import Timeline
 def shown_events(timeline: Timeline, gate: Gate, tickets: Tickets | None = None) -> list[raw.AnyEvent]:
     """Still raw. Removed time is no one's, so it is shown only while no filter is asked for."""
     events = all_events(timeline)
-    if gate.filter.tickets:
-        shows = _ticket_filter(events, gate, tickets or Tickets(timeline, hours_of(timeline)))
-        return [shown for event in events if (shown := _shown(event, gate, shows))]
-    return [
-        shown for event in events if (shown := _shown(event, gate, lambda each: gate.shows(each.project)))
-    ]
+    shows: Callable[[raw.AnyEvent], bool] = (
+        _ticket_filter(events, gate, tickets or Tickets(timeline, hours_of(timeline)))
+        if gate.filter.tickets
+        else lambda event: gate.shows(event.project)
+    )
+    return [shown for event in events if (shown := _shown(event, gate, shows))]
 
 
 def _ticket_filter(

@@ -9,6 +9,7 @@ from worklog import catalog, paths
 from worklog.masking import Masker
 from worklog.model import NO_PROJECT, Project, Session
 from worklog.notices import Notice, distinct
+from worklog.results.sessions import stand_in_title
 from worklog.settings import Settings
 from worklog.timeline import Filter, Stay, Timeline
 
@@ -54,7 +55,7 @@ class Gate:
         is_anothers = (started_in.client or started_in.excluded) and not self.shows(started_in)
         if title := ("" if is_anothers else self.phrase(session.title)) or self.headline(prompt):
             return title, True
-        return f"{session.source} session {self.line(session.id)[:8]}", False
+        return stand_in_title(session.source, self.line(session.id)), False
 
     def files(self, changed: list[str], directory: str, project: Project) -> list[str]:
         """Those that a session in `directory` may name: it may have changed some in a hidden project."""

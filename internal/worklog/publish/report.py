@@ -13,8 +13,8 @@ from worklog.timeline import Timeline
 
 def report(timeline: Timeline, gate: Gate, today: date) -> Report:
     shown = Shown(timeline, gate)
-    listed = {(day.date, event.key) for day in shown.days for own in day.projects for event in own.events}
-    agent_seconds = raw.agent_seconds(timeline, listed if gate.filter.tickets else None)
+    listed = ((day.date, event.key) for day in shown.days for own in day.projects for event in own.events)
+    agent_seconds = raw.agent_seconds(timeline, set(listed) if gate.filter.tickets else None)
 
     def published(day: raw.Day) -> Day:
         projects = [

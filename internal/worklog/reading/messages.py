@@ -34,9 +34,10 @@ class Messages:
     def title(self, prompt: str) -> str:
         if not self._wants_titles:
             return ""
+        typed = _PASTED.sub("", prompt, count=1)
         if self.is_sought(prompt):
-            return _PASTED.sub("", prompt, count=1)
-        line = _PASTED.sub("", prompt, count=1)[: _TITLE_SOURCE + 1].partition("\n")[0]
+            return typed
+        line = typed[: _TITLE_SOURCE + 1].partition("\n")[0]
         if len(line) <= _TITLE_SOURCE:
             return line
         # Half a secret would escape masking, so a long line is cut between words where it has any.

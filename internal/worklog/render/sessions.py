@@ -11,7 +11,7 @@ from worklog.render import words
 from worklog.render.json import SCHEMA, document, line, notice_json
 from worklog.render.markdown import escape
 from worklog.render.terminal import Terminal, table, wrap
-from worklog.results.sessions import Appended, Card, Change, Member, Said, Transcript, Trouble
+from worklog.results.sessions import Appended, Card, Change, Member, Said, Transcript, Trouble, stand_in_title
 
 
 def _time(stamp: str, zone: tzinfo) -> str:
@@ -43,7 +43,7 @@ def sessions_table(cards: list[Card], zone: tzinfo, terminal: Terminal) -> str:
 
 def _title(card: Card) -> str:
     """Marks come first, where a long title cannot push them out."""
-    is_unnamed = card.title == f"{card.source} session {card.id[:8]}"  # which would be a second id
+    is_unnamed = card.title == stand_in_title(card.source, card.id)  # which would be a second id
     marks = (("↳", card.parent), ("(automation)", card.automation), ("(archived)", card.archived))
     title = card.title if not is_unnamed else "" if card.automation else "(unnamed)"
     return " ".join([*(mark for mark, applies in marks if applies), title])

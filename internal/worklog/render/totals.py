@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from worklog.clock import Seconds
+from worklog.render.words import nearest_minutes
 from worklog.results.report import NO_TICKET, Day, Project
 
 
@@ -26,7 +27,7 @@ def of_day(day: Day) -> list[Total]:
 def rounded_together(day: Mapping[Project, Sequence[tuple[str, Seconds]]]) -> Iterator[Total]:
     """From each project's seconds by ticket. Tickets add up to their project, and projects to the day."""
     seconds = {project: sum(part for _, part in tickets) for project, tickets in sorted(day.items())}
-    of_projects = _minutes_that_add_up(list(seconds.values()), (sum(seconds.values()) + 30) // 60)
+    of_projects = _minutes_that_add_up(list(seconds.values()), nearest_minutes(sum(seconds.values())))
     for project, minutes in zip(seconds, of_projects, strict=True):
         tickets = sorted(day[project])
         shares = _minutes_that_add_up([part for _, part in tickets], minutes)

@@ -29,8 +29,12 @@ def time_of_day(at: int, zone: tzinfo, seconds: bool = False) -> str:
     return clock.moment(at, zone).time().isoformat("seconds" if seconds else "minutes")
 
 
+def nearest_minutes(seconds: int) -> int:
+    return (seconds + 30) // 60
+
+
 def duration(seconds: int) -> str:
-    return in_minutes((seconds + 30) // 60)
+    return in_minutes(nearest_minutes(seconds))
 
 
 def in_minutes(minutes: int) -> str:

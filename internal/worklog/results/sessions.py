@@ -5,6 +5,11 @@ from typing import Literal
 from msgspec import Struct
 
 
+def stand_in_title(source: str, id: str) -> str:
+    """For a session that has no name."""
+    return f"{source} session {id[:8]}"
+
+
 class Card(Struct, frozen=True, kw_only=True):
     id: str
     title: str

@@ -11,7 +11,7 @@ def jira(sheet: Timesheet) -> str:
     rows = [
         (row.ticket, local(row.start, sheet).isoformat(), _timespent(minutes), row.description)
         for row in sheet.rows
-        if row.ticket and (minutes := (row.billed_seconds + 30) // 60)
+        if row.ticket and (minutes := words.nearest_minutes(row.billed_seconds))
     ]
     return for_import("Ticket No,Start Date,Timespent,Comment", rows)
 
