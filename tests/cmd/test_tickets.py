@@ -266,6 +266,13 @@ def test_csv_and_xlsx_have_a_further_column(day_of_tickets, home):
     assert ",ACME-123: Paging," in cli(*by_ticket, "-f", "toggl").stdout
 
 
+def test_a_longer_key_in_the_text_does_not_stand_for_the_ticket():
+    configure('[timesheet]\nemail = "dev@example.com"')
+    rollout(turn("09:00"), title="Follow up on OPS-12", git={"branch": "OPS-1"})
+    assert ",OPS-1: Follow up on OPS-12," in cli("timesheet", *ON_D, "--by", "ticket", "-f", "toggl").stdout
+    assert "OPS-1 · codex" in cli("report", *ON_D).stdout
+
+
 def test_jira(day_of_tickets):
     done = cli("timesheet", *ON_D, "-f", "jira", "--strict", code=3)
     assert done.stdout.splitlines() == [

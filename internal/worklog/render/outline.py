@@ -96,11 +96,8 @@ def _row(work: Work, project: Project, zone: tzinfo) -> Row:
     time = _times(event.start, max(each.end for each in (event, *work.helpers)), zone)
     if isinstance(event, CommitEvent):
         return Row(time, event.title, [], commit=event.ref[:7])
-    keys = list(
-        dict.fromkeys(
-            strand.ticket for strand in work.strands if strand.ticket and strand.ticket not in event.title
-        )
-    )
+    own = dict.fromkeys(strand.ticket for strand in work.strands)
+    keys = [ticket for ticket in own if ticket and not words.mentions(event.title, ticket)]
     if not isinstance(event, SessionEvent):
         return Row(time, event.title, [*keys, event.kind])
     title, agent, branch, changed = event.title, event.source, _branch(event, work), work.files

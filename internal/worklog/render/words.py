@@ -1,5 +1,6 @@
 """Days, times and counts in words. They are English in every locale."""
 
+import re
 from datetime import date, tzinfo
 
 from worklog import clock, ranges
@@ -49,6 +50,11 @@ def stopwatch(seconds: int, with_seconds: bool = True) -> str:
 def short_id(id: str) -> str:
     """Ids that were made in the same minute share their start."""
     return id[-8:]
+
+
+def mentions(text: str, ticket: str) -> bool:
+    """ACME-12 is no mention of ACME-1."""
+    return bool(re.search(rf"(?<![^\W_]){re.escape(ticket)}(?![^\W_])", text))
 
 
 def count(number: int, noun: str) -> str:

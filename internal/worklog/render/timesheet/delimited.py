@@ -63,7 +63,7 @@ def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
 
 def _naming_its_ticket(row: Row) -> Row:
     """These importers have no column for it."""
-    if not row.ticket or row.ticket in row.description:
+    if not row.ticket or words.mentions(row.description, row.ticket):
         return row
     return replace(row, description=f"{row.ticket}: {row.description}")
 
