@@ -10,7 +10,10 @@ import typer
 COMMANDS = {
     "report": ("reports", "Days, projects, hours and what was done."),
     "standup": ("reports", "Your last working day and today, as bullets to paste."),
-    "timesheet": ("timesheet", "Billable rows, as a table or as a file to import."),
+    "timesheet": ("timesheet", "Billable rows: a table, a client's statement, or a file to import."),
+    "add": ("corrections", "Enter a call or other time that left no trace."),
+    "edit": ("corrections", "Correct times and descriptions in your editor."),
+    "bills": ("bills", "Close a client's month, so that it stays as it was sent."),
     "digest": ("digest", "The report for cron: the days since the last digest."),
     "search": ("reports", "When you worked on something; by default in the last 90 days."),
     "sessions": ("sessions", "The most recently active sessions."),

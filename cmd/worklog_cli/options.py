@@ -53,6 +53,10 @@ Prompts = Annotated[
         "--prompts/--no-prompts", help="Title unnamed sessions by their first prompt.", show_default=False
     ),
 ]
+By = Annotated[
+    Literal["day", "ticket", "span"],
+    Option(help="A row per day and project, per ticket in that, or per exact stretch.", case_sensitive=False),
+]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write to this file instead of stdout.")
 ]

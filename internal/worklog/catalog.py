@@ -74,6 +74,7 @@ OTHER_SOURCES = {
     "git": SourceFacts("git", "git.commits:Git", needs_sessions=True),
     "shell": SourceFacts("shell", "shell.history:Shell"),
     "manual": SourceFacts("manual", "manual.entries:ManualFile"),
+    "calendar": SourceFacts("calendar", "calendar.source:Calendars"),
 }
 
 NAMES = (*AGENTS, *OTHER_SOURCES, "ledger")

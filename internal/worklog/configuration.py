@@ -13,18 +13,23 @@ from worklog.reports import report
 from worklog.settings.schema import Settings, home_zone
 
 
-def effective(settings: Settings) -> dict[str, object]:
+def effective(settings: Settings, *, to_reload: bool) -> dict[str, object]:
     """With the defaults that depend on this machine worked out, and secrets masked."""
-    values = settings.model_dump(mode="json")
+    values = settings.model_dump(mode="json", by_alias=True)
     values["timezone"] = str(home_zone(settings))
     for name in catalog.AGENTS:
         values["sources"][catalog.identifier(name)]["home"] = str(sources.agent(name, settings).home())
     ledger = Ledger(settings)
     values["ledger"] |= {"dir": str(ledger.root), "machine": ledger.machine}
     values["digest"]["notify"] = [redacted_url(url) for url in settings.digest.notify]
-    for name, client in settings.clients.items():
-        if client.rate is not None:
-            values["clients"][name]["rate"] = int(client.rate) if client.rate % 1 == 0 else float(client.rate)
+    clients = values["clients"].values()
+    for block in (*clients, *(dated for client in clients for dated in client["rates"]), *values["projects"]):
+        if block["rate"] is not None:
+            rate = float(block["rate"])
+            block["rate"] = int(rate) if rate.is_integer() else rate
+    for rule, block in zip(settings.projects, values["projects"], strict=True):
+        if to_reload and rule.says_nothing and not rule.is_blank:
+            del block["client"]
     return states.settings_table(values, Gate(settings))
 
 

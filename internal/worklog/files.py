@@ -14,14 +14,16 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 def decode_text(data: bytes) -> str:
     """Text as editors and spreadsheets save it. Raises UnicodeDecodeError, a ValueError, for anything else."""
+    return data.decode(encoding_of(data)).removeprefix("\ufeff")
+
+
+def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # The defaults take a row of short, accented words for noise, and believe any "encoding=" in a note.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False)
-    if not readings:
-        return data.decode("utf-8-sig")  # for its error, which says where the text breaks off
     # On a short file, the library can rank "â‚¬5" above "€5".
-    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
+    return min((reading.encoding for reading in readings), key=lambda name: name != "utf_8", default="utf_8")
 
 
 def real_path(path: str) -> str:
@@ -42,8 +44,8 @@ def written_at(path: str | Path) -> int | None:
         return None
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Write all of `data` or nothing, readable by the owner alone."""
+def replace_file(path: Path, data: bytes, *, keep_mode: bool = False) -> None:
+    """Write all of `data` or nothing, readable by the owner alone unless it keeps the old file's mode."""
     import tempfile
 
     if path.exists() and not path.is_file():
@@ -57,6 +59,8 @@ def replace_file(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(descriptor)
+        if keep_mode and path.exists():
+            os.chmod(draft, path.stat().st_mode)
         os.replace(draft, path)
     except BaseException:
         with suppress(OSError):
@@ -69,7 +73,7 @@ def locked(job: str) -> Iterator[None]:
     """Wait until no other run on this machine is doing `job`. A killed run leaves no lock behind."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(state_dir() / f"{job}.lock", timeout=_LOCK_WAIT_SECONDS, mode=0o600)
+    lock = FileLock(state_dir() / f"{job.replace(' ', '-')}.lock", timeout=_LOCK_WAIT_SECONDS, mode=0o600)
     try:
         state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire()

@@ -135,10 +135,39 @@ class ManualEntry(Struct, frozen=True):
     repository: str = ""  # as resolved when the ledger saved it; for a name, its project's folder
     row: str = ""  # what the ledger knows it by
     ticket: str = ""
+    billable: bool | None = None  # None leaves it to its project
 
     @property
     def removes(self) -> bool:
         return self.project == "-"
+
+    def is_billable_in(self, project: "Project") -> bool:
+        return project.billable if self.billable is None else self.billable
+
+
+class Meeting(Struct, frozen=True):
+    start: int
+    end: int
+    id: str  # its UID, and for an instance of a series its original start
+    uid: str
+    title: str
+    guests: tuple[str, ...] = ()  # the others' addresses, in folded case
+    changed: int = 0
+    calendar: str = ""  # a fingerprint of the file's place
+    globs: tuple[str, ...] = ()  # fingerprints of those that matched when the ledger saved it
+
+    @property
+    def key(self) -> Key:
+        return "calendar", self.id
+
+
+class CalendarScope(Struct, frozen=True, kw_only=True):
+    """What a calendar's file speaks of, whether as a meeting or not."""
+
+    calendar: str
+    start: int  # the days from its first single event to its last
+    end: int
+    series: dict[str, tuple[int, int]]  # by UID: from when it speaks of it, and its last change
 
 
 class Activity(Struct):
@@ -148,6 +177,7 @@ class Activity(Struct):
     commits: list[Commit] = []
     commands: list[Command] = []
     entries: list[ManualEntry] = []
+    meetings: list[Meeting] = []
 
     def extend(self, other: "Activity") -> None:
         for name in self.__struct_fields__:
@@ -171,6 +201,9 @@ class Project(Struct, frozen=True, order=True, cache_hash=True):
     path: str
     client: str = ""
     excluded: bool = False
+    billable: bool = True
+    rate: str = ""  # its own, which beats its client's; as text, so that projects can be sorted
 
 
 NO_PROJECT = Project("(no project)", "")
+MEETINGS = Project("Meetings", "")  # where no rule names another

@@ -133,6 +133,10 @@ def of_days(first: date, last: date, like: Range) -> Range:
     return between(calendar(like).start_of(first), calendar(like).end_of(last), like)
 
 
+def is_whole_days(when: Range) -> bool:
+    return when == of_days(*dates(when), when)
+
+
 def all_time(like: Range) -> Range:
     return between(0, calendar(like).end_of(_LAST_DAY), like)
 
@@ -188,10 +192,10 @@ def _days(text: str, today: date, first_weekday: int) -> tuple[date, date] | Non
         year = today.year - (word == "last-year")
         return date(year, 1, 1), date(year, 12, 31)
     if word in ("this-month", "last-month"):
-        return _month(ago(today.day) if word == "last-month" else today)
+        return month_of(ago(today.day) if word == "last-month" else today)
     if found := re.fullmatch(r"(\d{4})[-/](\d{1,2})(?:[-/](\d{1,2}))?", text):
         day = date(int(found[1]), int(found[2]), int(found[3] or 1))
-        return (day, day) if found[3] else _month(min(day, _LAST_DAY))
+        return (day, day) if found[3] else month_of(min(day, _LAST_DAY))
     return None
 
 
@@ -200,6 +204,6 @@ def _week(day: date, first_weekday: int) -> tuple[date, date]:
     return first, first + timedelta(days=6)
 
 
-def _month(day: date) -> tuple[date, date]:
+def month_of(day: date) -> tuple[date, date]:
     following = (day.replace(day=28) + timedelta(days=4)).replace(day=1)
     return day.replace(day=1), following - timedelta(days=1)

@@ -40,7 +40,7 @@ class Wording(Struct, frozen=True, kw_only=True):
 
 
 class Terms(Struct, frozen=True, kw_only=True):
-    """How one client is billed."""
+    """How a row is billed."""
 
     rate: Decimal | None = None
     currency: str = ""

@@ -4,12 +4,14 @@ It is plain data, raw and unfiltered. Whatever needs a look at the disk has been
 """
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
 
 from msgspec import Struct
 
 from worklog import clock
-from worklog.model import Census, Command, Commit, ManualEntry, Project, Session
+from worklog.model import Census, Command, Commit, ManualEntry, Meeting, Project, Session
 from worklog.notices import Notice
 from worklog.ranges import Range
 from worklog.rules import Terms, TicketRules, TimeRules
@@ -83,11 +85,21 @@ class Placed(Struct, frozen=True):
         return bisect_right(self.moves, at, key=lambda stay: stay.since)
 
 
+class PlacedMeeting(Struct, frozen=True):
+    meeting: Meeting
+    project: Project
+    named: str  # the project, as its rule has it
+    ticket: str  # likewise
+
+
 class Timeline(Struct, frozen=True, kw_only=True):
     range: Range
     rules: TimeRules
     ticket_rules: TicketRules = TicketRules()
     terms: Mapping[str, Terms] = {}  # by client
+    rates: Mapping[
+        str, Sequence[tuple[date, Decimal]]
+    ] = {}  # by client: each later rate's first day, in order
     include_prompts: bool = False
     sessions: Sequence[Placed] = ()
     # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
@@ -96,12 +108,16 @@ class Timeline(Struct, frozen=True, kw_only=True):
     commits: Sequence[tuple[Commit, Project]] = ()
     commands: Sequence[tuple[Command, Project]] = ()
     entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # None removes time
+    meetings: Sequence[PlacedMeeting] = ()
+    other_meetings: Sequence[Meeting] = ()  # no rule matches them, so they are only proposed
     notices: Sequence[Notice] = ()
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
     # For a bill: the folders that are gone and have no client, each with the projects that it may have been part of.
     vanished: Mapping[Project, Sequence[Project]] = {}
     # For a bill: each project's known namesakes of the same client.
     namesakes: Mapping[Project, Sequence[Project]] = {}
+    # For a bill: when each machine's prompts were written, which can tell why a closed day has changed.
+    prompts_by_machine: Mapping[str, Collection[int]] = {}
     census: Mapping[str, Census] = {}
     filter: Filter = Filter()
     # The project of each folder that a notice or a changed file is in, where the filter may need to know.

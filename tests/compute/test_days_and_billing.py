@@ -65,15 +65,6 @@ def test_a_day_is_rounded_once_and_a_span_never():
     assert [row.figures.amount for row in rows_of(made, by="span")] == [Decimal(10), Decimal(10)]
 
 
-def test_two_currencies_have_no_common_amount():
-    terms = {
-        "Acme": Terms(rate=Decimal(60), currency="EUR"),
-        "Beta": Terms(rate=Decimal(120), currency="USD"),
-    }
-    rows = rows_of(timeline(sessions=[(session("09:00"), A), (session("10:00", id="t"), B)], terms=terms))
-    assert (billing.total(rows).amount, billing.per_currency(rows)) == (None, {"EUR": 5, "USD": 10})
-
-
 def test_a_span_is_described_by_its_own_work():
     made = timeline(
         sessions=[(session("09:00", id="early"), A), (session("11:00", id="late"), A)],

@@ -4,7 +4,7 @@ import pytest
 
 from support.history import ms
 from support.memory import ON_D, RULES, TWO_DAYS, project, seconds, session, spelled, timeline
-from worklog.compute.gaps import gaps
+from worklog.compute.gaps import pauses
 from worklog.compute.hours import Entry, hours
 from worklog.compute.touches import Touch, touches
 from worklog.model import Command, Commit
@@ -93,7 +93,7 @@ GAPS = {
 
 @pytest.mark.parametrize(("rows", "expected"), GAPS.values(), ids=list(GAPS))
 def test_gaps(rows, expected):
-    listed = gaps(counted(rows), Stretches([]), ON_D)
+    listed = pauses(counted(rows), Stretches([]), ON_D)
     assert [f"{gap.project.name} {spelled(gap.start, gap.end)}" for gap in listed] == expected
 
 

@@ -17,12 +17,12 @@ from msgspec.structs import replace
 
 from support import authors
 from support.history import configure, manual, rollout, transcript, when
-from support.run import built, collect, commit, job, minutes, report, repository
-from worklog import Range, timesheets
+from support.run import built, cli, collect, commit, job, minutes, report, repository
+from worklog import Range
 from worklog.render.terminal import Terminal
 from worklog.render.timesheet import FORMATS, rendered
-from worklog.results.timesheet import Timesheet
 from worklog.saving.run import save
+from worklog.timesheets import sheet as sheets
 
 DAYS = [f"2026-10-{number}" for number in range(23, 28)]
 WHOLE = (DAYS[0], DAYS[-1])
@@ -100,7 +100,7 @@ def zone(request, home):
 
 
 def timesheet(zone, by, explain=True, **selection):
-    return timesheets.timesheet(Range.parse(*WHOLE, zone), job(**selection), by=by, explain=explain)
+    return sheets.timesheet(Range.parse(*WHOLE, zone), job(**selection), by=by, explain=explain)
 
 
 def export(form, sheet):
@@ -138,20 +138,23 @@ def test_a_filter_changes_no_ones_hours(zone):
 
 
 @pytest.mark.parametrize("by", ["day", "ticket", "span"])
-def test_a_stored_timesheet_renders_the_same_bytes_without_its_sources(zone, home, by):
-    def files(sheet):
-        # A workbook says when it was made, in a part of its own.
+def test_a_closed_bill_renders_the_same_bytes_without_its_sources(zone, home, by):
+    def files():
+        sheet = timesheet(zone, by, explain=False, clients=["Acme"])
         book = zipfile.ZipFile(io.BytesIO(export("xlsx", sheet)))
-        parts = [book.read(name) for name in book.namelist() if name != "docProps/core.xml"]
-        return parts + [export(form, sheet) for form in FORMATS if form != "xlsx"]
+        # The other formats, and the workbook's other parts, tell of warnings and of the bill itself.
+        others = [export(form, sheet) for form in FORMATS if form not in ("xlsx", "table", "json")]
+        rows = json.loads(export("json", sheet))["rows"]
+        assert rows
+        return [rows, book.read("xl/worksheets/sheet1.xml"), *others]
 
-    sheet = timesheet(zone, by)
-    stored, before = sheet.to_bytes(), files(sheet)
-    for name in (".codex", ".claude", ".config", "c"):
+    before = files()
+    days = ("--since", WHOLE[0], "--until", WHOLE[1], "--tz", zone)
+    cli("bills", "close", *days, "--client", "Acme", "--force", now="2030-01-01T00:00Z")
+    for name in (".codex", ".claude", "c"):
         shutil.rmtree(home / name)
-    loaded = Timesheet.from_bytes(stored)
-    assert sheet.rows and loaded == sheet
-    assert files(loaded) == before
+    manual(settings=SETTINGS[SETTINGS.index("[timesheet]") :])
+    assert files() == before
 
 
 def test_rounding_obeys_its_rule_and_totals_are_sums_of_rows(zone):

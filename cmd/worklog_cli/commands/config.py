@@ -51,7 +51,7 @@ def show(
     from worklog.settings import Settings
     from worklog_cli.streams import emit
 
-    values = effective(Settings.load(config))
+    values = effective(Settings.load(config), to_reload=format == "toml")
     emit(document(values) if format == "json" else as_toml(values))
 
 

@@ -21,24 +21,21 @@ def timesheet(
     when: flag.When,
     filters: flag.Filters,
     prompts: flag.Prompts = None,
-    by: Annotated[
-        Literal["day", "ticket", "span"],
-        Option(
-            help="A row per day and project, per ticket in that, or per exact stretch.", case_sensitive=False
-        ),
-    ] = "day",
+    by: flag.By = "day",
     explain: Annotated[
         bool, Option("--explain", help="List the blocks and touches behind each row.")
     ] = False,
     gaps: Annotated[bool, Option("--gaps", help="Print uncounted gaps as rows for the manual file.")] = False,
+    live: Annotated[bool, Option("--live", help="Ignore closed bills.")] = False,
+    unbilled: Annotated[bool, Option("--unbilled", help="Leave out the days of closed bills.")] = False,
     format: Annotated[FormatName, flag.FORMAT] = "table",
     common: flag.Common,
 ) -> None:
-    from worklog import timesheets
     from worklog.errors import UsageError
     from worklog.render.timesheet import rendered, require_settings
+    from worklog.timesheets import sheet as timesheets
     from worklog_cli.run import Run, announce, conclude, terminal
-    from worklog_cli.streams import emit, is_terminal
+    from worklog_cli.streams import emit, is_terminal, tell
 
     if explain and (gaps or not FORMATS[format].explains):
         raise UsageError("--explain goes with --format table or json, and not with --gaps.")
@@ -46,6 +43,10 @@ def timesheet(
         raise UsageError("--gaps prints CSV for the manual file. Leave out --format.")
     if gaps and filters.ticket:
         raise UsageError("a gap has no ticket. Leave out --ticket, or --gaps.")
+    if unbilled and (live or gaps):
+        raise UsageError("--unbilled goes with neither --live nor --gaps. Leave one out.")
+    if FORMATS[format].for_one_client and len({name.casefold() for name in filters.client or ()}) != 1:
+        raise UsageError(f"--format {format} is a statement for one client. Name it with --client.")
     if format == "xlsx" and is_terminal(common.output):
         raise UsageError("a workbook cannot be shown in a terminal. Add --output timesheet.xlsx.")
     run = Run(context, common.config, when.tz, prompts)
@@ -58,9 +59,19 @@ def timesheet(
         emit(manual_rows(pauses), common.output)
         return conclude(pauses.notices, common.strict)
     with run.job(filters) as job:
-        sheet = timesheets.timesheet(run.range(when), job, by=FORMATS[format].by or by, explain=explain)
+        sheet = timesheets.timesheet(
+            run.range(when),
+            job,
+            by=FORMATS[format].by or by,
+            explain=explain,
+            closed_days="live" if live else "left out" if unbilled else "stored",
+        )
     data, of_the_file = rendered(sheet, format, terminal(common.output))
     emit(data, common.output)
+    if FORMATS[format].for_one_client and not sheet.sender:
+        tell(
+            "hint: The statement does not say who it is from. Set first_name and last_name under [timesheet]."
+        )
     if format == "json":
         return conclude(sheet.notices + sheet.reminders, common.strict, info=True)
     announce(sheet.reminders, info=True)

@@ -1,74 +1,124 @@
 """The rows that every timesheet format shares, with their rounding and money."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worklog import ranges
 from worklog.clock import SECOND, Seconds
-from worklog.compute.days import Day, Work
+from worklog.compute.days import Day, ProjectDay, Work
 from worklog.compute.event_types import CommitEvent, EntryDay
 from worklog.compute.hours import Block, Span, uncut
 from worklog.model import Project
 from worklog.results.timesheet import By, Figures
 from worklog.rules import Terms
+from worklog.stretches import Stretches
 from worklog.timeline import Timeline
 
-_CENT, _ZERO = Decimal("0.01"), Decimal("0.00")
+_CENT = Decimal("0.01")
+_NOTHING = Stretches(())
 
 
 class Row(Struct, frozen=True, kw_only=True):
     day: date
     project: Project
     ticket: str | None  # "" for none, and None if rows are not by ticket
-    spans: list[Span]
+    billable: bool
+    spans: list[Span]  # cut by ticket
     blocks: list[Block]  # behind the spans
     work: list[Work]  # what describes it
     terms: Terms
     figures: Figures
 
 
-def rows(timeline: Timeline, days: list[Day], blocks: list[Block], by: By) -> list[Row]:
-    """One per day and project, or per ticket in that, rounded by the client's terms; or one per span, never rounded."""
+def rows(
+    timeline: Timeline,
+    days: list[Day],
+    blocks: list[Block],
+    by: By,
+    *,
+    closed: Callable[[str], Stretches] = lambda client: _NOTHING,
+) -> list[Row]:
+    """One per day and project, or per ticket in that, rounded by the client's terms; or one per span, never rounded.
+
+    Time that is not billable has rows of its own, and a client's `closed` seconds have none.
+    """
     calendar = ranges.calendar(timeline.range)
     blocks_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
     for block in blocks:
         for day, _, _ in calendar.cut(block.start * SECOND, block.end * SECOND):
             blocks_on[day, block.project].append(block)
 
-    def row(spans: list[Span], behind: list[Block], work: list[Work], ticket: str | None = None) -> Row:
-        day, project = spans[0].day, spans[0].project
-        terms, seconds = (
-            timeline.terms.get(project.client, Terms()),
-            sum(span.end - span.start for span in spans),
-        )
-        figures = _figures(seconds, seconds if by == "span" else rounded(seconds, terms), terms)
+    def row(spans: list[Span], own: ProjectDay) -> Row:
+        first = spans[0]
+        behind = blocks_on[first.day, own.project]
+        work = [each for each in own.work if _is_billable(each) == first.is_billable]
+        if by == "span":
+            (whole,) = uncut(spans)
+            behind = _behind(whole, behind)
+            work = _during(whole, behind, work)
+        terms, seconds = _terms(timeline, first), sum(span.end - span.start for span in spans)
         return Row(
-            day=day,
-            project=project,
-            ticket=ticket,
+            day=first.day,
+            project=own.project,
+            ticket=first.ticket if by == "ticket" else None,
+            billable=first.is_billable,
             spans=spans,
             blocks=behind,
             work=work,
             terms=terms,
-            figures=figures,
+            figures=figures(seconds, terms, by, billable=first.is_billable),
         )
 
-    listed = []
-    for when, own in ((day.date, own) for day in days for own in day.projects if own.spans):
-        behind = blocks_on[when, own.project]
-        if by == "span":
-            for span in uncut(own.spans):
-                near = _behind(span, behind)
-                listed.append(row([span], near, _during(span, near, own.work)))
-        elif by == "ticket":
-            listed += (row(spans, behind, own.work, ticket) for ticket, spans in own.by_ticket().items())
-        else:
-            listed.append(row(own.spans, behind, own.work))
+    listed: list[Row] = []
+    for own in (own for day in days for own in day.projects if own.spans):
+        gone = closed(own.project.client)
+        spans = [
+            replace(span, start=start, end=end)
+            for span in own.spans
+            for start, end in gone.outside(span.start, span.end)
+        ]
+        listed += (row(group, own) for group in _groups(spans, by))
     return sorted(listed, key=lambda row: row.spans[0].start)
+
+
+def _groups(spans: list[Span], by: By) -> Iterator[list[Span]]:
+    """The spans of each of the rows of one project's day."""
+    if by == "span":
+        group: list[Span] = []
+        for span in spans:
+            if group and len(uncut([group[-1], span])) > 1:
+                yield group
+                group = []
+            group.append(span)
+        yield from [group] if group else []
+        return
+    groups: dict[tuple[str, bool], list[Span]] = defaultdict(list)
+    for span in spans:
+        groups[span.ticket if by == "ticket" else "", span.is_billable].append(span)
+    yield from groups.values()
+
+
+def _is_billable(work: Work) -> bool:
+    event = work.event
+    return (
+        event.entry.is_billable_in(event.project) if isinstance(event, EntryDay) else event.project.billable
+    )
+
+
+def _terms(timeline: Timeline, span: Span) -> Terms:
+    project = span.project
+    terms = timeline.terms.get(project.client, Terms())
+    if not span.is_billable:
+        return replace(terms, rate=None)
+    if project.rate:
+        return replace(terms, rate=Decimal(project.rate))
+    begun = [rate for first_day, rate in timeline.rates.get(project.client, ()) if first_day <= span.day]
+    return replace(terms, rate=begun[-1]) if begun else terms
 
 
 def rounded(seconds: Seconds, terms: Terms) -> Seconds:
@@ -84,7 +134,8 @@ def _decimal_hours(seconds: Seconds) -> Decimal:
     return hours.quantize(_CENT if seconds % 36 == 0 else Decimal("0.0001"), ROUND_HALF_UP)
 
 
-def _figures(seconds: Seconds, billed: Seconds, terms: Terms) -> Figures:
+def figures(seconds: Seconds, terms: Terms, by: By, *, billable: bool) -> Figures:
+    billed = (seconds if by == "span" else rounded(seconds, terms)) if billable else 0
     return Figures(
         seconds=seconds,
         billed_seconds=billed,
@@ -92,34 +143,6 @@ def _figures(seconds: Seconds, billed: Seconds, terms: Terms) -> Figures:
         billed_hours=_decimal_hours(billed),
         amount=None if terms.rate is None else (terms.rate * billed / 3600).quantize(_CENT, ROUND_HALF_UP),
     )
-
-
-def total(rows: Sequence[Row]) -> Figures:
-    """The sum of the rows as they are shown. It has an amount only if they have one currency."""
-    amounts = list(per_currency(rows).values())
-    return Figures(
-        seconds=sum(row.figures.seconds for row in rows),
-        billed_seconds=sum(row.figures.billed_seconds for row in rows),
-        hours=sum((row.figures.hours for row in rows), _ZERO),
-        billed_hours=sum((row.figures.billed_hours for row in rows), _ZERO),
-        amount=amounts[0] if len(amounts) == 1 else None,
-    )
-
-
-def per_currency(rows: Sequence[Row]) -> dict[str, Decimal]:
-    sums: dict[str, Decimal] = defaultdict(Decimal)
-    for row in rows:
-        if row.figures.amount is not None:
-            sums[row.terms.currency] += row.figures.amount
-    return dict(sorted(sums.items()))
-
-
-def per_client(rows: Sequence[Row]) -> list[list[Row]]:
-    """By the client's name, and those with no client last."""
-    groups: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        groups[row.project.client].append(row)
-    return [groups[client] for client in sorted(groups, key=lambda client: (not client, client))]
 
 
 def _behind(span: Span, blocks: list[Block]) -> list[Block]:

@@ -32,12 +32,6 @@ class ProjectDay(Struct):
     def seconds(self) -> Seconds:
         return sum(span.end - span.start for span in self.spans)
 
-    def by_ticket(self) -> dict[str, list[Span]]:
-        spans: dict[str, list[Span]] = defaultdict(list)
-        for span in self.spans:
-            spans[span.ticket].append(span)
-        return spans
-
 
 class Day(Struct):
     date: date

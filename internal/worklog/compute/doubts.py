@@ -50,7 +50,7 @@ def doubts(counted: Hours) -> list[Doubt]:
         )
     long = [
         Doubt(start=block.start, end=block.end, project=block.project, session=_busiest(block), beat=None)
-        for block in counted.blocks
+        for block in counted.all_blocks
         if sum(end - start for start, end in counted.entered.outside(block.start, block.end)) > LONGEST_BLOCK
     ]
     return sorted([*regular.values(), *long], key=lambda doubt: doubt.start)

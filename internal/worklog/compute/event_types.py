@@ -5,7 +5,7 @@ from datetime import date
 from msgspec import Struct
 
 from worklog.model import Command, Commit, Key, ManualEntry, Project, Session
-from worklog.timeline import Stay
+from worklog.timeline import PlacedMeeting, Stay
 
 REMOVED = Project("-", "")  # the project of an entry that only removes time
 
@@ -53,4 +53,8 @@ class EntryDay(Event, frozen=True, kw_only=True):
     entry: ManualEntry
 
 
-AnyEvent = SessionDay | CommitEvent | CommandEvent | EntryDay
+class MeetingDay(Event, frozen=True, kw_only=True):
+    placed: PlacedMeeting
+
+
+AnyEvent = SessionDay | CommitEvent | CommandEvent | EntryDay | MeetingDay

@@ -1,10 +1,10 @@
-"""Cuts the timeline into events: one per session and local day, commit, command, and manual entry and day."""
+"""Cuts the timeline into events: one per session and local day, commit, command, and entry or meeting and day."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from worklog import clock, ranges
-from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, CommitEvent, EntryDay
+from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, CommitEvent, EntryDay, MeetingDay
 from worklog.compute.session_days import SessionDays
 from worklog.model import Key
 from worklog.timeline import Timeline
@@ -25,6 +25,12 @@ def events(timeline: Timeline) -> list[AnyEvent]:
         for day, first, last in calendar.cut(max(start, entry.start), min(end, entry.end)):
             listed.append(
                 EntryDay(key=key, day=day, start=first, end=last, project=owner or REMOVED, entry=entry)
+            )
+    for held in timeline.meetings:
+        meeting = held.meeting
+        for day, first, last in calendar.cut(max(start, meeting.start), min(end, meeting.end)):
+            listed.append(
+                MeetingDay(key=meeting.key, day=day, start=first, end=last, project=held.project, placed=held)
             )
     return sorted(listed, key=lambda event: (event.start, event.key))
 

@@ -1,4 +1,4 @@
-"""The pauses between counted stretches, for the user to claim or leave."""
+"""Time that does not count, for the user to claim or leave."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,24 +7,47 @@ from typing import NamedTuple
 
 from worklog import clock, ranges
 from worklog.clock import Seconds
+from worklog.compute.doubts import uncounted
 from worklog.compute.hours import Hours
-from worklog.model import Project
+from worklog.model import MEETINGS, Project
 from worklog.ranges import Range
 from worklog.stretches import Stretches
-from worklog.timeline import LONGEST_GAP
+from worklog.timeline import LONGEST_GAP, Timeline
 
 
 class Gap(NamedTuple):
     start: Seconds
     end: Seconds
-    project: Project  # of the work before it
+    project: Project  # for a pause, that of the work before it
+    note: str = ""
 
 
-def gaps(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
-    """From the claims around the range too, so that a day has the same gaps in any range.
+def proposals(timeline: Timeline, hours: Hours) -> list[Gap]:
+    """In order. They overlap neither each other nor an entry, as rows of the manual file must not."""
+    calendar, bounds = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+    offers, until = list[Gap](), 0
+    for meeting in sorted(timeline.other_meetings, key=lambda meeting: (meeting.start, meeting.end)):
+        start, until = max(until, meeting.start // clock.SECOND), max(until, meeting.end // clock.SECOND)
+        for free in hours.entered.outside(start, until):
+            offers += (
+                Gap(first, last, MEETINGS, meeting.title)
+                for _, first, last in calendar.cut_seconds(*free, bounds)
+            )
+    subjects = {commit.key: commit.subject for commit, _ in timeline.commits}
+    in_meetings = Stretches((gap.start, gap.end) for gap in offers)
+    offers += (
+        Gap(start, end, span.project, subjects[key])
+        for day in uncounted(timeline, hours)
+        for span, key in day.spans
+        for start, end in in_meetings.outside(span.start, span.end)
+    )
+    return sorted(
+        [*offers, *pauses(hours, Stretches((gap.start, gap.end) for gap in offers), timeline.range)]
+    )
 
-    What is `offered` otherwise is left out, as rows of the manual file must not overlap.
-    """
+
+def pauses(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
+    """From the claims around the range too, so that a day has the same gaps in any range."""
     ending: dict[Seconds, set[Project]] = defaultdict(set)
     starting: dict[Seconds, set[Project]] = defaultdict(set)
     for claim in hours.claims:

@@ -58,6 +58,11 @@ class Span(Struct, frozen=True):
     project: Project
     manual: bool = False
     ticket: str = ""  # once it is cut by ticket
+    entered_billable: bool | None = None  # what its manual entry says, likewise
+
+    @property
+    def is_billable(self) -> bool:
+        return self.project.billable if self.entered_billable is None else self.entered_billable
 
 
 class Share(Struct, frozen=True):
@@ -77,24 +82,46 @@ class Hours(Struct, frozen=True, kw_only=True):
     shares: list[Share]  # that the inferred spans are joined from
     touches: list[Touch]
     blocks: list[Block]  # each project's in order
+    meetings: list[Block]  # which may overlap those, and each other
     claims: list[Claim]  # the entries, and what they leave of the blocks
     entered: Stretches
+
+    @property
+    def all_blocks(self) -> list[Block]:
+        return self.blocks + self.meetings
 
 
 def hours_of(timeline: Timeline) -> Hours:
     entries = (
         Entry(entry.start // SECOND, entry.end // SECOND, project) for entry, project in timeline.entries
     )
-    return hours(touches(timeline, timeline.rules), entries, timeline.rules, timeline.range)
+    meetings = (
+        Touch(
+            each.meeting.start // SECOND,
+            each.meeting.end // SECOND,
+            each.project,
+            "meeting",
+            each.meeting.key,
+        )
+        for each in timeline.meetings
+    )
+    return hours([*touches(timeline, timeline.rules), *meetings], entries, timeline.rules, timeline.range)
 
 
 def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, when: Range) -> Hours:
+    """A meeting is a block by itself: it has no padding, and bridges no pause."""
     touches, entries = list(touches), list(entries)
+    meetings = [
+        Block(touch.start, touch.end, touch.project, [touch]) for touch in touches if touch.kind == "meeting"
+    ]
+    touches = [touch for touch in touches if touch.kind != "meeting"]
     by_project = blocks_by(lambda touch: touch.project, touches, rules)
     blocks = [block for own in by_project.values() for block in own]
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
-        Claim(*left, block.project) for block in blocks for left in entered.outside(block.start, block.end)
+        Claim(*left, block.project)
+        for block in blocks + meetings
+        for left in entered.outside(block.start, block.end)
     ]
     manual = [Claim(start, end, project) for start, end, project in entries if project]
     shares = [share for day, claims in _by_day(inferred, when).items() for share in _share(day, claims)]
@@ -104,7 +131,13 @@ def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, 
     ]
     spans.sort(key=lambda span: span.start)
     return Hours(
-        spans=spans, shares=shares, touches=touches, blocks=blocks, claims=manual + inferred, entered=entered
+        spans=spans,
+        shares=shares,
+        touches=touches,
+        blocks=blocks,
+        meetings=meetings,
+        claims=manual + inferred,
+        entered=entered,
     )
 
 

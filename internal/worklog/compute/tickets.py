@@ -7,9 +7,11 @@ from datetime import date
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from worklog import branch_names, ranges
 from worklog.clock import SECOND, Seconds
-from worklog.compute.event_types import AnyEvent, CommandEvent, CommitEvent, EntryDay, SessionDay
+from worklog.compute.event_types import AnyEvent, CommandEvent, CommitEvent, EntryDay, MeetingDay, SessionDay
 from worklog.compute.hours import Block, Hours, Share, Span, blocks_by, joined
 from worklog.compute.ticket_keys import TicketKeys
 from worklog.compute.ticket_spans import divide
@@ -50,6 +52,14 @@ class Tickets:
         self._blocks_in: dict[Project, list[Block]] = defaultdict(list)
         for block in hours.blocks:
             self._blocks_in[block.project].append(block)
+        self._of_meetings = {
+            each.meeting.key: self._keys.typed(each.ticket) or self._keys.in_text(each.meeting.title)
+            for each in timeline.meetings
+        }
+        self._meetings_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
+        for block in hours.meetings:
+            for day, _, _ in self._calendar.cut(block.start * SECOND, block.end * SECOND):
+                self._meetings_on[day, block.project].append(block)
         self._noteless = _noteless(timeline)
         self._days: dict[tuple[date, Project], _Day] = {}
         self.spans = joined(sorted(self._spans(timeline, hours), key=_start))
@@ -64,7 +74,7 @@ class Tickets:
         for span in hours.spans:
             if span.manual:
                 entry = entries[bisect_right(entries, span.start, key=lambda each: each.start // SECOND) - 1]
-                yield Span(span.day, span.start, span.end, span.project, True, self._of_entry(entry))
+                yield replace(span, ticket=self._of_entry(entry), entered_billable=entry.billable)
 
     def strands(self, event: AnyEvent) -> list[Strand]:
         """Of a session, its share in one project."""
@@ -72,7 +82,11 @@ class Tickets:
         if isinstance(event, EntryDay):
             return [Strand(self._of_entry(event.entry), "", end - start, is_replaced=False)]
         day, is_replaced = self._day(event.day, event.project), self._is_replaced(start, end, event.project)
+        if isinstance(event, MeetingDay):
+            seconds = end - start - self._entered.covered(start, end)
+            return [Strand(self._of_meetings[event.key], "", seconds, is_replaced)]
         if isinstance(event, CommitEvent):
+            is_replaced = is_replaced or self._follows_replaced_work(start, event.project, day)
             return [Strand(self._of_commit(event.commit, day), event.commit.branch, 0, is_replaced)]
         if isinstance(event, CommandEvent):
             touches = day.by_key.get(("shell", str(event.start)), [])
@@ -105,6 +119,14 @@ class Tickets:
             return False
         return project not in self._noteless or not self._noteless[project].covered(start, end)
 
+    def _follows_replaced_work(self, at: Seconds, project: Project, day: "_Day") -> bool:
+        """A commit outside all blocks, as at the end of a long turn, goes with the block before it."""
+        blocks = self._blocks_in[project]
+        index = bisect_right(blocks, at, key=_start)
+        if not index or not day.start < (before := blocks[index - 1]).end <= at:
+            return False
+        return self._is_replaced(before.start, before.end, project)
+
     def _day(self, day: date, project: Project) -> "_Day":
         if (day, project) not in self._days:
             start, end = self._calendar.start_of(day) // SECOND, self._calendar.end_of(day) // SECOND
@@ -114,6 +136,8 @@ class Tickets:
                 touches.append(touch._replace(ticket=self._of_touch(touch, block, settled)))
                 settled.add(touches[-1])
             settled.blocks = blocks_by(attrgetter("ticket"), touches, self._rules)
+            for block in self._meetings_on[day, project]:
+                settled.blocks.setdefault(self._of_meetings[block.touches[0].key], []).append(block)
         return self._days[day, project]
 
     def _touches_around(
@@ -205,6 +229,6 @@ class _Day:
 def _noteless(timeline: Timeline) -> dict[Project, Stretches]:
     stretches: dict[Project, list[tuple[Seconds, Seconds]]] = defaultdict(list)
     for entry, project in timeline.entries:
-        if project and not entry.note:
+        if project and not entry.note and entry.is_billable_in(project) == project.billable:
             stretches[project].append((entry.start // SECOND, entry.end // SECOND))
     return {project: Stretches(own) for project, own in stretches.items()}

@@ -11,7 +11,7 @@ from worklog.rules import TimeRules
 from worklog.stretches import Stretch, Stretches
 from worklog.timeline import NEAR, Placed, Stay, Timeline
 
-TouchKind = Literal["prompt", "action", "commit", "command"]
+TouchKind = Literal["prompt", "action", "commit", "command", "meeting"]
 
 _AFTER_A_TURN: Seconds = 60  # a commit this soon after one is still the agent's
 

@@ -110,8 +110,20 @@ class Digest:
             self._reports[when] = replace(made, notices=distinct(self._own_notices + made.notices))
         return self._reports[when]
 
+    def _with_caps(self, digest: Report) -> Report:
+        if all(client.monthly_cap is None for client in self.job.settings.clients.values()):
+            return digest
+        from worklog.timesheets import caps
+        from worklog.timesheets.books import Books
+
+        worked = {
+            (own.project.client, day.date) for day in digest.days for own in day.projects if own.seconds
+        }
+        used, exceeded = caps.used(digest.range, Books(self.job), worked)
+        return replace(digest, caps=used, notices=digest.notices + exceeded)
+
     def _send(self, destination: Destination, when: Range) -> bool:
-        digest = self._report(when)
+        digest = self._with_caps(self._report(when))
         self._due_notices += digest.notices
         try:
             if news.has_work(digest) or digest.warnings:

@@ -1,11 +1,15 @@
 """Makes the timeline of a range."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from worklog import catalog, clock, ranges
 from worklog.gather import clients, filters
 from worklog.gather.commits import place_commits
 from worklog.gather.expiry import expired
 from worklog.gather.gatherer import Gatherer
 from worklog.gather.manual import assign_entries
+from worklog.gather.meetings import place_meetings
 from worklog.gather.merging import merge_sessions
 from worklog.gather.namesakes import namesakes
 from worklog.gather.projects import Projects
@@ -25,7 +29,9 @@ from worklog.timeline import LONGEST_GAP, NEAR, Placed, Timeline
 Sessions = list[Placed]
 
 
-def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = "") -> Timeline:
+def gather(
+    when: Range, job: Job, *, for_billing: bool = False, sought: str = "", known_clients: Sequence[str] = ()
+) -> Timeline:
     """`for_billing` adds what only a timesheet warns of. Prompts that hold the `sought` text are kept whole."""
     settings, rules = job.settings, time_rules(job.settings)
     chosen = catalog.chosen(job.selection.sources)
@@ -39,7 +45,9 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
     remembered = Remembered(settings, machines, window, asked)
     machines.open_with((*job.selection.projects, *job.selection.clients))
     entries = remembered.entries(written)
-    clients.require_known(job.selection.clients, settings, entries)
+    clients.require_known(
+        [name for name in job.selection.clients if name not in known_clients], settings, entries
+    )
     entries = [entry for entry in entries if entry.start < window.end and entry.end > window.start]
     request = Request(
         start=window.start,
@@ -49,7 +57,7 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
         sought=sought,
         timezone=settings.timezone,
     )
-    everyone = gatherer.sessions(request)
+    everyone = live = gatherer.sessions(request)
     if stored := remembered.sessions(everyone):
         everyone = merge_sessions([*everyone, *stored])
     activity = gatherer.rest(window, everyone)
@@ -69,6 +77,19 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
     assigned, unclear = assign_entries(
         entries, sessions=sessions, instants=instants, projects=projects, when=when
     )
+    meetings, other_meetings, unclear_rules = place_meetings(
+        remembered.meetings(activity.meetings, gatherer.calendars),
+        settings,
+        assign=partial(
+            assign_entries,
+            sessions=sessions,
+            instants=instants,
+            projects=projects,
+            when=when,
+            source="calendar",
+        ),
+        worked_on=lambda: _projects_in(sessions, instants, assigned),
+    )
 
     readings = {name: reading for name, reading in gatherer.readings.items() if name in asked}
     manual = readings.pop("manual", None)
@@ -80,10 +101,12 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
         *(notice for reading in readings.values() for notice in reading.notices),
         *expired(when, job, names=gatherer.names, saved=coverage, sessions=everyone),
         *unclear,
+        *unclear_rules,
         *clients.misspelt(settings, entries, when),
     ]
     wanted = filters.resolve(job.selection, projects)
     seen = _projects_in(sessions, instants, assigned) if for_billing or wanted.names else set()
+    seen |= {placed.project for placed in meetings}
     for suggestion in filters.suggestions(job.selection, projects, seen):
         job.advise(suggestion)
     return Timeline(
@@ -91,6 +114,9 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
         rules=rules,
         ticket_rules=TicketRules(prefixes=tuple(settings.tickets.prefixes), pattern=settings.tickets.pattern),
         terms=_terms(settings),
+        rates={
+            name: [(each.since, each.rate) for each in own.rates] for name, own in settings.clients.items()
+        },
         include_prompts=settings.include_prompts,
         sessions=sessions,
         unasked_sessions=unasked,
@@ -98,10 +124,13 @@ def gather(when: Range, job: Job, *, for_billing: bool = False, sought: str = ""
         commits=commits,
         commands=commands,
         entries=assigned,
+        meetings=meetings,
+        other_meetings=other_meetings,
         notices=notices,
         bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
         vanished=vanished(sessions, commands, projects) if for_billing else {},
         namesakes=namesakes(seen, projects) if for_billing else {},
+        prompts_by_machine=remembered.prompts_by_machine(live) if for_billing else {},
         census={name: reading.census for name, reading in gatherer.readings.items()},
         filter=wanted,
         owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),

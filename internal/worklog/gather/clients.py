@@ -22,6 +22,17 @@ def require_known(wanted: Sequence[str], settings: Settings, entries: list[Manua
             raise UsageError(f"unknown client '{name}'. {remedy}")
 
 
+def as_configured(name: str, settings: Settings) -> str:
+    """A client that is typed for an entry may be a new one, unless it is nearly a known one."""
+    known = client_names(settings)
+    if name and name.casefold() not in known and _resembles(name, list(known)):
+        remedy = nearest(name, known.values())
+        raise UsageError(
+            f"unknown client '{name}'. {remedy} If it is a new one, give it a block under [clients]."
+        )
+    return known.get(name.casefold(), name)
+
+
 def misspelt(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
     """No name is given, as the output may be meant for another client."""
     messages = [*_of_rules(settings), *_of_entries(settings, entries, when)]
@@ -31,12 +42,17 @@ def misspelt(settings: Settings, entries: list[ManualEntry], when: Range) -> lis
 def _of_rules(settings: Settings) -> Iterator[str]:
     """A rule may bring in a client of its own, so only a near miss is suspect."""
     known = [client.casefold() for client in settings.clients]
-    for number, rule in enumerate(settings.projects, 1):
-        if rule.client and known and rule.client.casefold() not in known and _resembles(rule.client, known):
-            yield (
-                f"the client of [[projects]] rule {number} is spelled almost like one under [clients]. "
-                "Correct it, or give it a block of its own."
-            )
+    lists = {
+        "projects": [r.client for r in settings.projects],
+        "meetings": [r.client for r in settings.meetings],
+    }
+    for kind, clients in lists.items():
+        for number, client in enumerate(clients, 1):
+            if client and known and client.casefold() not in known and _resembles(client, known):
+                yield (
+                    f"the client of [[{kind}]] rule {number} is spelled almost like one under [clients]. "
+                    "Correct it, or give it a block of its own."
+                )
 
 
 def _of_entries(settings: Settings, entries: list[ManualEntry], when: Range) -> Iterator[str]:

@@ -128,7 +128,7 @@ def _origin(root: str) -> str:
 
 
 def _fingerprint(remote: str) -> str:
-    from worklog.ledger.profile import fingerprint
+    from worklog.ids import fingerprint
 
     return remote and fingerprint(remote)
 

@@ -8,7 +8,7 @@ from worklog.gather.branches import Branches
 from worklog.gather.merging import merge_sessions
 from worklog.gather.repositories import Repositories
 from worklog.job import Job
-from worklog.model import Activity, ManualEntry, Session
+from worklog.model import Activity, CalendarScope, ManualEntry, Session
 from worklog.reading.request import Request
 from worklog.sources.abilities import Recovering
 from worklog.sources.agent import AnyAgent, Related
@@ -34,6 +34,10 @@ class Gatherer:
     def agents_commands(self) -> frozenset[int]:
         return self.readings["shell"].agents_commands if "shell" in self.readings else frozenset()
 
+    @property
+    def calendars(self) -> Sequence[CalendarScope]:
+        return self.readings["calendar"].calendars if "calendar" in self.readings else ()
+
     def entries(self) -> list[ManualEntry] | None:
         """All of the manual file's, as they can widen a report's window; None if no file could be read."""
         if "manual" not in self.names:
@@ -56,7 +60,7 @@ class Gatherer:
         return sessions
 
     def rest(self, window: Window, sessions: Sequence[Session]) -> Activity:
-        """Commits and commands. `sessions` are the live and the remembered ones."""
+        """Commits, commands and meetings. `sessions` are the live and the remembered ones."""
         included = [session for session in sessions if not self._job.settings.sources.excludes(session)]
         gathered = Activity()
         for facts in sorted(self._others, key=lambda facts: facts.needs_sessions):

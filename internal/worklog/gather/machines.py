@@ -133,7 +133,7 @@ def _is_within(path: str, folder: str) -> bool:
 def _spelled_in(settings: Settings) -> Iterator[str]:
     yield from homes_here()
     yield from client_names(settings).values()
-    yield str(settings.sources.manual.path or "")
+    yield str(settings.sources.manual.file)
     for rule in settings.projects:
         yield from (rule.name, rule.client, *rule.match)
     for agent in catalog.AGENTS:

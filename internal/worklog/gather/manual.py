@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -24,6 +25,7 @@ def assign_entries(
     instants: list[tuple[int, Project]],
     projects: Projects,
     when: Range,
+    source: Literal["manual", "calendar"] = "manual",
 ) -> tuple[list[tuple[ManualEntry, Project | None]], list[Notice]]:
     """A project is active on a day by a session, or by one of the `instants`."""
     if not entries:
@@ -47,7 +49,8 @@ def assign_entries(
         project, doubt = by_path.get(entry) or _by_name(entry, namesakes, projects)
         if doubt and entry.start < end and entry.end > start:
             time = f"{clock.moment(entry.start, when.tz):%Y-%m-%d %H:%M}"
-            notices.append(notice("manual", "project_unclear", f"the entry of {time} {doubt}."))
+            what = "entry" if source == "manual" else "rule for the meeting"
+            notices.append(notice(source, "project_unclear", f"the {what} of {time} {doubt}."))
         assigned.append((entry, project))
     return assigned, notices
 
@@ -81,10 +84,10 @@ def _by_name(entry: ManualEntry, active: set[Project], projects: Projects) -> tu
         if len(fitting := _fitting(namesakes, client)) == 1:
             return fitting[0], ""
         if fitting:
-            verdicts = {(project.client, project.excluded) for project in fitting}
-            shared, excluded = min(verdicts) if len(verdicts) == 1 else ("", False)
+            alone = projects.by_itself(entry.project, client)
+            verdicts = {replace(project, name=alone.name, path="") for project in fitting}
             is_unclear = len(verdicts) > 1 or namesakes is active
-            return projects.by_itself(entry.project, client or shared, excluded), _SEVERAL * is_unclear
+            return min(verdicts) if len(verdicts) == 1 else alone, _SEVERAL * is_unclear
     ruled = projects.of_rule_named(entry.project)
     if ruled and (ruled.excluded or not ruled.client):
         return projects.with_client(ruled, client), ""

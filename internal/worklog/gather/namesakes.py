@@ -15,7 +15,7 @@ def namesakes(billed: Iterable[Project], projects: Projects) -> dict[Project, li
     describe = projects.repositories.clones.describe
 
     def is_rival(project: Project, other: Project) -> bool:
-        if other == project or (other.name, other.client, other.excluded) != (
+        if other.path == project.path or (other.name, other.client, other.excluded) != (
             project.name,
             project.client,
             False,

@@ -1,6 +1,9 @@
 """Applies the user's `[[projects]]` rules to directories and names."""
 
 import posixpath
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from worklog import paths
 from worklog.files import real_path
@@ -69,19 +72,21 @@ class Projects:
             return own
         real = real_path(paths.portable(directory))
         inner = inside_worktree(real, root) or (real[len(root) :] if real.startswith(root + "/") else "")
-        by_verdict: dict[tuple[str, bool, str], Project] = {}
+        by_verdict: dict[tuple[object, ...], Project] = {}
         for clone in roots:
             project = own if clone == root else self._apply_rules(clone + inner, clone)
             by_verdict.setdefault(self._verdict(project, clone), project)
         verdict, ruled = self._verdict(own, root), list(filter(any, by_verdict))
         return by_verdict[ruled[0] if len(ruled) == 1 and not any(verdict) else verdict]
 
-    def _verdict(self, project: Project, root: str) -> tuple[str, bool, str]:
+    def _verdict(self, project: Project, root: str) -> tuple[object, ...]:
         """What the rules have said of it."""
         is_whole = paths.identity(paths.portable(project.path)) == paths.identity(root)
         return (
             project.client,
             project.excluded,
+            not project.billable,
+            project.rate,
             "" if is_whole and not self.is_named(project) else project.name,
         )
 
@@ -107,7 +112,7 @@ class Projects:
     def _ruled(self, rule: ProjectRule, root: str) -> Project:
         if rule.name and not rule.exclude:
             return self._named([other for other in self._rules.all if other.name == rule.name])
-        return self._at(root, rule.client, rule.exclude)
+        return _with_terms(self._at(root, rule.client, rule.exclude), [rule])
 
     def _at(self, root: str, client: str = "", excluded: bool = False) -> Project:
         root = self._spellings.setdefault(paths.identity(root), root)
@@ -117,15 +122,17 @@ class Projects:
         """The project that rules of one name make. Its path is their first glob."""
         shown = [rule for rule in rules if not rule.exclude]
         path = next((pattern for rule in shown for pattern in rule.match), "")
-        return self._project(
-            rules[0].name, path, next((rule.client for rule in rules if rule.client), ""), not shown
-        )
+        client = next((rule.client for rule in rules if rule.client), "")
+        return _with_terms(self._project(rules[0].name, path, client, not shown), rules)
 
     def _project(self, name: str, path: str, client: str, excluded: bool) -> Project:
         return Project(name, path, self.client(client), excluded)
 
     def with_client(self, project: Project, client: str) -> Project:
-        return self._project(project.name, project.path, client, project.excluded) if client else project
+        """The terms that were agreed with one client do not pass to another."""
+        if project.client and self.client(client) not in ("", project.client):
+            return self._project(project.name, project.path, client, project.excluded)
+        return replace(project, client=self.client(client)) if client else project
 
     def is_named(self, project: Project) -> bool:
         """Whether rules with a `name` made it."""
@@ -136,9 +143,9 @@ class Projects:
         rules = exact or [rule for rule in self._rules.all if rule.name.casefold() == name.casefold()]
         return self._named(rules) if rules else None
 
-    def by_itself(self, name: str, client: str, excluded: bool = False) -> Project:
+    def by_itself(self, name: str, client: str) -> Project:
         """The project of a manual entry that joins no other."""
-        return self._project(self._spellings.setdefault(name.casefold(), name), "", client, excluded)
+        return self._project(self._spellings.setdefault(name.casefold(), name), "", client, excluded=False)
 
     def called(self, name: str) -> list[Project]:
         """The known projects whose folder has this name, whatever the range."""
@@ -167,3 +174,8 @@ class Projects:
             for folder in folders
             if posixpath.basename(folder).casefold() == name and folder.startswith("/") and "*" not in folder
         ]
+
+
+def _with_terms(project: Project, rules: Sequence[ProjectRule]) -> Project:
+    rate = next((f"{rule.rate:f}" for rule in rules if rule.rate is not None), "")
+    return replace(project, rate=rate, billable=all(rule.billable for rule in rules))

@@ -1,15 +1,17 @@
 """Adds what the ledger remembers to what the sources hold."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
 from msgspec.structs import replace
 
 from worklog import clock
 from worklog.gather.machines import Machines
+from worklog.gather.meetings import with_saved
 from worklog.gather.merging import AsStored, merge_commands, merge_commits
 from worklog.masking import Masker
-from worklog.model import Activity, Command, Commit, ManualEntry, Session
+from worklog.model import Activity, CalendarScope, Command, Commit, ManualEntry, Meeting, Session
 from worklog.notices import Notice
 from worklog.reading import checkouts
 from worklog.settings import Settings
@@ -109,6 +111,13 @@ class Remembered:
         stored = (s for machine in self.activities.values() for s in machine.sessions if self._reads(s))
         return [self._own_session(session) if session.key in here else session for session in stored]
 
+    def prompts_by_machine(self, live: list[Session]) -> dict[str, set[int]]:
+        machines, times = self._machines, defaultdict[str, set[int]](set)
+        saved = ((machines.present_names.get(name, name), own.sessions) for name, own in self._stored.items())
+        for machine, sessions in ((machines.ledger.machine, live), *saved):
+            times[machine].update(prompt.at for session in sessions for prompt in session.prompts)
+        return dict(times)
+
     def _reads(self, session: Session) -> bool:
         agent = self._sources.agent(session.source)
         return agent.enabled and (agent.reads_archived or not session.archived)
@@ -142,6 +151,14 @@ class Remembered:
                 ]
                 live = merge_commands(live, stored, as_stored)
         return live
+
+    def meetings(self, live: list[Meeting], calendars: Sequence[CalendarScope]) -> list[Meeting]:
+        if not ("calendar" in self._asked and self._sources.calendar.enabled):
+            return []
+        own, others = list[Meeting](), list[Meeting]()
+        for machine, activity in self._stored.items():
+            (own if machine in self._machines.own_names else others).extend(activity.meetings)
+        return with_saved(live, calendars, own, others)
 
     @cached_property
     def activities(self) -> dict[str, Activity]:

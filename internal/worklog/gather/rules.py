@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from worklog import paths
 from worklog.gather.machines import Machines
 from worklog.gather.remembered import spelling_in_ledger
+from worklog.ids import fingerprint
 from worklog.masking import MASK, SEAL
 from worklog.reading import globs
 from worklog.settings.schema import ProjectRule, Settings
@@ -21,7 +22,7 @@ class Rules:
     """`~` in a glob is each machine's own home. Where a glob cannot be tried, the saving machine's word counts."""
 
     def __init__(self, settings: Settings, machines: Machines) -> None:
-        self.all, self._machines = settings.projects, machines
+        self.all, self._machines = sorted(settings.projects, key=lambda rule: rule.is_blank), machines
         self._as_stored = spelling_in_ledger(settings)
         self._numbers: dict[str, frozenset[int]] = {}
 
@@ -39,13 +40,13 @@ class Rules:
         return next(self.matching(directory), None)
 
     def set_apart(self, directory: str, repository: str) -> bool:
-        """Whether a rule gives the directory a client, a name or an exclusion that the repository does not have."""
+        """Whether a rule gives the directory a client, a name, terms or an exclusion that the repository does not have."""
         rule = self.first(directory)
         # A catch-all that covers the repository too says nothing of this directory in particular.
         if rule is None or rule in self.matching(repository):
             return False
         theirs = self.first(repository)
-        return any(_says(rule)) and (theirs is None or _says(rule) != _says(theirs))
+        return not rule.says_nothing and (theirs is None or _says(rule) != _says(theirs))
 
     def to_remember(self, directories: Iterable[str], sealed: Callable[[str], str]) -> "Iterator[Match]":
         """The matches that the stored names, or another machine's disk, would not give."""
@@ -115,10 +116,8 @@ class Rules:
 
 
 def _fingerprint(glob: str) -> str:
-    from worklog.ledger.profile import fingerprint
-
     return fingerprint((paths.short(glob) if isinstance(glob, HomeGlob) else glob).replace("\\", "/"))
 
 
-def _says(rule: ProjectRule) -> tuple[str, str, bool]:
-    return rule.client.casefold(), rule.name, rule.exclude
+def _says(rule: ProjectRule) -> tuple[object, ...]:
+    return rule.client.casefold(), rule.name, rule.exclude, rule.rate, rule.billable

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from worklog import clock, paths
 from worklog.files import written_at
 from worklog.gather.machines import Machines, homes_here
-from worklog.ledger.profile import ManualCopy, fingerprint
+from worklog.ids import fingerprint
+from worklog.ledger.profile import ManualCopy
 from worklog.model import ManualEntry
 from worklog.notices import Notice, notice
 from worklog.settings.schema import Settings, home_zone
@@ -25,16 +26,16 @@ def with_fingerprints(entries: list[ManualEntry], settings: Settings) -> list[Ma
         times = (clock.moment(at, zone).replace(tzinfo=None) for at in (entry.start, entry.end))
         project = posixpath.basename(paths.portable(entry.project))
         is_repeated_hour = clock.moment(entry.start, zone).fold
-        return fingerprint(
-            "\n".join([*map(str, times), project, entry.client, str(is_repeated_hour)]).casefold()
-        )
+        billable = [] if entry.billable is None else [entry.billable]
+        parts = (*times, project, entry.client, is_repeated_hour, *billable)
+        return fingerprint("\n".join(map(str, parts)).casefold())
 
     return [replace(entry, row=row(entry)) for entry in entries]
 
 
 def copy_here(entries: list[ManualEntry], settings: Settings, machines: Machines) -> ManualCopy:
     """The entries have their fingerprints."""
-    path = str(settings.sources.manual.path)
+    path = str(settings.sources.manual.file)
     earlier = [machines.profiles[name].manual for name in machines.own_names if name in machines.profiles]
     rows = {entry.row for entry in entries}
     removed = {row for copy in earlier if copy for row in copy.rows + copy.removed} - rows

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from worklog import clock
 from worklog.ledger.profile import Folder, ManualCopy, Match, Profile
-from worklog.model import Activity, Command, Commit, ManualEntry, Prompt, Session
+from worklog.model import Activity, Command, Commit, ManualEntry, Meeting, Prompt, Session
 from worklog.stretches import Stretch
 
 VERSION = 2
@@ -100,6 +100,19 @@ class _Manual(_Record, tag="manual"):
     repository: str = ""
     row: str = ""
     ticket: str = ""
+    billable: bool | None = None
+
+
+class _Meeting(_Record, tag="meeting"):
+    start: datetime
+    end: datetime
+    id: str
+    uid: str
+    title: str
+    changed: datetime
+    guests: tuple[str, ...] = ()
+    calendar: str = ""
+    globs: tuple[str, ...] = ()
 
 
 class _Coverage(_Record, tag="coverage"):
@@ -135,12 +148,15 @@ class _ManualCopy(_Record, tag="manual_file"):
     removed: list[str] = []
 
 
-_Any = _Session | _Commit | _Command | _Manual | _Coverage | _Machine | _Folder | _Match | _ManualCopy
+_Any = (
+    _Session | _Commit | _Command | _Manual | _Meeting | _Coverage | _Machine | _Folder | _Match | _ManualCopy
+)
 _TYPES: dict[type[_Record], Any] = {
     _Session: Session,
     _Commit: Commit,
     _Command: Command,
     _Manual: ManualEntry,
+    _Meeting: Meeting,
     _Machine: Profile,
     _Folder: Folder,
     _Match: Match,
@@ -207,6 +223,7 @@ def encode_day(day: Activity) -> bytes:
             *(_record(_Commit, c) for c in sorted(day.commits, key=lambda c: (c.at, c.hash, c.repository))),
             *(_record(_Command, c) for c in sorted(day.commands, key=lambda c: c.at)),
             *(_record(_Manual, entry) for entry in day.entries),
+            *(_record(_Meeting, meeting) for meeting in day.meetings),
         ]
     )
 
@@ -218,6 +235,7 @@ def decode_day(data: bytes) -> Activity:
         _Commit: day.commits,
         _Command: day.commands,
         _Manual: day.entries,
+        _Meeting: day.meetings,
     }
     try:
         for record in _records(data):

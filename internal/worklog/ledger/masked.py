@@ -51,6 +51,9 @@ def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spel
             )
             for e in activity.entries
         ],
+        meetings=[
+            replace(m, title=name(m.title), guests=tuple(map(name, m.guests))) for m in activity.meetings
+        ],
     )
 
 

@@ -1,16 +1,6 @@
 """What a machine says of itself in the ledger. It lets every other one place its work as it would."""
 
-import hashlib
-
 from msgspec import Struct
-
-_LETTERS = "bcdfghjkmnpqrstv"
-
-
-def fingerprint(text: str) -> str:
-    """Twelve letters that stand for text which need only be recognised."""
-    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
-    return "".join(_LETTERS[int(digit, 16)] for digit in digest[:12])
 
 
 class Folder(Struct, frozen=True):

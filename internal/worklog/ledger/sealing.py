@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from worklog import paths
-from worklog.ledger.profile import fingerprint
+from worklog.ids import fingerprint
 from worklog.masking import MASK, SEAL, Masker
 from worklog.reading.checkouts import folders_in
 

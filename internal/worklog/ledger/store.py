@@ -63,13 +63,14 @@ class Ledger:
         """The other folders that this machine has saved to, each with its last save there."""
         return visits.names_used(self.root, [name for name in self.machines() if name != self.machine])
 
-    def begin_save(self) -> None:
+    def begin_save(self, inner: str = "") -> None:
         """The caller holds the lock, so any draft is a killed save's."""
         if self._has_gone():
             raise RunError(self._gone_message())
-        folder = self.root / self.machine
+        folder = self.root / self.machine / inner
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.root / self.machine).mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise RunError(f"cannot write in {paths.short(self.root)}: {reason(error)}") from None
         for draft in folder.glob(".worklog-*.tmp"):
@@ -79,19 +80,19 @@ class Ledger:
     def machines(self) -> list[str]:
         """This machine first, as its own word on its work counts most."""
         names = [
-            name for name in self._names(self.root) if name[0] != "." and os.path.isdir(self.root / name)
+            name for name in self.names_in(self.root) if name[0] != "." and os.path.isdir(self.root / name)
         ]
         return sorted(names, key=lambda name: (name != self.machine, name))
 
     def days(self, machine: str) -> list[date]:
         named = (
-            found[1] for name in self._names(self.root / machine) if (found := _DAY_FILE.fullmatch(name))
+            found[1] for name in self.names_in(self.root / machine) if (found := _DAY_FILE.fullmatch(name))
         )
         return [date.fromisoformat(name) for name in sorted(named) if clock.from_iso(name)]
 
     def warn_of_copies(self, machine: str, first: date = date.min, last: date = date.max) -> None:
         """A sync tool makes them when two machines share a name, and one's work is then in the copy alone."""
-        for name in sorted(self._names(self.root / machine)):
+        for name in sorted(self.names_in(self.root / machine)):
             if (found := _CONFLICT_COPY.fullmatch(name)) and str(first) <= found[1] <= str(last):
                 self._skipped(
                     f"{machine}/{name}",
@@ -144,7 +145,7 @@ class Ledger:
         times = [files.written_at(self.root / machine / name) or 0 for name in names]
         return min(max(0, *times), clock.LATEST - 1)
 
-    def _names(self, folder: Path) -> list[str]:
+    def names_in(self, folder: Path) -> list[str]:
         try:
             return os.listdir(folder)
         except FileNotFoundError:

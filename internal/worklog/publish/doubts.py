@@ -42,7 +42,7 @@ def doubtful(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
             signs.setdefault(subject, (sign, set()))[1].update(days)
     remedy = "If a scheduler drove it, remove that time with a manual entry for the project `-`; if you did, enter it."
     return [
-        notice("hours", "doubtful", f"on {_days(days)}, {subject} has {sign}. {remedy}")
+        notice("hours", "doubtful", f"on {named_days(days)}, {subject} has {sign}. {remedy}")
         for subject, (sign, days) in signs.items()
     ]
 
@@ -73,7 +73,7 @@ def uncounted(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
         return []
     what = "1 commit" if commits.total() == 1 else f"{commits.total()} commits"
     message = (
-        f"{what} by hand on {_days(set(commits))} earned no time. Set time.count_commits = true, or claim the time "
+        f"{what} by hand on {named_days(set(commits))} earned no time. Set time.count_commits = true, or claim the time "
         "with the rows of `--gaps`; false silences this."
     )
     return [notice("hours", "uncounted", message)]
@@ -98,13 +98,13 @@ def folders_gone(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
         else:
             continue
         message = (
-            f"hours of {_days(own)} have no client: they were spent in {where} is gone "
+            f"hours of {named_days(own)} have no client: they were spent in {where} is gone "
             f"and may have been a client's worktree. {remedy}."
         )
         notices.append(notice("projects", "folder_gone", message))
     return notices
 
 
-def _days(days: set[date]) -> str:
+def named_days(days: set[date]) -> str:
     named = ", ".join(map(str, sorted(days)[:_DAYS_NAMED]))
     return named + (f" and {len(days) - _DAYS_NAMED} more days" if len(days) > _DAYS_NAMED else "")

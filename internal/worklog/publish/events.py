@@ -9,7 +9,7 @@ from worklog.compute.events import events as all_events
 from worklog.compute.hours import hours_of
 from worklog.compute.tickets import Tickets
 from worklog.publish.gate import Gate
-from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, SessionEvent
+from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, MeetingEvent, SessionEvent
 from worklog.timeline import Timeline
 
 
@@ -103,6 +103,20 @@ def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
             title=gate.headline(each.command.text),
             command=gate.text(each.command.text),
         )
+    if isinstance(each, raw.MeetingDay):
+        title = gate.phrase(each.placed.meeting.title)
+        return MeetingEvent(
+            source=source,
+            ref=gate.line(ref),
+            day=day,
+            start=start,
+            end=end,
+            directory=gate.line(each.placed.named),
+            title=title or "Meeting",
+            client=gate.line(each.project.client),
+            ticket=gate.phrase(each.placed.ticket),
+            billable=each.project.billable,
+        )
     note = gate.phrase(each.entry.note)
     return ManualEvent(
         source=source,
@@ -115,6 +129,7 @@ def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
         is_named=bool(note),
         client=gate.line(each.project.client),
         ticket=gate.phrase(each.entry.ticket),
+        billable=each.entry.is_billable_in(each.project),
     )
 
 

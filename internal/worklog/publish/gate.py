@@ -6,6 +6,7 @@ from functools import cache
 from typing import Self
 
 from worklog import catalog, paths
+from worklog.errors import UsageError
 from worklog.masking import Masker
 from worklog.model import NO_PROJECT, Project, Session
 from worklog.notices import Notice, distinct
@@ -83,6 +84,10 @@ class Gate:
         """Each once, and without the name of anything that is hidden."""
         return distinct(Notice(n.code, n.level, n.source, self.line(self._message(n))) for n in notices)
 
+    def require_billable(self, timeline: Timeline) -> None:
+        if timeline.bars_to_billing:
+            raise UsageError("\n".join(bar.message for bar in self.notices(timeline.bars_to_billing)))
+
     def _message(self, notice: Notice) -> str:
         if not self.filter.may_hide:
             return notice.message
@@ -93,6 +98,6 @@ class Gate:
             )
             if (is_encoded and self.filter.has_exclusions) or not self.shows(self._owners[notice.directory]):
                 return _WITHHELD
-        if notice.source == "manual":
-            return re.sub(r"(?s)'.*'", "'…'", notice.message)  # the cell may be anyone's
+        if notice.source in ("manual", "calendar"):
+            return re.sub(r"(?s)'.*'", "'…'", notice.message)  # the cell or the file may be anyone's
         return notice.message

@@ -1,137 +1,79 @@
-"""Publishes the timesheet, and the gaps between its rows."""
+"""Publishes a timesheet's live rows."""
 
-import uuid
-from collections.abc import Iterable
-from zoneinfo import ZoneInfo
+from collections.abc import Mapping
+from functools import cache
 
 from msgspec.structs import asdict
 
 from worklog.compute import billing
-from worklog.compute.doubts import uncounted
-from worklog.compute.gaps import gaps as all_gaps
-from worklog.compute.touches import turns
-from worklog.errors import UsageError
+from worklog.ids import client_key, span_uid
 from worklog.model import Key
 from worklog.notices import Notice
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
 from worklog.publish.shown import Shown
 from worklog.results.descriptions import description, general, phrases
-from worklog.results.timesheet import (
-    Account,
-    Block,
-    By,
-    ClientTotal,
-    Evidence,
-    Gap,
-    Gaps,
-    Row,
-    Timesheet,
-    Touch,
-)
+from worklog.results.timesheet import Block, By, Evidence, Row, Touch
 from worklog.rules import Wording
 from worklog.stretches import Stretches
 from worklog.timeline import Timeline
-from worklog.version import __version__
-
-# Never change it: calendars know an event by the UID that this gives.
-_UID_NAMESPACE = uuid.UUID("6f0c1a52-8d3e-4b57-9a44-2c7e5d91b0f3")
 
 
-def timesheet(
-    timeline: Timeline,
-    gate: Gate,
-    *,
-    account: Account,
-    wording: Wording,
-    reminders: Iterable[Notice],
-    by: By,
-    explain: bool,
-) -> Timesheet:
-    _require_billable(timeline, gate)
-    shown = Shown(timeline, gate)
-    rows = billing.rows(timeline, shown.days, shown.hours.blocks, by)
-    titles = _titles(timeline, gate) if explain else {}
-    checks = (doubts.doubtful, doubts.uncounted, doubts.folders_gone)
-    return Timesheet(
-        version=__version__,
-        range=timeline.range,
-        by=by,
-        rules=timeline.rules,
-        account=account,
-        rows=[
-            _row(row, shown, wording, _evidence(row, shown, gate, titles) if explain else None)
-            for row in rows
-        ],
-        clients=[
-            ClientTotal(
-                client=gate.line(own[0].project.client), terms=own[0].terms, **asdict(billing.total(own))
-            )
-            for own in billing.per_client(rows)
-        ],
-        total=billing.total(rows),
-        amounts=billing.per_currency(rows),
-        notices=gate.notices(
-            [*timeline.notices, *(each for check in checks for each in check(timeline, shown.hours, gate))]
-        ),
-        reminders=gate.notices([*reminders, *doubts.chats(timeline, gate)]),
-    )
+class Live:
+    """The rows that a timeline gives today, and the doubts about them."""
 
+    def __init__(self, timeline: Timeline, gate: Gate, wording: Wording) -> None:
+        self.timeline, self.gate, self._wording = timeline, gate, wording
+        self.shown, self._key = Shown(timeline, gate), cache(client_key)
 
-def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
-    _require_billable(timeline, gate)
-    shown = Shown(timeline, gate)
-    # That an agent was running for another client is not this one's to know.
-    running = Stretches(turn for stay, turn in turns(timeline.sessions) if gate.shows(stay.project))
-    committed = [pair for day in uncounted(timeline, shown.hours) for pair in day.spans]
-    offered = Stretches((span.start, span.end) for span, _ in committed)
-    published = [
-        Gap(
-            start=gap.start,
-            end=gap.end,
-            project=shown.project(gap.project),
-            agent_seconds=running.covered(gap.start, gap.end),
+    @property
+    def notices(self) -> list[Notice]:
+        checks = (doubts.doubtful, doubts.uncounted, doubts.folders_gone)
+        doubted = (each for check in checks for each in check(self.timeline, self.shown.hours, self.gate))
+        return self.gate.notices([*self.timeline.notices, *doubted])
+
+    @property
+    def reminders(self) -> list[Notice]:
+        return self.gate.notices(doubts.chats(self.timeline, self.gate))
+
+    def rows(
+        self, by: By, *, explain: bool = False, closed: Mapping[str, Stretches] | None = None
+    ) -> list[Row]:
+        """Without the seconds that are `closed`, by each client's key."""
+        shown, taken, nothing = self.shown, closed or {}, Stretches(())
+        rows = billing.rows(
+            self.timeline,
+            shown.days,
+            shown.hours.all_blocks,
+            by,
+            closed=lambda client: taken.get(self._key(client), nothing),
         )
-        for gap in all_gaps(shown.hours, offered, timeline.range)
-        if gate.shows(gap.project)
-    ]
-    subjects = {commit.key: commit.subject for commit, _ in timeline.commits}
-    published += [
-        Gap(
-            start=span.start,
-            end=span.end,
-            project=shown.project(span.project),
-            agent_seconds=running.covered(span.start, span.end),
-            commit=gate.phrase(subjects[key]),
+        titles = _titles(self.timeline, self.gate) if explain else {}
+        return [self._row(row, _evidence(row, shown, self.gate, titles) if explain else None) for row in rows]
+
+    def _row(self, row: billing.Row, evidence: Evidence | None) -> Row:
+        shown, start = self.shown, row.spans[0].start
+        project, ticket = shown.project(row.project), row.ticket and shown.ticket(row.ticket)
+        items = phrases(map(shown.work, row.work), project, self._wording, ticket) or [
+            general(project, ticket)
+        ]
+        return Row(
+            uid=span_uid(start, row.project.path or row.project.name),
+            day=row.day,
+            start=start,
+            end=row.spans[-1].end,
+            project=project,
+            client_key=self._key(row.project.client),
+            ticket=ticket,
+            tickets=list(dict.fromkeys(shown.ticket(span.ticket) for span in row.spans if span.ticket)),
+            billable=row.billable,
+            description=description(items, self._wording.length),
+            items=items,
+            terms=row.terms,
+            spans=Shown.spans(row.spans),
+            evidence=evidence,
+            **asdict(row.figures),
         )
-        for span, key in committed
-        if gate.shows(span.project)
-    ]
-    return Gaps(sorted(published, key=lambda gap: gap.start), zone, gate.notices(timeline.notices))
-
-
-def _require_billable(timeline: Timeline, gate: Gate) -> None:
-    if timeline.bars_to_billing:
-        raise UsageError("\n".join(bar.message for bar in gate.notices(timeline.bars_to_billing)))
-
-
-def _row(row: billing.Row, shown: Shown, wording: Wording, evidence: Evidence | None) -> Row:
-    project, start = shown.project(row.project), row.spans[0].start
-    ticket = row.ticket and shown.ticket(row.ticket)
-    items = phrases(map(shown.work, row.work), project, wording, ticket) or [general(project, ticket)]
-    return Row(
-        uid=str(uuid.uuid5(_UID_NAMESPACE, f"{start} {row.project.path or row.project.name}")),
-        day=row.day,
-        start=start,
-        end=row.spans[-1].end,
-        project=project,
-        ticket=ticket,
-        description=description(items, wording.length),
-        items=items,
-        terms=row.terms,
-        evidence=evidence,
-        **asdict(row.figures),
-    )
 
 
 def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
@@ -140,6 +82,7 @@ def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
         placed.session.key: gate.title(placed.session, started_in=placed.project)[0]
         for placed in timeline.sessions
     }
+    titles |= {each.meeting.key: gate.phrase(each.meeting.title) for each in timeline.meetings}
     return titles | {
         commit.key: f"{commit.hash[:7]} {gate.phrase(commit.subject)}" for commit, _ in timeline.commits
     }

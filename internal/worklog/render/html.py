@@ -15,14 +15,18 @@ _COLOURS = 10  # as many as the template defines
 _FILLED_IN_DAYS = 62  # a longer range leaves its empty days out of the chart
 
 
-def report_html(report: Report, summary: bool) -> str:
-    environment = Environment(
+def templates() -> Environment:
+    return Environment(
         loader=PackageLoader("worklog.render"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def report_html(report: Report, summary: bool) -> str:
+    environment = templates()
     environment.filters["duration"] = words.duration
     environment.filters["minutes"] = words.in_minutes
     projects = totals.of_days(report.days)
@@ -40,6 +44,7 @@ def report_html(report: Report, summary: bool) -> str:
         clients=sorted(clients.items(), key=lambda pair: -sum(total.seconds for total in pair[1])),
         chart=_chart(report, [total.project for total in projects]),
         timeline=_timeline(report),
+        caps=list(map(outline.cap_used, report.caps)),
         caution=outline.caution(report.warnings),
         version=__version__,
     )

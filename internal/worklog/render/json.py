@@ -6,7 +6,7 @@ from worklog import clock, ranges
 from worklog.notices import Notice
 from worklog.ranges import Range
 from worklog.results.events import CommandEvent, Event, ManualEvent, SessionEvent
-from worklog.results.report import Report
+from worklog.results.report import Cap, Report
 
 SCHEMA = 1
 
@@ -52,6 +52,16 @@ def range_json(when: Range) -> dict[str, str]:
     return {"start": clock.iso(start), "end": clock.iso(end), "tz": str(when.tz)}
 
 
+def cap_json(cap: Cap) -> Json:
+    month = f"{cap.month:%Y-%m}"
+    return {
+        "client": cap.client,
+        "month": month,
+        "seconds": cap.seconds,
+        "billed_seconds": cap.billed_seconds,
+    }
+
+
 def event_json(event: Event) -> Json:
     return {
         "kind": event.kind,
@@ -79,7 +89,8 @@ def _meta(event: Event) -> Json:
     if isinstance(event, CommandEvent):
         return {"command": event.command}
     if isinstance(event, ManualEvent):
-        return {name: value for name in ("client", "ticket") if (value := getattr(event, name))}
+        names: Json = {name: value for name in ("client", "ticket") if (value := getattr(event, name))}
+        return names if event.billable else names | {"billable": False}
     return {}
 
 
@@ -109,5 +120,6 @@ def report_json(report: Report, summary: bool = False) -> Json:
             }
             for day in report.days
         ],
+        **({"caps": list(map(cap_json, report.caps))} if report.caps else {}),
         "warnings": list(map(notice_json, report.notices)),
     }

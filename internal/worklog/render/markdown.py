@@ -33,6 +33,8 @@ def report_markdown(report: Report, summary: bool) -> str:
     if not report.days:
         asked, _, _ = outline.nothing(report)
         lines += [asked, ""]
+    for cap in report.caps:
+        lines += [escape(outline.cap_used(cap)), ""]
     if caution := outline.caution(report.warnings):
         lines += [f"**{caution}**", ""]
         lines += [f"- `{warning.code}`: {escape(warning.message)}" for warning in report.warnings]

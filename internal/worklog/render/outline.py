@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sized
 from datetime import tzinfo
 from typing import NamedTuple
 
 from worklog import branch_names, clock, ranges
 from worklog.clock import SECOND
+from worklog.notices import Notice
 from worklog.render import totals, words
-from worklog.results.events import CommandEvent, CommitEvent, SessionEvent
-from worklog.results.report import NO_TICKET, Day, Project, ProjectDay, Report, Work
+from worklog.results.events import CommandEvent, CommitEvent, ManualEvent, SessionEvent
+from worklog.results.report import NO_TICKET, NOT_BILLABLE, Cap, Day, Project, ProjectDay, Report, Work
 
 _FILES_LISTED = 6
+_OF_WHOLE_FIGURES = ("timesheet_cap_exceeded", "timesheet_changed")  # warnings that tell of nothing missing
 
 
 class Row(NamedTuple):
@@ -99,7 +100,8 @@ def _row(work: Work, project: Project, zone: tzinfo) -> Row:
     own = dict.fromkeys(strand.ticket for strand in work.strands)
     keys = [ticket for ticket in own if ticket and not words.mentions(event.title, ticket)]
     if not isinstance(event, SessionEvent):
-        return Row(time, event.title, [*keys, event.kind])
+        is_free = isinstance(event, ManualEvent) and not event.billable
+        return Row(time, event.title, [*[NOT_BILLABLE] * is_free, *keys, event.kind])
     title, agent, branch, changed = event.title, event.source, _branch(event, work), work.files
     if event.delegated:
         title = (
@@ -144,8 +146,16 @@ def _program(command: str) -> str:
     return name if re.fullmatch(r"[\w.+-]{1,24}", name) else ""
 
 
-def caution(warnings: Sized, document: str = "report") -> str:
-    return f"This {document} may be incomplete: {words.count(len(warnings), 'warning')}." if warnings else ""
+def caution(warnings: list[Notice], document: str = "report") -> str:
+    count = words.count(len(warnings), "warning")
+    if any(warning.code not in _OF_WHOLE_FIGURES for warning in warnings):
+        return f"This {document} may be incomplete: {count}."
+    return f"This {document} has {count}." if warnings else ""
+
+
+def cap_used(cap: Cap) -> str:
+    month = words.month_name(cap.month)
+    return f"{cap.client} has used {words.duration(cap.billed_seconds)} of its {clock.spelled(cap.seconds)} in {month}."
 
 
 def hints(report: Report, summary: bool) -> list[str]:

@@ -42,4 +42,8 @@ def with_rules(example: str, project_paths: list[str]) -> str:
     rules = (
         f'[[projects]]\nmatch = [{_literal(paths.short(path))}]\nclient = ""\n' for path in project_paths
     )
-    return example + "\n# Your recent projects. Fill in each one's client.\n" + "\n".join(rules)
+    return (
+        example
+        + "\n# Your recent projects. Fill in their clients. A rule that stays blank yields to all others.\n"
+        + "\n".join(rules)
+    )

@@ -8,8 +8,12 @@ from worklog.render.json import SCHEMA, Json, notice_json, range_json
 from worklog.render.terminal import Terminal, wrap
 from worklog.results.states import SourceState
 
-_NOUNS = {"git": "commit", "shell": "command", "manual": "row"}
-_SWITCHES = {"manual": "sources.manual.path", "ledger": "ledger.enabled = true"}
+_NOUNS = {"git": "commit", "shell": "command", "manual": "row", "calendar": "meeting"}
+_SWITCHES = {
+    "manual": "run `worklog add`, or set sources.manual.path,",
+    "calendar": "set sources.calendar.files",
+    "ledger": "set ledger.enabled = true",
+}
 
 
 def sources_text(states: list[SourceState], when: Range, terminal: Terminal) -> str:
@@ -34,7 +38,7 @@ def sources_text(states: list[SourceState], when: Range, terminal: Terminal) -> 
 
 def _headline(state: SourceState) -> str:
     if not state.enabled:
-        return f"off; set {_SWITCHES.get(state.name, f'sources.{state.name}.enabled = true')} to use it"
+        return f"off; {_SWITCHES.get(state.name, f'set sources.{state.name}.enabled = true')} to use it"
     if state.name == "ledger":
         return words.count(state.files, "file")
     read = words.count(state.files, "file")

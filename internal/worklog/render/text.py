@@ -22,6 +22,8 @@ def report_text(report: Report, terminal: Terminal, *, hints: bool, summary: boo
         if hints and places:
             lines += ["Looked in:", *(f"  {line}" for line in table(places, terminal.width)), ""]
         lines += wrap(advice, terminal.width) if hints else []
+    for cap in report.caps:
+        lines += wrap(outline.cap_used(cap), terminal.width)
     for hint in outline.hints(report, summary) if hints else ():
         lines += map(terminal.dim, wrap(hint, terminal.width))
     if caution := outline.caution(report.warnings):

@@ -11,14 +11,20 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 
 def day_name(day: date) -> str:
-    return f"{WEEKDAYS[day.weekday()]} {day.day} {_MONTHS[day.month - 1]} {day.year}"
+    return f"{WEEKDAYS[day.weekday()]} {day.day} {month_name(day)}"
 
 
-def range_name(when: Range) -> str:
+def month_name(day: date) -> str:
+    return f"{_MONTHS[day.month - 1]} {day.year}"
+
+
+def range_name(when: Range, with_weekdays: bool = True) -> str:
     (first, last), (start, end) = ranges.dates(when), ranges.bounds(when)
     calendar = ranges.calendar(when)
     since = day_name(first) if start == calendar.start_of(first) else _instant_name(start, when.tz)
     until = day_name(last) if end == calendar.end_of(last) else _instant_name(end, when.tz)
+    if not with_weekdays:
+        since, until = (name.partition(" ")[2] for name in (since, until))
     return since if since == until else f"{since} to {until}"
 
 

@@ -47,7 +47,8 @@ def phrases(
     said: list[_Phrase] = []
     for work in sorted(others, key=lambda work: -sum(strand.seconds for strand in work.strands)):
         if isinstance(work.event, ManualEvent):
-            said += [_Phrase(work.event.title)] if work.event.is_named else []
+            # A note that `edit` wrote holds several phrases, which other work may repeat.
+            said += map(_Phrase, work.event.title.split("; ")) if work.event.is_named else []
             continue
         own = [_tidied(work.event.title, wording)] if work.event.is_named else []
         if not any(phrase.worth is _Worth.WORK for phrase in own):

@@ -53,3 +53,10 @@ class ManualEvent(Event, frozen=True, kw_only=True):
     kind: ClassVar[str] = "manual"
     client: str
     ticket: str
+    billable: bool
+
+
+class MeetingEvent(ManualEvent, frozen=True, kw_only=True):
+    """It is shown as an entry is, with its title for a note."""
+
+    kind: ClassVar[str] = "meeting"

@@ -12,6 +12,7 @@ from worklog.ranges import Range
 from worklog.results.events import CommandEvent, Event, SessionEvent
 
 NO_CLIENT, NO_TICKET = "(no client)", "(no ticket)"
+NOT_BILLABLE = "not billable"
 _FILES_NAMED = 3
 
 
@@ -103,6 +104,15 @@ class Searched(Struct, frozen=True):
     exists: bool
 
 
+class Cap(Struct, frozen=True):
+    """A client's monthly cap, and how much of it a month has used."""
+
+    client: str
+    month: date  # its first day
+    seconds: Seconds
+    billed_seconds: Seconds
+
+
 class Report(Struct, frozen=True, kw_only=True):
     range: Range
     today: date
@@ -112,6 +122,7 @@ class Report(Struct, frozen=True, kw_only=True):
     searched: list[Searched]  # empty if a filter was asked for
     is_filtered: bool
     include_prompts: bool
+    caps: list[Cap] = []  # only in a digest
 
     @property
     def seconds(self) -> Seconds:

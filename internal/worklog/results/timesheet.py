@@ -1,17 +1,16 @@
-"""The timesheet. It holds all that any format needs, so a stored one renders as it did when it was made."""
+"""The timesheet, with all that any format needs."""
 
 from datetime import date
 from decimal import Decimal
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-import msgspec
 from msgspec import Struct
 
 from worklog.clock import Seconds
 from worklog.notices import Notice, warnings
 from worklog.ranges import Range
-from worklog.results.report import Project, Span
+from worklog.results.report import Cap, Project, Span
 from worklog.rules import Terms, TimeRules
 
 By = Literal["day", "ticket", "span"]
@@ -49,16 +48,30 @@ class Row(Figures, frozen=True, kw_only=True):
     start: Seconds
     end: Seconds
     project: Project
+    client_key: str  # keeps apart clients that are masked alike, and joins a closed bill's rows to live ones
     ticket: str | None  # "" for none, and None if rows are not by ticket
+    tickets: list[str]  # all that its time went to
+    billable: bool
     description: str
     items: list[str]  # all of the phrases, of which the description may hold only the first
     terms: Terms
+    spans: list[Span]
     evidence: Evidence | None  # only with `--explain`
 
 
 class ClientTotal(Figures, frozen=True, kw_only=True):
     client: str
-    terms: Terms
+    terms: Terms  # with a rate only if the rows have just one
+    rates: list[Decimal]
+
+
+class Closed(Struct, frozen=True):
+    """A bill that some of the rows are from."""
+
+    ref: str
+    client: str
+    first: date
+    last: date
 
 
 class Account(Struct, frozen=True, kw_only=True):
@@ -80,10 +93,15 @@ class Timesheet(Struct, frozen=True, kw_only=True):
     by: By
     rules: TimeRules
     account: Account
+    sender: list[str]  # the user's name and address, as far as they are set
+    addressee: str  # the client, if just one was asked for
+    reference: str
     rows: list[Row]
     clients: list[ClientTotal]
     total: Figures
     amounts: dict[str, Decimal]  # by currency
+    bills: list[Closed]
+    caps: list[Cap]
     notices: list[Notice]
     reminders: list[Notice]  # such as of history that will expire; told even where other `info` is not
 
@@ -91,20 +109,13 @@ class Timesheet(Struct, frozen=True, kw_only=True):
     def warnings(self) -> list[Notice]:
         return warnings(self.notices)
 
-    def to_bytes(self) -> bytes:
-        return msgspec.json.encode(self, enc_hook=str)  # the zone is the one value that JSON lacks
-
-    @staticmethod
-    def from_bytes(data: bytes) -> "Timesheet":
-        return msgspec.json.decode(data, type=Timesheet, dec_hook=lambda _, name: ZoneInfo(name))
-
 
 class Gap(Struct, frozen=True, kw_only=True):
     start: Seconds
     end: Seconds
     project: Project  # of the work before it
     agent_seconds: Seconds  # for how much of it any agent was running
-    commit: str | None = None  # the subject of the commit by hand that it is offered for
+    note: str  # of the commit by hand or the meeting that it is offered for
 
 
 class Gaps(Struct, frozen=True):

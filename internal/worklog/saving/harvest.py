@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from worklog import catalog, clock, session_fields
 from worklog.gather.gatherer import Gatherer
 from worklog.gather.manual import settled
+from worklog.gather.meetings import MeetingRules, with_saved
 from worklog.gather.merging import merge_commands, merge_commits, merge_sessions, stored_key
 from worklog.gather.projects import Projects
 from worklog.gather.remembered import Remembered
@@ -43,6 +44,7 @@ class Harvest:
         self._resolved = {stored_key(s): self._with_repositories(s) for s in everyone if stored_key(s) in own}
         live.sessions = [_only_turns(s) if settings.sources.excludes(s) else s for s in sessions]
         live.commits = self._remembered.with_copies_marked(live.commits)
+        live.meetings, self._calendars = MeetingRules(settings).to_save(live.meetings), gatherer.calendars
         self.manual_copy: ManualCopy | None = None  # None unless the file was whole
         if (written := gatherer.entries()) is not None and gatherer.readings["manual"].complete:
             live.entries = self._entries(written)
@@ -75,6 +77,7 @@ class Harvest:
                 for command in merge_commands(new.commands, typed, self._as_stored)
             ],
             entries=new.entries if self.manual_copy else stored.entries,
+            meetings=with_saved(new.meetings, self._calendars, stored.meetings, ()),
         )
 
     def _with_repositories(self, session: Session) -> Session:
@@ -119,7 +122,11 @@ def _by_day(activity: Activity, window: Window) -> dict[date, Activity]:
         days[clock.local_date(commit.at, UTC)].commits.append(commit)
     for command in activity.commands:
         days[clock.local_date(command.at, UTC)].commands.append(command)
+    calendar = clock.Calendar(UTC)
     for entry in activity.entries:
-        for day, _, _ in clock.Calendar(UTC).cut(max(window.start, entry.start), min(window.end, entry.end)):
+        for day, _, _ in calendar.cut(max(window.start, entry.start), min(window.end, entry.end)):
             days[day].entries.append(entry)
+    for meeting in activity.meetings:
+        for day, _, _ in calendar.cut(max(window.start, meeting.start), min(window.end, meeting.end)):
+            days[day].meetings.append(meeting)
     return days

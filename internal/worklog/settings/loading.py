@@ -19,6 +19,7 @@ _PREFIX = "WORKLOG_"
 # By the first word of pydantic's type of error, whose own messages speak of Python.
 _EXPECTED = {
     "bool": "true or false",
+    "date": "a date, as in 2026-11-16",
     "decimal": "a number, as in 120 or 99.50",
     "int": "a whole number",
     "list": 'a list, as in ["a", "b"]',
@@ -170,12 +171,17 @@ def _explain(model: type[BaseModel], key: Key, problem: Table) -> str:
     if problem["type"] == "extra_forbidden":
         if key[-1] in model.model_fields:
             return f"unknown setting '{name}'. Move '{key[-1]}' above the file's first [section]."
-        return f"unknown setting '{name}'. {nearest(str(key[-1]), _kind_at(model, key[:-1]).model_fields)}"
+        known = (field.alias or own for own, field in _kind_at(model, key[:-1]).model_fields.items())
+        return f"unknown setting '{name}'. {nearest(str(key[-1]), known)}"
+    if problem["type"] == "missing":
+        return f"{name} is missing. Add it."
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should be", "it must be")
     if expected := _EXPECTED.get(problem["type"].partition("_")[0]):
         message = f"it must be {expected}"
-    if problem["type"] in ("model_type", "dict_type"):
+    if "rates" in key[2:3] and problem["type"] in ("list_type", "model_type"):
+        message = "it must be a list, as in [{from = 2026-11-16, rate = 105}]"
+    elif problem["type"] in ("model_type", "dict_type"):
         message = f"it must be a table of settings, as in [{name}]"
-    elif key == ("projects",):
-        message = "it must be a list of rules. Start each with [[projects]], in double brackets"
+    elif key in (("projects",), ("meetings",)):
+        message = f"it must be a list of rules. Start each with [[{name}]], in double brackets"
     return f"{name}: {message}" if name else message

@@ -2,16 +2,17 @@
 
 import os
 import re
-from datetime import timedelta
-from decimal import Decimal
+from datetime import date, timedelta
+from pathlib import Path
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from worklog import files
 from worklog.catalog import identifier
 from worklog.clock import MIDNIGHT, in_seconds
-from worklog.model import Session
+from worklog.model import MEETINGS, Session
 from worklog.ranges import zone_named
 from worklog.rules import TimeRules, Wording
 from worklog.settings.values import (
@@ -21,9 +22,12 @@ from worklog.settings.values import (
     Globs,
     Location,
     Locations,
+    NameOrPath,
+    PartOfAMonth,
     Pattern,
     Patterns,
     Prefixes,
+    Rate,
     Texts,
     Weekday,
 )
@@ -83,8 +87,21 @@ class ManualSettings(SourceSettings):
     encoding: Encoding | None = None
 
     @property
+    def file(self) -> Path:
+        return self.path or usual_manual_file()
+
+    @property
     def is_read(self) -> bool:
-        return self.enabled and self.path is not None
+        return self.enabled and (self.path is not None or os.path.lexists(self.file))
+
+
+class CalendarSettings(SourceSettings):
+    files: Locations = []
+    emails: Texts = []
+
+    @property
+    def is_read(self) -> bool:
+        return self.enabled and bool(self.files)
 
 
 class Sources(Block):
@@ -96,6 +113,7 @@ class Sources(Block):
     git: GitSettings = Field(default_factory=GitSettings.model_construct)
     shell: ShellSettings = Field(default_factory=ShellSettings.model_construct)
     manual: ManualSettings = Field(default_factory=ManualSettings.model_construct)
+    calendar: CalendarSettings = Field(default_factory=CalendarSettings.model_construct)
 
     def agent(self, name: str) -> AgentSettings:
         """An agent's block; the defaults for one that only a newer release's ledger knows."""
@@ -151,19 +169,59 @@ class ProjectRule(Block):
     name: str = ""
     client: str = ""
     exclude: bool = False
+    rate: Rate | None = None
+    billable: bool = True
 
     @model_validator(mode="after")
     def _applies_to_something(self) -> Self:
         if not self.match and not self.name:
             raise ValueError('the rule applies to nothing. Add match = ["~/projects/example"].')
+        if self.rate is not None and not self.billable:
+            raise ValueError("the rule has a rate, but is not billable. Keep one of the two.")
+        return self
+
+    @property
+    def says_nothing(self) -> bool:
+        return not (self.client or self.name or self.exclude) and self.rate is None and self.billable
+
+    @property
+    def is_blank(self) -> bool:
+        """As `config init` left it. A rule with no `client` at all was written so on purpose."""
+        return self.says_nothing and "client" in self.model_fields_set
+
+
+class MeetingRule(Block):
+    match: Texts = []
+    project: NameOrPath = MEETINGS.name
+    client: str = ""
+    ticket: str = ""
+
+    @model_validator(mode="after")
+    def _applies_to_something(self) -> Self:
+        if not self.match:
+            raise ValueError('the rule applies to nothing. Add match = ["*@example.com"].')
         return self
 
 
+class DatedRate(Block):
+    since: date = Field(alias="from")
+    rate: Rate
+
+
 class ClientSettings(Block):
-    rate: Decimal | None = Field(default=None, ge=0, lt=10**12)
+    rate: Rate | None = None
+    rates: list[DatedRate] = []
     currency: str = ""
     round_to: Duration = timedelta()
     rounding: Literal["up", "down", "nearest"] = "up"
+    monthly_cap: PartOfAMonth | None = None
+
+    @field_validator("rates")
+    @classmethod
+    def _one_rate_a_day(cls, rates: list[DatedRate]) -> list[DatedRate]:
+        if len({each.since for each in rates}) < len(rates):
+            raise ValueError("two rates start on one day. Keep one.")
+        return sorted(rates, key=lambda each: each.since)
 
 
 class TimesheetSettings(Block):
@@ -210,6 +268,7 @@ class Settings(Block):
     time: TimeSettings = Field(default_factory=TimeSettings.model_construct)
     tickets: TicketSettings = Field(default_factory=TicketSettings.model_construct)
     projects: list[ProjectRule] = []
+    meetings: list[MeetingRule] = []
     clients: dict[str, ClientSettings] = {}
     timesheet: TimesheetSettings = Field(default_factory=TimesheetSettings.model_construct)
     digest: DigestSettings = Field(default_factory=DigestSettings.model_construct)
@@ -245,6 +304,21 @@ class Settings(Block):
                 raise ValueError(f"projects: the rules named '{rule.name}' have two clients. Keep one.")
         return self
 
+    @model_validator(mode="after")
+    def _one_rate_per_name(self) -> Self:
+        stated: dict[str, object] = {}
+        for rule in self.projects:
+            has_terms = rule.rate is not None or not rule.billable
+            if rule.name and has_terms and stated.setdefault(rule.name, rule.rate) != rule.rate:
+                raise ValueError(
+                    f"projects: the rules named '{rule.name}' differ in rate or billable. Keep one."
+                )
+        return self
+
+
+def usual_manual_file() -> Path:
+    return files.data_dir() / "worklog" / "hours.csv"
+
 
 def home_zone(settings: Settings) -> ZoneInfo:
     """The zone of times that were written without one. `--tz` changes the view, not this."""
@@ -271,5 +345,6 @@ def wording(settings: Settings) -> Wording:
 
 def client_names(settings: Settings) -> dict[str, str]:
     """Each client's spelling, by its name in folded case."""
-    names = [*(rule.client for rule in reversed(settings.projects)), *settings.clients]
+    names = [rule.client for rule in reversed(settings.meetings)]
+    names += [*(rule.client for rule in reversed(settings.projects)), *settings.clients]
     return {name.casefold(): name for name in names if name}

@@ -3,26 +3,27 @@
 import os
 import re
 from datetime import time, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo
 
-from worklog import clock, ranges
+from worklog import clock, paths, ranges
 
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?"
 
 
-def _duration(value: Any) -> timedelta:
+def duration(value: Any, most_hours: int = 24) -> timedelta:
     if isinstance(value, timedelta):
         return value
     text = str(value).strip().lower()
     if text != "0" and not re.fullmatch(f"(?:{_TERM})+", text):
         raise ValueError(f'\'{value}\' is not a duration. Give it a unit, as in "15m", "1h30m" or "90s".')
     seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_TERM, text))
-    if seconds > 24 * 3600:
-        raise ValueError(f"'{value}' is too long. Use 24h at most.")
+    if seconds > most_hours * 3600:
+        raise ValueError(f"'{value}' is too long. Use {most_hours}h at most.")
     return timedelta(seconds=round(seconds))
 
 
@@ -41,6 +42,16 @@ def _anchored(text: str, info: ValidationInfo) -> str:
 
 def _location(value: Any, info: ValidationInfo) -> Any:
     return _anchored(os.fspath(value), info) if isinstance(value, str | Path) else value
+
+
+def _name_or_path(value: str, info: ValidationInfo) -> str:
+    if not value.strip():
+        raise ValueError("it is empty. Give a project's name or path, or leave the setting out.")
+    return (
+        paths.absolute(value, str((info.context or {}).get("base", "")))
+        if paths.is_path(value)
+        else value.strip()
+    )
 
 
 class HomeGlob(str):
@@ -82,13 +93,22 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-Duration = Annotated[timedelta, BeforeValidator(_duration), PlainSerializer(_duration_text)]
+Duration = Annotated[
+    timedelta, BeforeValidator(lambda value: duration(value)), PlainSerializer(_duration_text)
+]
+PartOfAMonth = Annotated[
+    timedelta,
+    BeforeValidator(lambda value: duration(value, most_hours=31 * 24)),
+    PlainSerializer(_duration_text),
+]
+Rate = Annotated[Decimal, Field(ge=0, lt=10**12)]
 DayStart = Annotated[
     time, BeforeValidator(ranges.start_of_day), PlainSerializer(lambda value: f"{value:%H:%M}")
 ]
 Weekday = Annotated[str, BeforeValidator(ranges.weekday_named)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Location = Annotated[Path, BeforeValidator(_location)]
+NameOrPath = Annotated[str, AfterValidator(_name_or_path)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]
 Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_listed)]

@@ -9,7 +9,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from worklog.job import Job
-from worklog.model import Activity, Census, Place, Session
+from worklog.model import Activity, CalendarScope, Census, Place, Session
 from worklog.notices import Notice
 
 
@@ -27,6 +27,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     complete: bool = True  # nothing that the source holds was missed
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
     agents_commands: frozenset[int] = frozenset()  # their times, as a ledger may hold them as the person's
+    calendars: Sequence[CalendarScope] = ()  # which may overrule the meetings that a ledger holds
 
 
 class RootFinder(Protocol):

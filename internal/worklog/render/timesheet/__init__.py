@@ -22,6 +22,7 @@ class Format(NamedTuple):
     by: "By | None" = None  # the only rows that it can hold
     explains: bool = False
     fits_terminal: bool = False  # its function also takes one
+    for_one_client: bool = False
     renames: bool = False  # `names` has a function of the format's name
     # The importer's limits, if it has any.
     most_bytes: int = 0
@@ -31,6 +32,8 @@ class Format(NamedTuple):
 FORMATS = {
     "table": Format("table:timesheet_table", explains=True, fits_terminal=True),
     "json": Format("document:timesheet_json", explains=True),
+    "html": Format("statement:statement_html", for_one_client=True),
+    "markdown": Format("statement:statement_markdown", for_one_client=True),
     "csv": Format("delimited:own"),
     "xlsx": Format("workbook:xlsx"),
     "toggl": Format("delimited:toggl", needs=("email",), most_bytes=_MEGABYTE),
@@ -68,7 +71,10 @@ def _warnings(sheet: "Timesheet", name: str, size: int) -> "list[Notice]":
     from worklog.notices import notice
     from worklog.render.timesheet import names
 
-    format, billed = FORMATS[name], [row.project for row in sheet.rows if row.billed_seconds]
+    format, billed = (
+        FORMATS[name],
+        [row.project for row in sheet.rows if row.billed_seconds or not row.billable],
+    )
     warnings = []
     if 0 < format.most_bytes < size or 0 < format.most_rows < len(billed):
         message = "the importer may refuse so large a file; use a shorter range"

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from worklog import clock
 from worklog.clock import Seconds
-from worklog.render import words
-from worklog.results.timesheet import By, Timesheet
+from worklog.render import outline, words
+from worklog.results.timesheet import By, ClientTotal, Timesheet
 from worklog.rules import Terms, TimeRules
 
 
@@ -23,16 +23,21 @@ def day_start(sheet: Timesheet) -> dict[str, str]:
     return {} if start == clock.MIDNIGHT else {"day_start": f"{start:%H:%M}"}
 
 
-def _terms(terms: Terms, by: By) -> str:
-    rate = "no rate" if terms.rate is None else f"{terms.rate:f} {terms.currency}".rstrip() + " an hour"
+def _terms(total: ClientTotal, by: By) -> str:
+    terms, rates = total.terms, " and ".join(f"{rate:f}" for rate in total.rates)
+    rate = f"{rates} {terms.currency}".rstrip() + " an hour" if rates else "no rate"
+    return f"{rate}, {rounding(terms, by) or 'not rounded'}"
+
+
+def rounding(terms: Terms, by: By) -> str:
     if by == "span" or not terms.round_to:
-        return f"{rate}, not rounded"
+        return ""
     direction = "to the nearest" if terms.rounding == "nearest" else f"{terms.rounding} to"
     unit = "ticket" if by == "ticket" else "project"
-    return f"{rate}, rounded {direction} {clock.spelled(terms.round_to)} per {unit} and day"
+    return f"rounded {direction} {clock.spelled(terms.round_to)} per {unit} and day"
 
 
-def statement(sheet: Timesheet) -> list[tuple[str, str]]:
+def facts(sheet: Timesheet) -> list[tuple[str, str]]:
     counted = sheet.rules.count_headless
     headless = str(counted).lower() if isinstance(counted, bool) else " ".join(counted)
     time = lengths(sheet.rules) | {"count_headless": headless or "false"}
@@ -43,6 +48,8 @@ def statement(sheet: Timesheet) -> list[tuple[str, str]]:
         ("Period", words.range_name(sheet.range)),
         ("Zone", str(sheet.range.tz)),
         ("Time settings", ", ".join(f"{name} {value}" for name, value in time.items())),
-        *((total.client, _terms(total.terms, sheet.by)) for total in sheet.clients if total.client),
+        *((total.client, _terms(total, sheet.by)) for total in sheet.clients if total.client),
+        *(("Cap", outline.cap_used(cap)) for cap in sheet.caps),
+        *(("Closed", f"{bill.client}, {bill.first} to {bill.last}, as {bill.ref}") for bill in sheet.bills),
         ("Made by", f"worklog {sheet.version}"),
     ]

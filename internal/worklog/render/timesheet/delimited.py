@@ -56,9 +56,20 @@ def for_import(header: str, rows: Iterable[Sequence[object]]) -> str:
     return csv_text(header, rows, " ")  # an importer would keep an apostrophe
 
 
-def _billed(sheet: Timesheet) -> list[tuple[Row, datetime]]:
-    """The rows that are not rounded away, with their local starts, which `day_start` can put on a later date."""
-    return [(_naming_its_ticket(row), local(row.start, sheet)) for row in sheet.rows if row.billed_seconds]
+def _entries(sheet: Timesheet) -> list[tuple[Row, datetime]]:
+    """The rows that are not rounded away, with their local starts, which `day_start` can put on a later date.
+
+    One that is not billable lasts its actual time.
+    """
+    rows = (
+        row if row.billable else replace(row, billed_seconds=row.seconds, billed_hours=row.hours)
+        for row in sheet.rows
+    )
+    return [(_naming_its_ticket(row), local(row.start, sheet)) for row in rows if row.billed_seconds]
+
+
+def _is_billed(row: Row) -> bool:
+    return row.billable and bool(row.project.client)
 
 
 def _naming_its_ticket(row: Row) -> Row:
@@ -76,12 +87,12 @@ def toggl(sheet: Timesheet) -> str:
             row.project.client,
             row.project.export_name,
             row.description,
-            "Yes" if row.project.client else "No",
+            "Yes" if _is_billed(row) else "No",
             start.date(),
             start.time(),
             words.stopwatch(row.billed_seconds).zfill(8),
         )
-        for row, start in _billed(sheet)
+        for row, start in _entries(sheet)
     ]
     return for_import("Email,Client,Project,Description,Billable,Start date,Start time,Duration", rows)
 
@@ -110,12 +121,12 @@ def clockify(sheet: Timesheet) -> str:
             "",
             options.email,
             "",
-            "Yes" if row.project.client else "No",
+            "Yes" if _is_billed(row) else "No",
             start.strftime(layout),
             time(start),
             duration(row),
         )
-        for row, start in _billed(sheet)
+        for row, start in _entries(sheet)
     ]
     header = "Project,Client,Description,Task,Email,Tags,Billable,Start Date,Start Time,Duration (h)"
     return for_import(header, rows)
@@ -133,7 +144,8 @@ def harvest(sheet: Timesheet) -> str:
             options.first_name,
             options.last_name,
         )
-        for row, _ in _billed(sheet)
+        for row, _ in _entries(sheet)
+        if row.billable  # the file has no column to say otherwise
     ]
     return for_import("Date,Client,Project,Task,Notes,Hours,First name,Last name", rows)
 
@@ -153,9 +165,9 @@ def kimai(sheet: Timesheet) -> str:
             row.description,
             row.amount,
             _rate(row),
-            1 if row.project.client else 0,  # it reads "Yes" as false
+            1 if _is_billed(row) else 0,  # it reads "Yes" as false
         )
-        for row, start in _billed(sheet)
+        for row, start in _entries(sheet)
     ]
     header = "Date,From,To,Duration,User,Email,Customer,Project,Activity,Description,Rate,HourlyRate,Billable"
     return for_import(header, [list(map(_for_php, row)) for row in rows])

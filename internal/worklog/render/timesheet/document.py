@@ -2,7 +2,7 @@
 
 from worklog import clock
 from worklog.clock import Seconds
-from worklog.render.json import SCHEMA, Json, document, notice_json, range_json
+from worklog.render.json import SCHEMA, Json, cap_json, document, notice_json, range_json
 from worklog.render.timesheet.basis import day_start, lengths
 from worklog.results.timesheet import ClientTotal, Evidence, Figures, Row, Timesheet
 from worklog.rules import TimeRules
@@ -18,7 +18,11 @@ def timesheet_json(sheet: Timesheet) -> str:
             "time": _time_settings(sheet.rules) | day_start(sheet),
             "rows": list(map(_row, sheet.rows)),
             "clients": list(map(_client, sheet.clients)),
-            "totals": _times(sheet.total) | {"amounts": sheet.amounts},
+            "totals": times_json(sheet.total) | {"amounts": sheet.amounts},
+            "caps": list(map(cap_json, sheet.caps)),
+            "bills": [
+                {"ref": b.ref, "client": b.client, "first": b.first, "last": b.last} for b in sheet.bills
+            ],
             "warnings": list(map(notice_json, sheet.notices + sheet.reminders)),
         }
     )
@@ -35,7 +39,7 @@ def _stretch(start: Seconds, end: Seconds) -> Json:
     return {"start": clock.iso(start * clock.SECOND), "end": clock.iso(end * clock.SECOND)}
 
 
-def _times(figures: Figures) -> Json:
+def times_json(figures: Figures) -> Json:
     return {name: getattr(figures, name) for name in ("seconds", "billed_seconds", "hours", "billed_hours")}
 
 
@@ -49,7 +53,8 @@ def _row(row: Row) -> Json:
         "description": row.description,
         "items": row.items,
         **_stretch(row.start, row.end),
-        **_times(row),
+        **times_json(row),
+        "billable": row.billable,
         "rate": row.terms.rate,
         "amount": row.amount,
         "currency": row.terms.currency or None,
@@ -62,10 +67,11 @@ def _client(total: ClientTotal) -> Json:
     return {
         "client": total.client or None,
         "rate": terms.rate,
+        "rates": total.rates,
         "currency": terms.currency or None,
         "round_to": clock.spelled(terms.round_to) if terms.round_to else None,
         "rounding": terms.rounding,
-        **_times(total),
+        **times_json(total),
         "amount": total.amount,
     }
 

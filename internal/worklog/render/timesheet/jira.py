@@ -22,7 +22,7 @@ def _timespent(minutes: int) -> str:
 
 
 def left_out(sheet: Timesheet) -> list[Notice]:
-    if not (rows := [row for row in sheet.rows if not row.ticket]):
+    if not (rows := [row for row in sheet.rows if row.billable and not row.ticket]):
         return []
     length, days = words.duration(sum(row.seconds for row in rows)), len({row.day for row in rows})
     message = (

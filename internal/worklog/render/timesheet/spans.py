@@ -7,7 +7,8 @@ from worklog import clock
 from worklog.render.json import document
 from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local
-from worklog.results.timesheet import Timesheet
+from worklog.results.report import NOT_BILLABLE
+from worklog.results.timesheet import Row, Timesheet
 
 
 class _Punch(NamedTuple):
@@ -17,11 +18,15 @@ class _Punch(NamedTuple):
     descriptions: list[str]
 
 
+def _mark(row: Row) -> tuple[str, ...]:
+    return () if row.billable else (NOT_BILLABLE,)
+
+
 def timeclock(sheet: Timesheet) -> str:
     """The format knows no offsets, so around a change of clocks it keeps lengths and order, not wall times."""
     punches: list[_Punch] = []
     for row in sheet.rows:
-        account = ":".join(names.timeclock(row.project))
+        account = ":".join((*names.timeclock(row.project), *_mark(row)))
         start, length = local(row.start, sheet).replace(tzinfo=None), timedelta(seconds=row.seconds)
         start = max(start, punches[-1].end) if punches else start
         # Some versions of hledger refuse spans of one account that touch.
@@ -46,7 +51,7 @@ def timewarrior(sheet: Timesheet) -> str:
             {
                 "start": _utc(row.start),
                 "end": _utc(row.end),
-                "tags": list(dict.fromkeys(filter(None, names.timewarrior(row.project)))),
+                "tags": list(dict.fromkeys(filter(None, (*names.timewarrior(row.project), *_mark(row))))),
                 "annotation": names.timewarrior_text(row.description),
             }
             for row in sheet.rows

@@ -1,13 +1,13 @@
 """The timesheet for a terminal."""
 
 from collections.abc import Callable
-from decimal import Decimal
 
 from worklog.render import outline, words
 from worklog.render.terminal import Terminal, fit, table, wrap
-from worklog.render.timesheet.basis import local, statement
+from worklog.render.timesheet.basis import facts, local
 from worklog.render.timesheet.grid import grid
-from worklog.results.report import NO_CLIENT, NO_TICKET
+from worklog.results.bills import money
+from worklog.results.report import NO_CLIENT, NO_TICKET, NOT_BILLABLE
 from worklog.results.timesheet import Evidence, Timesheet
 
 Length = Callable[[int], str]
@@ -26,17 +26,13 @@ def timesheet_table(sheet: Timesheet, terminal: Terminal) -> str:
         parts.append(["No hours."])
     else:
         parts += [grid(sheet, terminal), _rows(sheet, length, terminal), _totals(sheet, length, terminal)]
-    notes = [f"{name}: {value}" for name, value in statement(sheet)[1:]]
+    notes = [f"{name}: {value}" for name, value in facts(sheet)[1:]]
     parts.append(
         [terminal.dim(line) for note in notes for line in wrap(note, terminal.width, "  ", first="")]
     )
     if caution := outline.caution(sheet.warnings, "timesheet"):
         parts.append([terminal.alert(caution)])
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
-
-
-def _money(amount: Decimal | None, currency: str) -> str:
-    return "" if amount is None else f"{amount:,} {currency}".rstrip()
 
 
 def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
@@ -53,7 +49,7 @@ def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
             (row.ticket or NO_TICKET) if ticket else "",
             length(row.seconds),
             length(row.billed_seconds) if billed else "",
-            _money(row.amount, row.terms.currency),
+            money(row.amount, row.terms.currency) if row.billable else NOT_BILLABLE,
         ]
         for row in sheet.rows
     ]
@@ -73,7 +69,8 @@ def _stretch(start: int, end: int, sheet: Timesheet) -> str:
 def _explanation(evidence: Evidence, sheet: Timesheet) -> list[str]:
     lines = []
     for block in evidence.blocks:
-        lines.append(f"block {_stretch(block.start, block.end, sheet)}, padding included")
+        padding = "" if block.touches[0].kind == "meeting" else ", padding included"
+        lines.append(f"block {_stretch(block.start, block.end, sheet)}{padding}")
         for touch in block.touches:
             lines.append(
                 f"  {_stretch(touch.start, touch.end, sheet):17}  {touch.kind}  {touch.title}".rstrip()
@@ -95,12 +92,13 @@ def _explanation(evidence: Evidence, sheet: Timesheet) -> list[str]:
 def _totals(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
     rows = [["Client", "Actual", "Billed", "Rate", "Amount"]]
     for total in sheet.clients:
-        rate, amount = (_money(value, total.terms.currency) for value in (total.terms.rate, total.amount))
+        rate, amount = (money(value, total.terms.currency) for value in (total.terms.rate, total.amount))
+        rate = "several" if len(total.rates) > 1 else rate
         rows.append(
             [total.client or NO_CLIENT, length(total.seconds), length(total.billed_seconds), rate, amount]
         )
     whole = sheet.total
-    amounts = [_money(amount, currency) for currency, amount in sheet.amounts.items()] or [""]
+    amounts = [money(amount, currency) for currency, amount in sheet.amounts.items()] or [""]
     rows.append(["Total", length(whole.seconds), length(whole.billed_seconds), "", amounts[0]])
     rows += [["", "", "", "", amount] for amount in amounts[1:]]
     top, *lines = table(rows, terminal.width, numeric=(1, 2, 3, 4), flexible=(0,))

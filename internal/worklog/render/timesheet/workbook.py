@@ -8,7 +8,7 @@ import xlsxwriter
 
 from worklog.render import outline
 from worklog.render.terminal import cells
-from worklog.render.timesheet.basis import local, statement
+from worklog.render.timesheet.basis import facts, local
 from worklog.results.report import NO_CLIENT
 from worklog.results.timesheet import Timesheet
 
@@ -102,13 +102,13 @@ def _totals(book: Any, page: Any, sheet: Timesheet) -> None:
 def _about(book: Any, sheet: Timesheet) -> None:
     page = book.add_worksheet("About")
     bold = book.add_format({"bold": True})
-    facts = statement(sheet)
+    about = facts(sheet)
     if caution := outline.caution(sheet.warnings):
-        facts += [("Caution", caution), *((warning.code, warning.message) for warning in sheet.warnings)]
-    for line, (name, value) in enumerate(facts):
+        about += [("Caution", caution), *((warning.code, warning.message) for warning in sheet.warnings)]
+    for line, (name, value) in enumerate(about):
         _put(page, line, 0, name, bold)
         _put(page, line, 1, value, None)
-    page.set_column(0, 0, min(40, max(cells(name) for name, _ in facts) + 2))
+    page.set_column(0, 0, min(40, max(cells(name) for name, _ in about) + 2))
     page.set_column(1, 1, 80)
     page.set_landscape()
     page.fit_to_pages(1, 0)

@@ -1,4 +1,4 @@
-"""Dates and times as people and spreadsheets write them. Doubt raises ValueError with the remedy."""
+"""Dates, times and switches as people and spreadsheets write them. Doubt raises ValueError with the remedy."""
 
 import re
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -12,6 +12,14 @@ _MIDNIGHT_SUFFIX = r"[ t]+(?:0?0:00(?::00(?:\.0+)?)?z?|12:00(?::00)? ?am)$"
 _CLOCK = r"(\d{1,2})(?:[:.h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?)?\s*(?:([ap])\.?\s?m?\.?|uhr|h)?"
 _WITH_OFFSET = r"(.+?)([+-]\d\d:\d\d)"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+# With the words that spreadsheets in some other languages save for a tick box.
+SWITCHES = {
+    **dict.fromkeys(
+        ("yes", "y", "true", "1", "billable", "ja", "wahr", "oui", "vrai", "sí", "verdadero"), True
+    ),
+    **dict.fromkeys(("no", "n", "false", "0", "not billable", "non-billable", "nonbillable"), False),
+    **dict.fromkeys(("nein", "falsch", "non", "faux", "falso"), False),
+}
 
 
 class DateHabits(NamedTuple):
@@ -68,6 +76,12 @@ def _date(year: str, month: str, day: str) -> date | None:
     except (ValueError, OverflowError):
         return None
     return found if 1971 <= found.year < 2200 else None
+
+
+def parse_billable(cell: str) -> bool | None:
+    if cell and cell.casefold() not in SWITCHES:
+        raise ValueError(f"'{cell}' does not say whether it is billable. Write yes or no, or nothing")
+    return SWITCHES.get(cell.casefold())
 
 
 def has_meridiem(cell: str) -> bool:

@@ -4,9 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-COLUMNS = ["date", "start", "end", "project", "client", "note"]
-HEADER = [*COLUMNS, "duration", "agent"]
-
 _LENGTH = r"(?:\d+[hms]){1,3}"
 _NOTES_OF_1_0 = ("agent was running", "no agent was running")
 
@@ -22,8 +19,3 @@ def remarks_at(texts: Sequence[str]) -> int | None:
 def is_old_remark(text: str) -> bool:
     """Release 1.0 printed its remark as the note."""
     return text.lower() in _NOTES_OF_1_0
-
-
-def unguarded(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
-    return re.sub(r"^'(?='*[=+@-])", "", text)

@@ -5,9 +5,12 @@ import io
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
+from worklog.manual_cells import COLUMNS, GAPS_HEADER
 from worklog.sources.manual import pasted
+from worklog.sources.manual.cells import SWITCHES
 
 REQUIRED = ("date", "start", "end", "project")
 
@@ -19,9 +22,11 @@ _SPELLINGS = {
     "client": ("customer", "clientname"),
     "note": ("notes", "description", "comment"),
     "ticket": ("ticketno",),
+    "billable": ("isbillable",),
     "enddate": (),
 }
 _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+_AFTER_THE_NOTE = frozenset({"ticket", "billable", "enddate"})  # `add` puts them at the end
 _HEADER_WITHIN = 50
 _TWO_TIMES = r"\d:\d\d[^\n]{0,12}[,;\t|] ?\d{1,2}:\d\d"
 
@@ -37,6 +42,7 @@ class Row(NamedTuple):
     """A row's cells as they were written, and the column of each; "" for a column that is not read."""
 
     line: int
+    last_line: int
     cells: list[Cell]
     columns: list[str]
     delimiter: str
@@ -51,14 +57,17 @@ class Row(NamedTuple):
         return [cell for cell in self.cells[len(self.columns) :] if cell.text]
 
 
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    columns: list[str]
+    is_from_gaps: bool
+
+
 def rows(text: str) -> Iterator[Row]:
     """Each filled row below the header."""
-    if not text.strip():
-        raise ValueError("line 1 is no header, as the file is empty. Start it with: date,start,end,project")
+    skipped, delimiter, columns, is_from_gaps = header(text)
     lines = io.StringIO(text, newline="").readlines()
-    skipped, delimiter, header = _header(lines)
-    columns = _columns(header, skipped)
-    is_from_gaps = list(map(_letters, header)) == pasted.HEADER
     reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
     line = skipped + 1
     try:
@@ -66,7 +75,7 @@ def rows(text: str) -> Iterator[Row]:
             if any(re.search(_TWO_TIMES, text.partition("\n")[2]) for text in texts):
                 raise csv.Error("its quoted text runs over what looks like another row")
             written = "".join(lines[line - 1 : skipped + reader.line_num])
-            row = Row(line, _cells(texts, written, delimiter), columns, delimiter)
+            row = Row(line, skipped + reader.line_num, _cells(texts, written, delimiter), columns, delimiter)
             if _is_entry(row):
                 yield _with_whole_note(_without_remarks(row, is_from_gaps))
             line = skipped + reader.line_num + 1
@@ -102,29 +111,42 @@ def _is_entry(row: Row) -> bool:
 
 def _without_remarks(row: Row, is_from_gaps: bool) -> Row:
     """Empties the cells in which `--gaps` speaks of the pause, whatever columns they fell into."""
-    cells, width = list(row.cells), len(pasted.COLUMNS)
+    cells, width = list(row.cells), len(COLUMNS)
     at = pasted.remarks_at([cell.text for cell in cells])
     if at is not None:
         rest = cells[at + 2 :]
         cells[at:] = [Cell(""), Cell(""), *rest] if any(cell.text for cell in rest) else []
     is_of_1_0 = len(cells) == width and pasted.is_old_remark(cells[-1].text)
-    # Under a shorter header, such a row can only be in the order in which it was printed. It has no ticket.
-    as_printed = (at == width or is_of_1_0) and (len(row.columns) < width or "ticket" in row.columns[:width])
+    # Under a shorter header, such a row can only be in the order in which it was printed.
+    has_other_order = len(row.columns) < width or not _AFTER_THE_NOTE.isdisjoint(row.columns[:width])
+    as_printed = (at == width or is_of_1_0) and has_other_order
     # Under the header of `--gaps` the note is still the last text, and may hold a comma.
     note_runs_on = is_from_gaps and len(cells) > width and cells[width].spaced and not cells[1].spaced
-    return row._replace(cells=cells, columns=pasted.COLUMNS if as_printed or note_runs_on else row.columns)
+    return row._replace(cells=cells, columns=COLUMNS if as_printed or note_runs_on else row.columns)
 
 
 def _with_whole_note(row: Row) -> Row:
     """In `Call, with Bob` under `note,ticket`, the space shows that the second cell is no ticket."""
-    if row.columns[-2:] != ["note", "ticket"] or len(row.cells) != len(row.columns):
+    if not row.get("note"):
         return row
-    is_prose = row.cells[-1].spaced and not row.cells[1].spaced and row.get("note")
-    return (
-        row._replace(columns=row.columns[:-1])
-        if is_prose and not re.search(r"\d$", row.get("ticket"))
-        else row
-    )
+    at, cells = row.columns.index("note"), list(row.cells)
+    later = row.columns[at + 1 :]
+    if not later or not _AFTER_THE_NOTE.issuperset(later) or cells[1].spaced or cells[at].quoted:
+        return row
+    end = at + 1
+    while end < len(cells) and cells[end].spaced and cells[end].text:
+        if len(cells) - end <= len(later) and _is_value(later[0], cells[end]):
+            break
+        end += 1
+    whole = f"{row.delimiter} ".join(cell.text for cell in cells[at:end])
+    cells[at:end] = [cells[at]._replace(text=whole)]
+    return row._replace(cells=cells)
+
+
+def _is_value(column: str, cell: Cell) -> bool:
+    if column == "billable":
+        return cell.text.casefold() in SWITCHES
+    return bool(re.fullmatch(r"\S*\d" if column == "ticket" else r".*\d{4}.*", cell.text))
 
 
 def _letters(cell: str) -> str:
@@ -135,9 +157,10 @@ def _column(cell: str) -> str:
     return _COLUMNS.get(_letters(cell), "")
 
 
-def _header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """Its line's number, its separator and its cells."""
-    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
+def header(text: str) -> Header:
+    if not text.strip():
+        raise ValueError("line 1 is no header, as the file is empty. Start it with: date,start,end,project")
+    for number, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN), 1):
         if re.search(_TWO_TIMES, line):
             raise ValueError(
                 f"line {number} is an entry above the header. Start with: date,start,end,project"
@@ -148,7 +171,9 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             except csv.Error:
                 continue
             if {_column(cell) for cell in cells}.issuperset(REQUIRED):
-                return number, delimiter, cells
+                return Header(
+                    number, delimiter, _columns(cells, number), list(map(_letters, cells)) == GAPS_HEADER
+                )
     raise ValueError(
         "line 1 is no header, nor does one follow. Save it as CSV with the columns date, start, end, project"
     )

@@ -1,0 +1,88 @@
+"""`bills close`, `bills status` and `bills reopen`."""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Context, Option, Typer
+
+from worklog_cli import options as flag
+from worklog_cli.groups import flattened
+
+bills = Typer(no_args_is_help=True, rich_markup_mode=None)
+
+
+@bills.command()
+@flattened
+def close(
+    context: Context,
+    *,
+    when: flag.When,
+    client: Annotated[list[str], Option(metavar="NAME", help="The client whose bill it is.")],
+    ref: Annotated[
+        str | None, Option(metavar="TEXT", help="Its reference; by default as in Acme-2026-11.")
+    ] = None,
+    by: flag.By = "day",
+    prompts: flag.Prompts = None,
+    force: Annotated[
+        bool, Option("--force", help="Close it in spite of warnings, or with no hours.")
+    ] = False,
+    config: flag.Config = None,
+) -> None:
+    """Store a client's rows and terms for days that are over."""
+    from worklog import closing
+    from worklog.errors import RunError, UsageError
+    from worklog.render.bills import closed_text
+    from worklog_cli.run import Run, announce
+    from worklog_cli.streams import emit
+
+    if len(client) > 1:
+        raise UsageError("a bill is for one client. Close each by itself.")
+    if not when.has_start:
+        raise UsageError("say which days to close, as in --period last-month.")
+    run = Run(context, config, when.tz, prompts)
+    with run.job(flag.Filters(client=client)) as job:
+        bill, notices = closing.close(run.range(when), job, ref=ref, by=by, force=force)
+    announce(notices)
+    if not bill:
+        raise RunError("nothing was closed. Settle the warnings above, or add --force.")
+    emit(closed_text(bill))
+
+
+@bills.command()
+@flattened
+def status(
+    context: Context,
+    *,
+    client: flag.Clients = None,
+    format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
+    common: flag.Common,
+) -> None:
+    """The closed bills, and how the live figures differ from them."""
+    from worklog import closing
+    from worklog.render.bills import status_json, status_text
+    from worklog.render.json import document
+    from worklog_cli.run import Run, conclude, terminal
+    from worklog_cli.streams import emit
+
+    with Run(context, common.config).job(flag.Filters(client=client)) as job:
+        held = closing.status(job)
+    emit(
+        document(status_json(held)) if format == "json" else status_text(held, terminal(common.output)),
+        common.output,
+    )
+    conclude(held.notices, common.strict)
+
+
+@bills.command()
+def reopen(
+    context: Context,
+    ref: Annotated[str, Argument(metavar="REF", help="The bill's reference, or its file's name.")],
+    config: flag.Config = None,
+) -> None:
+    """Undo a closing. The bill's file is kept."""
+    from worklog import closing
+    from worklog.render.bills import reopened_text
+    from worklog_cli.run import Run
+    from worklog_cli.streams import emit
+
+    with Run(context, config).job() as job:
+        emit(reopened_text(closing.reopen(ref, job)))

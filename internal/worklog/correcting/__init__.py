@@ -1,0 +1,1 @@
+"""`add` and `edit`, the only commands that write the manual file."""

@@ -1,0 +1,113 @@
+"""The closed bills in each machine's folder of the ledger. No file there is ever replaced or removed."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from worklog import clock, files, paths
+from worklog.errors import RunError, reason
+from worklog.ledger import bill_format, visits
+from worklog.ledger.bill_format import Bill
+from worklog.ledger.format import UnreadableError
+from worklog.ledger.store import Ledger
+from worklog.notices import Notice
+from worklog.reading.lines import open_regular
+from worklog.settings import Settings
+
+_FOLDER, _BILL, _REOPENED = "bills", ".json", ".reopened"
+# The name holds the client's key, so that a damaged file stops no other client. A sync tool may add to it.
+_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d{4}-\d\d-\d\d_(?P<client>[a-z]{12})_[0-9a-f]{8}")
+
+
+class Entry(NamedTuple):
+    path: Path
+    name: str  # the same for all copies of one file
+    client_key: str  # "" if neither the file nor its name tells
+    bill: Bill | None
+    why_not: str = ""
+    is_reopened: bool = False
+
+    @property
+    def fault(self) -> str:
+        return (
+            f"the closed bill {paths.short(self.path)} cannot be read: {self.why_not}. Restore it from a backup, "
+            f"or give it up with `worklog bills reopen {self.name}`. `timesheet --live` ignores it."
+        )
+
+
+class Bills:
+    """Reads every machine's, and writes only this one's. It does so while the ledger is off too."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.ledger = Ledger(settings)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """In the order of their days."""
+        folders = [self.ledger.root / machine / _FOLDER for machine in self.ledger.machines()]
+        listed = [folder / name for folder in folders for name in sorted(self.ledger.names_in(folder))]
+        reopened = {_name(path) for path in listed if path.suffix == _REOPENED}
+        entries: dict[str, Entry] = {}
+        for path in listed:
+            is_read = (name := _name(path)) in entries and entries[name].bill
+            if path.suffix == _BILL and not path.name.startswith(".") and not is_read:
+                entries[name] = _entry(path)._replace(is_reopened=name in reopened)
+        return sorted(
+            entries.values(), key=lambda entry: (entry.name[:10], entry.bill.closed if entry.bill else 0)
+        )
+
+    @property
+    def standing(self) -> list[Bill]:
+        return [entry.bill for entry in self.entries if entry.bill and not entry.is_reopened]
+
+    @property
+    def damaged(self) -> list[Entry]:
+        return [entry for entry in self.entries if not (entry.bill or entry.is_reopened)]
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """Of folders that may hold bills, and could not be read."""
+        if not any(entry.path.is_relative_to(self._own_folder) for entry in self.entries):
+            self.ledger.warn_if_gone()
+        return self.ledger.notices
+
+    @property
+    def _own_folder(self) -> Path:
+        return self.ledger.root / self.ledger.machine / _FOLDER
+
+    def close(self, bill: Bill) -> Path:
+        name = f"{bill.first}_{bill.last}_{bill.client_key}_{os.urandom(4).hex()}"
+        return self._write(name + _BILL, bill_format.encode(bill), bill.closed)
+
+    def reopen(self, entry: Entry, at: clock.Seconds) -> None:
+        """By a mark, as the file may be in another machine's folder."""
+        self._write(entry.name + _REOPENED, bill_format.encode_reopening(at), at)
+
+    def _write(self, name: str, data: bytes, at: clock.Seconds) -> Path:
+        """The caller holds the ledger's lock."""
+        self.ledger.begin_save(_FOLDER)
+        visits.note(self._own_folder.parent, at * clock.SECOND)
+        path = self._own_folder / name
+        try:
+            files.replace_file(path, data)
+        except OSError as error:
+            raise RunError(
+                f"cannot write {paths.short(path)}: {reason(error)}. Nothing has changed."
+            ) from None
+        return path
+
+
+def _name(path: Path) -> str:
+    return found[0] if (found := _NAME.search(path.name)) else path.stem
+
+
+def _entry(path: Path) -> Entry:
+    try:
+        with open_regular(path) as file:
+            bill = bill_format.decode(file.readall())
+    except (OSError, UnreadableError) as error:
+        found = _NAME.search(path.name)
+        return Entry(path, _name(path), found["client"] if found else "", None, why_not=reason(error))
+    return Entry(path, _name(path), bill.client_key, bill)

@@ -1,0 +1,14 @@
+"""What `add` and `edit` print."""
+
+from worklog.render.words import day_name, duration
+from worklog.results.corrections import Corrected, DayTotal
+
+
+def corrected_text(corrected: Corrected) -> str:
+    return "".join(f"{line}\n" for line in (*corrected.rows, *map(_total, corrected.days)))
+
+
+def _total(total: DayTotal) -> str:
+    if total.after == total.before:
+        return f"{day_name(total.day)} still has {duration(total.after)}."
+    return f"{day_name(total.day)} now has {duration(total.after)}; it had {duration(total.before)}."

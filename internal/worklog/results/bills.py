@@ -1,0 +1,72 @@
+"""Closed bills, as `worklog bills` tells of them."""
+
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from worklog import ranges
+from worklog.notices import Notice
+from worklog.results.timesheet import By, Figures
+
+State = Literal["unchanged", "changed", "unknown", "reopened", "damaged"]
+
+
+class Sum(Struct, frozen=True):
+    figures: Figures
+    amounts: dict[str, Decimal]  # by currency
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """A closed day whose live figures differ."""
+
+    day: date
+    closed: Sum
+    live: Sum
+    causes: list[str]
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    ref: str
+    client: str
+    first: date
+    last: date
+    by: By
+    closed: int  # when
+    machine: str
+    sum: Sum
+
+
+class BillState(Struct, frozen=True, kw_only=True):
+    file: str
+    state: State
+    summary: Summary | None  # None if the file is damaged
+    changes: list[Change] = []
+
+
+class BillsStatus(Struct, frozen=True):
+    bills: list[BillState]
+    notices: list[Notice]
+
+
+def usual_reference(client: str, first: date, last: date) -> str:
+    """A statement has it before the closing too, so that the two agree."""
+    days = f"{first:%Y-%m}" if (first, last) == ranges.month_of(first) else f"{first:%Y%m%d}-{last:%Y%m%d}"
+    return "-".join([*client.split(), days])
+
+
+def money(amount: Decimal | None, currency: str, sign: str = "") -> str:
+    return "" if amount is None else f"{amount:{sign},f} {currency}".rstrip()
+
+
+def difference(changes: list[Change]) -> str:
+    """In billed hours and money, as in `-1.75 h, -210.00 EUR`."""
+    hours = sum(each.live.figures.billed_hours - each.closed.figures.billed_hours for each in changes)
+    amounts: dict[str, Decimal] = defaultdict(Decimal)
+    for change in changes:
+        for sign, own in ((-1, change.closed), (1, change.live)):
+            for currency, amount in own.amounts.items():
+                amounts[currency] += sign * amount
+    return ", ".join([f"{hours:+} h", *(money(amounts[name], name, sign="+") for name in sorted(amounts))])

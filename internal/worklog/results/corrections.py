@@ -1,0 +1,20 @@
+"""What `add` or `edit` has done."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from worklog.clock import Seconds
+from worklog.notices import Notice
+
+
+class DayTotal(Struct, frozen=True):
+    day: date
+    before: Seconds
+    after: Seconds
+
+
+class Corrected(Struct, frozen=True, kw_only=True):
+    rows: list[str]  # as they stand in the manual file
+    days: list[DayTotal]
+    notices: list[Notice]

@@ -1,0 +1,69 @@
+"""Totals are the sums of the rows as they are shown."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from msgspec.structs import asdict, replace
+
+from worklog.notices import Notice, notice
+from worklog.results.timesheet import ClientTotal, Figures, Row
+
+_ZERO = Decimal("0.00")
+
+
+def total(rows: Sequence[Row]) -> Figures:
+    """It has an amount only if they have one currency."""
+    amounts = list(per_currency(rows).values())
+    return Figures(
+        seconds=sum(row.seconds for row in rows),
+        billed_seconds=sum(row.billed_seconds for row in rows),
+        hours=sum((row.hours for row in rows), _ZERO),
+        billed_hours=sum((row.billed_hours for row in rows), _ZERO),
+        amount=amounts[0] if len(amounts) == 1 else None,
+    )
+
+
+def per_currency(rows: Iterable[Row]) -> dict[str, Decimal]:
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for row in rows:
+        if row.amount is not None:
+            sums[row.terms.currency] += row.amount
+    return dict(sorted(sums.items()))
+
+
+def per_client(rows: Iterable[Row]) -> list[ClientTotal]:
+    """By name, and those with no client last. One that has changed its currency has a total in each."""
+    groups: dict[tuple[bool, str, str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[not row.project.client, row.project.client, row.client_key, row.terms.currency].append(row)
+    return [_client_total(groups[key]) for key in sorted(groups)]
+
+
+def rates(rows: Iterable[Row]) -> list[Decimal]:
+    """In the order of their first use."""
+    return list(dict.fromkeys(row.terms.rate for row in rows if row.terms.rate is not None))
+
+
+def _client_total(rows: list[Row]) -> ClientTotal:
+    used = rates(rows)
+    terms = replace(rows[-1].terms, rate=used[0] if len(used) == 1 else None)
+    return ClientTotal(client=rows[0].project.client, terms=terms, rates=used, **asdict(total(rows)))
+
+
+def unpriced(rows: Sequence[Row]) -> list[Notice]:
+    """A client's amount would look whole while some of its hours have no rate."""
+    priced = {row.client_key for row in rows if row.amount is not None and row.project.client}
+    lacking: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if row.billed_seconds and row.amount is None and row.client_key in priced:
+            lacking[row.client_key].append(row)
+    return [
+        notice(
+            "timesheet",
+            "no_rate",
+            f"{total(own).billed_hours} h of {own[0].project.client}, the first on {own[0].day}, "
+            "have no rate and are not in its amount. Give the client a `rate`.",
+        )
+        for own in lacking.values()
+    ]

@@ -1,0 +1,1 @@
+"""Meetings, from exported calendars."""

@@ -1,0 +1,1 @@
+"""Timesheets: live rows, with closed bills laid over them."""
