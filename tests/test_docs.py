@@ -1,12 +1,13 @@
 """The manual names every command, flag, setting and notice, and its links and examples work."""
 
 import re
+import shlex
 
 import pytest
 import typer
 from pydantic import BaseModel
 
-from support.history import configure, days_ago, rollout, turn, write
+from support.history import append, days_ago, rollout, turn
 from support.run import ROOT, cli
 from worklog.notices import ENDINGS
 from worklog.settings import schema
@@ -41,9 +42,8 @@ def test_every_setting():
     blocks = [
         kind for kind in vars(schema).values() if isinstance(kind, type) and issubclass(kind, BaseModel)
     ]
-    assert [
-        name for block in blocks for name in block.model_fields if not re.search(rf"[`.\[\n]{name}\b", page)
-    ] == []
+    names = [field.alias or name for block in blocks for name, field in block.model_fields.items()]
+    assert [name for name in names if not re.search(rf"[`.\[\n]{name}\b", page)] == []
 
 
 def test_every_notice():
@@ -59,20 +59,22 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_way_to_an_import_file(home):
-    page = (ROOT / "docs/timesheets.md").read_text()
-    blocks = re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)
-    today = days_ago(0)
-    rollout(turn(days_ago(today.day)), cwd=home / "projects/acme-api", title="Probe")
-    for kind, text in blocks:
+def test_the_way_to_a_closed_month(home, monkeypatch):
+    """The rule is appended, so the blank one that `config init` wrote for its folder stands before it."""
+    monkeypatch.setenv("EDITOR", "sed -i s/Probe/Readiness/")
+    rollout(turn("2026-11-03T09:00Z"), cwd=home / "projects/acme-api", title="Probe")
+    for kind, text in re.findall(
+        r"```(sh|toml)\n(.*?)```", (ROOT / "docs/timesheets.md").read_text(), re.DOTALL
+    ):
         if kind == "toml":
-            configure(text)
-        elif kind == "csv":
-            write(home / ".config/worklog/hours.csv", text.split()[:1])
-        else:
-            for line in text.strip().splitlines():
-                cli(*line.split()[1:])
-    assert (home / "acme.csv").read_text().endswith(",Acme,acme-api,Development,Probe,0.25,First,Last\n")
+            append(home / ".config/worklog/config.toml", [text])
+        for line in text.strip().splitlines() if kind == "sh" else ():
+            cli(*shlex.split(line)[1:], now="2026-12-02T08:00Z")
+    statement = (home / "acme.html").read_text()
+    # A quarter of an hour and the call's hour, at 120.
+    assert [
+        text for text in ("2026-041", "Readiness", "Roadmap call", "150.00 EUR") if text not in statement
+    ] == []
 
 
 def test_the_python_example(capsys):

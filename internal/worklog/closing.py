@@ -35,7 +35,7 @@ def close(
         for other in books.bills_in(when):
             raise RunError(
                 books.gate.line(
-                    f"{max(first, other.first)} to {min(last, other.last)} is already closed, as {other.ref}. "
+                    f"the bill {other.ref} has already closed {other.first} to {other.last}. "
                     "Close the other days, or undo that bill with `worklog bills reopen`."
                 )
             )

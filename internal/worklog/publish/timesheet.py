@@ -65,7 +65,7 @@ class Live:
             project=project,
             client_key=self._key(row.project.client),
             ticket=ticket,
-            tickets=list(dict.fromkeys(shown.ticket(span.ticket) for span in row.spans if span.ticket)),
+            tickets=sorted({shown.ticket(span.ticket) for span in row.spans if span.ticket}),
             billable=row.billable,
             description=description(items, self._wording.length),
             items=items,

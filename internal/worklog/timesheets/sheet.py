@@ -68,7 +68,7 @@ def timesheet(
     first, last = ranges.dates(when)
     closed = sum((min(last, bill.last) - max(first, bill.first)).days + 1 for bill in shown_bills)
     is_all_closed = client and closed == (last - first).days + 1
-    return _as_closed(sheet, bills[-1], job.settings, gate) if is_all_closed else sheet
+    return _as_closed(sheet, bills[-1], job, gate) if is_all_closed else sheet
 
 
 def addressee(job: Job, gate: Gate, shown_clients: list[str]) -> str:
@@ -79,17 +79,22 @@ def addressee(job: Job, gate: Gate, shown_clients: list[str]) -> str:
     return next(iter(shown_clients), gate.line(client_names(job.settings).get(typed.casefold(), typed)))
 
 
-def _as_closed(sheet: Timesheet, bill: Bill, settings: Settings, gate: Gate) -> Timesheet:
+def _as_closed(sheet: Timesheet, bill: Bill, job: Job, gate: Gate) -> Timesheet:
     """With what stood around the rows too, so that every machine writes the same file."""
     (first, last), when = ranges.dates(sheet.range), sheet.range
-    is_usual_view = when.tz == home_zone(settings) and ranges.is_whole_days(when)
+    is_usual_view = when.tz == home_zone(job.settings) and ranges.is_whole_days(when)
+    is_narrowed = job.selection.projects or job.selection.tickets or not ranges.is_whole_days(when)
+    references = (
+        f"part of {each.ref}" if is_narrowed or each.first < first or each.last > last else each.ref
+        for each in sheet.bills
+    )
     return replace(
         sheet,
         version=gate.line(bill.worklog),
         range=ranges.of_days(first, last, bill.range) if is_usual_view else when,
         rules=bill.time,
         sender=list(map(gate.line, bill.sender)) or sheet.sender,
-        reference=", ".join(each.ref for each in sheet.bills),
+        reference=", ".join(references),
     )
 
 
