@@ -1,0 +1,162 @@
+import os
+import subprocess
+
+import pytest
+
+from support.history import D, configure, day, manual, rollout, turn
+from support.run import COMMAND, ON_D, cli, cli_json, collect, minutes, unprivileged, warnings
+
+ACME = "[clients.Acme]\nrate = 60"
+
+
+def add(*arguments, now="16:00:30", **options):
+    return cli("add", *arguments, now=now, **options)
+
+
+def test_the_first_entry_needs_no_settings(home):
+    rollout(turn("09:00"))
+    assert add("14:00-15:00", "Planning", "Call, with Bob").stdout.splitlines() == [
+        f'{D},14:00,15:00,Planning,,"Call, with Bob"',
+        "Tue 29 Sep 2026 now has 1h 05m; it had 5m.",
+    ]
+    assert (
+        (home / ".local/share/worklog/hours.csv")
+        .read_text()
+        .startswith("date,start,end,project,client,note\n")
+    )
+    assert minutes() == {"Planning": 60, "app": 5}
+    manual()
+    assert warnings() == ["manual_file_unread"]
+
+
+SPANS = {
+    "a length ends now": (["45m"], f"{D},15:15,16:00"),
+    "also with today's date": (["1.5h", "--date", "today"], f"{D},14:30,16:00"),
+    "the 12-hour clock": (["9am – 1:30pm"], f"{D},09:00,13:30"),
+    "past midnight": (["23:00-01:00", "--date", "monday"], f"{day(-1)},23:00,01:00"),
+    "another day's first free stretch": (["20m", "--date", "yesterday"], f"{day(-1)},09:06,09:26"),
+    "removed time is not free": (["30m", "--date", "yesterday"], f"{day(-1)},10:00,10:30"),
+    "before the morning, if need be": (["8h", "--date", "yesterday"], f"{day(-1)},01:00,09:00"),
+}
+
+
+@pytest.mark.parametrize(("arguments", "expected"), SPANS.values(), ids=list(SPANS))
+def test_spans(arguments, expected):
+    manual(f"{day(-1)},09:30,10:00,-,,", f"{day(-1)},17:00,18:00,-,,")
+    rollout(turn("-1 09:00", "-1 09:00:30"))
+    assert add(arguments[0], "Call", *arguments[1:]).stdout.startswith(f"{expected},Call,,\n")
+
+
+def test_the_small_hours_belong_to_the_running_day():
+    configure('[time]\nday_start = "04:00"')
+    assert add("22:00-23:00", "A", now="1 02:00").stdout.startswith(D)
+    assert add("01:00-01:30", "B", now="1 02:00").stdout.splitlines() == [
+        f"{day(1)},01:00,01:30,B,,",
+        "Tue 29 Sep 2026 now has 1h 30m; it had 1h 00m.",
+    ]
+
+
+REFUSED = {
+    "an overlap": (["14:30-15:30", "B"], 1, f"overlaps the entry of {D} 14:00–15:00"),
+    "no span": (["soon", "B"], 2, "14:00-15:00"),
+    "no unit": (["45", "B"], 2, "45m"),
+    "no length": (["0m", "B"], 2, "45m"),
+    "a slip of the clock": (["9:00-5:00", "B"], 2, "17:00"),
+    "no room": (["20h", "B", "--date", "yesterday"], 1, "no free stretch"),
+    "several days": (["1h", "B", "--date", "last-week"], 2, "one day"),
+    "no project": (["1h", " "], 2, "project is empty"),
+    "a misspelt client": (["1h", "B", "--client", "Acmee"], 2, "Did you mean 'Acme'?"),
+}
+
+
+@pytest.mark.parametrize(("arguments", "code", "message"), REFUSED.values(), ids=list(REFUSED))
+def test_a_refusal_changes_nothing(arguments, code, message):
+    path = manual(f"{D},14:00,15:00,A,,", f"{day(-1)},12:00,13:00,A,,", settings=ACME)
+    before = path.read_bytes()
+    assert message in add(*arguments, code=code).stderr
+    assert path.read_bytes() == before
+
+
+FILES = {
+    "no line end after the last row": (
+        f"date,start,end,project\n{D},08:00,09:00,A",
+        f"date,start,end,project,note,billable\n{D},08:00,09:00,A\n{D},14:00,15:00,Café,'=1; 2,no\n",
+    ),
+    "a spreadsheet's": (
+        "Hours;;;;;\r\nProject;Paid;Date;From;To;Description\r\nA;x;29.09.2026;8:00;9:00;é\r\n;;;;;\r\n",
+        "Hours;;;;;\r\nProject;Paid;Date;From;To;Description;billable\r\nA;x;29.09.2026;8:00;9:00;é\r\n;;;;;\r\n"
+        f'Café;;{D};14:00;15:00;"\'=1; 2";no\r\n',
+    ),
+    "tabs, and an old Mac's line ends": (
+        f"date\tstart\tend\tproject\tbillable\tnote\r{D}\t08:00\t09:00\tA\t\t\r",
+        f"date\tstart\tend\tproject\tbillable\tnote\r{D}\t08:00\t09:00\tA\t\t\r{D}\t14:00\t15:00\tCafé\tno\t'=1; 2\r",
+    ),
+}
+ENCODINGS = [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")]
+
+
+@pytest.mark.parametrize(("mark", "encoding"), ENCODINGS)
+@pytest.mark.parametrize(("before", "after"), FILES.values(), ids=list(FILES))
+def test_the_file_keeps_its_ways(before, after, mark, encoding):
+    path = manual()
+    path.write_bytes((mark + before).encode(encoding))
+    path.chmod(0o640)
+    add("14:00-15:00", "Café", "=1;\n2", "--not-billable")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == ((mark + after).encode(encoding), 0o640)
+    assert [event.title for event in collect().events][1:] == ["=1; 2"]
+
+
+def test_a_code_page_is_kept_and_what_it_lacks_is_refused():
+    path = manual()
+    path.write_bytes(
+        before := f"date,start,end,project,client,note\n{D},08:00,09:00,Café,,Réunion\n".encode("cp1252")
+    )
+    assert "save the file as UTF-8" in add("1h", "日本", code=1).stderr
+    add("1h", "Crème")
+    assert path.read_bytes() == before + f"{D},15:00,16:00,Crème,,\n".encode("cp1252")
+
+
+def test_a_new_column_takes_nothing_from_notes_with_commas():
+    notes = ["Call, with Bob", "Call, room 12, then lunch, at last"]
+    manual(*(f"{D},0{hour}:00,0{hour}:30,A,Acme,{note}" for hour, note in enumerate(notes)), settings=ACME)
+    add("1h", "A", "--ticket", "A-1", "--not-billable")
+    assert [(event.title, event.meta) for event in collect().events[:2]] == [
+        (note, {"client": "Acme"}) for note in notes
+    ]
+
+
+def test_a_row_that_a_new_column_would_change_stops_it():
+    manual(f"{D},08:00,09:00,A,Acme,Call,Bob", settings=ACME)
+    assert "line 2 would be misread" in add("1h", "A", "--ticket", "A-1", code=1).stderr
+
+
+def test_a_relative_path_starts_where_you_are(home):
+    configure('[[projects]]\nmatch = "~/shop"\nclient = "Acme"')
+    (home / "shop").mkdir()
+    os.chdir(home / "shop")
+    assert ",~/shop," in add("1h", ".").stdout
+    assert [(row["client"], row["project"]) for row in cli_json("timesheet", *ON_D)["rows"]] == [
+        ("Acme", "shop")
+    ]
+
+
+def test_it_tells_of_replaced_work_and_of_a_misspelt_project():
+    rollout(turn("15:30"), cwd="/r/storefront")
+    assert add("1h", "storfront").stderr.splitlines() == [
+        "hint: no project is called 'storfront'. Did you mean 'storefront'?",
+        "hint: This replaces 5m that was counted for other work.",
+    ]
+
+
+def test_a_read_only_file_stays():
+    manual().chmod(0o444)
+    assert "read-only" in cli("add", "1h", "A", code=1, **unprivileged()).stderr
+
+
+def test_adds_at_once_lose_nothing_and_never_overlap():
+    runs = [
+        subprocess.Popen([*COMMAND, "add", "1h", f"P{n}", "--date", D], stdout=subprocess.DEVNULL)
+        for n in range(4)
+    ]
+    assert [run.wait() for run in runs] == [0] * 4
+    assert (minutes(), warnings()) == ({f"P{n}": 60 for n in range(4)}, [])

@@ -1,0 +1,293 @@
+import shutil
+
+import pytest
+
+from support.calendars import RULES, calendar, meeting
+from support.history import D, configure, day, manual, rollout, turn, write
+from support.machines import Fleet, billed, forget, rule, save, work
+from support.run import ON_D, ROOT, cli, cli_json, timesheet_warnings, unprivileged
+
+SETTINGS = f"""
+[tickets]
+prefixes = "ACME"
+{rule("/r/app", "Acme")}
+{rule("/r/shop", "Beta")}
+[clients.Beta]
+[clients.Acme]
+rate = 100
+currency = "EUR"
+round_to = "15m"
+"""
+CALL = f"{D},14:00,15:00,Calls,Acme,Roadmap"
+
+
+@pytest.fixture
+def september():
+    """Acme has 5 minutes on each of two tickets and an hour's call on D, and an hour in October."""
+    manual(CALL, f"{day(2)},14:00,15:00,Calls,Acme,Next", settings=SETTINGS)
+    rollout(turn("09:00"), title="ACME-1 Probe")
+    rollout(turn("11:00"), title="ACME-2 Retry")
+    rollout(turn("12:00"), cwd="/r/shop")
+
+
+def close(*flags, period="2026-09", client="Acme", **options):
+    return cli("bills", "close", "--period", period, "--client", client, *flags, **options)
+
+
+def files(home):
+    return sorted((home / ".local/share/worklog/ledger").glob("*/bills/*"))
+
+
+def states(*flags):
+    return [(bill["ref"], bill["state"]) for bill in cli_json("bills", "status", *flags)["bills"]]
+
+
+VIEWS = [
+    (),
+    ("--by", "ticket"),
+    ("--by", "span"),
+    ("--project", "app"),
+    ("--project", "/r/app"),
+    ("--ticket", "acme-1"),
+    ("--ticket", "ACME-1", "--by", "span"),
+    ("--ticket", "ACME-1", "--ticket", "ACME-2"),
+    ("--since", f"{D}T10:00", "--by", "span"),
+]
+
+
+@pytest.mark.parametrize("flags", VIEWS, ids=" ".join)
+def test_every_view_stays_as_it_was(september, flags):
+    def view():
+        sheet = cli_json("timesheet", "--since", D, "--until", D, "--client", "Acme", *flags)
+        figures = [
+            {k: v for k, v in row.items() if k not in ("description", "items")} for row in sheet["rows"]
+        ]
+        return figures, sheet["totals"], sheet["clients"]
+
+    before = view()
+    assert close().stdout.startswith(
+        "Closed Acme-2026-09: Acme, 2026-09-01 to 2026-09-30, 1.25 h, 125.00 EUR."
+    )
+    assert view() == before and before[0]
+    assert timesheet_warnings(*flags[:2] if "--since" not in flags else ()) == {}
+    forget()
+    configure("")
+    assert view() == before
+
+
+def test_closed_and_open_days_together(september):
+    close()
+    manual(f"{day(2)},14:00,14:30,Calls,Acme,Next", settings=SETTINGS.replace("100", "200"))
+    assert billed(period="2026-W40") == [("Acme", 10), ("Acme", 30), ("Acme", 60), ("Beta", 5)]
+    assert billed("--live", period="2026-W40") == [("Acme", 10), ("Acme", 30), ("Beta", 5)]
+    assert billed("--unbilled", period="2026-W40") == [("Acme", 30), ("Beta", 5)]
+    sheet = cli_json("timesheet", "--period", "2026-W40")
+    assert (sheet["totals"]["amounts"], [bill["ref"] for bill in sheet["bills"]]) == (
+        {"EUR": "225.00"},
+        ["Acme-2026-09"],
+    )
+    assert cli("timesheet", "--period", "2026-W40").stdout.partition("Date")[0].count("Calls") == 1
+    assert timesheet_warnings("--live") == {}
+    for flags in (("--client", "Beta"), ("--project", "shop")):
+        done = cli("timesheet", *ON_D, *flags, "--strict")
+        assert "Acme" not in done.stdout + done.stderr
+
+
+def settings(old, new):
+    return lambda: manual(CALL, settings=SETTINGS.replace(old, new))
+
+
+def with_a_meeting():
+    manual(CALL, settings=SETTINGS + RULES)
+    calendar(meeting("16:00", "16:30"))
+
+
+CAUSES = {
+    "1.25 h and 150.00 EUR (+0.00 h, +25.00 EUR): the rate has changed from 100 EUR to 120 EUR": settings(
+        "100", "120"
+    ),
+    "2.00 h and 200.00 EUR (+0.75 h, +75.00 EUR): the rounding has changed": settings("15m", "1h"),
+    "1.50 h and 150.00 EUR (+0.25 h, +25.00 EUR): the [time] settings": settings(
+        "[tickets]", "[time]\npadding = '10m'\n[tickets]"
+    ),
+    "0.25 h and 25.00 EUR (-1.00 h, -100.00 EUR): its manual entries": lambda: manual(settings=SETTINGS),
+    "1.00 h and 100.00 EUR (-0.25 h, -25.00 EUR): work from": forget,
+    "1.00 h and 100.00 EUR (-0.25 h, -25.00 EUR): a rule has moved work": settings("/r/app", "/r/other"),
+    "1.00 h and 100.00 EUR (-0.25 h, -25.00 EUR): what is billable": settings(
+        'client = "Acme"', 'client = "Acme"\nbillable = false'
+    ),
+    "1.75 h and 175.00 EUR (+0.50 h, +50.00 EUR): its meetings": with_a_meeting,
+}
+
+
+@pytest.mark.parametrize(
+    ("message", "change"), CAUSES.items(), ids=[text.partition(": ")[2] for text in CAUSES]
+)
+def test_a_difference_is_told_with_its_cause(september, message, change):
+    close("--ref", "2026-041")
+    change()
+    expected = f"{D} is on the bill 2026-041 with 1.25 h and 125.00 EUR, and would now have {message}"
+    assert timesheet_warnings()["timesheet_changed"].startswith(expected)
+    assert states() == [("2026-041", "changed")]
+    cli("bills", "status", "--strict", code=3)
+
+
+def test_other_words_are_no_difference_and_a_new_pattern_masks_the_old(september):
+    close()
+    manual(CALL.replace("Roadmap", "Other"), settings=SETTINGS + "[redact]\npatterns = ['Road']")
+    assert (
+        cli_json("timesheet", *ON_D, "--project", "Calls", "--strict")["rows"][0]["description"]
+        == "[masked]map"
+    )
+
+
+def test_time_that_moves_to_another_client_is_pointed_out(september):
+    close()
+    settings('/r/app"]\nclient = "Acme"', '/r/app"]\nclient = "Beta"')()
+    said = cli("timesheet", *ON_D, "--client", "Beta").stderr
+    assert f"timesheet_billed_twice: 10m on {D}" in said and "Acme" not in said
+
+
+REFUSED = {
+    "closed days": ({"period": "2026-W40"}, (), 1, "has already closed"),
+    "days not over": (
+        {"period": "2026-10", "now": "2026-10-31T23:59Z"},
+        ("--force",),
+        1,
+        "2026-10-31 is not over",
+    ),
+    "a part of a day": ({"period": "36h"}, (), 2, "whole days"),
+    "no hours": ({"period": "2026-08"}, (), 1, "no hours"),
+    "a reference twice": ({"client": "Beta"}, ("--ref", "acme-2026-09"), 1, "another closed bill"),
+    "an empty reference": ({"client": "Beta"}, ("--ref", " "), 2, "--ref 2026-041"),
+    "an unknown client": ({"client": "Betta"}, (), 2, "Did you mean 'Beta'?"),
+    "two clients": ({"client": "Beta"}, ("--client", "Acme"), 2, "one client"),
+}
+
+
+@pytest.mark.parametrize(("options", "flags", "code", "message"), REFUSED.values(), ids=list(REFUSED))
+def test_refusals(september, home, options, flags, code, message):
+    close()
+    assert message in close(*flags, code=code, **options).stderr
+    assert len(files(home)) == 1
+
+
+def test_a_warning_needs_force_and_a_bad_row_cannot_be_forced(september, home):
+    manual(CALL, f"{D},16:00,17:00,X,Acmee,", settings=SETTINGS)
+    assert "settings_client_unclear" in close(code=1).stderr and files(home) == []
+    close("--force")
+    manual(CALL, CALL, settings=SETTINGS)
+    assert "overlaps" in close("--force", client="Beta", code=2).stderr
+    assert states() == [("Acme-2026-09", "unknown")]
+
+
+def test_reopening_keeps_the_file_and_frees_the_days(september, home):
+    close("--ref", "R-1")
+    (kept,) = files(home)
+    stored = kept.read_bytes()
+    assert "closed bill R-1 stays" in cli("add", "1h", "Calls", "--client", "Acme", "--date", D).stderr
+    assert "Did you mean 'R-1'?" in cli("bills", "reopen", "R1", code=1).stderr
+    cli("bills", "reopen", "r-1")
+    assert billed("--client", "Acme", "--strict") == [("Acme", 10), ("Acme", 120)]
+    assert "2.25 h" in close("--ref", "R-1").stdout
+    assert (sorted(states()), kept.read_bytes()) == ([("R-1", "reopened"), ("R-1", "unchanged")], stored)
+
+
+DAMAGE = {
+    "cut off": lambda data: data[:-40],
+    "empty": lambda data: b"",
+    "a digit": lambda data: data.replace(b'"100.00"', b'"900.00"'),
+    "a newer version": lambda data: data.replace(b'"version": 1', b'"version": 2'),
+    "other bytes": lambda data: b"\xff\0" * 99,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=list(DAMAGE))
+def test_a_damaged_bill_stops_its_client_only_and_stays(september, home, damage):
+    close()
+    (path,) = files(home)
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    for flags in ((), ("--client", "acme")):
+        assert path.name in cli("timesheet", *ON_D, *flags, code=2).stderr
+    close("--force", code=2)
+    assert billed("--client", "Beta") == [("Beta", 5)] and billed("--live")
+    assert states() == [(None, "damaged")]
+    cli("bills", "reopen", path.name)
+    close()
+    assert path.read_bytes() == damaged
+
+
+def test_what_a_sync_tool_does_is_no_damage(september, home):
+    close()
+    (path,) = files(home)
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    shutil.copy(path, path.with_stem(path.stem + " (conflicted copy)"))
+    write(path.with_name(".syncthing.x.json"), ["{"])
+    assert states() == [("Acme-2026-09", "unchanged")]
+
+
+def test_bills_that_may_be_missing_are_told_of(september, home):
+    close()
+    files(home)[0].parent.chmod(0)
+    assert "bills was left as it is" in cli("timesheet", *ON_D, "--strict", code=3, **unprivileged()).stderr
+    shutil.rmtree(home / ".local/share/worklog")
+    assert list(timesheet_warnings()) == ["ledger_dir_missing"]
+    assert "is gone" in close("--force", code=1).stderr
+
+
+def test_clients_that_are_masked_alike_keep_their_own_bills(september, home):
+    manual(CALL, settings=SETTINGS + "[redact]\npatterns = ['Acme|Beta']")
+    close()
+    assert "Acme" not in files(home)[0].read_text() + files(home)[0].name
+    assert billed("--unbilled", "--strict") == [("[masked]", 5)]
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    return Fleet(tmp_path, rule("~/app", "Acme"))
+
+
+def test_two_machines_that_close_the_same_days(fleet):
+    fleet.laptop.use()
+    work("app", "09:00")
+    close()
+    (fleet.ledger / "laptop").rename(fleet.base / "unsynced")
+    fleet.desk.use()
+    work("app", "10:00", "11:00")
+    close()
+    (fleet.base / "unsynced").rename(fleet.ledger / "laptop")
+    assert "close the same days" in cli("timesheet", *ON_D, code=2).stderr
+    assert "several bills" in cli("bills", "reopen", "Acme-2026-09", code=1).stderr
+    cli("bills", "reopen", next(fleet.ledger.glob("laptop/bills/*")).stem)
+    assert billed() == [("Acme", 12)]
+    assert len(list(fleet.ledger.glob("laptop/bills/*"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("zone", "october", "codes"),
+    [("Asia/Tokyo", 6, []), ("America/New_York", 0, ["timesheet_between_zones"])],
+)
+def test_in_another_zone_nothing_is_billed_twice_or_lost_unsaid(fleet, zone, october, codes):
+    fleet.laptop.use()
+    work("app", "2026-09-30T23:00Z", "2026-10-01T01:00Z")
+    save()
+    close()
+    sent = cli("timesheet", "--period", "2026-09", "--client", "Acme", "-f", "csv").stdout
+    fleet.desk.zone = zone
+    fleet.desk.use()
+    assert cli("timesheet", "--period", "2026-09", "--client", "Acme", "-f", "csv").stdout == sent
+    assert sum(minutes for _, minutes in billed(period="2026-10")) == october
+    assert list(timesheet_warnings(period="2026-10")) == codes
+    assert ("0.10 h" in close("--force", period="2026-10").stdout) == bool(october)
+    assert {state for _, state in states()} == {"unchanged"}
+
+
+def test_version_1_opens():
+    configure(f"[ledger]\ndir = '{ROOT}/testdata/formats/bill-1'")
+    rows = cli_json("timesheet", *ON_D, "--client", "Acme")["rows"]
+    assert [(row["project"], row["description"], row["billed_hours"], row["amount"]) for row in rows] == [
+        ("app", "ACME-1 Probe", "0.25", "25.00"),
+        ("Calls", "Roadmap", "1.00", "100.00"),
+        ("Calls", "Lunch", "0.00", None),
+    ]
+    assert states() == [("2026-040", "reopened"), ("2026-041", "changed")]

@@ -1,0 +1,215 @@
+import random
+import shlex
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from support.calendars import RULES, calendar, meeting
+from support.history import D, every, manual, patch, rollout, turn, write
+from support.machines import rule
+from support.month import messy
+from support.run import ON_D, cli, cli_json, commit, repository
+
+SETTINGS = rule("/r/app", "Acme") + rule("/r/shop", "Beta")
+ROW = f"{D},09:00,09:15,app,Acme,Probe,,"
+
+
+@pytest.fixture
+def edit(home, monkeypatch):
+    """Runs `edit` with an editor that makes these replacements in the draft, which it copies first."""
+
+    def run(changes=(), *flags, period=D, code=0):
+        script = write(
+            home.parent / "editor.sh",
+            ['cp "$1" "$HOME/../seen.csv"', '[ ! -e "$HOME/../typed.csv" ] || mv "$HOME/../typed.csv" "$1"'],
+        )
+        monkeypatch.setenv("VISUAL", f"sh {shlex.quote(str(script))}")
+        if not changes:
+            cli("edit", "--period", period, *flags, code=code)
+            return [line for line in (home.parent / "seen.csv").read_text().splitlines() if "2026-" in line]
+        run((), *flags, period=period)
+        text = (home.parent / "seen.csv").read_text()
+        for old, new in dict(changes).items():
+            assert old in text
+            text = text.replace(old, new) if old else text + new + "\n"
+        (home.parent / "typed.csv").write_text(text)
+        return cli("edit", "--period", period, *flags, code=code)
+
+    return run
+
+
+@pytest.fixture
+def path():
+    rollout([*turn("09:00"), *turn("09:10")], title="Probe")
+    return manual(settings=SETTINGS)
+
+
+def entries(path):
+    return [line.removeprefix(f"{D},") for line in path.read_text().splitlines()[1:]]
+
+
+def rows(*flags):
+    sheet = cli_json("timesheet", *ON_D, *flags)
+    return sorted((row["project"], row["seconds"] / 60, row["description"]) for row in sheet["rows"])
+
+
+def test_the_draft_and_that_an_untouched_one_writes_nothing(edit, home):
+    path = manual(
+        f"{D},10:00,10:30,Call,Acme,Call, with Bob", f"{D},12:00,12:30,-,,Lunch", settings=SETTINGS + RULES
+    )
+    rollout([*turn("09:00"), *turn("09:10")], title="Probe")
+    calendar(meeting("14:00", "15:00", title="Dentist"))
+    before = path.stat()
+    assert edit() == [
+        ROW,
+        f"# {D},09:15,10:00,app,Acme,,,",
+        f'{D},10:00,10:30,Call,Acme,"Call, with Bob",,',
+        f"{D},12:00,12:30,-,,Lunch,,",
+        f"# {D},14:00,15:00,Meetings,,Dentist,,",
+    ]
+    assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+    assert list((home / ".local/state/worklog/drafts").iterdir()) == []
+
+
+CHANGES = {
+    "a description": (
+        {"Probe": "Checks, at last"},
+        ['09:00,09:15,app,Acme,"Checks, at last"'],
+        [("app", 15, "Checks, at last")],
+    ),
+    "longer": ({"09:15": "10:00"}, ["09:00,10:00,app,Acme,Probe"], [("app", 60, "Probe")]),
+    "shorter": ({"09:15": "09:05"}, ["09:00,09:05,app,Acme,Probe", "09:05,09:15,-,,"], [("app", 5, "Probe")]),
+    "deleted": ({ROW: ""}, ["09:00,09:15,-,,"], []),
+    "commented out": ({ROW: f"# {ROW}"}, ["09:00,09:15,-,,"], []),
+    "added": (
+        {"": f"{D},14:00,15:00,Call,Beta,Talk"},
+        ["14:00,15:00,Call,Beta,Talk"],
+        [("Call", 60, "Talk"), ("app", 15, "Probe")],
+    ),
+    "added over a row": (
+        {"": f"{D},09:10,09:30,Call,Beta,Talk"},
+        ["09:10,09:30,Call,Beta,Talk"],
+        [("Call", 20, "Talk"), ("app", 10, "Probe")],
+    ),
+    "not billable": ({"Probe,,": "Probe,,no"}, ["09:00,09:15,app,Acme,Probe,no"], [("app", 15, "Probe")]),
+    "only spelled otherwise": ({"09:00,09:15,app": '9:00,9:15 AM,"app"'}, [], [("app", 15, "Probe")]),
+}
+
+
+@pytest.mark.parametrize(("changes", "written", "expected"), CHANGES.values(), ids=list(CHANGES))
+def test_changes(edit, path, changes, written, expected):
+    edit(changes)
+    assert (entries(path), rows()) == (written, expected)
+
+
+def test_an_entry_changes_in_its_place_and_keeps_your_own_cells(edit):
+    path = manual(settings=SETTINGS)
+    path.write_text(
+        f'Date;Start;End;Project;Paid;Note\n{D};9:00;10:00;A;cash;"two\nlines"\n{D};11:00;12:00;B;;Old\n{D};13:00;14:00;C;;\n'
+    )
+    edit({"10:00,A,,two lines": "09:30,A,,One", f"{D},11:00,12:00,B,,Old,,": ""})
+    assert (
+        path.read_text()
+        == f"Date;Start;End;Project;Paid;Note\n{D};09:00;09:30;A;cash;One\n{D};13:00;14:00;C;;\n"
+    )
+
+
+UNDER_AN_ENTRY = {"app": [], "Call": [("app", 15, "Probe")], "-": [("app", 15, "Probe")]}
+
+
+@pytest.mark.parametrize(("project", "expected"), UNDER_AN_ENTRY.items())
+def test_under_a_deleted_entry_only_others_work_comes_back(edit, path, project, expected):
+    manual(f"{D},08:00,10:00,{project},,Mine", settings=SETTINGS)
+    edit({f"{D},08:00,10:00,{project},,Mine,,": ""})
+    assert rows() == expected
+
+
+@pytest.mark.parametrize("flags", [(), ("--client", "Acme")])
+@pytest.mark.parametrize(
+    ("typed", "own"), [(f"{D},09:00,09:17:30,app,Acme,Better,,", [("app", 17.5, "Better")]), ("", [])]
+)
+def test_parallel_work_keeps_its_share_and_its_words(edit, flags, typed, own):
+    manual(settings=SETTINGS)
+    for place, title in (("/r/app", "Probe"), ("/r/shop", "Checkout")):
+        rollout([record for at in every(10, "09:00", 4) for record in turn(at)], cwd=place, title=title)
+    done = edit({f"{D},09:00,09:17:30,app,Acme,Probe,,": typed}, *flags)
+    assert rows() == [*own, ("shop", 17.5, "Checkout")]
+    assert ("shop" in done.stdout + done.stderr + "".join(edit((), *flags))) == (not flags)
+
+
+def test_an_excluded_project_keeps_its_share_unseen(edit):
+    manual(settings=SETTINGS + '[[projects]]\nmatch = "/r/secret"\nexclude = true')
+    for place in ("/r/app", "/r/secret"):
+        rollout(turn("09:00", "09:05"), cwd=place, title="Probe")
+    assert "secret" not in edit({"Probe": "Better"}).stdout
+    assert rows() == [("app", 5, "Better")]
+
+
+def test_a_commit_after_a_long_turn_goes_with_the_corrected_words(edit, home):
+    manual()
+    commit(repository(home / "app"), "09:50", "Add the probe")
+    rollout(turn("09:00", "09:50", middle=[patch("09:40", "probe.py")]), cwd=home / "app", title="Probe")
+    edit({"Probe": "Better"})
+    assert rows() == [("app", 20, "Better")]
+
+
+FAULTS = {
+    "a time": ({"09:15": "09:75"}, "line 5: '09:75' is not a time of day"),
+    "billable": ({"Probe,,": "Probe,,maybe"}, "line 5: 'maybe' does not say"),
+    "a comma": ({"Probe": "Probe,checks"}, "line 5 has more cells"),
+    "two new rows overlap": ({"Probe": "New", "": f"{D},09:10,09:20,B"}, "line 7 overlaps line 5"),
+    "an entry is overlapped": ({"09:15": "12:01"}, f"line 5 overlaps the entry of {D} 12:00–13:00"),
+    "no header": ({"date,start,end,project,client,note,ticket,billable": ""}, "above the header"),
+}
+
+
+@pytest.mark.parametrize(("changes", "message"), FAULTS.values(), ids=list(FAULTS))
+def test_a_bad_row_changes_nothing_and_keeps_the_draft(edit, path, changes, message):
+    before = manual(f"{D},12:00,13:00,A,,", settings=SETTINGS).read_bytes()
+    said = edit(changes, code=2).stderr
+    assert message in said and path.read_bytes() == before
+    assert all(typed in Path(said.split()[-1]).read_text() for typed in changes.values())
+
+
+def test_a_kept_draft_is_resumed(edit, path, monkeypatch):
+    edit({"Probe": "Better", "09:15": "09:75"}, code=2)
+    monkeypatch.setenv("VISUAL", "sed -i s/09:75/09:45/")
+    cli("edit", *ON_D, "--resume")
+    assert rows() == [("app", 45, "Better")]
+    assert "no draft" in cli("edit", *ON_D, "--resume", code=2).stderr
+
+
+def test_what_is_added_while_the_editor_is_open_stays(path, monkeypatch):
+    monkeypatch.setenv("EDITOR", f"echo {D},14:00,15:00,Call,,Talk >> ~/hours.csv; sed -i s/Probe/Better/")
+    cli("edit", *ON_D)
+    assert rows() == [("Call", 60, "Talk"), ("app", 15, "Better")]
+
+
+@pytest.mark.parametrize(("editor", "code", "message"), [("", 2, "no editor"), ("false", 1, "code 1")])
+def test_an_editor_that_fails(path, monkeypatch, editor, code, message):
+    monkeypatch.setenv("EDITOR", editor)
+    assert message in cli("edit", *ON_D, code=code).stderr
+    assert entries(path) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_a_messy_day_only_the_deleted_rows_time_goes(edit, seed):
+    def by_ticket():
+        sheet = cli_json("timesheet", *ON_D, "--by", "ticket")
+        return Counter({(row["project"], row["ticket"] or ""): row["seconds"] for row in sheet["rows"]})
+
+    messy(D, 1, seed)
+    expected, rng = by_ticket(), random.Random(seed)
+    for _ in range(2):
+        listed = [line for line in edit() if line.startswith(D) and ",-," not in line and '"' not in line]
+        deleted, reworded = rng.sample(listed, 2)
+        _, start, end, project, _, _, ticket, _ = deleted.split(",")
+        expected[Path(project).name, ticket] -= seconds(end) - seconds(start)
+        cells = reworded.split(",")
+        edit({deleted + "\n": "", reworded: ",".join([*cells[:5], "Reworded", *cells[6:]])})
+        assert by_ticket() == +expected
+
+
+def seconds(time):
+    return sum(int(part) * unit for part, unit in zip(time.split(":"), (3600, 60, 1), strict=False))

@@ -1,0 +1,284 @@
+import json
+import shutil
+import sys
+import zipfile
+
+import pytest
+
+from support.calendars import RULES, calendar, calendar_text, meeting, stamp, vevent
+from support.history import D, configure, day, manual, rollout, turn
+from support.machines import Fleet, billed, save
+from support.run import ON_D, ROOT, cli, cli_json, collect, minutes, warnings
+
+LEDGER = "\n[ledger]\nenabled = true"
+WEEKLY = (
+    "DTSTART;TZID=Europe/Berlin:20260901T120000",
+    "DTEND;TZID=Europe/Berlin:20260901T123000",
+    "RRULE:FREQ=WEEKLY",
+)
+INSTANCE = "RECURRENCE-ID;TZID=Europe/Berlin:20260929T120000"
+
+
+@pytest.fixture(autouse=True)
+def rules(home):
+    configure(RULES)
+
+
+def times(on=D):
+    return [
+        f"{event.start:%H:%M}-{event.end:%H:%M}" for event in collect(on).events if event.kind == "meeting"
+    ]
+
+
+def in_zone(zone, start="120000", end="123000", date="20260929"):
+    return f"DTSTART;TZID={zone}:{date}T{start}", f"DTEND;TZID={zone}:{date}T{end}"
+
+
+def custom_zone(offset):
+    rule = (
+        "BEGIN:STANDARD",
+        "DTSTART:16010101T000000",
+        f"TZOFFSETFROM:{offset}",
+        f"TZOFFSETTO:{offset}",
+        "END:STANDARD",
+    )
+    return ["BEGIN:VTIMEZONE", "TZID:Customized Time Zone", *rule, "END:VTIMEZONE"]
+
+
+def reply(address, answer):
+    return f'ATTENDEE;CN="Last: First";PARTSTAT={answer}:mailto:{address}'
+
+
+TEN = ["10:00-10:30"]
+CASES = {
+    "a single one": ([meeting()], TEN),
+    "a duration": ([vevent(f"DTSTART:{stamp('10:00')}", "DURATION:PT30M")], TEN),
+    "a series": ([vevent(*WEEKLY)], TEN),
+    "a series keeps its wall time over a change of clocks": (
+        [vevent(*in_zone("Europe/Berlin", date="20260106"), "RRULE:FREQ=WEEKLY")],
+        TEN,
+    ),
+    "an instance left out": ([vevent(*WEEKLY, "EXDATE;TZID=Europe/Berlin:20260929T120000")], []),
+    "an instance moved": (
+        [vevent(*WEEKLY), meeting("15:00", "16:00", INSTANCE, uid="series")],
+        ["15:00-16:00"],
+    ),
+    "an instance moved far away": (
+        [vevent(*WEEKLY), meeting("20 15:00", "20 16:00", INSTANCE, uid="series")],
+        [],
+    ),
+    "an instance moved here from far away": (
+        [vevent(*WEEKLY), meeting("15:00", "16:00", "RECURRENCE-ID:20260901T100000Z", uid="series")],
+        [*TEN, "15:00-16:00"],
+    ),
+    "an instance cancelled": (
+        [vevent(*WEEKLY), meeting("10:00", "10:30", INSTANCE, "STATUS:CANCELLED", uid="series")],
+        [],
+    ),
+    "an instance declined": (
+        [
+            vevent(*WEEKLY),
+            meeting("10:00", "10:30", INSTANCE, reply("dev@EXAMPLE.com", "DECLINED"), uid="series"),
+        ],
+        [],
+    ),
+    "a series that has ended": ([vevent(*WEEKLY[:2], "RRULE:FREQ=WEEKLY;UNTIL=20260929T095959Z")], []),
+    "a series until that very date": ([vevent(*WEEKLY[:2], "RRULE:FREQ=WEEKLY;UNTIL=20260929")], TEN),
+    "a Windows zone": ([vevent(*in_zone("W. Europe Standard Time"))], TEN),
+    "a zone of the file's own": ([custom_zone("+0200"), vevent(*in_zone("Customized Time Zone"))], TEN),
+    "no zone": ([vevent("DTSTART:20260929T100000", "DTEND:20260929T103000")], TEN),
+    "another's refusal": ([meeting("10:00", "10:30", reply("pm@acme.example", "DECLINED"))], TEN),
+    "tentative and unanswered": (
+        [meeting("10:00", "10:30", "STATUS:TENTATIVE", reply("dev@example.com", "NEEDS-ACTION"))],
+        TEN,
+    ),
+    "an alarm's lines are not its own": (
+        [meeting("10:00", "10:30", "BEGIN:VALARM", "UID:x", "SUMMARY:Alarm", "DURATION:PT5M", "END:VALARM")],
+        TEN,
+    ),
+    "cancelled in its title": (
+        [meeting("10:00", "10:30", "ORGANIZER:mailto:pm@acme.example", title="Canceled: Sync")],
+        [],
+    ),
+    "free": ([meeting("10:00", "10:30", "TRANSP:TRANSPARENT")], []),
+    "free in Outlook": ([meeting("10:00", "10:30", "TRANSP:OPAQUE", "X-MICROSOFT-CDO-BUSYSTATUS:FREE")], []),
+    "all day": ([vevent("DTSTART;VALUE=DATE:20260929", "DTEND;VALUE=DATE:20260930", "TRANSP:OPAQUE")], []),
+    "all day, with times": ([meeting("00:00", "1 00:00")], []),
+    "no rule": ([meeting(title="Dentist")], []),
+    "a guest's address": (
+        [meeting("10:00", "10:30", reply("PM@Acme.example", "ACCEPTED"), title="Sync")],
+        TEN,
+    ),
+    "a description is no title": ([meeting("10:00", "10:30", "DESCRIPTION:Acme sync", title="Dentist")], []),
+}
+
+
+@pytest.mark.parametrize(("events", "expected"), CASES.values(), ids=list(CASES))
+def test_what_counts(events, expected):
+    calendar(*events)
+    assert (times(), warnings()) == (expected, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\r\n", "\n"])
+def test_the_file_as_it_is_saved(encoding, ending):
+    text = calendar_text(meeting(title="Acme café\\, l\r\n ong"))
+    calendar().write_bytes(text.replace("\r\n", ending).encode(encoding))
+    assert [event.title for event in collect().events] == ["Acme café, long"]
+
+
+def test_a_line_folded_inside_a_character():
+    calendar().write_bytes(calendar_text(meeting(title="Acme café")).encode().replace(b"\xa9", b"\r\n \xa9"))
+    assert [event.title for event in collect().events] == ["Acme café"]
+
+
+def test_the_event_and_its_row():
+    configure(RULES + 'project = "Planning"\nticket = "acme-7"')
+    calendar(meeting("10:00", "10:30", "DESCRIPTION:PIN 4711", "LOCATION:Room 4711", uid="u1"))
+    (event,) = collect().events
+    assert (event.kind, event.source, event.project, event.ref) == ("meeting", "calendar", "Planning", "u1")
+    sheet = cli_json("timesheet", *ON_D, "--by", "ticket", "--explain")
+    assert [(r["client"], r["ticket"], r["description"], r["seconds"]) for r in sheet["rows"]] == [
+        ("Acme", "ACME-7", "Acme sync", 1800)
+    ]
+    assert "4711" not in json.dumps(sheet)
+
+
+def test_brackets_are_text_and_your_own_address_matches_nothing():
+    configure(RULES.replace('"Acme *", "*@acme.example"', '"[Acme]*", "*@example.com"'))
+    own = reply("dev@example.com", "ACCEPTED")
+    calendar(meeting(title="[acme] Sync"), meeting("11:00", "12:00", own, title="A walk"))
+    assert times() == TEN
+
+
+HOURS = {
+    "it bridges no pause and has no padding": ("Meetings", ["09:50", "10:35"], {"Meetings": 30, "app": 10}),
+    "it shares an overlap": ("Meetings", ["10:10"], {"Meetings": 27.5, "app": 2.5}),
+    "its own project's work counts once": ("/r/app", ["10:10", "10:25"], {"app": 30}),
+}
+
+
+@pytest.mark.parametrize(("project", "prompts", "expected"), HOURS.values(), ids=list(HOURS))
+def test_hours(project, prompts, expected):
+    configure(f'{RULES}project = "{project}"\n[[projects]]\nmatch = "/r/app"\nclient = "Acme"')
+    calendar(meeting())
+    rollout([record for at in prompts for record in turn(at)])
+    assert minutes() == expected
+
+
+def test_an_entry_replaces_it_and_it_ends_now():
+    manual(f"{D},10:00,10:10,-,,", settings=RULES)
+    calendar(meeting(), meeting("11:00", "12:00"))
+    assert billed(now="10:25") == [("Acme", 15)]
+
+
+def test_the_others_are_only_proposed_and_never_overlap():
+    manual(f"{D},15:45,16:30,-,,", settings=RULES + '[[meetings]]\nmatch = "Lunch"\nproject = "-"')
+    calendar(
+        meeting("12:00", "13:00", title="Lunch"),
+        meeting("14:00", "15:00", title="Dentist"),
+        meeting("14:30", "16:00", title="=Talk"),
+    )
+    assert cli("timesheet", *ON_D, "--gaps").stdout.splitlines()[1:] == [
+        f"{D},14:00,15:00,Meetings,,Dentist,1h,agent ran 0m",
+        f"{D},15:00,15:45,Meetings,,'=Talk,45m,agent ran 0m",
+    ]
+    assert "Dentist" not in cli("timesheet", *ON_D, "--gaps", "--client", "Acme").stdout
+    assert "Dentist" not in cli("report", *ON_D).stdout
+
+
+@pytest.mark.parametrize("program", ["-//worklog//", "-//Google Inc//"])
+def test_our_own_export_never_counts(program):
+    configure(RULES.replace('"Acme *"', '"*"'))
+    rollout(turn("09:00"))
+    calendar().write_text(cli("timesheet", *ON_D, "-f", "ical").stdout.replace("-//worklog//", program))
+    assert minutes() == {"app": 5}
+
+
+def test_googles_zip_and_two_meanings_of_one_zones_name():
+    with zipfile.ZipFile(calendar().with_name("export.zip"), "w") as archive:
+        for name, offset in (("a.ics", "+0200"), ("b.ics", "-0100")):
+            event = vevent(*in_zone("Customized Time Zone"), uid=name)
+            archive.writestr(name, calendar_text(custom_zone(offset), event))
+        archive.writestr("__MACOSX/._a.ics", b"\0\5")
+    assert (times(), warnings()) == ([*TEN, "13:00-13:30"], [])
+
+
+def test_the_latest_revision_wins_whichever_file_is_newer():
+    calendar(meeting("15:00", "16:00", "SEQUENCE:1", uid="u"), name="b.ics")
+    calendar(meeting(uid="u"), name="a.ics")
+    assert times() == ["15:00-16:00"]
+
+
+TROUBLE = {
+    "calendar_event_skipped": [
+        vevent(*WEEKLY[:2], "RRULE:FREQ=FORTNIGHTLY"),
+        vevent(*WEEKLY[:2], "RRULE:FREQ=SECONDLY", uid="s"),
+    ],
+    "calendar_zone_unknown": [vevent(*in_zone("Nowhere"), title="Dentist")],
+    "calendar_file_skipped": [["BEGIN:VEVENT", "UID:cut"]],
+}
+
+
+@pytest.mark.parametrize(("code", "events"), TROUBLE.items())
+def test_trouble_is_told_and_the_rest_counts(code, events):
+    calendar(meeting(), *events)
+    assert (times(), warnings()) == (TEN, [code])
+
+
+def test_what_is_missing_is_told(monkeypatch):
+    assert warnings() == ["calendar_file_missing"]
+    configure(RULES.replace("emails", "# emails"))
+    calendar(meeting("10:00", "10:30", reply("dev@example.com", "DECLINED")))
+    assert (times(), warnings()) == (TEN, ["calendar_emails_missing"])
+    calendar(
+        meeting("10:00", "10:30", reply("dev@example.com", "DECLINED")), head=["X-WR-CALNAME:dev@example.com"]
+    )
+    assert (times(), warnings()) == ([], [])
+    monkeypatch.setitem(sys.modules, "recurring_ical_events", None)
+    assert warnings() == ["calendar_program_missing"]
+
+
+AROUND = [meeting("-9 10:00", "-9 11:00"), meeting("9 10:00", "9 11:00")]
+LATER_EXPORTS = {
+    "none": (None, TEN),
+    "of later weeks only": (AROUND[1:], TEN),
+    "the same": ([meeting(uid="u")], TEN),
+    "it was deleted": (AROUND, []),
+    "it was cancelled": ([meeting("10:00", "10:30", "STATUS:CANCELLED", uid="u")], []),
+    "it was moved to another week": ([meeting("9 10:00", "9 10:30", uid="u")], []),
+    "it was shortened": ([meeting("10:00", "10:15", uid="u")], ["10:00-10:15"]),
+}
+
+
+@pytest.mark.parametrize(("events", "expected"), LATER_EXPORTS.values(), ids=list(LATER_EXPORTS))
+def test_the_ledger_keeps_what_took_place(home, events, expected):
+    configure(RULES + LEDGER)
+    path = calendar(meeting(uid="u"))
+    save()
+    path.unlink() if events is None else calendar(*events)
+    assert times() == expected
+    save()
+    shutil.rmtree(home / "calendars")
+    assert times() == expected
+
+
+def test_the_ledger_holds_no_other_meeting_or_guest_and_serves_other_machines(tmp_path):
+    fleet = Fleet(tmp_path, RULES + "[redact]\npatterns = ['acme.example']")
+    fleet.laptop.use()
+    guests = reply("pm@acme.example", "ACCEPTED"), reply("friend@home.example", "ACCEPTED")
+    calendar(meeting("23:30", "1 00:30", *guests, "DESCRIPTION:PIN", title="Sync"), meeting(title="Dentist"))
+    save()
+    stored = "".join(path.read_text() for path in fleet.ledger.rglob("*.jsonl"))
+    assert [word for word in ("Dentist", "friend", "PIN", "acme.example") if word in stored] == []
+    fleet.desk.use()
+    assert billed() == billed(period=day(1)) == [("Acme", 30)]
+
+
+def test_a_stored_day_with_a_meeting_opens():
+    configure(f"{RULES}{LEDGER}\ndir = '{ROOT}/testdata/formats/ledger-2-meetings'")
+    rows = cli_json("timesheet", *ON_D)["rows"]
+    assert [(row["description"], row["billed_seconds"]) for row in rows] == [
+        ("Acme sync", 1800),
+        ("Lunch", 0),
+    ]
