@@ -54,7 +54,7 @@ Prompts = Annotated[
     ),
 ]
 By = Annotated[
-    Literal["day", "ticket", "span"],
+    Literal["day", "ticket", "span"] | None,
     Option(help="A row per day and project, per ticket in that, or per exact stretch.", case_sensitive=False),
 ]
 Output = Annotated[

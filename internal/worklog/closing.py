@@ -50,7 +50,15 @@ def close(
                 f"{client} has no hours from {first} to {last}. To close those days anyway, add --force."
             )
         _, exceeded = caps.used(when, books, {(client, row.day) for row in rows[by]}, by)
-        notices = distinct([*live.notices, *books.notices, *sums.unpriced(rows[by]), *exceeded])
+        notices = distinct(
+            [
+                *live.notices,
+                *books.notices,
+                *sums.unpriced(rows[by]),
+                *exceeded,
+                *books.billed_to_others(when, "warning"),
+            ]
+        )
         if warnings(notices) and not force:
             return None, notices
         key, (start, end) = client_key(job.selection.clients[0]), ranges.bounds(when)
@@ -74,7 +82,19 @@ def close(
             grounds=grounds.of_days(live, key),
         )
         path = books.folder.close(bill)
-    return _state(Entry(path, path.stem, key, bill), "unchanged", books.gate), notices
+    return _state(Entry(path, path.stem, key, bill), "unchanged", books.gate), notices + _save(when, job)
+
+
+def _save(when: Range, job: Job) -> list[Notice]:
+    """So that every machine has the work behind the bill, should it be reopened there."""
+    if not job.settings.ledger.enabled:
+        return []
+    from worklog.saving.run import save
+
+    try:
+        return save(when, job).ledger_notices
+    except RunError as error:
+        return Gate(job.settings).notices([notice("ledger", "save_failed", str(error))])
 
 
 def _require_over(when: Range, now: int) -> None:
@@ -142,10 +162,11 @@ def status(job: Job) -> BillsStatus:
 
 def reopen(ref: str, job: Job) -> BillState:
     """`ref` may be a file's name too, as a damaged bill has no other, and two machines can give one reference."""
-    gate, wanted = Gate(job.settings), " ".join(ref.split()).casefold()
+    gate, typed = Gate(job.settings), " ".join(ref.split())
     with files.locked("ledger"):
         folder = Bills(job.settings)
-        named = [entry for entry in folder.entries if wanted in _names(entry)]
+        # A usual reference holds the client's name as it was masked.
+        named = _called(typed, folder.entries) or _called(gate.line(typed), folder.entries)
         standing = [entry for entry in named if not entry.is_reopened]
         if len(standing) > 1:
             choices = " or ".join(f"{entry.name} of {entry.path.parent.parent.name}" for entry in standing)
@@ -164,6 +185,10 @@ def reopen(ref: str, job: Job) -> BillState:
             raise RunError(gate.line(f"no closed bill has the reference '{ref}'. {remedy}"))
         folder.reopen(standing[0], job.clock() // SECOND)
     return _state(standing[0], "reopened", gate)
+
+
+def _called(name: str, entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if name.casefold() in _names(entry)]
 
 
 def _names(entry: Entry) -> set[str]:

@@ -19,6 +19,11 @@ def client_key(name: str) -> str:
     return fingerprint(name.casefold())
 
 
+def filter_key(flag: str, typed: str) -> str:
+    """It stands for a masked project or ticket, so that the flag of that name still finds its rows on a bill."""
+    return fingerprint(f"{flag} {typed.casefold()}")
+
+
 def span_uid(start: Seconds, place: str) -> str:
     """What a calendar knows an exported span by. `place` is its project's path, or else its name."""
     import uuid

@@ -47,6 +47,8 @@ ENDINGS = {
     "project_unclear": "",
     "repo_skipped": "Run `git status` there to see what git needs.",
     "repo_slow": "Run `git commit-graph write --reachable` there.",
+    "rounded_otherwise": "",
+    "row_cut": "",
     "row_skipped": "",
     "save_failed": "",
     "state_db_stale": "",

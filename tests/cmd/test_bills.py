@@ -141,11 +141,68 @@ def test_other_words_are_no_difference_and_a_new_pattern_masks_the_old(september
     )
 
 
+def test_a_bill_by_ticket_keeps_its_total(september):
+    """Two tickets of 5 minutes round to 30, and their day to 15."""
+    close("--by", "ticket")
+    done = cli("timesheet", *ON_D, "--client", "Acme", "-f", "markdown")
+    assert "150.00 EUR" in done.stdout and "rounded_otherwise" not in done.stderr
+    for flags in ((), ("--client", "Acme", "--by", "day")):
+        done = cli("timesheet", *ON_D, *flags)
+        assert "125.00" in done.stdout and "was closed with --by ticket" in done.stderr
+
+
+def test_a_range_that_cuts_a_stored_row_says_so(september):
+    close()
+    assert "timesheet_row_cut" in cli("timesheet", "--since", f"{D}T10:00", "--until", D).stderr
+    cli("timesheet", "--since", f"{D}T13:00", "--until", D, "--strict")
+
+
+@pytest.mark.parametrize(
+    ("flags", "minutes"),
+    [
+        (("--project", "App"), 10),
+        (("--project", "r/app"), 10),
+        (("--project", "/r/app"), 10),
+        (("--ticket", "acme-2"), 5),
+    ],
+)
+def test_filters_find_masked_rows(september, home, flags, minutes):
+    manual(CALL, settings=SETTINGS + "[redact]\npatterns = ['app|Calls|ACME-.']")
+    close()
+    assert billed(*flags, "--strict") == [("Acme", minutes)]
+    assert "/r/app" not in files(home)[0].read_text()
+
+
+def test_a_project_that_only_a_bill_knows_is_not_misspelt(september):
+    close()
+    manual(CALL.replace("Calls", "Call"), settings=SETTINGS)
+    assert "no project is called" not in cli("timesheet", *ON_D, "--project", "Calls").stderr
+
+
+REFERENCES = {
+    "the bill": (("--period", "2026-09"), "R-1"),
+    "a project of it": (("--period", "2026-09", "--project", "app"), "part of R-1"),
+    "closed and open days": (("--period", "2026-W40"), "part of R-1, Acme-20261001-20261004"),
+    "the open days alone": (("--period", "2026-W40", "--unbilled"), "Acme-20261001-20261004"),
+    "a project of an open month": (("--period", "2026-10", "--project", "Calls"), "part of Acme-2026-10"),
+}
+
+
+@pytest.mark.parametrize(("flags", "reference"), REFERENCES.values(), ids=list(REFERENCES))
+def test_a_statement_s_reference_is_that_of_its_rows(september, flags, reference):
+    close("--ref", "R-1")
+    assert (
+        f"**Reference:** {reference}\n"
+        in cli("timesheet", *flags, "--client", "Acme", "-f", "markdown").stdout
+    )
+
+
 def test_time_that_moves_to_another_client_is_pointed_out(september):
     close()
     settings('/r/app"]\nclient = "Acme"', '/r/app"]\nclient = "Beta"')()
     said = cli("timesheet", *ON_D, "--client", "Beta").stderr
     assert f"timesheet_billed_twice: 10m on {D}" in said and "Acme" not in said
+    assert "warning: timesheet_billed_twice" in close(client="Beta", code=1).stderr
 
 
 REFUSED = {
@@ -222,8 +279,21 @@ def test_what_a_sync_tool_does_is_no_damage(september, home):
     (path,) = files(home)
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     shutil.copy(path, path.with_stem(path.stem + " (conflicted copy)"))
+    shutil.copy(path, path.with_name("September.json"))
     write(path.with_name(".syncthing.x.json"), ["{"])
     assert states() == [("Acme-2026-09", "unchanged")]
+
+
+def test_a_lost_bill_does_not_open_its_days(september, home):
+    close()
+    (path,) = files(home)
+    path.unlink()
+    assert "it is gone" in cli("timesheet", *ON_D, code=2).stderr
+    write(path.with_name(f".{path.name}.icloud"), ["bplist00"])
+    assert "iCloud" in cli("timesheet", *ON_D, code=2).stderr
+    assert billed("--client", "Beta") == [("Beta", 5)]
+    cli("bills", "reopen", path.name)
+    assert billed("--client", "Acme", "--strict") == [("Acme", 10), ("Acme", 60)]
 
 
 def test_bills_that_may_be_missing_are_told_of(september, home):
@@ -240,11 +310,21 @@ def test_clients_that_are_masked_alike_keep_their_own_bills(september, home):
     close()
     assert "Acme" not in files(home)[0].read_text() + files(home)[0].name
     assert billed("--unbilled", "--strict") == [("[masked]", 5)]
+    cli("bills", "reopen", "Acme-2026-09")
 
 
 @pytest.fixture
 def fleet(tmp_path):
     return Fleet(tmp_path, rule("~/app", "Acme"))
+
+
+def test_a_bill_that_is_reopened_elsewhere_keeps_its_work(fleet):
+    fleet.laptop.use()
+    work("app", "09:00")
+    close()
+    fleet.desk.use()
+    cli("bills", "reopen", "Acme-2026-09")
+    assert billed() == [("Acme", 6)]
 
 
 def test_two_machines_that_close_the_same_days(fleet):

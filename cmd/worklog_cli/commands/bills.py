@@ -20,7 +20,7 @@ def close(
     ref: Annotated[
         str | None, Option(metavar="TEXT", help="Its reference; by default as in Acme-2026-11.")
     ] = None,
-    by: flag.By = "day",
+    by: flag.By = None,
     prompts: flag.Prompts = None,
     force: Annotated[
         bool, Option("--force", help="Close it in spite of warnings, or with no hours.")
@@ -40,7 +40,7 @@ def close(
         raise UsageError("say which days to close, as in --period last-month.")
     run = Run(context, config, when.tz, prompts)
     with run.job(flag.Filters(client=client)) as job:
-        bill, notices = closing.close(run.range(when), job, ref=ref, by=by, force=force)
+        bill, notices = closing.close(run.range(when), job, ref=ref, by=by or "day", force=force)
     announce(notices)
     if not bill:
         raise RunError("nothing was closed. Settle the warnings above, or add --force.")

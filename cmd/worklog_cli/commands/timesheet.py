@@ -21,7 +21,7 @@ def timesheet(
     when: flag.When,
     filters: flag.Filters,
     prompts: flag.Prompts = None,
-    by: flag.By = "day",
+    by: flag.By = None,
     explain: Annotated[
         bool, Option("--explain", help="List the blocks and touches behind each row.")
     ] = False,

@@ -1,6 +1,5 @@
 """Makes the timeline of a range."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from worklog import catalog, clock, ranges
@@ -15,7 +14,7 @@ from worklog.gather.namesakes import namesakes
 from worklog.gather.projects import Projects
 from worklog.gather.remembered import Remembered
 from worklog.gather.vanished import vanished
-from worklog.job import Job
+from worklog.job import Job, Selection
 from worklog.model import ManualEntry, Project
 from worklog.notices import Notice
 from worklog.ranges import Range
@@ -27,12 +26,16 @@ from worklog.sources.source import Window
 from worklog.timeline import LONGEST_GAP, NEAR, Placed, Timeline
 
 Sessions = list[Placed]
+_NOTHING = Selection()
 
 
 def gather(
-    when: Range, job: Job, *, for_billing: bool = False, sought: str = "", known_clients: Sequence[str] = ()
+    when: Range, job: Job, *, for_billing: bool = False, sought: str = "", known: Selection = _NOTHING
 ) -> Timeline:
-    """`for_billing` adds what only a timesheet warns of. Prompts that hold the `sought` text are kept whole."""
+    """`for_billing` adds what only a timesheet warns of. Prompts that hold the `sought` text are kept whole.
+
+    Names that are `known` are not taken for misspelt.
+    """
     settings, rules = job.settings, time_rules(job.settings)
     chosen = catalog.chosen(job.selection.sources)
     # Asking for the ledger by name means all that it holds.
@@ -46,7 +49,7 @@ def gather(
     machines.open_with((*job.selection.projects, *job.selection.clients))
     entries = remembered.entries(written)
     clients.require_known(
-        [name for name in job.selection.clients if name not in known_clients], settings, entries
+        [name for name in job.selection.clients if name not in known.clients], settings, entries
     )
     entries = [entry for entry in entries if entry.start < window.end and entry.end > window.start]
     request = Request(
@@ -107,7 +110,7 @@ def gather(
     wanted = filters.resolve(job.selection, projects)
     seen = _projects_in(sessions, instants, assigned) if for_billing or wanted.names else set()
     seen |= {placed.project for placed in meetings}
-    for suggestion in filters.suggestions(job.selection, projects, seen):
+    for suggestion in filters.suggestions(job.selection, projects, seen, known.projects):
         job.advise(suggestion)
     return Timeline(
         range=when,

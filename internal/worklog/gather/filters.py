@@ -22,10 +22,12 @@ def resolve(selection: Selection, projects: Projects) -> Filter:
     )
 
 
-def suggestions(selection: Selection, projects: Projects, seen: Collection[Project]) -> Iterator[str]:
+def suggestions(
+    selection: Selection, projects: Projects, seen: Collection[Project], known: Iterable[str] = ()
+) -> Iterator[str]:
     """For each `--project` that is no known project's name, but is near one that the other filters show."""
     typed = [name for name in selection.projects if not paths.is_path(name) and "/" not in name]
-    names = {project.name.casefold() for project in seen}
+    names = {project.name.casefold() for project in seen} | {name.casefold() for name in known}
     for name in typed:
         if name.casefold() in names or projects.of_rule_named(name) or projects.called(name):
             continue

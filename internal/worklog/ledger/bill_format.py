@@ -28,6 +28,7 @@ class StoredRow(Struct, frozen=True, kw_only=True):
     export_name: str
     ticket: str | None
     tickets: list[str]
+    filter_keys: list[str] = []
     billable: bool
     description: str
     items: list[str]

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +18,7 @@ from worklog.notices import Notice
 from worklog.reading.lines import open_regular
 from worklog.settings import Settings
 
-_FOLDER, _BILL, _REOPENED = "bills", ".json", ".reopened"
+_FOLDER, _BILL, _REOPENED, _IN_ICLOUD = "bills", ".json", ".reopened", ".icloud"
 # The name holds the client's key, so that a damaged file stops no other client. A sync tool may add to it.
 _NAME = re.compile(r"\d{4}-\d\d-\d\d_\d{4}-\d\d-\d\d_(?P<client>[a-z]{12})_[0-9a-f]{8}")
 
@@ -49,14 +51,26 @@ class Bills:
         folders = [self.ledger.root / machine / _FOLDER for machine in self.ledger.machines()]
         listed = [folder / name for folder in folders for name in sorted(self.ledger.names_in(folder))]
         reopened = {_name(path) for path in listed if path.suffix == _REOPENED}
-        entries: dict[str, Entry] = {}
+        by_name = {entry.name: entry for entry in self._absent(listed)}
         for path in listed:
-            is_read = (name := _name(path)) in entries and entries[name].bill
+            is_read = (name := _name(path)) in by_name and by_name[name].bill
             if path.suffix == _BILL and not path.name.startswith(".") and not is_read:
-                entries[name] = _entry(path)._replace(is_reopened=name in reopened)
+                by_name[name] = _entry(path)
+        entries = (entry._replace(is_reopened=name in reopened) for name, entry in by_name.items())
         return sorted(
-            entries.values(), key=lambda entry: (entry.name[:10], entry.bill.closed if entry.bill else 0)
+            _without_copies(list(entries)),
+            key=lambda entry: (entry.name[:10], entry.bill.closed if entry.bill else 0),
         )
+
+    def _absent(self, listed: list[Path]) -> Iterator[Entry]:
+        """What is known of bills without their files, as a lost one must not open its days again."""
+        own = self._own_folder
+        is_listed = not os.path.lexists(own) or os.access(own, os.R_OK)
+        for name in visits.bills_closed(own.parent) if own.parent.is_dir() and is_listed else ():
+            yield _unread(own / (name + _BILL), "it is gone")
+        for path in listed:
+            if path.name.endswith(_BILL + _IN_ICLOUD):
+                yield _unread(path.with_name(path.stem.lstrip(".")), "iCloud has not downloaded it")
 
     @property
     def standing(self) -> list[Bill]:
@@ -79,7 +93,10 @@ class Bills:
 
     def close(self, bill: Bill) -> Path:
         name = f"{bill.first}_{bill.last}_{bill.client_key}_{os.urandom(4).hex()}"
-        return self._write(name + _BILL, bill_format.encode(bill), bill.closed)
+        path = self._write(name + _BILL, bill_format.encode(bill), bill.closed)
+        with suppress(RunError):  # the bill is closed all the same
+            visits.note(self._own_folder.parent, bill.closed * clock.SECOND, bill=name)
+        return path
 
     def reopen(self, entry: Entry, at: clock.Seconds) -> None:
         """By a mark, as the file may be in another machine's folder."""
@@ -108,6 +125,16 @@ def _entry(path: Path) -> Entry:
         with open_regular(path) as file:
             bill = bill_format.decode(file.readall())
     except (OSError, UnreadableError) as error:
-        found = _NAME.search(path.name)
-        return Entry(path, _name(path), found["client"] if found else "", None, why_not=reason(error))
+        return _unread(path, reason(error))
     return Entry(path, _name(path), bill.client_key, bill)
+
+
+def _unread(path: Path, why_not: str) -> Entry:
+    found = _NAME.search(path.name)
+    return Entry(path, _name(path), found["client"] if found else "", None, why_not=why_not)
+
+
+def _without_copies(entries: list[Entry]) -> list[Entry]:
+    """Those that someone made under a name of their own, such as `November.json`."""
+    originals = [entry.bill for entry in entries if entry.bill and _NAME.fullmatch(entry.name)]
+    return [entry for entry in entries if _NAME.fullmatch(entry.name) or entry.bill not in originals]

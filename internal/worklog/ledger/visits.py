@@ -1,6 +1,6 @@
 """This machine's own note of the ledger folders that it has saved to. It is kept outside them.
 
-It tells a drive that is not mounted from a first save, and a renamed machine from another one.
+It tells a drive that is not mounted from a first save, a renamed machine from another one, and a lost bill.
 """
 
 from datetime import datetime
@@ -16,6 +16,7 @@ from worklog.reading.lines import open_regular
 class _Visits(msgspec.Struct):
     version: int = 1
     saved: dict[str, datetime] = {}  # the last save, by folder
+    bills: dict[str, list[str]] = {}  # the names of the bills closed, by folder
 
 
 def _path() -> Path:
@@ -46,9 +47,15 @@ def has_saved_in(root: Path) -> bool:
     return any(folder.startswith(prefix) for folder in _load().saved)
 
 
-def note(folder: Path, at: int) -> None:
+def bills_closed(folder: Path) -> list[str]:
+    return _load().bills.get(_key(folder), [])
+
+
+def note(folder: Path, at: int, bill: str = "") -> None:
     visits = _load()
     visits.saved[_key(folder)] = clock.moment(at)
+    if bill:
+        visits.bills.setdefault(_key(folder), []).append(bill)
     try:
         files.replace_file(_path(), msgspec.json.format(msgspec.json.encode(visits)) + b"\n")
     except OSError as error:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from worklog import clock, ranges
 from worklog.ids import client_key
 from worklog.ledger.bill_format import Bill, Grounds
-from worklog.notices import Notice, notice
+from worklog.notices import Level, Notice, notice
 from worklog.publish import closed, grounds
 from worklog.publish.doubts import named_days
 from worklog.publish.timesheet import Live
@@ -119,7 +119,22 @@ def between_zones(bill: Bill, rows: list[Row]) -> list[Notice]:
     return [notice("timesheet", "between_zones", message)]
 
 
-def billed_to_others(hidden: list[Bill], own: list[Bill], live: Live) -> list[Notice]:
+def row_cut(bill: Bill, day: date) -> Notice:
+    message = (
+        f"the range cuts through a row of {day} on the closed bill {bill.ref}. A stored row counts whole "
+        "if it starts in the range, and else not at all. Ask for whole days, or add --live."
+    )
+    return notice("timesheet", "row_cut", message)
+
+
+def rounded_otherwise(bill: Bill) -> Notice:
+    message = (
+        f"the bill {bill.ref} was closed with --by {bill.by}, whose rows round to another total than these."
+    )
+    return notice("timesheet", "rounded_otherwise", message, "info")
+
+
+def billed_to_others(hidden: list[Bill], own: list[Bill], live: Live, level: Level) -> list[Notice]:
     """Of open time that a hidden client's bill has too, and has since lost. It names no client."""
     if not hidden:
         return []
@@ -146,4 +161,4 @@ def billed_to_others(hidden: list[Bill], own: list[Bill], live: Live) -> list[No
         f"{clock.spelled(twice.total())} on {named_days(set(twice))} is also on another client's closed bill. "
         "`worklog bills status` tells which."
     )
-    return [notice("timesheet", "billed_twice", message, "info")]
+    return [notice("timesheet", "billed_twice", message, level)]

@@ -7,13 +7,13 @@ from msgspec.structs import asdict, replace
 
 from worklog import model
 from worklog.compute import billing
-from worklog.ids import span_uid
+from worklog.ids import filter_key, span_uid
 from worklog.ledger.bill_format import Bill, StoredRow
 from worklog.publish.gate import Gate
 from worklog.results.report import Project, Span
 from worklog.results.timesheet import By, Evidence, Figures, Row
 
-_SHARED_FIELDS = ("uid", "billable", *Figures.__struct_fields__)
+_SHARED_FIELDS = ("uid", "filter_keys", "billable", *Figures.__struct_fields__)
 
 
 def stored(row: Row) -> StoredRow:
@@ -36,11 +36,13 @@ def stored(row: Row) -> StoredRow:
 def rows(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Row]:
     """Those that the filter shows. The caller has chosen the bill by its client."""
     any_client = replace(gate.filter, clients=frozenset())
+    projects = {filter_key("project", each) for each in any_client.names | any_client.paths}
+    tickets = {filter_key("ticket", each) for each in any_client.tickets}
     own = [
         row
         for row in bill.rows["ticket" if any_client.tickets else by]
-        if any_client.shows(model.Project(row.project, row.path))
-        and any_client.shows_ticket(row.ticket or "")
+        if (any_client.shows(model.Project(row.project, row.path)) or projects.intersection(row.filter_keys))
+        and (any_client.shows_ticket(row.ticket or "") or tickets.intersection(row.filter_keys))
     ]
     if any_client.tickets and by != "ticket":
         own = list(_tickets_by_span(own) if by == "span" else _tickets_by_day(own))

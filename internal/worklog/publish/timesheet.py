@@ -6,13 +6,14 @@ from functools import cache
 from msgspec.structs import asdict
 
 from worklog.compute import billing
-from worklog.ids import client_key, span_uid
+from worklog.ids import client_key, filter_key, span_uid
 from worklog.model import Key
 from worklog.notices import Notice
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
 from worklog.publish.shown import Shown
 from worklog.results.descriptions import description, general, phrases
+from worklog.results.report import Project
 from worklog.results.timesheet import Block, By, Evidence, Row, Touch
 from worklog.rules import Wording
 from worklog.stretches import Stretches
@@ -66,6 +67,7 @@ class Live:
             client_key=self._key(row.project.client),
             ticket=ticket,
             tickets=sorted({shown.ticket(span.ticket) for span in row.spans if span.ticket}),
+            filter_keys=_filter_keys(row, project, ticket),
             billable=row.billable,
             description=description(items, self._wording.length),
             items=items,
@@ -74,6 +76,16 @@ class Live:
             evidence=evidence,
             **asdict(row.figures),
         )
+
+
+def _filter_keys(row: billing.Row, shown: Project, shown_ticket: str | None) -> list[str]:
+    keys = [filter_key("ticket", row.ticket)] if row.ticket and row.ticket != shown_ticket else []
+    name, path = row.project.name, row.project.path
+    if (name, path) != (shown.name, shown.path):
+        parts = path.split("/")
+        tails = ("/".join(parts[index:]) for index in range(len(parts) - 1))
+        keys += (filter_key("project", each) for each in (name, *tails))
+    return keys
 
 
 def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:

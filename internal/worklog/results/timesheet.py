@@ -51,6 +51,7 @@ class Row(Figures, frozen=True, kw_only=True):
     client_key: str  # keeps apart clients that are masked alike, and joins a closed bill's rows to live ones
     ticket: str | None  # "" for none, and None if rows are not by ticket
     tickets: list[str]  # all that its time went to
+    filter_keys: list[str]  # for its project and its ticket, where they are masked
     billable: bool
     description: str
     items: list[str]  # all of the phrases, of which the description may hold only the first

@@ -8,10 +8,10 @@ from worklog.clock import SECOND
 from worklog.errors import UsageError
 from worklog.gather.build import gather
 from worklog.ids import client_key
-from worklog.job import Job
+from worklog.job import Job, Selection
 from worklog.ledger.bill_format import Bill
 from worklog.ledger.bills import Bills
-from worklog.notices import Notice, notice
+from worklog.notices import Level, Notice, notice
 from worklog.publish import changes, closed
 from worklog.publish.gate import Gate
 from worklog.publish.timesheet import Live
@@ -44,9 +44,12 @@ class Books:
     def live(self, when: Range) -> Live:
         if when not in self._live:
             billed = {entry.client_key for entry in self.folder.entries}
-            # A client that has left the settings still has its bills.
-            known = [name for name in self.job.selection.clients if client_key(name) in billed]
-            timeline = gather(when, self.job, for_billing=True, known_clients=known)
+            # A client or a project that has left the settings still has its bills.
+            known = Selection(
+                clients=[name for name in self.job.selection.clients if client_key(name) in billed],
+                projects=[row.project for bill in self.bills for row in bill.rows["day"]],
+            )
+            timeline = gather(when, self.job, for_billing=True, known=known)
             self._live[when] = Live(
                 timeline, Gate.of(timeline, self.job.settings), wording(self.job.settings)
             )
@@ -143,10 +146,31 @@ class Books:
                     rows = [row for row in self.live(seam).rows("span") if row.client_key == bill.client_key]
                     yield from self.gate.notices(changes.between_zones(bill, rows))
 
-    def billed_to_others(self, when: Range) -> list[Notice]:
+    def cut_notices(self, bills: list[Bill], when: Range, by: By) -> list[Notice]:
+        if ranges.is_whole_days(when):
+            return []
+        edges, gate = [at // SECOND for at in ranges.bounds(when)], self.live(when).gate
+        cut = (
+            changes.row_cut(bill, row.day)
+            for bill in bills
+            for row in closed.rows(bill, by, gate)
+            if any(row.start < edge < row.end for edge in edges)
+        )
+        return self.gate.notices(cut)
+
+    def rounded_otherwise(self, bills: list[Bill], when: Range, by: By) -> list[Notice]:
+        (first, last), gate = ranges.dates(when), self.live(when).gate
+
+        def billed(bill: Bill, by: By) -> int:
+            return sum(row.billed_seconds for row in closed.rows(bill, by, gate) if first <= row.day <= last)
+
+        differing = (bill for bill in bills if bill.by != by and billed(bill, by) != billed(bill, bill.by))
+        return self.gate.notices(map(changes.rounded_otherwise, differing))
+
+    def billed_to_others(self, when: Range, level: Level) -> list[Notice]:
         hidden = [bill for bill in self._standing if not self.is_asked_for(bill.client_key)]
         return changes.billed_to_others(
-            [bill for bill in hidden if bill.touches(*ranges.dates(when))], self.bills, self.live(when)
+            [bill for bill in hidden if bill.touches(*ranges.dates(when))], self.bills, self.live(when), level
         )
 
 
