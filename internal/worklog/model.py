@@ -168,6 +168,8 @@ class CalendarScope(Struct, frozen=True, kw_only=True):
     start: int  # the days from its first single event to its last
     end: int
     series: dict[str, tuple[int, int]]  # by UID: from when it speaks of it, and its last change
+    partial: frozenset[str]  # the UIDs of which it has only some instances
+    instances: dict[str, int]  # the last change of each of those near the window, by its id
 
 
 class Activity(Struct):

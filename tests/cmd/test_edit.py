@@ -115,6 +115,20 @@ def test_an_entry_changes_in_its_place_and_keeps_your_own_cells(edit):
     )
 
 
+def test_your_own_cells_stay_with_their_entry(edit):
+    path = manual(settings=SETTINGS)
+    path.write_text(f"date,start,end,project,invoice\n{D},09:00,10:00,A,R-1\n{D},10:00,11:00,B,R-2\n")
+    edit({f"{D},09:00,10:00,A,,,,": "", "10:00,11:00": "09:30,11:00"})
+    assert entries(path) == ["09:30,11:00,B,R-2"]
+
+
+def test_a_removal_under_an_entry_says_how_to_undo_it(edit, path):
+    row = f"{D},09:00,09:15,app,Acme,Mine"
+    manual(row, settings=SETTINGS)
+    assert "delete the row for `-`" in edit({f"{row},,": ""}, "--client", "Acme").stderr
+    assert "delete the row for `-`" in edit({"": row}, "--client", "Acme", code=2).stderr
+
+
 UNDER_AN_ENTRY = {"app": [], "Call": [("app", 15, "Probe")], "-": [("app", 15, "Probe")]}
 
 
@@ -157,6 +171,7 @@ def test_a_commit_after_a_long_turn_goes_with_the_corrected_words(edit, home):
 FAULTS = {
     "a time": ({"09:15": "09:75"}, "line 5: '09:75' is not a time of day"),
     "billable": ({"Probe,,": "Probe,,maybe"}, "line 5: 'maybe' does not say"),
+    "no, a cell early": ({"Probe,,": "Probe,no"}, "line 5: 'no' stands under ticket"),
     "a comma": ({"Probe": "Probe,checks"}, "line 5 has more cells"),
     "two new rows overlap": ({"Probe": "New", "": f"{D},09:10,09:20,B"}, "line 7 overlaps line 5"),
     "an entry is overlapped": ({"09:15": "12:01"}, f"line 5 overlaps the entry of {D} 12:00–13:00"),

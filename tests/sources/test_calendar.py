@@ -7,7 +7,7 @@ import pytest
 
 from support.calendars import RULES, calendar, calendar_text, meeting, stamp, vevent
 from support.history import D, configure, day, manual, rollout, turn
-from support.machines import Fleet, billed, save
+from support.machines import Fleet, billed, forget, save
 from support.run import ON_D, ROOT, cli, cli_json, collect, minutes, warnings
 
 LEDGER = "\n[ledger]\nenabled = true"
@@ -193,6 +193,8 @@ def test_our_own_export_never_counts(program):
     rollout(turn("09:00"))
     calendar().write_text(cli("timesheet", *ON_D, "-f", "ical").stdout.replace("-//worklog//", program))
     assert minutes() == {"app": 5}
+    forget()
+    assert minutes() == {}
 
 
 def test_googles_zip_and_two_meanings_of_one_zones_name():
@@ -208,6 +210,55 @@ def test_the_latest_revision_wins_whichever_file_is_newer():
     calendar(meeting("15:00", "16:00", "SEQUENCE:1", uid="u"), name="b.ics")
     calendar(meeting(uid="u"), name="a.ics")
     assert times() == ["15:00-16:00"]
+
+
+def changed(day):
+    return f"LAST-MODIFIED:2026{day}T080000Z"
+
+
+def instance(*more, at="20260908T14"):
+    return vevent(f"DTSTART:{at}0000Z", f"DTEND:{at}3000Z", "RECURRENCE-ID:20260908T100000Z", *more)
+
+
+SERIES = vevent(*WEEKLY, changed("0801"))
+FROM_THE_15TH = [line.replace("0901", "0915") for line in WEEKLY]
+REVISIONS = {
+    "one instance is moved": (
+        [SERIES],
+        [instance("SEQUENCE:1", changed("0802"))],
+        "01T10 08T14 15T10 22T10 29T10",
+    ),
+    "to another month": ([SERIES], [instance(changed("0802"), at="20261208T14")], "01T10 15T10 22T10 29T10"),
+    "one is cancelled": (
+        [SERIES],
+        [instance("STATUS:CANCELLED", changed("0802"))],
+        "01T10 15T10 22T10 29T10",
+    ),
+    "an old invitation": ([instance(changed("0701"))], [SERIES], "01T10 08T10 15T10 22T10 29T10"),
+    "an instance's count is not the series'": (
+        [SERIES, instance("SEQUENCE:1", changed("0801"))],
+        [vevent(*WEEKLY[:2], "RRULE:FREQ=WEEKLY;COUNT=1", changed("0802"))],
+        "01T10",
+    ),
+    "it is postponed": ([SERIES], [vevent(*FROM_THE_15TH, changed("0820"))], "15T10 22T10 29T10"),
+    "a feed cuts it off": (
+        [SERIES],
+        [vevent(*FROM_THE_15TH, changed("1001"))],
+        "01T10 08T10 15T10 22T10 29T10",
+    ),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), REVISIONS.values(), ids=list(REVISIONS))
+@pytest.mark.parametrize("old_is_in", ["a file", "the ledger"])
+def test_revisions_of_a_series(old, new, expected, old_is_in):
+    path = calendar(*old, name="old.ics")
+    if old_is_in == "the ledger":
+        configure(RULES + LEDGER)
+        save()
+        path.unlink()
+    calendar(*new, name="new.ics")
+    assert " ".join(f"{event.start:%dT%H}" for event in collect("2026-09").events) == expected
 
 
 TROUBLE = {

@@ -1,7 +1,7 @@
 """`worklog edit`: turns the difference between two drafts into entries."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from msgspec.structs import replace
 
@@ -23,6 +23,8 @@ from worklog.results.corrections import Corrected
 from worklog.settings.schema import home_zone
 from worklog.stretches import Stretches
 from worklog.timeline import Timeline
+
+_TO_UNDO_A_REMOVAL = "To count that time again, delete the row for `-` in `worklog edit` without a filter."
 
 
 def text_to_edit(when: Range, job: Job) -> str:
@@ -59,7 +61,12 @@ def apply(opened: str, saved: str, when: Range, job: Job) -> Corrected | None:
         kept = [entry for entry in entered if (entry.start, entry.end) not in dropped_times]
         _require_room(new, kept, job)
         typed = [replace(entry, note="") if entry.note in present.stand_ins else entry for entry in new]
-        added = [*typed, *_removals(gone, present, timeline, [*kept, *typed])]
+        removals = list(_removals(gone, present, timeline, [*kept, *typed]))
+        if any(old.start < each.end and each.start < old.end for each in removals for old in dropped):
+            job.advise(
+                f"The work under the old entry stays uncounted, parallel work too. {_TO_UNDO_A_REMOVAL}"
+            )
+        added = [*typed, *removals]
         added += pins(timeline, added, job.settings)
         replaced = _successors(dropped, typed)
         appended = sorted((entry for entry in added if entry not in replaced.values()), key=lambda e: e.start)
@@ -108,7 +115,8 @@ def _require_room(new: dict[ManualEntry, int], kept: list[ManualEntry], job: Job
         if taken.covered(entry.start, entry.end):
             other = next(other for other in kept if other.start < entry.end and entry.start < other.end)
             times = rows.times(other, home_zone(job.settings))
-            faults.append(f"the draft's line {line} overlaps the entry of {times}. Shorten one of them.")
+            remedy = _TO_UNDO_A_REMOVAL if other.removes else "Shorten one of them."
+            faults.append(f"the draft's line {line} overlaps the entry of {times}. {remedy}")
     if faults:
         raise UsageError("\n".join(faults))
 
@@ -116,7 +124,7 @@ def _require_room(new: dict[ManualEntry, int], kept: list[ManualEntry], job: Job
 def _removals(
     gone: list[ManualEntry], present: Draft, timeline: Timeline, entered: list[ManualEntry]
 ) -> Iterator[ManualEntry]:
-    """Under an entry that goes, its own project's work stays uncounted, and that of others comes back."""
+    """Under an entry that goes, the time in which its own project had work stays uncounted, and the rest comes back."""
     hours, projects = hours_of(timeline), {entry.start: project for entry, project in timeline.entries}
     stretches = [(entry.start, entry.end) for entry in gone if entry not in present.own]
     for entry in (entry for entry in gone if entry in present.own):
@@ -134,10 +142,19 @@ def _successors(
     dropped: list[ManualEntry], typed: list[ManualEntry]
 ) -> dict[ManualEntry, ManualEntry | None]:
     """A changed row keeps its place in the file, and what the user's own columns say of it."""
-    free, successors = list(typed), dict[ManualEntry, ManualEntry | None]()
-    for old in dropped:
-        overlapping = (new for new in free if new.start < old.end and old.start < new.end)
-        alike = (new for new in free if (new.project, new.note) == (old.project, old.note))
-        successors[old] = successor = next(overlapping, None) or next(alike, None)
-        free = [new for new in free if new is not successor]
+
+    def likeness(pair: tuple[ManualEntry, ManualEntry]) -> tuple[int, bool]:
+        old, new = pair
+        overlaps, is_same_project = new.start < old.end and old.start < new.end, new.project == old.project
+        is_alike = is_same_project and new.note == old.note
+        return is_alike + overlaps + (overlaps and is_same_project), is_alike
+
+    successors: dict[ManualEntry, ManualEntry | None] = dict.fromkeys(dropped)
+    free = set(typed)
+    for old, new in sorted(
+        (pair for pair in product(dropped, typed) if likeness(pair)[0]), key=likeness, reverse=True
+    ):
+        if successors[old] is None and new in free:
+            successors[old] = new
+            free.remove(new)
     return successors

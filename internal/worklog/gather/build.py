@@ -91,7 +91,6 @@ def gather(
             when=when,
             source="calendar",
         ),
-        worked_on=lambda: _projects_in(sessions, instants, assigned),
     )
 
     readings = {name: reading for name, reading in gatherer.readings.items() if name in asked}

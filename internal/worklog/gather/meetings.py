@@ -6,8 +6,7 @@ from fnmatch import translate
 
 from msgspec.structs import replace
 
-from worklog.clock import SECOND
-from worklog.ids import fingerprint, span_uid
+from worklog.ids import fingerprint
 from worklog.model import CalendarScope, ManualEntry, Meeting, Project
 from worklog.notices import Notice
 from worklog.settings.schema import MeetingRule, Settings
@@ -61,7 +60,11 @@ def with_saved(
         for scope in calendars:
             if meeting.uid in scope.series:
                 since, changed = scope.series[meeting.uid]
-                if since <= meeting.start and meeting.changed <= changed:
+                was_postponed = meeting.changed < changed <= meeting.start
+                if was_postponed or (since <= meeting.start and meeting.changed <= changed):
+                    return True
+            elif meeting.uid in scope.partial:
+                if meeting.changed <= scope.instances.get(meeting.id, -1):
                     return True
             elif is_own and scope.calendar == meeting.calendar and scope.start <= meeting.start < scope.end:
                 return True  # it was deleted, as the file still has the events around it
@@ -88,7 +91,6 @@ def place_meetings(
     settings: Settings,
     *,
     assign: Callable[[list[ManualEntry]], tuple[list[tuple[ManualEntry, Project | None]], list[Notice]]],
-    worked_on: Callable[[], set[Project]],
 ) -> tuple[list[PlacedMeeting], list[Meeting], list[Notice]]:
     """Those that count, and those of no rule. A rule names its project as a manual entry does."""
     if not meetings:
@@ -106,15 +108,4 @@ def place_meetings(
         for meeting, (entry, project) in zip(entries, assigned, strict=True)
         if project
     ]
-    places = {project.path or project.name for project in (*worked_on(), *(each.project for each in placed))}
-    # An exported span keeps its UID through a calendar program, which gives the file a PRODID of its own.
-    ours = {
-        m
-        for m in meetings
-        if any(span_uid(m.start // SECOND, place) == m.uid for place in places if len(m.uid) == 36)
-    }
-    return (
-        [each for each in placed if each.meeting not in ours],
-        [meeting for meeting, rule in ruled.items() if not rule and meeting not in ours],
-        notices,
-    )
+    return placed, [meeting for meeting, rule in ruled.items() if not rule], notices

@@ -17,6 +17,9 @@ _NEEDED = (
     "UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|LAST-MODIFIED|DTSTAMP|SUMMARY|STATUS|TRANSP"
     "|ATTENDEE|ORGANIZER|X-MICROSOFT-CDO-(?:BUSYSTATUS|ALLDAYEVENT)|PRODID|METHOD|X-WR-(?:CALNAME|TIMEZONE)"
 )
+_OUR_UID = re.compile(
+    r"[0-9a-f]{8}-[0-9a-f]{4}-5[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"
+)  # a UUID of version 5
 _LINE = re.compile(rf'^({_NEEDED}|BEGIN|END)(?:;(?:[^":\n]|"[^"\n]*")*+)?:(.*)', _FLAGS)
 
 
@@ -55,6 +58,11 @@ class Series(NamedTuple):
         return not any(part.repeats or "RECURRENCE-ID" in part.values for part in self.parts)
 
     @property
+    def is_partial(self) -> bool:
+        """It has only some changed instances, as an invitation to one does, and says nothing of the others."""
+        return all("RECURRENCE-ID" in part.values for part in self.parts)
+
+    @property
     def first_day(self) -> int:
         """Its midnight in UTC; 0 if none can be read."""
         return clock.from_iso(min(part.day("DTSTART") for part in self.parts)) or 0
@@ -66,7 +74,9 @@ class Series(NamedTuple):
 
     @property
     def sequence(self) -> int:
-        numbers = (part.values.get("SEQUENCE", "") for part in self.parts)
+        """A changed instance has a count of its own."""
+        counted = [part for part in self.parts if "RECURRENCE-ID" not in part.values] or self.parts
+        numbers = (part.values.get("SEQUENCE", "") for part in counted)
         return max(int(number) if re.fullmatch(r"[0-9]{1,9}", number) else 0 for number in numbers)
 
     def near(self, first: date, last: date) -> list[Part]:
@@ -108,14 +118,17 @@ def split(data: bytes) -> Export:
             kind, start, part = nesting.pop()
             if kind == "VTIMEZONE":
                 zones.append(text[start : line.end()])
-            elif kind == "VEVENT" and not _is_our_own(head):
+            elif kind == "VEVENT" and not _is_our_own(head, part):
                 by_uid[part.values.get("UID") or _stand_in_uid(part)].append(part)
     return Export(head, zones, [Series(*each) for each in by_uid.items()], is_whole and not nesting)
 
 
-def _is_our_own(head: Part) -> bool:
-    """An export of a timesheet would count its hours twice."""
-    return head.values.get("PRODID", "").startswith("-//worklog//")
+def _is_our_own(head: Part, event: Part) -> bool:
+    """An export of a timesheet would count its hours twice. Through a calendar program, only its UID lasts."""
+    is_like_ours = _OUR_UID.fullmatch(event.values.get("UID", "")) and not (
+        event.repeats or "ATTENDEE" in event.values
+    )
+    return bool(is_like_ours) or head.values.get("PRODID", "").startswith("-//worklog//")
 
 
 def _stand_in_uid(part: Part) -> str:

@@ -40,8 +40,11 @@ class Expander:
             with suppress(Exception):  # its events then tell of an unknown zone
                 icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{text}\nEND:VCALENDAR\n")
 
-    def occurrences(self, series: Series, parts: list[Part], window: Window) -> Iterator[Occurrence]:
-        """Whatever the library raises for a broken series is passed on."""
+    def instances(self, series: Series, parts: list[Part]) -> list[str]:
+        """The ids of a partial series, wherever they were moved and whether or not they take place."""
+        return [self._id(event, series) for event in self._calendar(parts).walk("VEVENT")]
+
+    def _calendar(self, parts: list[Part]) -> Any:
         if any(re.search(_TOO_OFTEN, part.values.get("RRULE", "")) for part in parts):
             raise ValueError("it repeats more often than meetings do")
         lines = ["BEGIN:VCALENDAR", *self._head]
@@ -50,10 +53,13 @@ class Expander:
                 line for line in part.lines if not re.match(r"(?i)(?:UID|DTSTAMP|LAST-MODIFIED)[:;]", line)
             )
             lines += ["BEGIN:VEVENT", "UID:one", *own, "END:VEVENT"]
-        calendar = icalendar.Calendar.from_ical(
+        return icalendar.Calendar.from_ical(
             "\r\n".join([*lines, "END:VCALENDAR", ""]).encode(errors="replace")
         )
-        has_unknown_zone = False
+
+    def occurrences(self, series: Series, parts: list[Part], window: Window) -> Iterator[Occurrence]:
+        """Whatever the library raises for a broken series is passed on."""
+        calendar, has_unknown_zone = self._calendar(parts), False
         for event in calendar.walk("VEVENT"):
             if {name for name, _ in event.errors} - {"ATTENDEE", "ORGANIZER", "SEQUENCE"}:
                 raise ValueError("a line of it is broken")
@@ -89,16 +95,20 @@ class Expander:
         if not 0 < (last := self._instant(end)) - (first := self._instant(start)) < clock.DAY:
             return None
         guests = set(map(_address, [*attendees, *_listed(event, "ORGANIZER")])) - self._emails - {""}
-        instance = "" if series.is_single else "/" + clock.iso(self._instant(event["RECURRENCE-ID"].dt))
         return Meeting(
             first,
             last,
-            series.uid + instance,
+            self._id(event, series),
             series.uid,
             title,
             guests=tuple(sorted(guests)),
             changed=series.changed,
         )
+
+    def _id(self, event: Any, series: Series) -> str:
+        if series.is_single:
+            return series.uid
+        return f"{series.uid}/{clock.iso(self._instant(event['RECURRENCE-ID'].dt))}"
 
     def _instant(self, when: date) -> int:
         moment = when if isinstance(when, datetime) else datetime.combine(when, time())

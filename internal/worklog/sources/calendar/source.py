@@ -3,6 +3,7 @@
 import os
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from importlib.util import find_spec
@@ -19,6 +20,7 @@ from worklog.reading.lines import open_regular
 from worklog.reading.walk import Walker
 from worklog.settings.schema import home_zone
 from worklog.sources.calendar.export import Export, Series, split
+from worklog.sources.calendar.revisions import last_words, speaks_from
 from worklog.sources.source import Reading, Source, Window, census_of
 
 _LARGEST = 128 << 20
@@ -41,29 +43,28 @@ class Calendars(Source):
             missing = notice("calendar", "program_missing", message)
             return Reading(activity=None, census=census_of(places, 0), notices=[missing], complete=False)
         found = [file for path in self._paths() for file in self._files_in(path)]
-        copies: dict[str, list[tuple[_File, Series]]] = {}
-        for file in sorted(found, key=lambda file: files.written_at(file.path) or 0, reverse=True):
-            for series in file.export.series:
-                copies.setdefault(series.uid, []).append((file, series))
-        # A later export overrules an earlier one from where its own copy of a series begins.
-        until: dict[int, int] = {}
-        for own in copies.values():
-            reach = clock.LATEST
-            for _, series in sorted(own, key=lambda copy: (copy[1].sequence, copy[1].changed), reverse=True):
-                until[id(series)], reach = reach, min(reach, _since(series))
+        newest_first = sorted(found, key=lambda file: files.written_at(file.path) or 0, reverse=True)
+        until = last_words(series for file in newest_first for series in file.export.series)
+        self._instances: dict[str, dict[str, int]] = defaultdict(dict)  # of partial series, by file
         now = self.job.clock() // clock.SECOND * clock.SECOND
         past = Window(window.start, min(window.end, now))
-        meetings = {
-            meeting.id: replace(meeting, end=min(meeting.end, now), calendar=_place(file))
+        held = [
+            (replace(meeting, end=min(meeting.end, now), calendar=_place(file)), series)
             for file in found
-            for meeting in self._meetings(file, past, until)
+            for meeting, series in self._meetings(file, past, until)
+        ]
+        amended = dict(sorted(pair for own in self._instances.values() for pair in own.items()))
+        meetings = {
+            meeting.id: meeting
+            for meeting, series in held
+            if meeting.id not in amended or (series.is_partial and meeting.changed == amended[meeting.id])
         }
         return Reading(
             activity=Activity(meetings=list(meetings.values())),
             census=census_of(places, len(found)),
             notices=self._notices,
             complete=not self._notices,
-            calendars=list(map(_scope, found)),
+            calendars=[_scope(file, self._instances[_place(file)]) for file in found],
         )
 
     def _paths(self) -> list[str]:
@@ -98,7 +99,9 @@ class Calendars(Source):
     def _skipped(self, message: str) -> None:
         self._notices.append(notice("calendar", "file_skipped", message))
 
-    def _meetings(self, file: _File, window: Window, until: dict[int, int]) -> Iterator[Meeting]:
+    def _meetings(
+        self, file: _File, window: Window, until: dict[int, int]
+    ) -> Iterator[tuple[Meeting, Series]]:
         """`until` says, for each series, from when another file has the last word."""
         first = clock.local_date(max(0, window.start - 2 * clock.DAY), UTC)
         last = clock.local_date(window.end + clock.DAY, UTC)
@@ -116,6 +119,10 @@ class Calendars(Source):
         for series, parts in near:
             try:
                 occurrences = list(expander.occurrences(series, parts, window))
+                if series.is_partial and until[id(series)] == clock.LATEST:
+                    self._instances[_place(file)] |= dict.fromkeys(
+                        expander.instances(series, parts), series.changed
+                    )
             except Exception:  # the library has no one class for what a broken event makes it raise
                 begins = (
                     f" that begins on {clock.local_date(series.first_day, UTC)}" if series.first_day else ""
@@ -141,7 +148,7 @@ class Calendars(Source):
                         f"'{name}' names a time zone that is not known, so those times are read in yours"
                     )
                     told.append(notice("calendar", "zone_unknown", message))
-                yield meeting
+                yield meeting, series
         self._notices += distinct(told)
 
     def _emails(self, export: Export) -> set[str]:
@@ -174,21 +181,18 @@ def _contents(path: str) -> Iterator[tuple[str, bytes]]:
             yield from ((names[member], archive.read(member)) for member in members)
 
 
-def _since(series: Series) -> int:
-    """A published calendar cuts the old instances off a series, which says nothing against them."""
-    return 0 if series.is_single else max(0, series.first_day - 14 * clock.HOUR)
-
-
 def _place(file: _File) -> str:
     return fingerprint(f"{paths.short(os.path.dirname(file.path))} {file.name}")
 
 
-def _scope(file: _File) -> CalendarScope:
+def _scope(file: _File, instances: dict[str, int]) -> CalendarScope:
     series = file.export.series
     days = [each.first_day for each in series if each.is_single and each.first_day and file.export.is_whole]
     return CalendarScope(
         calendar=_place(file),
         start=min(days, default=0),
         end=max(days) + clock.DAY if days else 0,
-        series={each.uid: (_since(each), each.changed) for each in series},
+        series={each.uid: (speaks_from(each), each.changed) for each in series if not each.is_partial},
+        partial=frozenset(each.uid for each in series if each.is_partial),
+        instances=instances,
     )

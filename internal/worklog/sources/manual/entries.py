@@ -14,7 +14,7 @@ from worklog.notices import Notice, notice
 from worklog.reading.lines import open_regular
 from worklog.settings.schema import home_zone, usual_manual_file
 from worklog.sources.manual import pasted, shifts, table
-from worklog.sources.manual.cells import DateHabits, parse_billable
+from worklog.sources.manual.cells import SWITCHES, DateHabits, parse_billable
 from worklog.sources.manual.spans import span
 from worklog.sources.source import Reading, Source, Window, census_of
 
@@ -111,6 +111,8 @@ class EntryReader:
         project = "-" if project in DASHES else project
         if paths.is_path(project):
             project = paths.absolute(project, str(self._folder))
+        if ticket.isalpha() and ticket.casefold() in SWITCHES:
+            raise ValueError(f"'{ticket}' stands under ticket. Move it under billable")
         billable = parse_billable(row.get("billable"))
         return ManualEntry(
             start, end, project, client=client, note=_note(row), ticket=ticket, billable=billable
