@@ -82,7 +82,8 @@ SECRETS = (
     ),
     _option(
         "htpasswd",
-        r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4}+(?: [^\s|;&>]{1,256}+(?= [^\s|;&>])){1,4}+ ",
+        # An atomic group: Python before 3.11.5 loses its place when a possessive one fails part of the way.
+        r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4}+(?>(?: [^\s|;&>]{1,256}+(?= [^\s|;&>])){1,4}) ",
         sample="htpasswd -bc users me {} > log",
         counter_sample="htpasswd -c users me",
     ),
