@@ -12,8 +12,9 @@ from worklog.errors import UsageError, nearest
 class AgentFacts(NamedTuple):
     name: str
     load: str  # "module:Class" under worklog.sources, imported on use
-    variable: str  # the environment variable that moves its home
-    home: str  # under the user's home
+    variable: str  # the environment variable that moves its home, if it has one
+    home: str  # under the user's home, on Linux
+    under_variable: str = ""  # where its home is, if the variable names a folder above that
     any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
     records_tasks: bool = False  # it writes down where each turn starts and ends
     records_branch: Literal["on each line", "at the start", ""] = ""  # "" if at some other time, or never
@@ -68,6 +69,44 @@ AGENTS = _by_name(
     ),
     AgentFacts(name="pi", load="pi:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
     AgentFacts(name="grok", load="grok:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"),
+    AgentFacts(
+        name="gemini",
+        load="gemini.agent:Gemini",
+        variable="GEMINI_CLI_HOME",
+        home=".gemini",
+        under_variable=".gemini",
+    ),
+    AgentFacts(
+        name="copilot",
+        load="copilot.agent:Copilot",
+        variable="COPILOT_HOME",
+        home=".copilot",
+        records_branch="at the start",
+        folders_name_projects=False,
+    ),
+    AgentFacts(
+        name="qwen",
+        load="qwen.agent:Qwen",
+        variable="QWEN_HOME",
+        home=".qwen",
+        records_branch="on each line",
+        worktrees=".qwen/worktrees",
+    ),
+    AgentFacts(
+        name="vscode",
+        load="vscode.agent:VsCode",
+        variable="VSCODE_PORTABLE",
+        home=".config/Code/User",
+        under_variable="user-data/User",
+        folders_name_projects=False,
+    ),
+    AgentFacts(
+        name="cursor",
+        load="cursor.agent:Cursor",
+        variable="",
+        home=".config/Cursor/User",
+        folders_name_projects=False,
+    ),
 )
 
 OTHER_SOURCES = {

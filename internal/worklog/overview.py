@@ -1,5 +1,7 @@
 """What each source can see, and what the ledger holds: the answers of `sources` and `ledger status`."""
 
+import os
+
 from msgspec.structs import replace
 
 from worklog import catalog, clock
@@ -12,12 +14,14 @@ from worklog.model import Census, Key
 from worklog.publish import states
 from worklog.publish.gate import Gate
 from worklog.ranges import Range
-from worklog.results.states import LedgerStatus, Machine, SourceState
+from worklog.results.states import LedgerStatus, Machine, Overview
 from worklog.settings import Settings
+from worklog.sources import agent
 from worklog.sources.source import census_of
+from worklog.sources.unread import unread_agents
 
 
-def sources(when: Range, job: Job) -> list[SourceState]:
+def sources(when: Range, job: Job) -> Overview:
     timeline, chosen = gather(when, job), catalog.chosen(job.selection.sources)
     timeline = replace(
         timeline,
@@ -25,7 +29,13 @@ def sources(when: Range, job: Job) -> list[SourceState]:
         census={**timeline.census, "ledger": _ledger_census(job.settings)},
     )
     is_enabled = {name: job.settings.reads(name) for name in catalog.NAMES if name in chosen}
-    return states.sources(timeline, Gate.of(timeline, job.settings), is_enabled)
+    unread = {
+        name: [str(place) for place in agent(name, job.settings).places() if os.path.exists(place)]
+        for name in catalog.AGENTS
+        if name in chosen and not is_enabled[name]
+    }
+    unread |= {} if job.selection.sources else unread_agents()
+    return states.sources(timeline, Gate.of(timeline, job.settings), is_enabled, unread)
 
 
 def _ledger_census(settings: Settings) -> Census:

@@ -127,11 +127,11 @@ def sources(
     run = Run(context, common.config, when.tz)
     days = run.range(when if when.is_given else when._replace(since="30d"))
     with run.job(flag.Filters(source)) as job:
-        states = sources(days, job)
+        overview = sources(days, job)
     if format == "json":
-        emit(document(sources_json(states, days)), common.output)
+        emit(document(sources_json(overview, days)), common.output)
     else:
-        emit(sources_text(states, days, terminal(common.output)), common.output)
+        emit(sources_text(overview, days, terminal(common.output)), common.output)
     # The text holds the notices already.
-    notices = [notice for state in states for notice in state.notices]
+    notices = [notice for state in overview.sources for notice in state.notices]
     conclude(notices, common.strict, repeat=format == "json", info=True)

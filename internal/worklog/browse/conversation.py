@@ -16,7 +16,7 @@ from worklog.ranges import Range
 from worklog.reading.request import Depth, Request
 from worklog.results.sessions import Transcript
 from worklog.settings.schema import time_rules
-from worklog.sources.abilities import AnyBrowsable, Follower
+from worklog.sources.abilities import AnyBrowsable, Follower, Nesting
 from worklog.sources.agent import AnyParsed, Trace
 
 
@@ -80,8 +80,17 @@ class Conversation:
 
     def transcript(self, everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
         """`everything` is all of the agent's traces, among which inherited history is found."""
+        return self._transcript(list(self._parts.values()), everything)
+
+    def nested(self) -> dict[str, Transcript]:
+        """Of the subagents that stand in the session's own traces."""
+        if not isinstance(agent := self._agent, Nesting):
+            return {}
+        subagents = (inner for part in self._parts.values() for inner in agent.within(part))
+        return {inner.trace.id: self._transcript([inner], [])[0] for inner in subagents}
+
+    def _transcript(self, parts: list[AnyParsed], everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
         agent, choice, gate = self._agent, self._choice, self._gate
-        parts = list(self._parts.values())
         messages, broken_links = agent.conversation(parts, everything if choice.inherited else None)
         # Copies, as relating may change a session, and the parsers go on with theirs.
         copies = [replace(part, session=replace(part.session)) for part in parts if part.session]

@@ -2,11 +2,12 @@
 
 import heapq
 import os
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,7 +27,7 @@ from worklog.ranges import Range
 from worklog.reading.request import Depth, Request
 from worklog.results.sessions import Card
 from worklog.settings.schema import time_rules
-from worklog.sources.abilities import AnyBrowsable, Browsable, Indexed
+from worklog.sources.abilities import AnyBrowsable, Browsable, Indexed, Nesting
 from worklog.sources.agent import AnyParsed, Trace
 from worklog.sources.jsonl import FROZEN_MTIME
 
@@ -123,7 +124,24 @@ class Listing:
             self._of_agents[agent.name].append(index)
         elif index is not None:
             return self._from_index(agent, index)
-        return filter(self._wanted, self._from_traces(agent))
+        candidates = self._from_traces(agent)
+        if isinstance(agent, Nesting):
+            candidates = self._with_subagents(agent, candidates)
+        return filter(self._wanted, candidates)
+
+    def _with_subagents(self, agent: Nesting[Any], sessions: Iterator[Candidate]) -> Iterator[Candidate]:
+        """None of them was active later than the trace that holds it."""
+        waiting: list[Candidate] = []  # oldest first
+        start, end = self._window.start, self._window.end
+        for candidate in sessions:
+            while waiting and waiting[-1].updated > candidate.updated:
+                yield waiting.pop()
+            yield candidate
+            for inner in (inner for part in candidate.parts for inner in agent.within(part)):
+                if inner.session and any(start <= at < end for at in inner.session.active_times()):
+                    subagent = Candidate(inner.trace.mtime, agent, [inner], agent.discovery)
+                    insort(waiting, subagent, key=lambda each: each.updated)
+        yield from reversed(waiting)
 
     def _from_index(self, agent: AnyBrowsable, index: Iterator[AnyParsed | Notice]) -> Iterator[Candidate]:
         for part in index:
@@ -176,7 +194,8 @@ class Listing:
         )
 
     def _wanted(self, candidate: Candidate) -> bool:
-        session, query = candidate.parts[0].session, self._query
+        copies, query = [part.session for part in candidate.parts], self._query
+        session = next((copy for copy in copies if copy and copy.cwd), copies[0])
         if session is None or self._job.settings.sources.excludes(session):
             return False
         if (session.archived or session.internal) and not query.everything:

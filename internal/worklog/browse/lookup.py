@@ -16,18 +16,19 @@ from worklog.publish.gate import Gate
 from worklog.publish.sessions import candidate
 from worklog.reading.request import Depth, Request
 from worklog.settings import Settings
-from worklog.sources.abilities import AnyBrowsable, Browsable
-from worklog.sources.agent import Trace
+from worklog.sources.abilities import AnyBrowsable, Browsable, Nesting
+from worklog.sources.agent import Trace, newest
 
 _CANDIDATES_SHOWN = 20
 
-Match = tuple[AnyBrowsable, Trace]
+Traces = dict[AnyBrowsable, list[Trace]]
+Match = tuple[AnyBrowsable, list[Trace]]  # one session's, newest first
 
 
 class Target(NamedTuple):
     agent: AnyBrowsable
     id: str
-    outside: Trace | None = None  # a file named by its path, which need not lie in the agent's home
+    outside: Trace | None = None  # one that the agent need not list: named by its path, or inside another
     listed: list[Trace] | None = None  # all of the agent's traces, if the look-up had to list them
 
 
@@ -50,15 +51,9 @@ class Lookup:
         if os.path.isfile(path := os.path.expanduser(wanted)) or os.sep in wanted:
             return _by_path(os.path.abspath(path), self._settings)
         listed = {agent: self._traces(agent) for agent in agents}
-        edge = wanted.lstrip("…").casefold()
-        fitting: dict[Key, Match] = {
-            (agent.name, trace.id): (agent, trace)
-            for agent, traces in listed.items()
-            for trace in traces
-            if edge and (trace.id.casefold().startswith(edge) or trace.id.casefold().endswith(edge))
-        }
-        exact = [(agent, trace) for agent, trace in fitting.values() if trace.id == wanted]
-        matches = self._not_excluded(exact or list(fitting.values()))
+        with_traces = _fitting(wanted, listed)
+        # Looking inside costs a reading of every such trace.
+        matches = self._not_excluded(with_traces or _fitting(wanted, self._nested(listed)))
         if not matches:
             raise RunError(
                 f"no session's id starts or ends with '{wanted}'. `worklog sessions --all` lists them."
@@ -66,8 +61,16 @@ class Lookup:
         if len(matches) > 1:
             problem = f"'{wanted}' fits {len(matches)} sessions. Give more of the id:"
             raise RunError("\n  ".join([problem, *self._described(matches)]))
-        agent, trace = matches[0]
-        return Target(agent, trace.id, listed=listed[agent])
+        agent, (trace, *_) = matches[0]
+        return Target(agent, trace.id, outside=None if with_traces else trace, listed=listed[agent])
+
+    def _nested(self, listed: Traces) -> Traces:
+        request = Request(Depth.SUMMARY, timezone=self._settings.timezone)
+        return {
+            agent: [inner.trace for trace in traces for inner in agent.within(agent.read(trace, request))]
+            for agent, traces in listed.items()
+            if isinstance(agent, Nesting)
+        }
 
     def _traces(self, agent: AnyBrowsable) -> list[Trace]:
         with closing(agent):
@@ -82,9 +85,12 @@ class Lookup:
     def _not_excluded(self, matches: list[Match]) -> list[Match]:
         projects = Projects(self._settings, Repositories(self._settings))
 
-        def is_excluded(agent: AnyBrowsable, trace: Trace) -> bool:
+        request = Request(Depth.IDENTITY, timezone=self._settings.timezone)
+
+        def is_excluded(agent: AnyBrowsable, traces: list[Trace]) -> bool:
             with closing(agent):
-                session = agent.read(trace, Request(Depth.IDENTITY, timezone=self._settings.timezone)).session
+                copies = [agent.read(trace, request).session for trace in traces]
+            session = next((copy for copy in copies if copy and copy.cwd), copies[0])
             return session is not None and projects.of(session.cwd, session.remote).excluded
 
         return [match for match in matches if not (projects.has_exclusions and is_excluded(*match))]
@@ -95,7 +101,7 @@ class Lookup:
             Request(Depth.SUMMARY, timezone=self._settings.timezone),
             [],
         )
-        for agent, trace in sorted(matches, key=lambda match: -match[1].mtime)[:_CANDIDATES_SHOWN]:
+        for agent, (trace, *_) in sorted(matches, key=lambda match: -match[1][0].mtime)[:_CANDIDATES_SHOWN]:
             with closing(agent):
                 sessions = agent.relate([agent.read(trace, request)]).sessions
             lines.append(candidate(agent.name, trace.id, sessions[0] if sessions else None, gate))
@@ -104,10 +110,22 @@ class Lookup:
         return lines
 
 
+def _fitting(wanted: str, listed: Traces) -> list[Match]:
+    """The sessions with that id, or else those whose id starts or ends so."""
+    edge = wanted.lstrip("…").casefold()
+    fitting: dict[Key, Match] = {}
+    for agent, traces in listed.items():
+        for trace in newest(traces, len(traces)):
+            if edge and (trace.id.casefold().startswith(edge) or trace.id.casefold().endswith(edge)):
+                fitting.setdefault((agent.name, trace.id), (agent, []))[1].append(trace)
+    return [match for (_, id), match in fitting.items() if id == wanted] or list(fitting.values())
+
+
 def _by_path(path: str, settings: Settings) -> Target:
     """Several agents name their files alike, so each one's parser is tried, whether or not it is on."""
     problem = "it is not a session of a known agent"
     request = Request(Depth.SUMMARY, timezone=settings.timezone)
+    without_messages: Target | None = None
     for agent in (sources.agent(name, settings) for name in catalog.AGENTS):
         try:
             os.stat(path)
@@ -117,7 +135,11 @@ def _by_path(path: str, settings: Settings) -> Target:
             problem = reason(error)
             continue
         part = agent.read(trace, request)
-        if part.session and (part.session.created or part.session.times()):
+        if part.session and part.session.has_messages:
             return Target(agent, trace.id, trace)
+        if part.session and (part.session.created or part.session.times()):
+            without_messages = without_messages or Target(agent, trace.id, trace)
         problem = part.notices[0].message if part.notices else problem
+    if without_messages:
+        return without_messages
     raise RunError(f"cannot show {paths.short(path)}: {problem}")

@@ -38,6 +38,7 @@ class Watch:
         self._parents: dict[tuple[str, str], str] = {}
         self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}
         self._members: dict[str, list[Trace]] = {}
+        self._nested: dict[str, Transcript] = {}  # the subagents that have no trace
         self._shown: dict[str, Transcript] = {}
         self._stale: set[str] = set()
         self._errors: set[str] = set()
@@ -90,12 +91,14 @@ class Watch:
                     self._stale.add(member)
                 if member in self._stale:
                     shown[member], _ = self._conversations[member].transcript(self._everything)
+                    if member == self._target.id:
+                        self._nested = self._conversations[member].nested()
                     self._stale.discard(member)
             except RunError as error:
                 errors.append(str(error))
         kept = {member: self._shown[member] for member in self._members if member in self._shown}
-        if shown or len(kept) < len(self._shown):
-            self._shown = kept | shown
+        if shown or len(kept | self._nested) < len(self._shown):
+            self._shown = kept | shown | self._nested
         self._agent.close()
         return errors
 
@@ -120,7 +123,7 @@ class Watch:
         own = own_traces(self._target, self._everything)
         self._members = {self._target.id: own}
         if not own:
-            self._members |= dict.fromkeys(self._shown, own)
+            self._members |= {member: own for member in self._shown if member not in self._nested}
             self._members = {
                 member: [t for t in self._everything if t.id == member] for member in self._members
             }

@@ -10,12 +10,15 @@ from worklog.compute.event_types import SessionDay
 from worklog.model import Census
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
-from worklog.results.states import LedgerStatus, SourceState
+from worklog.results.states import LedgerStatus, Overview, SourceState
 from worklog.timeline import Timeline
 
 
-def sources(timeline: Timeline, gate: Gate, is_enabled: dict[str, bool]) -> list[SourceState]:
-    """Of the sources in `is_enabled`."""
+def sources(
+    timeline: Timeline, gate: Gate, is_enabled: dict[str, bool], unread: dict[str, list[str]]
+) -> Overview:
+    """Of the sources in `is_enabled`. `unread` has the history of those that are off, and of unknown agents."""
+    unread = {name: list(map(gate.line, places)) for name, places in unread.items()}
     once_each = {event.key: event for event in shown_events(timeline, gate)}.values()
     start, end = ranges.bounds(timeline.range)
     excluded = [
@@ -42,9 +45,11 @@ def sources(timeline: Timeline, gate: Gate, is_enabled: dict[str, bool]) -> list
                 _tally((session.originator for session in excluded if session.source == name), gate)
             ),
             notices=[notice for notice in notices if notice.source == name],
+            unread_places=unread.get(name, []),
         )
 
-    return list(map(state, is_enabled))
+    unknown = {name: places for name, places in unread.items() if name not in is_enabled}
+    return Overview(sources=list(map(state, is_enabled)), unread_agents=unknown)
 
 
 def _tally(names: Iterable[str], gate: Gate) -> Counter[str]:

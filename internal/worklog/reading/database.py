@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
+from worklog.errors import reason
 from worklog.reading.lines import open_regular
 
 ERRORS = (sqlite3.Error, OSError)
@@ -46,6 +47,14 @@ def read_only(file: str | Path) -> Iterator[sqlite3.Connection]:
                 shutil.copyfile(path + ending, copy + ending)
             connection = _connect(copy, "mode=rw")
         yield stack.enter_context(closing(connection))
+
+
+@contextmanager
+def errors_as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except ERRORS as error:
+        raise OSError(reason(error)) from None
 
 
 def _beside_writer(path: str) -> sqlite3.Connection | None:

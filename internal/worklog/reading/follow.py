@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from worklog.reading.documents import is_document
 from worklog.reading.lines import Lines
 from worklog.reading.parser import AnyParser
 from worklog.reading.scan import Scan
@@ -47,7 +48,9 @@ class Tail:
 
     def _only_grew(self, lines: Lines) -> bool:
         status = lines.status
-        if lines.packed or status.st_ino != self._inode or status.st_size < self._offset:
+        if lines.packed or is_document(self.scan.path):
+            return False
+        if status.st_ino != self._inode or status.st_size < self._offset:
             return False
         rewritten_in_place = status.st_size == self._size and status.st_mtime_ns != self._mtime
         return not rewritten_in_place and self._edges(lines) == self._witness

@@ -26,6 +26,7 @@ class Parser(ABC, Generic[Record, Links]):
     routine: ClassVar[re.Pattern[bytes] | None] = None
     # Set where a title can stand anywhere in the file: matches the start of lines that cannot hold one.
     untitled: ClassVar[re.Pattern[bytes] | None] = None
+    lines_are_dated: ClassVar[bool] = True  # so a file's tail tells when it was last active
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         self.path, self.session, self.request = path, session, request
@@ -61,6 +62,10 @@ class Parser(ABC, Generic[Record, Links]):
         """Called after each run of lines, with the stamps of its last routine lines still in the recorder."""
         self.recorder.catch_up()
 
+    def finish(self) -> None:
+        """No more records will come."""
+        self.recorder.finish()
+
     def refresh(self) -> None:
         """Bring the session's title and undone marks up to date with the records so far."""
         return None
@@ -76,6 +81,22 @@ class Parser(ABC, Generic[Record, Links]):
     def file_name(path: str) -> str:
         """What notices call the file."""
         return os.path.basename(path)
+
+
+class Replaying(Parser[Record, Links]):
+    """For a format whose later lines change what earlier ones mean, so that the whole file is always read.
+
+    `feed` only keeps what matters of each record, and `replay` tells all of that to a new recorder.
+    """
+
+    @abstractmethod
+    def replay(self) -> None: ...
+
+    def refresh(self) -> None:
+        self.session = Session(self.session.source, self.session.id)
+        self.recorder, self.undated = Recorder(self.session, self.request), 0
+        self.replay()
+        self.recorder.finish()
 
 
 AnyParser = Parser[Any, Any]

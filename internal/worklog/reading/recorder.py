@@ -3,6 +3,7 @@
 import ntpath
 import posixpath
 from enum import Enum, auto
+from itertools import takewhile
 from operator import itemgetter
 
 from worklog import clock
@@ -115,6 +116,11 @@ class Recorder:
         """An interrupt or a `!` line. A subagent's may be its parent's doing."""
         if not self.session.delegated:
             self._keep_action(at, headless)
+
+    def mark_headless(self, since: int, headless: bool) -> None:
+        """A later record has told how the latest prompts were sent."""
+        for prompt in takewhile(lambda prompt: prompt.at >= since, reversed(self.session.prompts)):
+            prompt.headless = headless
 
     def retract_action(self, action: Prompt) -> None:
         """A later record has told what it really was."""

@@ -8,6 +8,7 @@ Record = TypeVar("Record")
 
 # A field typed `Inner | NotObject` decodes whatever it holds; `isinstance` tells which it was.
 NotObject = str | float | bool | list[object] | None
+NotList = str | float | bool | dict[str, object] | None
 
 
 def text(value: object) -> str:
@@ -20,6 +21,11 @@ def table(value: object) -> dict[str, object]:
 
 def tables(value: object) -> list[dict[str, object]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def items(value: object, shape: type[Record]) -> list[Record]:
+    """Of a field typed `list[Inner | NotObject] | NotList`."""
+    return [item for item in value if isinstance(item, shape)] if isinstance(value, list) else []
 
 
 def text_blocks(content: object) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from worklog.errors import reason
 from worklog.notices import Notice, notice
 from worklog.reading import seeking
+from worklog.reading.documents import is_document, parse_record, read_small
 from worklog.reading.lines import FIRST_READ, MAX_LINE, Lines
 from worklog.reading.parser import AnyParser
 from worklog.reading.request import Depth
@@ -34,7 +35,7 @@ class Scan:
             self.failure = reason(error)
         except MemoryError:
             self.failure = "out of memory"
-        self.parser.recorder.finish()
+        self.parser.finish()
         self.parser.refresh()
         return self.notices()
 
@@ -48,7 +49,7 @@ class Scan:
 
     def _read(self, lines: Lines) -> None:
         parser, request = self.parser, self.parser.request
-        if request.depth is Depth.CONVERSATION:
+        if request.depth is Depth.CONVERSATION or is_document(self.path):
             return self.read_on(lines)
         sought = request.depth is not Depth.ACTIVITY
         for buffer, end in lines.runs(first=_FIRST_LINES if request.depth is Depth.IDENTITY else FIRST_READ):
@@ -88,10 +89,17 @@ class Scan:
 
     def read_on(self, lines: Lines, stop: int | None = None) -> None:
         """Feed the parser every whole line from where `lines` stands."""
+        if is_document(self.path):
+            return self._read_document(lines)
         for buffer, end in lines.runs(stop):
             self.feed(buffer, end)
-        if stop is None:
-            self._feed_unfinished(lines)
+        return self._feed_unfinished(lines) if stop is None else None
+
+    def _read_document(self, lines: Lines) -> None:
+        """It is one record."""
+        if data := read_small(self.path):
+            self.parser.feed(parse_record(data, self.parser.decode))
+            lines.offset = len(data)
 
     def _feed_unfinished(self, lines: Lines) -> None:
         """A last line that only lacks its newline counts; one that is still being written does not."""

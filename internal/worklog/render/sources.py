@@ -6,7 +6,7 @@ from worklog.ranges import Range
 from worklog.render import words
 from worklog.render.json import SCHEMA, Json, notice_json, range_json
 from worklog.render.terminal import Terminal, wrap
-from worklog.results.states import SourceState
+from worklog.results.states import Overview, SourceState
 
 _NOUNS = {"git": "commit", "shell": "command", "manual": "row", "calendar": "meeting"}
 _SWITCHES = {
@@ -16,13 +16,16 @@ _SWITCHES = {
 }
 
 
-def sources_text(states: list[SourceState], when: Range, terminal: Terminal) -> str:
+def sources_text(overview: Overview, when: Range, terminal: Terminal) -> str:
     lines = [*wrap(f"Sources for {words.range_name(when)} ({when.tz})", terminal.width), ""]
-    for state in states:
+    for state in overview.sources:
         lines.append(f"{terminal.bold(state.name)}: {_headline(state)}")
         if state.enabled and state.name == "git":
             lines.append("  looks in the repositories that sessions worked in")
         lines += [f"  looks in {paths.short(place)}" for place in state.places]
+        lines += [
+            f"  has history in {paths.short(place)}, which is not read" for place in state.unread_places
+        ]
         for suffix, counts in (("", state.originators), (" (excluded)", state.excluded)):
             for originator, count in counts.items():
                 if originator or len(counts) > 1:
@@ -33,6 +36,11 @@ def sources_text(states: list[SourceState], when: Range, terminal: Terminal) -> 
             style = terminal.alert if notice.level == "warning" else terminal.dim
             text = f"{notice.level}: {notice.code}: {notice.message.rstrip('.')}. {remedy(notice)}"
             lines += map(style, wrap(text.rstrip(), terminal.width, "    ", first="  "))
+    if overview.unread_agents:
+        gap = "worklog cannot read these agents, so their work is missing. Enter it with `worklog add`."
+        lines += ["", *map(terminal.alert, wrap(gap, terminal.width))]
+    for name, places in overview.unread_agents.items():
+        lines += [f"  {name}: {paths.short(place)}" for place in places]
     return "\n".join(lines) + "\n"
 
 
@@ -49,7 +57,8 @@ def _headline(state: SourceState) -> str:
     return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {read}"
 
 
-def sources_json(states: list[SourceState], when: Range) -> Json:
+def sources_json(overview: Overview, when: Range) -> Json:
+    states = overview.sources
     return {
         "schema": SCHEMA,
         "range": range_json(when),
@@ -62,8 +71,12 @@ def sources_json(states: list[SourceState], when: Range) -> Json:
                 "count": state.count,
                 "originators": state.originators,
                 "excluded_originators": state.excluded,
+                "unread_places": state.unread_places,
             }
             for state in states
+        ],
+        "unread_agents": [
+            {"name": name, "places": places} for name, places in overview.unread_agents.items()
         ],
         "warnings": [
             notice_json(notice) | {"remedy": remedy(notice)} for state in states for notice in state.notices

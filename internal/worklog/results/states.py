@@ -17,6 +17,14 @@ class SourceState(Struct, frozen=True, kw_only=True):
     originators: dict[str, int]
     excluded: dict[str, int]
     notices: list[Notice]
+    unread_places: list[str]  # that hold its history, while it is off
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    sources: list[SourceState]
+    unread_agents: dict[
+        str, list[str]
+    ]  # those that worklog cannot read, with the folders that they have here
 
 
 class Machine(Struct, frozen=True, kw_only=True):

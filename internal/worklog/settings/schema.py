@@ -56,6 +56,10 @@ class AgentSettings(SourceSettings):
         return True
 
 
+class OptInAgentSettings(AgentSettings):
+    enabled: bool = False
+
+
 class CodexSettings(AgentSettings):
     sessions_dir: Location | None = None
     archived_dir: Location | None = None
@@ -110,6 +114,11 @@ class Sources(Block):
     opencode: AgentSettings = Field(default_factory=AgentSettings.model_construct)
     pi: AgentSettings = Field(default_factory=AgentSettings.model_construct)
     grok: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    gemini: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    copilot: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    qwen: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    vscode: AgentSettings = Field(default_factory=AgentSettings.model_construct)
+    cursor: OptInAgentSettings = Field(default_factory=OptInAgentSettings.model_construct)
     git: GitSettings = Field(default_factory=GitSettings.model_construct)
     shell: ShellSettings = Field(default_factory=ShellSettings.model_construct)
     manual: ManualSettings = Field(default_factory=ManualSettings.model_construct)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct
 
+from worklog import clock
 from worklog.model import Message
 from worklog.notices import Notice
 from worklog.reading.request import Request
@@ -75,6 +76,14 @@ def joined_copies(copies: Sequence[AnyParsed]) -> list[Message]:
     return sorted([*longest, *extra.values()], key=lambda message: message.at) if extra else longest
 
 
+class Nesting(Browsable[Links]):
+    """Its subagents have no traces of their own, and are found only by reading their session's."""
+
+    @abstractmethod
+    def within(self, parsed: Parsed[Links]) -> list[Parsed[Links]]:
+        """Each subagent, with a trace that reads as that subagent alone and whose mtime is its last activity."""
+
+
 class Indexed(Agent[Links]):
     """It has an index that lists sessions quicker than their traces do."""
 
@@ -110,6 +119,8 @@ class Retention(Struct, frozen=True, kw_only=True):
     period: int  # for how long it keeps a session after its last activity
     program: str  # its name, as people write it
     remedy: str  # how to lengthen the period, as the rest of "To keep it, …"
+    cleans_everywhere: bool = True  # so one old session shows that it has deleted none
+    last_cleaned: int = clock.LATEST  # it has deleted nothing since
 
 
 class Expiring(ABC):

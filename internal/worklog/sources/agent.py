@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -82,11 +82,20 @@ class Agent(ABC, Generic[Links]):
         return None
 
     def home(self) -> Path:
-        return self.block.home or files.place(self.facts.variable, self.facts.home)
+        if self.block.home:
+            return self.block.home
+        place = files.place(self.facts.variable, self.facts.home)
+        return place / self.facts.under_variable if os.environ.get(self.facts.variable) else place
 
     def places(self) -> list[Path]:
         """Where it looks, the main place first."""
         return [home / self.history for home in (self.home(), *self.block.extra_homes)]
+
+    def places_among(self, homes: Iterable[Path]) -> list[Path]:
+        """`places`, for an agent that has several usual homes: those that exist, or else the first."""
+        usual = [home / self.history for home in ([self.block.home] if self.block.home else homes)]
+        existing = [place for place in dict.fromkeys(usual) if not _is_missing(place)]
+        return (existing or usual[:1]) + [home / self.history for home in self.block.extra_homes]
 
     def place_was_chosen(self) -> bool:
         return bool(self.block.home or os.environ.get(self.facts.variable))

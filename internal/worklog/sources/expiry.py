@@ -22,7 +22,8 @@ def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: in
         return []
     start, end = ranges.bounds(when)
     # Whole days only: `--since 30d` is not worth a warning.
-    _, first_kept_day, _ = ranges.calendar(when).day_of(max(0, now - retention.period))
+    horizon = max(0, min(now, retention.last_cleaned) - retention.period)
+    _, first_kept_day, _ = ranges.calendar(when).day_of(horizon)
     end = min(end, first_kept_day)
     if start >= end or not (lost := list(Stretches(saved).outside(start, end))):
         return []
@@ -72,7 +73,7 @@ def intact(agent: Expiring, now: int, last_save: int) -> Intact | None:
     horizon = max(0, min(now, newest) - retention.period)
     if newest > now + clock.DAY:
         return Intact(max(horizon, min(times)), now, clock_may_be_behind=True)
-    never_cleaned = bool(times) and min(times) < horizon - 2 * clock.DAY
+    never_cleaned = retention.cleans_everywhere and bool(times) and min(times) < horizon - 2 * clock.DAY
     # After a long silence the clock may as well have jumped, and only the transcripts vouch for the time.
     has_jumped = last_save and now - last_save > retention.period
     end = max(times, default=last_save) if has_jumped else now

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic
 from worklog import clock
 from worklog.model import Session
 from worklog.reading import seeking
+from worklog.reading.documents import is_document
 from worklog.reading.follow import Tail, file_stamp
 from worklog.reading.lines import Lines
 from worklog.reading.parser import Parser
@@ -29,6 +30,8 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
     """Given a parser and the names of its files, this does the rest."""
 
     depth: ClassVar[int]  # how many folders below `history` a file can be
+    # Where only some folders hold sessions: their paths below `history`, with * for any name.
+    layout: ClassVar[tuple[Parts, ...]] = ()
     beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
 
     @staticmethod
@@ -45,9 +48,17 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
     def id_of(folder: str, name: str) -> str:
         """The session's id, as far as the file's place tells."""
 
+    @staticmethod
+    def is_archive(folder: str) -> bool:
+        return False
+
     def find(self, request: Request) -> Listed:
         walker = Walker(self.name)
-        traces = [trace for place in self.places() for trace in self.recent(walker, place, request)]
+        traces = [
+            trace
+            for place in self.places()
+            for trace in self.recent(walker, place, request, enter=self._leads_to_sessions)
+        ]
         return Listed(
             traces=traces,
             missing=self.missing_places(),
@@ -55,6 +66,12 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
             folders=walker.folders,
             names=walker.names,
         )
+
+    def _leads_to_sessions(self, parts: Parts) -> bool:
+        return not self.layout or any(_fits(parts, pattern[: len(parts)]) for pattern in self.layout)
+
+    def _holds_sessions(self, parts: Parts) -> bool:
+        return not self.layout or any(_fits(parts, pattern) for pattern in self.layout)
 
     def recent(
         self,
@@ -69,6 +86,8 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         fresh = request.start - MTIME_SLACK
 
         def written_since(parts: Parts) -> float:
+            if not self._holds_sessions(parts):
+                return math.inf
             return -math.inf if parts in always else (fresh - FROZEN_MTIME) / clock.SECOND
 
         traces: dict[object, Trace] = {}
@@ -81,7 +100,8 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
     def _trace(self, folder: str, name: str, status: os.stat_result) -> Trace:
         mtime = min(max(status.st_mtime_ns // 1_000_000, 0), clock.LATEST)
-        return Trace(folder + os.sep + name, self.id_of(folder, name), status.st_size, mtime)
+        id, archived = self.id_of(folder, name), self.is_archive(folder)
+        return Trace(folder + os.sep + name, id, status.st_size, mtime, archived)
 
     def trace_at(self, path: str) -> Trace | None:
         folder, name = os.path.split(path)
@@ -91,7 +111,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         return self.parser().file_name(trace.path)
 
     def _last_time(self, trace: Trace) -> int | None:
-        if trace.path.endswith(".zst"):
+        if trace.path.endswith(".zst") or not self._has_dated_tail(trace):
             return None
         try:
             with Lines(trace.path) as lines:
@@ -101,8 +121,14 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         except OSError:
             return trace.mtime
 
+    def _has_dated_tail(self, trace: Trace) -> bool:
+        return self.parser().lines_are_dated and not is_document(trace.path)
+
     def last_active(self, trace: Trace) -> int:
-        return self._last_time(trace) or trace.mtime
+        if self._has_dated_tail(trace):
+            return self._last_time(trace) or trace.mtime
+        session = self.read(trace, Request()).session
+        return max(session.times() if session else [], default=trace.mtime)
 
     def effort(self, trace: Trace, request: Request) -> int:
         return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
@@ -115,6 +141,12 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
     def follow(self, trace: Trace, request: Request) -> Follower[Links]:
         return _FileFollower(self, trace, request)
+
+
+def _fits(parts: Parts, pattern: Parts) -> bool:
+    return len(parts) == len(pattern) and all(
+        wanted in ("*", part) for part, wanted in zip(parts, pattern, strict=True)
+    )
 
 
 def _new_parser(

@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI. docs/sources/copilot.md gives the rules."""

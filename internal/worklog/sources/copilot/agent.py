@@ -1,0 +1,57 @@
+"""Finds Copilot CLI's sessions, and the subagents inside them."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from worklog.model import Session
+from worklog.reading.parser import Parser
+from worklog.sources.abilities import Nesting
+from worklog.sources.agent import Parsed, Related, Trace
+from worklog.sources.jsonl import JsonlAgent
+
+EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
+
+Subagents = list[Session]
+
+
+class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
+    history, depth, beside = "session-state", 1, (WORKSPACE,)
+
+    @staticmethod
+    def parser() -> type[Parser[Any, Subagents]]:
+        from worklog.sources.copilot.parser import EventsParser
+
+        return EventsParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        """Early releases named a lone file by its session's UUID."""
+        return name == EVENTS or (name.endswith(".jsonl") and name.count("-") == 4)
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return os.path.basename(folder) if name == EVENTS else name.removesuffix(".jsonl")
+
+    def trace_at(self, path: str) -> Trace | None:
+        """A session's folder names it too."""
+        return super().trace_at(os.path.join(path, EVENTS) if os.path.isdir(path) else path)
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return False
+
+    def last_active(self, trace: Trace) -> int:
+        is_subagent = trace.id != self.id_of(*os.path.split(trace.path))
+        return trace.mtime if is_subagent else super().last_active(trace)
+
+    def within(self, parsed: Parsed[Subagents]) -> list[Parsed[Subagents]]:
+        def trace_of(subagent: Session) -> Trace:
+            return parsed.trace._replace(
+                id=subagent.id, mtime=max(subagent.times(), default=subagent.created)
+            )
+
+        return [Parsed(trace_of(subagent), subagent, [], []) for subagent in parsed.links]
+
+    def relate(self, parsed: Sequence[Parsed[Subagents]]) -> Related:
+        subagents = [subagent for part in parsed for subagent in part.links]
+        return Related(super().relate(parsed).sessions + subagents)

@@ -1,0 +1,1 @@
+"""The Cursor editor. docs/sources/cursor.md gives the rules."""

@@ -1,0 +1,1 @@
+"""Gemini CLI. docs/sources/gemini.md gives the rules."""

@@ -1,0 +1,1 @@
+"""Qwen Code. docs/sources/qwen.md gives the rules."""

@@ -1,0 +1,1 @@
+"""Copilot Chat in VS Code. docs/sources/vscode.md gives the rules."""
