@@ -24,8 +24,11 @@ _PRIVATE = (
     *(agent.home for agent in catalog.AGENTS.values()),
     *(".pi", ".zsh_history", ".bash_history", ".config/claude", ".config/worklog", ".local/state/worklog"),
     *(f".local/share/{name}" for name in ("atuin", "fish", "worklog")),
+    *(".cache/.gemini", ".config/Code - Insiders", ".config/VSCodium", "Library/Application Support"),
+    *(f"AppData/Roaming/{name}" for name in ("Code", "Code - Insiders", "VSCodium", "Cursor")),
 )
-_MOVED = (os.environ.get(agent.variable) for agent in catalog.AGENTS.values())
+_VARIABLES = (*(agent.variable for agent in catalog.AGENTS.values()), "QWEN_RUNTIME_DIR", "VSCODE_APPDATA")
+_MOVED = map(os.environ.get, _VARIABLES)
 FORBIDDEN = [str(Path.home() / name) for name in _PRIVATE] + [place for place in _MOVED if place]
 
 

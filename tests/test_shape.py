@@ -26,7 +26,8 @@ def test_shared_code_knows_no_agent_by_name():
     names = re.compile(
         rf"(?i)(?<![a-z])(?:{'|'.join(name.split('-')[0] for name in catalog.AGENTS)})(?![a-z])"
     )
-    strings = list(nodes(ast.Constant, but=("sources", "settings", "catalog.py")))
+    # Housekeeping knows of Copilot as a reviewer that commits' subjects name.
+    strings = list(nodes(ast.Constant, but=("sources", "settings", "catalog.py", "results/housekeeping.py")))
     assert len(strings) > 1000
     assert [where(path, node) for path, node in strings if names.search(str(node.value))] == []
 

@@ -34,6 +34,7 @@ from support.run import (
     report,
     warnings,
 )
+from worklog import catalog
 
 ON = '[ledger]\nenabled = true\ndir = "~/ledger"\nmachine = "laptop"\n'
 
@@ -64,7 +65,7 @@ def test_every_recording_survives_the_deletion_of_its_source(home):
 
     def reports():
         return [
-            report("2026-11", "2026-12", zone)["days"]
+            report("2026-01", "2026-12", zone)["days"]
             for zone in ("UTC", "Pacific/Honolulu", "Asia/Kathmandu")
         ]
 
@@ -73,7 +74,11 @@ def test_every_recording_survives_the_deletion_of_its_source(home):
     saved = day_files(home)
     assert "0 files changed" in cli("ledger", "save").stdout and day_files(home) == saved
     assert reports() == before
-    for name in (".codex", ".claude", ".pi", ".grok", ".local/share"):
+    for name in (
+        *(facts.home for facts in catalog.AGENTS.values()),
+        ".config/Code - Insiders",
+        ".local/share",
+    ):
         shutil.rmtree(home / name)
     assert reports() == before
     cli("ledger", "save")

@@ -28,6 +28,7 @@ from support.history import (
 )
 from support.run import (
     AGENTS,
+    IN_DATABASES,
     cli,
     cli_json,
     collect,
@@ -57,10 +58,10 @@ def prompts(*arguments):
 
 class TestSessions:
     def test_all_agents_by_their_last_line_and_not_their_mtime(self):
-        for hour, agent in zip((11, 14, 10, 13, 12), AGENTS, strict=True):
+        for hour, agent in zip((11, 14, 10, 13, 12, 19, 15, 17, 16, 18), AGENTS, strict=True):
             session_of(agent, [("09:00", f"{hour}:00")], f"id-{hour}")
-        assert listed() == [f"id-{hour}" for hour in (14, 13, 12, 11, 10)]
-        assert listed("--limit", 1, field="updated_at") == [f"{D}T14:00:00.000Z"]
+        assert listed() == [f"id-{hour}" for hour in range(19, 9, -1)]
+        assert listed("--limit", 1, field="updated_at") == [f"{D}T19:00:00.000Z"]
         assert listed("--source", "grok") == ["id-12"]
 
     def test_fields_and_a_fingerprint_that_follows_the_file(self):
@@ -131,7 +132,7 @@ class TestSessions:
             card = by_id[row["id"]]
             assert (card["title"], card["cwd"], card["parent"]) == (
                 row.get("title", card["title"]),
-                row["project"],
+                row.get("project", card["cwd"]),
                 row.get("parent", unstated_parents.get(row["id"])),
             )
 
@@ -207,7 +208,10 @@ class TestShow:
                 m.role for m in transcript.messages if not (m.automatic or m.action or m.phase == "plan")
             )
             assert roles == counts
-            assert [notice for notice in lookup.notices + notices if notice.level == "warning"] == []
+            codes = [notice.code for notice in lookup.notices + notices if notice.level == "warning"]
+            assert codes == (
+                ["vscode_line_skipped"] if id.startswith("119a72d1") else []
+            )  # an undated request
 
     @pytest.mark.parametrize(
         ("name", "id", "retained", "undone", "inherited"),
@@ -290,7 +294,7 @@ class TestShow:
         assert "abc-111  codex  First" in message and "abc-222" in message
         assert "no session" in cli("show", "zzz", code=1).stderr
 
-    @pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent != "opencode"])
+    @pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent not in IN_DATABASES])
     def test_a_path_outside_any_home(self, agent, home):
         path = session_of(agent, [("09:00", "09:01")], root=home / "elsewhere")
         found = cli_json("show", path)

@@ -92,6 +92,11 @@ def family(name, top):
         ("pi/forks", "01a2ac68-e322-7196-ba03-ddf2cca5e861"),
         ("grok/background-queue-fork", "01a2ac6a-50d1-7f23-9044-674f341ec253"),
         ("opencode/json-tree", "ses_d5396c381ffehLIwwaY9MwNcul"),
+        ("gemini/rewind-compress-checkpoint", "0a5888ae-d639-417a-a216-572eff9df49e"),
+        ("gemini/commands-subagent-unicode-cwd", "13c7ced9-eeb1-4009-866e-308d2bf0003b"),
+        ("qwen/headless-midnight-subagent-fork", "60b88574-8996-44f8-a177-ae8dedfd5266"),
+        ("copilot/subagents-autopilot", "028c13ac-f70f-4a1b-9813-2e4ce6f03516"),
+        ("vscode/log-edit-fork", "6513270e-269e-4d37-b2a7-4de452e6b438"),
     ],
 )
 def test_a_replay_in_pieces_rebuilds_what_show_prints(name, id, home):
@@ -102,7 +107,8 @@ def test_a_replay_in_pieces_rebuilds_what_show_prints(name, id, home):
     first = next(
         path
         for path in files
-        if id in (path.stem[-len(id) :], path.parent.name * (path.name == "updates.jsonl"))
+        if path.stem.endswith((id, f"-{id[:8]}"))
+        or (path.parent.name == id and path.stem in ("updates", "events"))
     )
     data = {path: path.read_bytes() for path in files}
     head = data[first].partition(b"\n")[0] + b"\n" if first.suffix == ".jsonl" else data[first]

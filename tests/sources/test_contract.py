@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import pytest
 
+from support.chats import cursor_rows
 from support.history import D, configure, day, ms, session_of, set_mtime, write
 from support.run import (
     AGENTS,
+    IN_DATABASES,
     ON_D,
     cli,
     cli_json,
@@ -22,7 +24,7 @@ from support.run import (
     unprivileged,
     warnings,
 )
-from worklog import catalog
+from worklog import Settings, catalog, sources
 
 TURNS = [("-1 23:40", "-1 23:45"), ("-1 23:55", "00:05"), ("09:00", "09:02"), ("1 10:00", "1 10:01")]
 
@@ -105,13 +107,13 @@ def test_an_unreadable_file_is_a_warning_and_stops_no_other_source(source):
 
 def test_a_torn_last_line_is_silent(source):
     before = everything()
-    torn = {"shell": b": 17", "git": b"", "opencode": b""}.get(
+    torn = {"shell": b": 17", "git": b"", "opencode": b"", "cursor": b""}.get(
         source.name, source.file.read_bytes().splitlines()[-1][:-9]
     )
     with source.file.open("ab") as file:
         file.write(torn)
-    if source.name == "opencode":
-        source.file.with_name("opencode.db-wal").write_bytes(b"\x37\x7f\x06\x82\0\0")
+    if source.name in IN_DATABASES:
+        source.file.with_name(f"{source.file.name}-wal").write_bytes(b"\x37\x7f\x06\x82\0\0")
     assert everything() == before
     assert warnings(day(-1), day(1)) == []
 
@@ -122,13 +124,15 @@ def test_garbage_costs_no_good_line(source):
         with closing(sqlite3.connect(source.file)) as connection, connection:
             rows = [(number, ms("09:01"), ms("09:01"), data) for number, data in enumerate(garbage)]
             connection.executemany("insert into session_message values (?, 's1', 'user', ?, ?, ?)", rows)
+    elif source.name == "cursor":
+        cursor_rows({f"bubbleId:s1:bad{number}": data for number, data in enumerate(garbage)})
     elif source.name == "git":
         (source.file.parent / "objects/zz").write_bytes(b"".join(garbage))
     else:
         lines = source.file.read_bytes().splitlines()
         source.file.write_bytes(b"\n".join([*lines[:2], *garbage, *lines[2:], b""]))
     assert everything() == before
-    expected = {"opencode": ["opencode_line_skipped"], "shell": [], "git": []}
+    expected = {name: [f"{name}_line_skipped"] for name in IN_DATABASES} | {"shell": [], "git": []}
     assert warnings(day(-1), day(1)) == expected.get(source.name, [code(source, "malformed_lines")])
 
 
@@ -155,24 +159,28 @@ class TestAgents:
         assert counts() == [("s1", 2, 2), ("s2", 1, 1)]
 
     def test_its_variable_moves_it_and_sources_names_the_place(self, agent, home, monkeypatch):
-        file = session_of(agent, TURNS, root=home / "moved")
+        facts = catalog.facts(agent)
+        below = facts.under_variable if facts.variable else facts.home.removeprefix(".config/")
+        file = session_of(agent, TURNS, root=home / "moved" / below)
         monkeypatch.setenv(
-            catalog.facts(agent).variable, str(file if agent == "opencode" else home / "moved")
+            facts.variable or "XDG_CONFIG_HOME", str(file if agent == "opencode" else home / "moved")
         )
         assert counts() == [("s1", 1, 2)]
         assert "looks in ~/moved/" in cli("sources", *ON_D).stdout
 
     def test_a_chosen_home_that_is_missing_is_a_warning(self, agent):
-        configure(f'[sources.{agent}]\nhome = "~/nowhere"')
+        configure(f'[sources.{agent}]\nenabled = true\nhome = "~/nowhere"')
         assert warnings() == [f"{agent.replace('-', '_')}_dir_missing"]
 
-    def test_it_can_be_turned_off(self, agent):
+    def test_it_can_be_turned_off(self, agent, monkeypatch):
         session_of(agent, TURNS)
+        monkeypatch.delenv("WORKLOG_SOURCES__CURSOR__ENABLED", raising=False)
         configure(f"[sources.{agent}]\nenabled = false")
         assert counts() == []
 
 
-@pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent != "opencode"])
+# VS Code closes a chat's file after each write.
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent not in (*IN_DATABASES, "vscode")])
 @pytest.mark.parametrize(("mtime", "found"), [("-5 09:00", 1), ("-20 09:00", 0)], ids=["frozen", "old"])
 def test_old_files_are_skipped_but_a_frozen_mtime_is_not(agent, mtime, found):
     set_mtime(session_of(agent, [("-30 09:00", "-30 09:01"), ("09:00", "09:01")]), mtime)
@@ -181,7 +189,8 @@ def test_old_files_are_skipped_but_a_frozen_mtime_is_not(agent, mtime, found):
 
 @pytest.mark.parametrize("agent", [agent for agent in AGENTS if catalog.facts(agent).folders_name_projects])
 def test_a_notice_does_not_name_an_excluded_projects_folder(agent):
-    session_of(agent, TURNS).parent.with_name("r-secret-merger").mkdir(mode=0)
+    session_of(agent, TURNS)
+    (sources.agent(agent, Settings.load()).places()[0] / "r-secret-merger").mkdir(mode=0)
     assert "merger" in cli("events", *ON_D, **unprivileged()).stderr
     configure('[[projects]]\nmatch = ["/r/secret-merger"]\nexclude = true')
     warned = cli("events", *ON_D, **unprivileged()).stderr

@@ -22,8 +22,10 @@ from worklog.render.sessions import conversation_json, conversation_markdown, se
 from worklog.render.terminal import Terminal
 from worklog.sources.claude_code.parser import TranscriptParser
 from worklog.sources.codex.parser import RolloutParser
+from worklog.sources.copilot.parser import EventsParser
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))
+EDITOR_TABLES = ("cursorDiskKV", "ItemTable", "composerHeaders")
 ODD = [
     None,
     True,
@@ -63,13 +65,14 @@ def damage_text(text, rng, chance):
 
 def damage_database(path, rng, chance):
     with closing(sqlite3.connect(path)) as connection, connection:
-        for table in ("session", "session_v2", "message", "part", "session_message"):
+        for table in ("session", "session_v2", "message", "part", "session_message", *EDITOR_TABLES):
             for _, column, *_ in connection.execute(f"pragma table_info({table})").fetchall():
                 for row, value in connection.execute(f"select rowid, `{column}` from {table}").fetchall():
-                    if column == "data" or rng.random() < chance:
+                    holds_json = column in ("data", "value") and str(value).lstrip("b'").startswith("{")
+                    if holds_json or rng.random() < chance:
                         value = (
                             damage_text(value, rng, chance)
-                            if column == "data"
+                            if holds_json
                             else rng.choice([None, -1, 1e300, "x", b"\xff", "[]"])
                         )
                         with suppress(sqlite3.IntegrityError):
@@ -92,12 +95,12 @@ def test_no_damage_crashes_and_the_fast_scan_agrees_with_decoding_every_line(nam
             if path.suffix in (".jsonl", ".json") and path.is_file():
                 texts = path.read_bytes().splitlines() if path.suffix == ".jsonl" else [path.read_bytes()]
                 path.write_text("".join(damage_text(text, rng, chance) + "\n" for text in texts))
-            elif path.suffix == ".db":
+            elif path.suffix in (".db", ".vscdb"):
                 damage_database(path, rng, chance)
         report = built("2026-01", "2026-12")
         outputs = [rendered(report, form, Terminal()).encode() for form in ("json", "text", "markdown")]
         with monkeypatch.context() as plain:
-            for parser in (RolloutParser, TranscriptParser):
+            for parser in (RolloutParser, TranscriptParser, EventsParser):
                 plain.setattr(parser, "routine", re.compile(rb"(?!)"))
             assert rendered(built("2026-01", "2026-12"), "json", Terminal()).encode() == outputs[0], round
         settings, zone = Settings.load(), report.range.tz

@@ -14,7 +14,7 @@ SESSIONS = [name for name in recordings() if not name.startswith("shell/")]
 def test_sessions_are_exact_as_a_whole_and_day_by_day(name, home):
     expected = install_recording(name)["sessions"]
     before = tree_hash(home)
-    for since, until in [("2026-01-01", "2026-12-31"), *{(row["date"],) * 2 for row in expected}]:
+    for since, until in [("2025-01-01", "2026-12-31"), *{(row["date"],) * 2 for row in expected}]:
         found = {
             (e.ref, str(e.date)): e.meta | {"project": e.project, "title": e.title}
             for e in collect(since, until).events
@@ -56,6 +56,13 @@ HEADLESS = {
     "claude-code/headless-midnight": [True, True, True],
     "claude-code/tools-and-resume": [None],
     "grok/headless-subagent-fork": [True, None, True],
+    "gemini/headless-midnight-import": [True, True, True],
+    "gemini/interrupt-approval-error": [None],
+    "gemini/resume-split-file": [None],
+    "gemini/snapshots-0.61": [None],
+    "gemini/three-generations": [True, None, None, None],
+    "qwen/headless-midnight-subagent-fork": [True, True, None, True],
+    "qwen/tools-resume-fork": [None, None],
     "opencode/v1-live-wal": [None, None],
     "opencode/v1-subagent-fork": [True, None, None],
 }
@@ -90,6 +97,12 @@ AUTHORS = {
     "codex/0.177-plan-fresh": [(0, 0), (1, 0)],
     "codex/0.177-unanswered-picture": [(0, 0)],
     "grok/scheduled-loop": [(0, 1), (0, 1)],
+    "gemini/interrupt-approval-error": [(3, 0)],
+    "gemini/commands-subagent-unicode-cwd": [(1, 0), (0, 0), (0, 1)],
+    "qwen/interrupt-approval-steer": [(3, 0)],
+    "copilot/edit-approve-resume": [(3, 0)],
+    "copilot/commands-interrupt-error": [(3, 0), (0, 0)],
+    "copilot/subagents-autopilot": [(0, 3), (0, 1), (0, 1)],
 }
 
 

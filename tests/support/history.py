@@ -268,4 +268,7 @@ def session_of(agent, turns, id="s1", root=None):
         return rollout([record for pair in turns for record in turn(*pair)], id, root=root)
     if agent == "claude-code":
         return transcript([record for pair in turns for record in claude_turn(*pair)], id, root)
-    return {"opencode": opencode_session, "pi": _pi, "grok": _grok, "toy-agent": _toy}[agent](turns, id, root)
+    from support.chats import WRITERS
+
+    writers = WRITERS | {"opencode": opencode_session, "pi": _pi, "grok": _grok, "toy-agent": _toy}
+    return writers[agent](turns, id, root)

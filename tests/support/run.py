@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import worklog
+from support.chats import use_cursor
 from support.history import D, iso, ms
 from worklog import catalog, reports
 from worklog.job import Job, Selection
@@ -23,6 +24,7 @@ ROOT = Path(__file__).parents[2]
 RECORDINGS = ROOT / "testdata/recordings"
 COMMAND = [sys.executable, "-m", "worklog_cli"]
 AGENTS = tuple(catalog.AGENTS)
+IN_DATABASES = ("opencode", "cursor")
 ON_D = ("--period", D)
 
 
@@ -101,6 +103,8 @@ def timesheet_warnings(*flags, period=D):
 
 
 def install_recording(name):
+    if name.startswith("cursor/"):
+        use_cursor()
     shutil.copytree(
         RECORDINGS / name / "home", Path.home(), dirs_exist_ok=True, copy_function=shutil.copyfile
     )

@@ -128,7 +128,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         if self._has_dated_tail(trace):
             return self._last_time(trace) or trace.mtime
         session = self.read(trace, Request()).session
-        return max(session.times() if session else [], default=trace.mtime)
+        return (session and max(session.times(), default=session.created)) or trace.mtime
 
     def effort(self, trace: Trace, request: Request) -> int:
         return trace.size if trace.mtime >= request.start - seeking.SLACK else 0

@@ -39,12 +39,12 @@ class Cursor(StoreAgent["Store", Fingerprints]):
         return {}
 
     def find(self, request: Request) -> Listed:
-        from worklog.reading import database
-
         self.close()
         self.databases = list({os.path.realpath(place): str(place) for place in self.places()}.values())
         traces, skipped = [], []
         for path in filter(os.path.lexists, self.databases):
+            from worklog.reading import database
+
             try:
                 with database.errors_as_os_errors():
                     traces += self.store(path).traces(request.start, request.end)

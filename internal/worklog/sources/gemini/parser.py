@@ -105,7 +105,7 @@ class ChatParser(Replaying[Line, None]):
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
-        return clock.from_iso(record.timestamp)
+        return clock.from_iso(record.timestamp or record.startTime)
 
     def feed(self, record: Line) -> None:
         if isinstance(record.changes, Changes):
