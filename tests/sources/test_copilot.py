@@ -4,7 +4,7 @@ import pytest
 
 from support.chats import copilot_line, copilot_session, copilot_turn
 from support.history import configure, write
-from support.run import ON_D, cli, cli_json, collect, counts, minutes
+from support.run import ON_D, cli, cli_json, collect, counts, minutes, warnings
 
 SECRET = "Rotate the merger's signing key\nand tell nobody"
 UNTITLED = "copilot session s1"
@@ -19,6 +19,7 @@ NAMES = {
     "in 1.0.24": ("summary: Rotate the merger's signing key", ""),
     "the model's": ("name: Key rotation\nuser_named: false", "Key rotation"),
     "the person's, though it is the same": ("name: Rotate the merger\nuser_named: true", "Rotate the merger"),
+    "renamed in 1.0.24": ("name: Rotate the merger\nsummary: Rotate the merger", "Rotate the merger"),
     "a number": ("name: 2026\nuser_named: true", "2026"),
     "damaged": ("name: [", ""),
 }
@@ -26,7 +27,8 @@ NAMES = {
 
 @pytest.mark.parametrize(("workspace", "title"), NAMES.values(), ids=list(NAMES))
 def test_a_name_that_is_the_first_prompt_is_no_title(workspace, title):
-    copilot_session(copilot_turn("09:00", "09:01", SECRET), workspace=workspace)
+    context = copilot_line("08:59", "user.message", content="Be brief", source="system")
+    copilot_session([context, *copilot_turn("09:00", "09:01", SECRET)], workspace=workspace)
     titles = {collect().events[0].title, cli_json("sessions")["sessions"][0]["title"]}
     assert titles == {title or UNTITLED}
 
@@ -67,7 +69,24 @@ def test_a_prompt_takes_the_system_message_that_follows_it_or_else_the_last():
 def test_an_approval_for_a_subagent_is_the_persons():
     approval = copilot_line("11:00", "permission.completed", "a1", decisionSource="human_response")
     copilot_session([*copilot_turn("09:00", "09:01"), *copilot_turn("09:02", "09:03", agent="a1"), approval])
-    assert minutes() == {"app": 6 + 5}
+    assert minutes() == {"app": 8 + 5}  # the turn lasted until the subagent asked, at 09:03
+
+
+def test_an_interrupt_ends_the_turn():
+    late = [
+        copilot_line("11:00", "system.notification"),
+        copilot_line("11:01", "assistant.message", content="Done"),
+    ]
+    copilot_session(
+        [copilot_turn("09:00", "09:01")[0], copilot_line("09:01", "abort", reason="user_initiated"), *late]
+    )
+    assert minutes() == {"app": 6}
+
+
+def test_a_damaged_first_line_is_a_warning():
+    path = copilot_session(copilot_turn("09:00", "09:01"))
+    path.write_bytes(path.read_bytes()[5:])
+    assert warnings() == ["copilot_malformed_lines"]
 
 
 def test_hours_follow_a_change_of_directory():

@@ -90,6 +90,16 @@ class TestVsCode:
         vscode_chat([vscode_request("09:00", timestamp=-1), vscode_request("10:00", "10:01")])
         assert (warnings(), warnings("2026-08")) == ([], ["vscode_line_skipped"])
 
+    def test_one_damaged_line_is_a_warning(self):
+        vscode_chat([vscode_request("09:00", "09:01")], changes=['{"kind":2,"k":["requests"],"v":[{"req'])
+        assert warnings() == ["vscode_malformed_lines"]
+
+    def test_a_fork_of_an_unnamed_chat_does_not_show_its_prompt(self):
+        copy = vscode_request("-40 00:00", text="Plan the merger", requestId="copy")
+        titled = {"kind": 1, "k": ["customTitle"], "v": "Forked: Plan the merger"}
+        vscode_chat([copy, vscode_request("09:00", "09:01")], changes=[titled])
+        assert collect().events[0].title == "vscode session s1"
+
     def test_show_joins_a_sentence_around_its_references(self):
         install_recording("vscode/log-edit-fork")
         assert cli_json("show", "6513270e")["messages"][1]["text"] == "The limit is set in app.py."
@@ -137,6 +147,11 @@ class TestCursor:
         held = bubbles if field == "conversation" else {each["bubbleId"]: each for each in bubbles}
         cursor_chat([], created="09:00", **{field: held})
         assert minutes() == {"app": 8}
+
+    def test_a_bubble_with_no_words_ends_the_turn_and_a_repeated_one_counts_once(self):
+        first = exchange("09:00", "09:01")
+        cursor_chat([*first, *first, *exchange("13:00", "13:01", "")])
+        assert (counts(), minutes()) == ([("s1", 1, 2)], {"app": 6})
 
     def test_undated_bubbles_are_a_warning_and_get_no_invented_time(self):
         cursor_chat(exchange(None, None), created="09:00")

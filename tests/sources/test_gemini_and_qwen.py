@@ -81,6 +81,20 @@ class TestGemini:
         gemini_chat([gemini_user("09:00"), asked, answer, gemini_reply("13:02")])
         assert minutes() == {"app": 6 + 7}
 
+    @pytest.mark.parametrize(
+        ("tool", "status", "earned"), [("ask_user", "success", 6 + 5), ("replace", "cancelled", 6)]
+    )
+    def test_nor_where_only_the_call_tells_of_it(self, tool, status, earned):
+        call = {"name": tool, "status": status, "timestamp": iso("13:00")}
+        gemini_chat([gemini_user("09:00"), gemini_reply("09:01", toolCalls=[call])])
+        assert minutes() == {"app": earned}
+
+    def test_a_file_with_no_header_takes_no_id_from_a_tool(self):
+        chats = gemini_chat(exchange("09:00"), "abcdefgh-1").parent
+        reply = gemini_reply("10:01", toolCalls=[{"args": {"sessionId": "tab-1"}}])
+        write(chats / "session-2-abcdefgh.jsonl", [gemini_user("10:00"), reply])
+        assert counts() == [("abcdefgh-1", 2, 2)]
+
     def test_a_rewind_undoes_and_a_failure_does_not(self):
         rewound, failed = gemini_user("09:00", "First"), gemini_user("09:05", "Second")
         back = [{"$rewindTo": prompt["id"]} for prompt in (rewound, failed)]
@@ -97,7 +111,9 @@ class TestGemini:
         write(home / f".gemini/tmp/{hashed}/chats/session-1-s1.json", [json.dumps(chat, indent=2)])
         if named_by == "projects.json":
             write(home / ".gemini/projects.json", [{"projects": {"/r/other": "other", APP: "app"}}])
-        assert collect().events[0].project == ("" if named_by == "nothing" else APP)
+        other = {"sessionId": "s2", "projectHash": hashed, "messages": exchange("10:00")}
+        write(home / f".gemini/tmp/{hashed}/chats/session-2-s2.json", [other])
+        assert [event.project for event in collect().events] == ["" if named_by == "nothing" else APP] * 2
 
     def test_a_damaged_document_is_a_warning_and_a_checkpoint_no_session(self, home):
         chats = gemini_chat(exchange("09:00")).parent
@@ -207,6 +223,15 @@ class TestQwen:
     def test_a_decision_counts_if_its_time_is_known(self, tool, verdict, actions):
         qwen_chat([*qwen_turn("09:00", "09:01"), decision("11:00", tool, verdict)])
         assert meta().get("user_actions", 0) == actions
+
+    def test_a_command_ends_the_turn(self):
+        command = qwen_line("09:02", "system", subtype="slash_command", systemPayload={"sentToModel": False})
+        late = [
+            qwen_line("11:00", "user", "Go", subtype="notification"),
+            qwen_line("11:01", "assistant", "Done"),
+        ]
+        qwen_chat([*qwen_turn("09:00", "09:01"), command, *late])
+        assert minutes() == {"app": 6}
 
     def test_hours_follow_a_change_of_directory(self):
         qwen_chat(qwen_turn("09:00", "09:01") + qwen_turn("12:00", "12:02", cwd="/r/shop"))

@@ -35,6 +35,7 @@ class Parser(ABC, Generic[Record, Links]):
         self.settled = False  # the head is over: what follows needs no earlier line
         self.seekable = True
         self.damaged = False  # some line was not a JSON object
+        self.tolerates_damage = True  # a few such lines cost no more than themselves
         self.first_time: int | None = None
         self.undated = 0  # prompts and replies that have no usable time
 

@@ -180,7 +180,8 @@ class Scan:
         notices = self.parser.notices()
         if self.failure:
             notices.append(notice(source, "file_skipped", f"{name} could not be read: {self.failure}"))
-        if self.lines_read >= 10 and self.malformed * 5 > self.lines_read:
+        is_widespread = self.lines_read >= 10 and self.malformed * 5 > self.lines_read
+        if is_widespread or (self.malformed and not self.parser.tolerates_damage):
             message = f"{name}: {self.malformed} of {self.lines_read} lines are not JSON objects"
             notices.append(notice(source, "malformed_lines", message))
         for count, why in (

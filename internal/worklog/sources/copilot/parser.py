@@ -95,6 +95,7 @@ class EventsParser(Parser[Line, Subagents]):
         self._wanted_subagent = "" if session.id == own_id else session.id
         main = Recorder(Session(session.source, own_id), request) if self._wanted_subagent else self.recorder
         self._main = Thread(main)
+        self.tolerates_damage = False  # until the first line, which tells the directory and a fork's copies
         self._subagents: dict[str, Thread] = {}
         self._started_by_call: dict[str, str] = {}
         self._running_tools: dict[str, tuple[object, Arguments]] = {}
@@ -123,21 +124,28 @@ class EventsParser(Parser[Line, Subagents]):
             if not subagent:
                 self._inherited(at, kind, data)
         elif "human_response" in (data.actor, data.decisionSource):
-            # It is the person who answers, even when a subagent asks.
-            self._main.recorder.answer(at, headless=False)
+            self._answer(at, self._subagents.get(subagent, self._main))
         elif subagent:
             self._at_work(self._subagent(subagent, at, kind, data), at, kind, data)
         else:
             self._in_main(at, kind, data)
 
+    def _answer(self, at: int, asker: Thread) -> None:
+        """It is the person who answers, in the main session, even when a subagent asks."""
+        main, asked_at = self._main.recorder, asker.recorder.turns.latest
+        if asker is not self._main:
+            asker.recorder.turns.waited(None, at)
+        main.answer(at, asked_at=max(asked_at, main.turns.latest), headless=False)
+
     def _note_first_prompt(self, kind: str, data: Data) -> None:
-        if self._first_prompt is None and (kind == "user.message" or data.infoType == "rewind"):
+        is_prompt = kind == "user.message" and _author(data) is Author.PERSON
+        if self._first_prompt is None and (is_prompt or data.infoType == "rewind"):
             self._first_prompt = "" if self.damaged else text(data.content)
 
     def _start(self, at: int, data: Data) -> None:
         session = self._main.session
         if not session.created:
-            self.identified = not self._wanted_subagent
+            self.identified, self.tolerates_damage = not self._wanted_subagent, True
             session.id, session.created = text(data.sessionId) or session.id, at
             session.cwd, session.cli_version = text(table(data.context).get("cwd")), text(data.copilotVersion)
             self._move(at, data)
@@ -181,7 +189,8 @@ class EventsParser(Parser[Line, Subagents]):
         self._is_headless = _HEADLESS in text(system_message.content)[:_HEADLESS_WITHIN]
         if self._unanswered_since:
             self._main.recorder.mark_headless(self._unanswered_since, self._is_headless)
-        if self._first_own_prompt in (0, self._unanswered_since):
+        governs_first_prompt = not self._first_own_prompt or self._first_own_prompt == self._unanswered_since
+        if governs_first_prompt:
             session = self._main.session
             session.headless, session.entry_point = (
                 self._is_headless,
@@ -228,8 +237,10 @@ class EventsParser(Parser[Line, Subagents]):
         elif kind == "tool.execution_complete":
             for path in self._changed(data):
                 recorder.file(at, path)
-        elif kind == "abort" and "user" in text(data.reason):
-            recorder.instant(at, headless=self._is_headless)
+        elif kind == "abort":
+            recorder.end_turn()
+            if "user" in text(data.reason):
+                recorder.instant(at, headless=self._is_headless)
         return None
 
     def _prompt(self, thread: Thread, at: int, data: Data) -> None:

@@ -52,4 +52,6 @@ def workspace_beside(events: str) -> Workspace:
     named, client = (
         words.encode(errors="replace").decode() for words in (named, text(fields.get("client_name")))
     )
-    return Workspace(client, named, fields.get("user_named") == "true")
+    # 1.0.24 keeps the prompt in `summary`, and adds `name` only when told to.
+    was_renamed = fields.keys() >= {"name", "summary"} and "user_named" not in fields
+    return Workspace(client, named, was_renamed or fields.get("user_named") == "true")

@@ -80,7 +80,7 @@ class ChatParser:
 
     def _step(self, bubble: Bubble) -> Step | None:
         said, timing = text(bubble.text).strip(), table(bubble.timingInfo)
-        if bubble.type != _AGENT and not (bubble.type == _USER and said):
+        if bubble.type not in (_USER, _AGENT):
             return None
         tool = bubble.toolFormerData if isinstance(bubble.toolFormerData, Tool) else Tool()
         ended = clock.from_epoch(timing.get("clientEndTime")) or clock.from_epoch(
@@ -114,8 +114,12 @@ class ChatParser:
         recorder, message = self._recorder, None
         recorder.line(at)
         if step.content is not None:
-            self.fingerprints[hash((step.author, at, step.content))] = at
-        if step.author:
+            if (fingerprint := hash((step.author, at, step.content))) in self.fingerprints:
+                return
+            self.fingerprints[fingerprint] = at
+        if step.author and step.said is None:
+            recorder.end_turn()  # no prompt, but what follows answers it
+        elif step.author:
             message = recorder.prompt(at, step.said or "", author=step.author)
         else:
             recorder.work(at, at)

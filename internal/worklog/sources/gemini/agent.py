@@ -59,7 +59,9 @@ class Gemini(JsonlAgent[None], Expiring):
         if chosen.get("enabled") is False:
             period = clock.LATEST
         elif isinstance(most := chosen.get("maxCount"), int) and most > 0:
-            period = min([period, *(max(0, last_cleaned - at) for at in _oldest_of_full(folders, most))])
+            period = min(
+                [period, *(max(clock.DAY, last_cleaned - at) for at in _oldest_of_full(folders, most))]
+            )
         return Retention(
             period=period,
             program="Gemini CLI",

@@ -3,17 +3,20 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from worklog.reading.documents import optional_document, read_small
+from worklog.reading.follow import file_stamp
 from worklog.reading.lines import open_regular
 from worklog.reading.records import table
 from worklog.sources.gemini_family import hash_of
 
 _HEAD = 4096
-_SESSION_ID = re.compile(rb'"sessionId"\s*:\s*"([\w-]{1,128})"')
+_CHATS_SEARCHED = 50
+_TOOLS_PATH = re.compile(rb'"(?:file_|absolute_|dir_)?path": ?"((?:/|[A-Za-z]:)[^"]{1,1024})"')
+_SESSION_ID = re.compile(rb'[^{]*\{[^{]*?"sessionId"\s*:\s*"([\w-]{1,128})"')
 
 
 def session_id(folder: str, name: str) -> str:
@@ -31,7 +34,7 @@ def session_id(folder: str, name: str) -> str:
 
 def _id_in(path: str) -> str:
     with suppress(OSError), open_regular(path) as file:
-        if found := _SESSION_ID.search(file.read(_HEAD)):
+        if found := _SESSION_ID.match(file.read(_HEAD)):
             return found[1].decode()
     return ""
 
@@ -47,21 +50,27 @@ def project_folder(path: str) -> Path:
     return chats.parent
 
 
-def directory(project: Path, hashed: str, paths_used: Iterable[str]) -> str:
+def directory(project: Path, hashed: str) -> str:
     """Empty if nothing on disk names it. The oldest releases kept only its hash."""
     with suppress(OSError):
         if named := read_small(project / ".project_root").decode(errors="replace").strip():
             return named
     known = table(optional_document(project.parent.parent / "projects.json").get("projects"))
     for path, folder in known.items():
-        if folder == project.name:
+        if folder == project.name or hash_of(path) in (hashed, project.name):
             return path
-    hashes = (hashed, project.name)
-    return next((path for path in (*known, *_with_parents(paths_used)) if hash_of(path) in hashes), "")
+    chats = project / "chats"
+    return _used_by_tools(chats, hashed or project.name, file_stamp(str(chats)))
 
 
-def _with_parents(paths: Iterable[str]) -> Iterator[str]:
-    for path in paths:
-        pure = PurePosixPath(path) if path.startswith("/") else PureWindowsPath(path)
-        if pure.is_absolute():
-            yield from map(str, (pure, *pure.parents))
+@lru_cache(maxsize=256)
+def _used_by_tools(chats: Path, hashed: str, stamp: tuple[int, ...]) -> str:
+    """All of a folder's sessions get one answer, whichever are in the range. `stamp` keeps the cache true."""
+    with suppress(OSError):
+        for chat in sorted(chats.glob("session-*.json*"))[:_CHATS_SEARCHED]:
+            for spelled in set(_TOOLS_PATH.findall(read_small(chat))):
+                path = spelled.decode(errors="replace").replace("\\\\", "\\")
+                pure = PurePosixPath(path) if path.startswith("/") else PureWindowsPath(path)
+                if fitting := [str(each) for each in (pure, *pure.parents) if hash_of(str(each)) == hashed]:
+                    return fitting[0]
+    return ""

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from worklog import clock, paths
+from worklog import clock
 from worklog.model import Message, Session
 from worklog.reading.parser import Replaying
 from worklog.reading.recorder import Author
@@ -50,8 +50,8 @@ class Line(Struct, rename={"changes": "$set", "rewinds_to": "$rewindTo"}):
 class Kind(Enum):
     PROMPT = auto()
     NUDGE = auto()  # the program tells the model to go on
-    GESTURE = auto()  # an interrupt or a `!` line
-    ANSWER = auto()
+    INTERRUPT = auto()
+    SHELL_LINE = auto()
     TOOL_RESULT = auto()
     RESPONSE = auto()
     NOTHING = auto()  # context, a notice or a copy
@@ -66,6 +66,7 @@ class Entry(Struct):
     launch: int = 0
     model: object = None
     tools_ended: int = 0
+    answered: int = 0  # when the person answered its question
     edits: dict[str, int] = {}
     is_live: bool = True
     undone: bool = False
@@ -85,7 +86,6 @@ _CONTEXT = (
 _NUDGES = ("System: Potential loop detected", "[System:")
 _COPIED_WITHIN = clock.SECOND
 _SCRIPTED_WITHIN = 30 * clock.SECOND  # of the launch
-_MOST_PATHS = 64
 
 
 class ChatParser(Replaying[Line, None]):
@@ -100,8 +100,8 @@ class ChatParser(Replaying[Line, None]):
         self._live: list[Entry] = []  # not rewound
         self._unanswered: list[Entry] = []  # the user's role since the model's last message
         self._imported_at = 0
-        self._launch = self._restarts = 0
-        self._paths_used: set[str] = set()
+        self._launch = 0  # that of the latest prompt; the first is 0
+        self._restarts = 0  # since that prompt. Each is a launch, unless a compression's summary follows it
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
@@ -139,11 +139,13 @@ class ChatParser(Replaying[Line, None]):
             self._live.append(entry)
         for call in items(line.toolCalls, Call):
             ended = clock.from_iso(call.timestamp) or entry.at or 0
-            entry.tools_ended = max(entry.tools_ended, ended)
+            # A question or a refusal ends when the person comes back, and the wait for that was no work.
+            if call.name == "ask_user":
+                entry.answered = ended if call.status == "success" else entry.answered
+            elif call.status != "cancelled":
+                entry.tools_ended = max(entry.tools_ended, ended)
             if call.name in ("replace", "write_file") and call.status == "success" and call.path:
                 entry.edits.setdefault(call.path, ended)
-            if len(self._paths_used) < _MOST_PATHS and len(call.path) <= paths.LONGEST:
-                self._paths_used.add(call.path)
 
     def _first_line(self, line: Line, at: int | None) -> Entry:
         if line.type == "user":
@@ -154,21 +156,20 @@ class ChatParser(Replaying[Line, None]):
         if line.type == "info" and text(line.id).startswith("import-"):
             self._imported_at = max(self._imported_at, at or 0)
         is_interrupt = line.type == "info" and family.texts(line.content) == ["Request cancelled."]
-        return Entry(Kind.GESTURE if is_interrupt else Kind.NOTHING, at)
+        return Entry(Kind.INTERRUPT if is_interrupt else Kind.NOTHING, at)
 
     def _from_user(self, line: Line, at: int | None) -> Entry:
         stored = family.texts(line.content)
         if any(part.startswith(_SUMMARY) for part in stored):
-            self._restarts = max(0, self._restarts - 1)  # a compression restarts the chat within one launch
+            self._restarts = max(0, self._restarts - 1)
         said = "\n\n".join(family.texts(line.displayContent) or stored).lstrip()
-        if results := family.responses(line.content):
-            is_answer = any(result.name == "ask_user" and not result.has_failed for result in results)
-            if is_answer or not said:
-                return Entry(Kind.ANSWER if is_answer else Kind.TOOL_RESULT, at)
+        if not said and (results := family.responses(line.content)):
+            is_dismissal = all(result.name == "ask_user" and result.has_failed for result in results)
+            return Entry(Kind.NOTHING if is_dismissal else Kind.TOOL_RESULT, at)
         if said.startswith(_CONTEXT) or not (said or family.has_picture(line.content)):
             return Entry(Kind.NOTHING, at)
         if said.startswith(_SHELL_LINE):
-            return Entry(Kind.GESTURE, at)
+            return Entry(Kind.SHELL_LINE, at)
         kept = said if self.request.prompts or self.recorder.keeps_text else ""
         if said.startswith(_NUDGES) or said == "Please continue.":
             return Entry(Kind.NUDGE, at, kept)
@@ -183,24 +184,27 @@ class ChatParser(Replaying[Line, None]):
                 if at and entry.at and abs(at - entry.at) < _COPIED_WITHIN:
                     entry.kind = Kind.NOTHING
             return Entry(Kind.NOTHING, at)
-        said = "\n\n".join(family.texts(line.content)) or None
-        return Entry(Kind.RESPONSE, at, said if self.recorder.keeps_text else said and "", model=line.model)
+        entry = Entry(Kind.RESPONSE, at, model=line.model)
+        if texts := family.texts(line.content):
+            entry.said = "\n\n".join(texts) if self.recorder.keeps_text else ""
+        return entry
 
     def replay(self) -> None:
         self._describe()
         headless_launches = self._headless_launches()
         family.describe_start(self.session, headless=next(iter(headless_launches.values()), False))
-        asked_at = None
+        headless = False  # the latest prompt
         for entry in self._entries.values():
             if entry.at is None:
                 self.undated += entry.kind is not Kind.NOTHING and entry.said is not None
                 continue
             own = entry.at >= self._imported_at
-            if message := self._say(entry, entry.at, own, headless_launches.get(entry.launch, False)):
+            if entry.kind is Kind.PROMPT:
+                headless = headless_launches.get(entry.launch, False)
+            if message := self._say(entry, entry.at, own, headless):
                 message.undone = entry.undone
             if own:
-                self._act(entry, entry.at, asked_at)
-            asked_at = entry.at if entry.kind is Kind.RESPONSE else asked_at
+                self._act(entry, entry.at, headless)
 
     def _describe(self) -> None:
         session, header = self.session, self._header
@@ -210,8 +214,8 @@ class ChatParser(Replaying[Line, None]):
         session.delegated = bool(session.parent) or header.kind == "subagent"
         session.title = "" if session.delegated else self._title  # a subagent's summary is its result
         listed = list(filter(None, items(header.directories, str)))
-        project, used = identity.project_folder(self.path), [*listed, *sorted(self._paths_used)]
-        session.cwd = identity.directory(project, text(header.projectHash), used) or next(iter(listed), "")
+        project = identity.project_folder(self.path)
+        session.cwd = identity.directory(project, text(header.projectHash)) or next(iter(listed), "")
 
     def _headless_launches(self) -> dict[int, bool]:
         """Of each launch with a prompt, in order. A script sends one prompt at once, and types nothing."""
@@ -237,21 +241,21 @@ class ChatParser(Replaying[Line, None]):
         author = Author.PERSON if entry.kind is Kind.PROMPT else Author.BACKGROUND
         return self.recorder.prompt(at, entry.said, author=author, inherited=not own, headless=headless)
 
-    def _act(self, entry: Entry, at: int, asked_at: int | None) -> None:
+    def _act(self, entry: Entry, at: int, headless: bool) -> None:
         recorder = self.recorder
         if entry.kind is Kind.NOTHING:
             return
         recorder.line(at)
-        if entry.kind is Kind.GESTURE:
+        if entry.kind in (Kind.INTERRUPT, Kind.SHELL_LINE):
             recorder.end_turn()
-            recorder.instant(at, headless=False)
-        elif entry.kind is Kind.ANSWER and not self.session.delegated:
-            recorder.answer(at, asked_at=asked_at, headless=False)
+            recorder.instant(at, headless=headless and entry.kind is Kind.INTERRUPT)
         elif entry.kind in (Kind.RESPONSE, Kind.TOOL_RESULT):
             recorder.work(at, max(at, entry.tools_ended))
             recorder.label(self.session.models, at, entry.model)
             for path, ended in entry.edits.items():
                 recorder.file(ended, path)
+            if entry.answered and not self.session.delegated:
+                recorder.answer(entry.answered, headless=False)
 
     def links(self) -> None:
         return None

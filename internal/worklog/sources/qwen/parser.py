@@ -194,6 +194,7 @@ class ChatParser(Parser[Line, None]):
         payload = line.payload
         if line.subtype == "slash_command" and payload.sentToModel is not None:
             self._command = text(payload.rawCommand) if payload.sentToModel else ""
+            self.recorder.end_turn()
         elif own and line.subtype == "file_history_snapshot" and self._unanswered_prompt:
             self._judge(headless=False)
         elif own and isinstance(event := payload.uiEvent, Telemetry):

@@ -14,6 +14,7 @@ from worklog.sources.vscode.agent import Turns
 from worklog.sources.vscode.log import WHOLE, Log, Table
 
 _CANCELLED = 2
+_TELLING_LENGTH = 40
 
 
 class ChatParser(Replaying[Table, Turns]):
@@ -22,6 +23,7 @@ class ChatParser(Replaying[Table, Turns]):
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
+        self.tolerates_damage = False  # one line can hold many requests, and later ones count on it
         self._log = Log()
         self._turns: Turns = {}
 
@@ -51,6 +53,8 @@ class ChatParser(Replaying[Table, Turns]):
             # A fork gives its copies new ids, and times one millisecond apart.
             is_copy = not text(key).startswith("request_") and at == session.created + index
             end = self._request(at, request, own=not is_copy)
+            if is_copy and index == 0 and _is_named_after(request, session.title):
+                session.title = ""
             if not is_copy:
                 self._turns[str(key)] = at, end
             for message in session.messages[shown:]:
@@ -58,9 +62,8 @@ class ChatParser(Replaying[Table, Turns]):
 
     def _request(self, at: int, request: Table, *, own: bool) -> int:
         """The end of its turn."""
-        recorder, message, parts = self.recorder, request.get("message"), tables(request.get("response"))
-        said = text(message) or text(table(message).get("text"))
-        recorder.prompt(at, said, author=_author(request), inherited=not own)
+        recorder, parts = self.recorder, tables(request.get("response"))
+        recorder.prompt(at, _said(request), author=_author(request), inherited=not own)
         recorded_end = _end(at, request) if own else None
         tools_ended = [clock.from_epoch(part.get("completedAt")) or at for part in parts if own]
         end = recorded_end or max([at, *tools_ended])
@@ -86,6 +89,17 @@ class ChatParser(Replaying[Table, Turns]):
 
     def links(self) -> Turns:
         return self._turns
+
+
+def _said(request: Table) -> str:
+    message = request.get("message")
+    return text(message) or text(table(message).get("text"))
+
+
+def _is_named_after(request: Table, title: str) -> bool:
+    """A fork's title repeats its source's, for which an unnamed chat has only its first prompt."""
+    start = _said(request).strip().partition("\n")[0][:_TELLING_LENGTH]
+    return bool(start) and start in title
 
 
 def _author(request: Table) -> Author:
