@@ -5,6 +5,10 @@
 It has the layout and last day of codex_store.py. Lines have the keys and key order of Claude Code 2.1:
 one line per block of a reply, tool results written twice, context attachments, titles and snapshots.
 Some sessions are resumed weeks later, some start subagents, and one is used every day.
+
+The kinds of lines have about the shares and sizes that they have in sessions that people published:
+3.1 KB a line, of which the assistant's are 36% (22% of the bytes), progress 33% (19%) and the user's,
+mostly tool results, 21% (57%).
 """
 
 import json
@@ -13,14 +17,16 @@ import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from codex_store import LAST_DAY, PROJECTS, Store, arguments, stamp
+from codex_store import LAST_DAY, Store, arguments, stamp
 
 BYTES_PER_SESSION = 1_750_000
 USAGE = {
     "input_tokens": 120,
     "cache_creation_input_tokens": 300,
     "cache_read_input_tokens": 2000,
+    "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 300},
     "output_tokens": 50,
+    "service_tier": "standard",
 }
 
 
@@ -28,7 +34,7 @@ class Session:
     def __init__(self, store: Store, root: Path, at: datetime, parent: "Session | None" = None) -> None:
         self.store, self.now, self.parent = store, at, parent
         self.id = self.key(17) if parent else self.uuid()
-        self.cwd = parent.cwd if parent else store.rng.choice(PROJECTS)
+        self.cwd = parent.cwd if parent else store.rng.choice(store.projects)
         folder = root / "home/.claude/projects" / self.cwd.replace("/", "-")
         self.path = folder / (
             f"{parent.id}/subagents/agent-{self.id}.jsonl" if parent else f"{self.id}.jsonl"
@@ -79,23 +85,41 @@ class Session:
             count = "agent_messages" if block["type"] == "text" else ""
             self.line({"message": body, "requestId": request, "type": "assistant"}, count=count)
 
-    def tool_call(self, comment: bool) -> None:
+    def progress(self, call: str) -> None:
+        """Of a hook, or of a subagent, whose message it repeats."""
+        data: dict[str, object] = {"type": "hook_progress", "hookEvent": "PostToolUse", "command": "callback"}
+        if self.store.rng.random() < 0.3:
+            result = {"tool_use_id": call, "type": "tool_result", "content": self.store.text(3600)}
+            message = {"type": "user", "message": {"role": "user", "content": [result]}, "uuid": self.uuid()}
+            data = {"message": message, "type": "agent_progress", "agentId": self.key(17)}
+        self.line({"type": "progress", "data": data, "parentToolUseID": call, "toolUseID": call})
+
+    def tool_call(self) -> None:
         store, rng = self.store, self.store.rng
         self.now += timedelta(seconds=rng.uniform(2, 25))
-        call = "toolu_" + self.key(24)
-        blocks: list[dict[str, object]] = [
-            {"type": "thinking", "thinking": store.text(300), "signature": self.key(900)}
-        ]
-        blocks += [{"type": "text", "text": store.text(160) + "."}] * comment
-        self.respond(
-            [*blocks, {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": store.text(120)}}]
-        )
-        output = store.text(4_000_000 if rng.random() < 0.0002 else int(rng.lognormvariate(7.6, 1.3)))
+        call, blocks = "toolu_" + self.key(24), list[dict[str, object]]()
+        if rng.random() < 0.35:
+            blocks.append({"type": "thinking", "thinking": store.text(900), "signature": self.key(1600)})
+        if rng.random() < 0.42:
+            blocks.append({"type": "text", "text": store.text(200) + "."})
+        tool = {"name": "Bash", "input": {"command": store.text(300)}}
+        if rng.random() < 0.15:
+            path = f"{self.cwd}/src/module_{rng.randrange(40)}.py"
+            change = {"file_path": path, "old_string": store.text(900), "new_string": store.text(1400)}
+            tool = {"name": "Edit", "input": change}
+        self.respond([*blocks, {"type": "tool_use", "id": call, **tool}])
+        for _ in range(rng.choice((0, 1, 1, 2, 2, 2, 4))):
+            self.progress(call)
+        output = store.text(4_000_000 if rng.random() < 0.0001 else int(rng.lognormvariate(7.25, 1.3)))
         result = {"tool_use_id": call, "type": "tool_result", "content": output, "is_error": False}
         echo = {"toolUseResult": {"stdout": output, "stderr": "", "interrupted": False, "isImage": False}}
         self.line(
             {"promptId": self.uuid(), "type": "user", "message": {"role": "user", "content": [result]}}, echo
         )
+        if rng.random() < 0.15:
+            self.line(
+                {"attachment": {"type": "todo_reminder", "content": store.text(700)}, "type": "attachment"}
+            )
 
     def work(self, turns: int, at: datetime) -> None:
         store, rng = self.store, self.store.rng
@@ -109,10 +133,10 @@ class Session:
                 )
             prompt = {"role": "user", "content": "Please " + store.text(rng.randint(30, 400))}
             self.line({"promptId": self.uuid(), "type": "user", "message": prompt}, count="user_messages")
-            context = {"type": "skill_listing", "content": store.text(400 if turn else 20_000)}
+            context = {"type": "skill_listing", "content": store.text(400 if turn else 6000)}
             self.line({"attachment": context, "type": "attachment"})
-            for step in range(rng.randint(1, 24)):
-                self.tool_call(comment=step % 5 == 0)
+            for _ in range(rng.randint(1, 24)):
+                self.tool_call()
             self.respond([{"type": "text", "text": store.text(900) + "."}])
             if not self.parent:
                 self.line({"type": "system", "subtype": "turn_duration", "durationMs": 1000})

@@ -93,7 +93,8 @@ def _shared_once(first: list[Prompt], second: list[Prompt]) -> list[Prompt]:
         for prompt in prompts:
             repeats[prompt.at] += 1
             key = prompt.at, repeats[prompt.at], prompt.recovered
-            kept = merged.get(key, prompt)
+            if (kept := merged.setdefault(key, prompt)) is prompt:
+                continue
             # The second may be the ledger's, made before any of the reflog expired.
             merged[key] = replace(
                 kept,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -25,25 +26,44 @@ def merge_sessions(sessions: Iterable[Session]) -> list[Session]:
 
     But an unjudged one yields to the others, and a recovered one to all.
     """
-    grouped: dict[Key, dict[str, Session]] = {}
-    for session in sorted(sessions, key=lambda session: (is_recovered(session), session.unjudged)):
+    grouped: dict[Key, dict[str, list[Session]]] = {}
+    for session in sorted(sessions, key=_standing):
         if (no_title := catalog.facts(session.source).no_title) and re.match(no_title, session.title):
             session = replace(session, title="")
-        parts = grouped.setdefault(stored_key(session), {})
-        known = parts.get(session.part)
-        if known and is_recovered(session):
-            session = on_unsaved_days(session, known)
-        elif known and session.unjudged and not known.unjudged:
-            session = overruled(session, known)
-        parts[session.part] = join(known, session, are_copies=True) if known else session
+        grouped.setdefault(stored_key(session), {}).setdefault(session.part, []).append(session)
     merged = []
     for parts in grouped.values():
-        whole, *rest = (parts[name] for name in sorted(parts))
-        for part in rest:
-            whole = join(whole, part, are_copies=False)
+        whole = _joined([_one_of(parts[name]) for name in sorted(parts)], are_copies=False)
         whole.part = ""
         merged.append(whole)
     return merged
+
+
+def _standing(session: Session) -> tuple[bool, bool]:
+    return is_recovered(session), session.unjudged
+
+
+def _one_of(copies: list[Session]) -> Session:
+    """They come in order of their standing."""
+    if len(copies) == 1:
+        return copies[0]
+    known, *lesser = (_joined(list(equals), are_copies=True) for _, equals in groupby(copies, _standing))
+    for session in lesser:
+        if is_recovered(session):
+            session = on_unsaved_days(session, known)
+        elif not known.unjudged:
+            session = overruled(session, known)
+        known = join(known, session, are_copies=True)
+    return known
+
+
+def _joined(sessions: list[Session], *, are_copies: bool) -> Session:
+    """By halves: the ledger has a copy for each day, and adding them one by one would cost the square."""
+    if len(sessions) == 1:
+        return sessions[0]
+    middle = len(sessions) // 2
+    first, second = (_joined(half, are_copies=are_copies) for half in (sessions[:middle], sessions[middle:]))
+    return join(first, second, are_copies=are_copies)
 
 
 def merge_commits(first: list[Commit], second: list[Commit]) -> list[Commit]:

@@ -52,7 +52,7 @@ class Rules:
         """The matches that the stored names, or another machine's disk, would not give."""
         from worklog.ledger.profile import Match
 
-        linked = set(filter(globs.has_link, self._patterns))
+        linked = set(filter(globs.has_link, self._rules_by_glob))
         for directory in directories:
             if not linked and sealed(directory) == directory:
                 continue
@@ -67,10 +67,10 @@ class Rules:
     def _globs_matching(self, folder: str) -> list[str]:
         # A seal is no part of a name, so no letter of a glob may match it.
         plain = re.sub(SEAL, "\0", folder) if "[" in folder else folder
-        matched = [glob for glob, pattern in self._patterns.items() if pattern.fullmatch(plain)]
+        matched = self._globs.matching(plain)
         if (at_home := self._machines.at_home(folder)) != folder:
             at_home = re.sub(SEAL, "\0", at_home)
-            matched += [glob for glob in self._from_home if self._patterns[glob].fullmatch(at_home)]
+            matched += self._from_home.matching(at_home)
         if MASK in folder:
             matched += [glob for glob, pattern in self._masked_alike.items() if pattern.fullmatch(plain)]
         return matched + self._remembered.get(folder, [])
@@ -84,18 +84,18 @@ class Rules:
         return numbers
 
     @cached_property
-    def _patterns(self) -> dict[str, re.Pattern[str]]:
-        return {glob: globs.compiled(glob) for glob in self._rules_by_glob}
+    def _globs(self) -> globs.Globs:
+        return globs.Globs(self._rules_by_glob)
 
     @cached_property
-    def _from_home(self) -> list[str]:
-        return [glob for rule in self.all for glob in rule.match if isinstance(glob, HomeGlob)]
+    def _from_home(self) -> globs.Globs:
+        return globs.Globs(glob for rule in self.all for glob in rule.match if isinstance(glob, HomeGlob))
 
     @cached_property
     def _masked_alike(self) -> dict[str, re.Pattern[str]]:
         """Version 1 of the ledger kept no seals. A masked glob serves for its folders if no other looks the same."""
         alike: dict[str, list[str]] = {}
-        for glob in self._patterns:
+        for glob in self._rules_by_glob:
             alike.setdefault(self._as_stored(glob), []).append(glob)
         return {
             group[0]: globs.compiled(masked)
@@ -107,7 +107,7 @@ class Rules:
     def _remembered(self) -> dict[str, list[str]]:
         """The globs that matched each folder when it was saved."""
         matches = [match for profile in self._machines.opened.values() for match in profile.matches]
-        by_fingerprint = {_fingerprint(glob): glob for glob in self._patterns} if matches else {}
+        by_fingerprint = {_fingerprint(glob): glob for glob in self._rules_by_glob} if matches else {}
         remembered: dict[str, list[str]] = {}
         for match in matches:
             if match.glob in by_fingerprint:

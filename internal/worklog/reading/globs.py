@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
+from functools import cache
+from itertools import accumulate
 
 from worklog import paths
 from worklog.files import real_path
@@ -15,9 +17,33 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 def _spellings(glob: str) -> set[str]:
     """Repositories are known by their real paths, so links in the fixed part are resolved too."""
     glob = paths.portable(glob)
-    fixed = re.match(r"(?:[^*?\[]*(?:/|$))?", glob)
-    head = fixed[0].rstrip("/") if fixed else ""
+    head = _fixed_part(glob)
     return {glob, real_path(head) + glob[len(head) :]}
+
+
+def _fixed_part(glob: str) -> str:
+    """The folders before its first wildcard."""
+    fixed = re.match(r"(?:[^*?\[]*(?:/|$))?", glob)
+    return fixed[0].rstrip("/") if fixed else ""
+
+
+class Globs:
+    """Files each glob under its fixed part, so that a folder is tried against few of them."""
+
+    def __init__(self, globs: Iterable[str]) -> None:
+        self._order = {glob: number for number, glob in enumerate(globs)}
+        self._pattern = cache(compiled)
+        self._under: dict[str, list[str]] = {}
+        for glob in self._order:
+            for spelling in _spellings(glob):
+                self._under.setdefault(_fixed_part(spelling).casefold(), []).append(glob)
+
+    def matching(self, folder: str) -> list[str]:
+        """In the order in which they were given."""
+        above = accumulate(folder.casefold().split("/"), "{}/{}".format)
+        candidates = {glob for start in ("", *above) for glob in self._under.get(start, ())}
+        matched = (glob for glob in candidates if self._pattern(glob).fullmatch(folder))
+        return sorted(matched, key=self._order.__getitem__)
 
 
 def has_link(glob: str) -> bool:

@@ -46,7 +46,7 @@ class OpenCode(StoreAgent["Tables", None]):
         stored: list[tuple[int, Trace]] = []
         for path in self.databases:
             try:
-                stored += _in_database(path, self.store(path))
+                stored += _in_database(path, self.store(path), request.end)
             except OSError as error:
                 walker.skipped.append(self.skipped(path, error))
         for home in homes:
@@ -112,8 +112,10 @@ def _is_database(name: str) -> bool:
     return name.startswith("opencode") and name.endswith(".db")
 
 
-def _in_database(path: str, tables: "Tables") -> Iterator[tuple[int, Trace]]:
+def _in_database(path: str, tables: "Tables", end: int) -> Iterator[tuple[int, Trace]]:
     for session, header in tables.headers.items():
+        if header.created >= end:
+            continue  # any earlier message in it is inherited
         generation = _TABLES_V2 if session in tables.newest else _TABLES_V1
         yield generation, Trace(path, session, 0, header.updated, archived=header.archived)
 
