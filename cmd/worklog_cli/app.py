@@ -22,6 +22,7 @@ COMMANDS = {
     "events": ("reports", "The collected events, one JSON object a line."),
     "sources": ("reports", "Where each source looks, and what it finds."),
     "ledger": ("ledger", "Keep the history that agents delete."),
+    "cache": ("cache", "Remove the cache that makes long ranges quick."),
     "config": ("config", "Create, show or find the settings file."),
 }
 

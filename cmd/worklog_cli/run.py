@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -20,6 +21,7 @@ from worklog_cli.streams import Progress, is_terminal, tell
 from worklog_cli.workers import Workers
 
 _NARROWEST, _WIDEST = 50, 100
+_SLOW_SECONDS = 3
 
 
 class Run:
@@ -34,6 +36,7 @@ class Run:
         )
         self._tz = settings.timezone if tz is None else tz
         self._clock: clock.Clock = context.obj or clock.now
+        self._may_suggest_cache = not settings.cache.enabled
 
     def zone(self) -> ZoneInfo:
         return zone_named(self._tz)
@@ -67,7 +70,7 @@ class Run:
     def job(self, filters: Filters | None = None) -> Iterator[Job]:
         """With workers and a progress line, which are gone before anything is printed."""
         selection = Selection(*(typed or () for typed in filters or ()))
-        workers, progress = Workers(), Progress()
+        workers, progress, started = Workers(), Progress(), time.monotonic()
         advice: list[str] = []
         try:
             yield Job(
@@ -81,6 +84,9 @@ class Run:
         finally:
             progress.clear()
             workers.stop()
+        if self._may_suggest_cache and progress.was_watched and time.monotonic() - started > _SLOW_SECONDS:
+            self._may_suggest_cache = False
+            advice.append("to read long ranges quicker, set enabled = true under [cache] in the settings.")
         for line in dict.fromkeys(advice):
             from worklog.publish.gate import Gate
 

@@ -73,8 +73,10 @@ class Progress:
     def __init__(self) -> None:
         self._wanted = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._next, self._drawn = time.monotonic() + _QUIET_SECONDS, False
+        self.was_watched = False  # sessions were read, with someone at a terminal
 
     def __call__(self, label: str, fraction: float) -> None:
+        self.was_watched = self._wanted
         if self._wanted and (now := time.monotonic()) >= self._next:
             self._next, self._drawn = now + _REDRAW_SECONDS, True
             bar = "━" * int(fraction * 30)

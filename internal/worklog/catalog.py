@@ -67,8 +67,10 @@ AGENTS = _by_name(
         branch_prefix="opencode/",
         no_title=r"(?:New|Child) session - \d{4}-\d\d-\d\dT",
     ),
-    AgentFacts(name="pi", load="pi:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
-    AgentFacts(name="grok", load="grok:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"),
+    AgentFacts(name="pi", load="pi.agent:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
+    AgentFacts(
+        name="grok", load="grok.agent:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"
+    ),
     AgentFacts(
         name="gemini",
         load="gemini.agent:Gemini",

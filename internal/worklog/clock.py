@@ -66,7 +66,9 @@ def from_iso(value: object) -> int | None:
         return None
     if parsed.tzinfo is None:
         parsed = parsed.replace(tzinfo=UTC)
-    at = (parsed - _EPOCH) // _MILLISECOND
+    since = parsed - _EPOCH
+    # Dividing by a millisecond takes twice as long, and this is paid for most lines.
+    at = since.days * DAY + since.seconds * SECOND + since.microseconds // 1000
     return at if EARLIEST <= at < LATEST else None
 
 

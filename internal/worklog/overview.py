@@ -5,6 +5,7 @@ import os
 from msgspec.structs import replace
 
 from worklog import catalog, clock
+from worklog.cache import place
 from worklog.gather.build import gather
 from worklog.gather.expiry import expiring
 from worklog.gather.machines import Machines
@@ -14,7 +15,7 @@ from worklog.model import Census, Key
 from worklog.publish import states
 from worklog.publish.gate import Gate
 from worklog.ranges import Range
-from worklog.results.states import LedgerStatus, Machine, Overview
+from worklog.results.states import CacheState, LedgerStatus, Machine, Overview
 from worklog.settings import Settings
 from worklog.sources import agent
 from worklog.sources.source import census_of
@@ -35,7 +36,9 @@ def sources(when: Range, job: Job) -> Overview:
         if name in chosen and not is_enabled[name]
     }
     unread |= {} if job.selection.sources else unread_agents()
-    return states.sources(timeline, Gate.of(timeline, job.settings), is_enabled, unread)
+    cache = CacheState(enabled=job.settings.cache.enabled, path=str(place.database_path()), size=place.size())
+    gate = Gate.of(timeline, job.settings)
+    return states.sources(timeline, gate, is_enabled=is_enabled, unread=unread, cache=cache)
 
 
 def _ledger_census(settings: Settings) -> Census:

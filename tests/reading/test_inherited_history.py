@@ -7,7 +7,7 @@ from worklog.model import Session
 from worklog.reading.request import Depth, Request
 from worklog.sources.claude_code.parser import TranscriptParser
 from worklog.sources.codex.parser import RolloutParser
-from worklog.sources.pi import PiParser
+from worklog.sources.pi.parser import PiParser
 
 FORK = meta("10:00", uuid7("10:00"), forked_from_id="origin")
 PI_FORK = {"type": "session", "id": "s", "timestamp": iso("10:00"), "parentSession": "/x/2026_origin.jsonl"}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
 
 from worklog import catalog, sources
 from worklog.gather.branches import Branches
@@ -10,10 +12,13 @@ from worklog.gather.repositories import Repositories
 from worklog.job import Job
 from worklog.model import Activity, CalendarScope, ManualEntry, Session
 from worklog.reading.request import Request
-from worklog.sources.abilities import Recovering
+from worklog.sources.abilities import Cacheable, Recovering
 from worklog.sources.agent import AnyAgent, Related
 from worklog.sources.batches import read_all
 from worklog.sources.source import Reading, Window, census_of
+
+if TYPE_CHECKING:
+    from worklog.cache.readings import Readings
 
 
 class Gatherer:
@@ -49,11 +54,14 @@ class Gatherer:
         """The live ones, with those of excluded originators."""
         needs_all = any(facts.needs_sessions for facts in self._others)
         sessions: list[Session] = []
+        cache = self._cache(request)
         for agent in sources.agents(
             self._job.settings, frozenset(catalog.AGENTS) if needs_all else self.names
         ):
-            self.readings[agent.name] = reading = self._read_agent(agent, request)
+            self.readings[agent.name] = reading = self._read_agent(agent, request, cache)
             sessions += reading.activity.sessions if reading.activity else ()
+        if cache:
+            cache.tidy()
         if self._branches:
             for session in sessions:
                 self._branches.note_in(session)
@@ -73,10 +81,22 @@ class Gatherer:
         self.readings[name] = sources.source(name, self._job, self.repositories.root).read(window, sessions)
         return self.readings[name].activity
 
-    def _read_agent(self, agent: AnyAgent, request: Request) -> Reading:
+    def _cache(self, request: Request) -> "Readings | None":
+        # A search keeps whole prompts, which the cache must not.
+        if not self._job.settings.cache.enabled or (request.prompts and request.sought):
+            return None
+        from worklog.cache.readings import Readings
+
+        return Readings(self._job.settings, request)
+
+    def _read_agent(self, agent: AnyAgent, request: Request, cache: "Readings | None") -> Reading:
         with closing(agent):
             listed = agent.find(request)
-            parts = read_all(agent, listed.traces, request, self._job)
+            read = partial(read_all, agent, request=request, job=self._job)
+            if cache and isinstance(agent, Cacheable):
+                read = partial(cache.read, agent, read_all=read)
+            parts = read(listed.traces)
+            self.repositories.known.note_read(parts)
             related = agent.relate(parts)
             recovered = agent.recover(listed, request) if isinstance(agent, Recovering) else Related([])
         # An excluded originator's files are dropped silently, however damaged.

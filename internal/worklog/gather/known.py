@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from worklog.gather.remembered import recent_repositories
 from worklog.reading import checkouts, globs
 from worklog.reading.request import Depth, Request
 from worklog.settings import Settings
+from worklog.sources.agent import AnyParsed, Trace
 
 # A search for a remote ends at its first clone. One for a name reads every session, so it is given fewer.
 _SESSIONS_FOR_A_REMOTE, _SESSIONS_FOR_A_NAME = 500, 100
@@ -36,8 +37,30 @@ class Known:
 
     def __init__(self, settings: Settings, machines: Machines, clones: Clones) -> None:
         self._machines, self._clones = machines, clones
-        self._settings, self._unseen = settings, _workplaces(settings, _SESSIONS_FOR_A_REMOTE)
+        self._settings, self._unseen = settings, self._workplaces(_SESSIONS_FOR_A_REMOTE)
+        self._starts: dict[Trace, tuple[str, str]] = {}  # the directory and remote of each that was read
         self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
+
+    def note_read(self, parts: Iterable[AnyParsed]) -> None:
+        """These need not be opened again."""
+        for part in parts:
+            self._starts[part.trace] = (part.session.cwd, part.session.remote) if part.session else ("", "")
+
+    def _workplaces(self, sessions: int) -> Iterator[tuple[str, str]]:
+        """Directories where a clone may be, each with its remote if one was recorded."""
+        from worklog.sources.git.trees import chosen_trees
+
+        seen: set[tuple[str, str]] = set()
+        for agent in sources.agents(self._settings):
+            with closing(agent):
+                for trace in agent.latest(sessions):
+                    if trace not in self._starts:
+                        self.note_read([agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))])
+                    if (place := self._starts[trace])[0] and place not in seen:
+                        seen.add(place)
+                        yield place
+        trees, _ = chosen_trees(self._settings)
+        yield from ((tree, "") for tree in trees)
 
     def clone(self, remote: str) -> str | None:
         """One that still exists."""
@@ -89,7 +112,7 @@ class Known:
 
     @cached_property
     def _latest_places(self) -> list[tuple[str, str]]:
-        return list(_workplaces(self._settings, _SESSIONS_FOR_A_NAME))
+        return list(self._workplaces(_SESSIONS_FOR_A_NAME))
 
     @cached_property
     def _saved_roots(self) -> set[str]:
@@ -140,19 +163,3 @@ def _named_like(directory: str, remote: str) -> str | None:
     name = posixpath.basename(remote)
     named = [folder for folder in paths.lineage(directory) if posixpath.basename(folder).casefold() == name]
     return named[-1] if named and "worktrees/" not in named[-1] else None
-
-
-def _workplaces(settings: Settings, sessions: int) -> Iterator[tuple[str, str]]:
-    """Directories where a clone may be, each with its remote if one was recorded."""
-    from worklog.sources.git.trees import chosen_trees
-
-    seen: set[tuple[str, str]] = set()
-    for agent in sources.agents(settings):
-        with closing(agent):
-            for trace in agent.latest(sessions):
-                session = agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
-                if session and session.cwd and (place := (session.cwd, session.remote)) not in seen:
-                    seen.add(place)
-                    yield place
-    trees, _ = chosen_trees(settings)
-    yield from ((tree, "") for tree in trees)

@@ -10,12 +10,17 @@ from worklog.compute.event_types import SessionDay
 from worklog.model import Census
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
-from worklog.results.states import LedgerStatus, Overview, SourceState
+from worklog.results.states import CacheState, LedgerStatus, Overview, SourceState
 from worklog.timeline import Timeline
 
 
 def sources(
-    timeline: Timeline, gate: Gate, is_enabled: dict[str, bool], unread: dict[str, list[str]]
+    timeline: Timeline,
+    gate: Gate,
+    *,
+    is_enabled: dict[str, bool],
+    unread: dict[str, list[str]],
+    cache: CacheState,
 ) -> Overview:
     """Of the sources in `is_enabled`. `unread` has the history of those that are off, and of unknown agents."""
     unread = {name: list(map(gate.line, places)) for name, places in unread.items()}
@@ -49,7 +54,11 @@ def sources(
         )
 
     unknown = {name: places for name, places in unread.items() if name not in is_enabled}
-    return Overview(sources=list(map(state, is_enabled)), unread_agents=unknown)
+    return Overview(
+        sources=list(map(state, is_enabled)),
+        unread_agents=unknown,
+        cache=replace(cache, path=gate.line(cache.path)),
+    )
 
 
 def _tally(names: Iterable[str], gate: Gate) -> Counter[str]:

@@ -5,12 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from worklog import clock
-from worklog.reading.request import Request
+from worklog.reading.request import GRID, Request
 
 Time = TypeVar("Time", int, bytes)
 
-# Every zone's midnight falls on a quarter of an hour in UTC.
-_GRID = 15 * clock.MINUTE
 _UNTHINNED = 4096
 
 
@@ -22,10 +20,11 @@ class Marks:
     """
 
     def __init__(self, kept: list[int], request: Request) -> None:
-        self._kept, self._cuts = kept, request.cuts
+        self._kept, self._cuts = kept, request.telling_cuts()
         self._start, self._end = request.start, request.end
         self._stamps: list[bytes] = []
         self._thinned_length = 0
+        self.any_outside = False  # a time of any kind was dropped for lying outside the window
 
     def add(self, at: int) -> None:
         if self._start <= at < self._end:
@@ -33,6 +32,8 @@ class Marks:
             kept.append(at)
             if len(kept) > 2 * self._thinned_length + _UNTHINNED:
                 self._thin()
+        else:
+            self.any_outside = True
 
     def take_stamps(self, stamps: list[bytes]) -> None:
         """Empties the list."""
@@ -66,7 +67,7 @@ class Marks:
             if first is None:
                 continue
             edges.append(first)
-            limit = first - first % _GRID + _GRID
+            limit = first - first % GRID + GRID
             for cut in self._cuts:
                 if first < cut < limit:
                     limit = cut

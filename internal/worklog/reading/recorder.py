@@ -45,9 +45,19 @@ class Recorder:
         self.other_stamps: list[bytes] = []
         self._last_action = 0
 
+    def _admits(self, at: int) -> bool:
+        if self.start <= at < self.end:
+            return True
+        self._marks.any_outside = True
+        return False
+
+    @property
+    def has_dropped_any(self) -> bool:
+        return self._marks.any_outside
+
     def task(self, at: int) -> None:
         self.turns.begin_task(at)
-        if self.start <= at < self.end:
+        if self._admits(at):
             self.session.tasks.append(at)
 
     def prompt(
@@ -90,7 +100,7 @@ class Recorder:
 
     def automatic(self, at: int, *, steering: bool = False) -> None:
         self.turns.prompted(at, steering)
-        if self.start <= at < self.end:
+        if self._admits(at):
             self.session.automatic.append(at)
 
     def action(
@@ -133,7 +143,7 @@ class Recorder:
         return self._keep(self.session.actions, at, headless)
 
     def _keep(self, kept: list[Prompt], at: int, headless: bool | None) -> Prompt | None:
-        if not self.start <= at < self.end:
+        if not self._admits(at):
             return None
         kept.append(Prompt(at, at, headless=self.session.headless if headless is None else headless))
         return kept[-1]
@@ -147,7 +157,7 @@ class Recorder:
         """For a parser that keeps the text by itself, or knows that none is wanted."""
         self.work(at, at)
         self.session.has_messages = True
-        if self.start <= at < self.end:
+        if self._admits(at):
             self.session.replies.append(at)
 
     def file(self, at: int, path: str, cwd: str = "") -> tuple[int, str]:
@@ -155,7 +165,7 @@ class Recorder:
         if not path.startswith(("/", "~/")) and (cwd := cwd or self.session.cwd):
             flavour = posixpath if cwd.startswith("/") else ntpath
             path = flavour.normpath(flavour.join(cwd, path))
-        if self.start <= at < self.end:
+        if self._admits(at):
             self.session.files.append((at, path))
         return at, path
 

@@ -5,6 +5,10 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from worklog import clock
+from worklog.stretches import Stretch
+
+# Every zone's midnight falls on a quarter of an hour in UTC, so spans are always exact there.
+GRID = 15 * clock.MINUTE
 
 
 class Depth(Enum):
@@ -22,3 +26,15 @@ class Request(Struct, frozen=True):
     prompts: bool = False
     sought: str = ""  # with `prompts`, those that hold this text are kept whole
     timezone: str | None = None  # for times written without one; None is the machine's
+
+    def telling_cuts(self) -> list[int]:
+        return [cut for cut in self.cuts if cut % GRID]
+
+    def leaves_whole(self, stretch: Stretch) -> bool:
+        """Whether its window holds the stretch, and nothing cuts that."""
+        first, last = stretch
+        return (
+            self.start <= first
+            and last < self.end
+            and not any(first < cut <= last for cut in self.telling_cuts())
+        )

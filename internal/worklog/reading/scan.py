@@ -1,7 +1,9 @@
 """Drives a parser over a JSONL file, reading no more of it than the request needs."""
 
 import re
+from itertools import chain
 
+from worklog import clock
 from worklog.errors import reason
 from worklog.notices import Notice, notice
 from worklog.reading import seeking
@@ -9,6 +11,7 @@ from worklog.reading.documents import is_document, parse_record, read_small
 from worklog.reading.lines import FIRST_READ, MAX_LINE, Lines
 from worklog.reading.parser import AnyParser
 from worklog.reading.request import Depth
+from worklog.stretches import Stretch
 
 _NOTHING = re.compile(rb"(?!)")
 _SUMMARY_BYTES = 8 << 20
@@ -22,6 +25,9 @@ class Scan:
         self.path, self.parser = parser.path, parser
         self.lines_read = self.malformed = self.too_deep = self.oversized = 0
         self.failure = ""
+        self._spares_seeking: list[
+            int
+        ] = []  # the times that a window must hold for the whole file to be read
 
     def run(self) -> list[Notice]:
         """Read the file once and finish its session."""
@@ -60,11 +66,29 @@ class Scan:
                 return self._skim(lines, None)
             if not sought and parser.settled and parser.seekable:
                 sought = True
+                self._note_what_spares_seeking(lines)
                 if not lines.packed:
                     return self._read_range(lines)
                 if (parser.first_time or 0) >= request.end + seeking.SLACK:
                     return None
         return self._feed_unfinished(lines)
+
+    def _note_what_spares_seeking(self, lines: Lines) -> None:
+        first, written = self.parser.first_time or 0, lines.status.st_mtime_ns // 1_000_000
+        self._spares_seeking = [first]
+        if not lines.packed and lines.status.st_size >= seeking.SEEK_FROM:
+            self._spares_seeking.append(written if written >= first else clock.LATEST)
+
+    def life(self) -> Stretch | None:
+        """Any request that leaves this stretch whole gives the result that this one gave; None if this one cut it."""
+        session = self.parser.session
+        times = [*session.times(), *self._spares_seeking, *chain.from_iterable(session.turns)]
+        times += (at for at, _ in session.files)
+        if self.parser.recorder.has_dropped_any or not times:
+            return None
+        # The margin is for what the recorder takes for a repeat, and so does not keep.
+        life = min(times) - clock.MINUTE, max(times) + clock.MINUTE
+        return life if self.parser.request.leaves_whole(life) else None
 
     def _summarised(self, lines: Lines) -> bool:
         return self.parser.session.has_messages or lines.offset > _SUMMARY_BYTES

@@ -6,7 +6,7 @@ from worklog.ranges import Range
 from worklog.render import words
 from worklog.render.json import SCHEMA, Json, notice_json, range_json
 from worklog.render.terminal import Terminal, wrap
-from worklog.results.states import Overview, SourceState
+from worklog.results.states import CacheState, Overview, SourceState
 
 _NOUNS = {"git": "commit", "shell": "command", "manual": "row", "calendar": "meeting"}
 _SWITCHES = {
@@ -36,6 +36,7 @@ def sources_text(overview: Overview, when: Range, terminal: Terminal) -> str:
             style = terminal.alert if notice.level == "warning" else terminal.dim
             text = f"{notice.level}: {notice.code}: {notice.message.rstrip('.')}. {remedy(notice)}"
             lines += map(style, wrap(text.rstrip(), terminal.width, "    ", first="  "))
+    lines += ["", f"{terminal.bold('cache')}: {_cache_headline(overview.cache)}"]
     if overview.unread_agents:
         gap = "worklog cannot read these agents, so their work is missing. Enter it with `worklog add`."
         lines += ["", *map(terminal.alert, wrap(gap, terminal.width))]
@@ -55,6 +56,15 @@ def _headline(state: SourceState) -> str:
     elif state.name == "git":
         read = f"{state.files} repositor{'y' if state.files == 1 else 'ies'}"
     return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {read}"
+
+
+def _cache_headline(cache: CacheState) -> str:
+    held = f"{words.size(cache.size)} in {paths.short(cache.path)}"
+    if cache.enabled:
+        return held
+    if cache.size:
+        return f"off; `worklog cache clear` removes its {held}"
+    return "off; set cache.enabled = true to read long ranges quicker"
 
 
 def sources_json(overview: Overview, when: Range) -> Json:
@@ -78,6 +88,11 @@ def sources_json(overview: Overview, when: Range) -> Json:
         "unread_agents": [
             {"name": name, "places": places} for name, places in overview.unread_agents.items()
         ],
+        "cache": {
+            "enabled": overview.cache.enabled,
+            "path": overview.cache.path,
+            "bytes": overview.cache.size,
+        },
         "warnings": [
             notice_json(notice) | {"remedy": remedy(notice)} for state in states for notice in state.notices
         ],

@@ -65,3 +65,8 @@ def mentions(text: str, ticket: str) -> bool:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def size(count: int) -> str:
+    """Of a file, from its bytes."""
+    return f"{count / 1e6:.1f} MB" if count >= 1_000_000 else f"{round(count / 1000)} kB"

@@ -20,11 +20,18 @@ class SourceState(Struct, frozen=True, kw_only=True):
     unread_places: list[str]  # that hold its history, while it is off
 
 
+class CacheState(Struct, frozen=True, kw_only=True):
+    enabled: bool
+    path: str
+    size: int  # in bytes
+
+
 class Overview(Struct, frozen=True, kw_only=True):
     sources: list[SourceState]
     unread_agents: dict[
         str, list[str]
     ]  # those that worklog cannot read, with the folders that they have here
+    cache: CacheState
 
 
 class Machine(Struct, frozen=True, kw_only=True):

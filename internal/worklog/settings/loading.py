@@ -1,6 +1,5 @@
 """Turns the settings file and `WORKLOG_*` variables into validated settings."""
 
-import json
 import os
 from decimal import Decimal
 from pathlib import Path
@@ -96,6 +95,8 @@ def _variables(model: type[BaseModel]) -> Table:
     names = [name for name in os.environ if name.upper().startswith(_PREFIX) and name != "WORKLOG_CONFIG"]
     if not names:
         return {}
+    import json
+
     from pydantic_settings import BaseSettings, EnvSettingsSource
 
     for name in names:

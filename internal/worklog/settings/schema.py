@@ -266,6 +266,10 @@ class LedgerSettings(Block):
         return value
 
 
+class CacheSettings(Block):
+    enabled: bool = False
+
+
 class RedactSettings(Block):
     patterns: Patterns = []
 
@@ -282,6 +286,7 @@ class Settings(Block):
     timesheet: TimesheetSettings = Field(default_factory=TimesheetSettings.model_construct)
     digest: DigestSettings = Field(default_factory=DigestSettings.model_construct)
     ledger: LedgerSettings = Field(default_factory=LedgerSettings.model_construct)
+    cache: CacheSettings = Field(default_factory=CacheSettings.model_construct)
     redact: RedactSettings = Field(default_factory=RedactSettings.model_construct)
 
     @classmethod

@@ -107,6 +107,12 @@ class ReadsInWorkers(Agent[Links]):
         """About how many bytes reading it will take."""
 
 
+class Cacheable(Agent[Links]):
+    """Each of its traces is one file, and its parser says when nothing else went into a result."""
+
+    links_type: type[Links]
+
+
 class Recovering(Agent[Links]):
     """It keeps a list of what was typed, which outlives its traces."""
 

@@ -14,6 +14,7 @@ from worklog.model import Session
 from worklog.notices import Notice, notice
 from worklog.reading.request import Request
 from worklog.settings import Settings
+from worklog.stretches import Stretch
 
 # What an agent needs from each trace, once all are read, to relate it to the others.
 Links = TypeVar("Links")
@@ -47,6 +48,9 @@ class Parsed(Struct, Generic[Links], frozen=True):
     notices: list[Notice]
     links: Links
     complete: bool = True  # the trace could be read to its end
+    # For the cache: whether the same request would give this again, and what any other must leave whole to do so.
+    is_repeatable: bool = False
+    life: Stretch | None = None
 
 
 class Related(Struct, frozen=True):

@@ -159,7 +159,15 @@ def _read(kind: type[Parser[Any, Links]], source: str, trace: Trace, request: Re
     parser = _new_parser(kind, source, trace, request)
     scan = Scan(parser)
     notices = scan.run()
-    return Parsed(trace, parser.session, notices, parser.links(), complete=not scan.failure)
+    return Parsed(
+        trace,
+        parser.session,
+        notices,
+        parser.links(),
+        complete=not scan.failure,
+        is_repeatable=parser.is_repeatable,
+        life=scan.life(),
+    )
 
 
 class _FileFollower(Generic[Links]):

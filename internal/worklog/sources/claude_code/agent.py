@@ -12,7 +12,7 @@ from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
-from worklog.sources.abilities import Expiring, Recovering, Retention
+from worklog.sources.abilities import Cacheable, Expiring, Recovering, Retention
 from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.claude_code.links import TranscriptLinks
 from worklog.sources.jsonl import FROZEN_MTIME, JsonlAgent
@@ -22,8 +22,11 @@ _USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
 Part = Parsed[TranscriptLinks]
 
 
-class ClaudeCode(JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Expiring):
+class ClaudeCode(
+    JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Cacheable[TranscriptLinks], Expiring
+):
     history, depth = "projects", 5
+    links_type = TranscriptLinks
 
     @staticmethod
     def parser() -> type[Parser[Any, TranscriptLinks]]:

@@ -9,6 +9,16 @@ _QUICKEST_PERSON = clock.SECOND
 _NO_OUTCOME = Outcome()
 
 
+def is_ordinary(record: Line, result: Block) -> bool:
+    """Most results have none of the fields that are looked at below."""
+    return (
+        record.toolUseResult in (_NO_OUTCOME, None)
+        and record.permissionDecision is None
+        and record.toolDenialByPerson is None
+        and result.is_error is not True
+    )
+
+
 def went_unanswered(record: Line) -> bool:
     """A question that timed out may keep choices made before the person left, and is marked as approved."""
     outcome = record.toolUseResult

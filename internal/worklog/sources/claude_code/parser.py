@@ -9,7 +9,7 @@ from worklog.reading.branches import Branches
 from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, table, text
 from worklog.reading.request import Request
-from worklog.sources.claude_code.lines import Block, Body, Input, Line, blocks_of, texts_of
+from worklog.sources.claude_code.lines import Block, Body, Input, Line, texts_of
 from worklog.sources.claude_code.links import TranscriptLinks
 from worklog.sources.claude_code.user_side import UserSide
 
@@ -23,12 +23,17 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
     """Lines dated before the file was made, or marked as forked, are inherited. Each message counts once by its id."""
 
     decode = Decoder(Line)
-    routine = re.compile(rb'\{"type":"(?:api-request|last-prompt"|cost-state"|mode"|permission-mode")')
+    # A progress line has its type after any number of plain fields, and just before its first inner object.
+    routine = re.compile(
+        rb'\{(?:"type":"(?:api-request|last-prompt"|cost-state"|mode"|permission-mode")'
+        rb'|[^{]*+(?<=[{,]"type":"progress","data":))'
+    )
     untitled = re.compile(rb'\{"(?:parentUuid"|type":"(?:api-request|file-history|queue-operation))')
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
         session.delegated = os.path.basename(path).startswith("agent-")
+        self.is_repeatable = True
         self._forked_at = 0
         self._begun = self._titled_by_summary = False
         self._titles = {"custom-title": "", "ai-title": ""}
@@ -53,12 +58,13 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
             self._titles[text(record.type)] = text(record.customTitle) or text(record.aiTitle)
         elif record.type == "summary" and (summary := text(record.summary)):
             self._summaries.append((text(record.leafUuid), summary))
+            self.is_repeatable = False  # the cache looks for secrets in the session alone
 
     def feed(self, record: Line) -> None:  # noqa: C901 (each call here would be paid per line)
         kind = record.type
         if kind not in _CONVERSATION:
             return self._bookkeeping(record)
-        at, uuid = clock.from_iso(record.timestamp), text(record.uuid)
+        at, uuid = clock.from_iso(record.timestamp), record.uuid if isinstance(record.uuid, str) else ""
         if not self._begun:
             self._begin(record, at)
         if self._titled_by_summary:
@@ -84,10 +90,8 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         elif kind == "system":
             if own:
                 self._user_side.system_line(at, record)
-        elif kind == "user" and (
-            results := [block for block in blocks_of(body) if block.type == "tool_result"]
-        ):
-            self._tool_results(at, record, results, own)
+        elif kind == "user" and self._took_tool_results(at, record, body, own):
+            pass
         elif uuid not in self._keys and uuid not in self._seen:
             if kind == "user":
                 message = self._user_side.user_line(at, record, body, own)
@@ -146,34 +150,45 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         if origin and not self.session.delegated:
             self.session.forked_from = origin
 
-    def _tool_results(self, at: int, record: Line, results: list[Block], own: bool) -> None:
-        if own:
-            self._user_side.tool_result(at, record, results[0])
-        for result in results:
-            change = self._edits.pop(text(result.tool_use_id), None)
-            if change and result.is_error is True:
-                self.recorder.retract_file(change)
+    def _took_tool_results(self, at: int, record: Line, body: Body, own: bool) -> bool:
+        has_any = False
+        for block in body.content if isinstance(body.content, list) else ():
+            if isinstance(block, Block) and block.type == "tool_result":
+                if own and not has_any:
+                    self._user_side.tool_result(at, record, block)
+                has_any = True
+                change = self._edits.pop(text(block.tool_use_id), None) if self._edits else None
+                if change and block.is_error is True:
+                    self.recorder.retract_file(change)
+        return has_any
 
     def _assistant(self, at: int, uuid: str, body: Body, own: bool) -> Message | None:
-        """A reply is written as one line per block, and counts at the first that has text."""
-        recorder, key = self.recorder, text(body.id) or uuid
         if body.model == "<synthetic>":
             return None
-        texts, message = texts_of(body), None
+        recorder, may_have_text = self.recorder, isinstance(body.content, str)
         if own:
             recorder.work(at, at)
             if body.model != self._model:
                 self._model = body.model
                 recorder.label(self.session.models, at, body.model)
-            if texts and key not in self._keys:
-                if key:
-                    self._keys[key] = at
-                recorder.count_reply(at)
-            for block in blocks_of(body):
-                if block.name in _EDITORS and isinstance(block.input, Input):
-                    path = text(block.input.file_path) or text(block.input.notebook_path)
-                    if path:
-                        self._edits[text(block.id)] = recorder.file(at, path)
+        # One pass and no call, as most of these lines hold only reasoning or a command.
+        for block in body.content if isinstance(body.content, list) else ():
+            if not isinstance(block, Block):
+                continue
+            may_have_text = may_have_text or block.type == "text"
+            if block.name in _EDITORS and own and isinstance(block.input, Input):
+                path = text(block.input.file_path) or text(block.input.notebook_path)
+                if path:
+                    self._edits[text(block.id)] = recorder.file(at, path)
+        return self._reply(at, uuid, body, own) if may_have_text else None
+
+    def _reply(self, at: int, uuid: str, body: Body, own: bool) -> Message | None:
+        """It is written as one line per block, and counts at the first that has text."""
+        recorder, key, texts, message = self.recorder, text(body.id) or uuid, texts_of(body), None
+        if own and texts and key not in self._keys:
+            if key:
+                self._keys[key] = at
+            recorder.count_reply(at)
         if texts and recorder.keeps_text and uuid not in self._seen:
             if key and key in self._replies:
                 self._replies[key].text += "\n\n" + "\n\n".join(texts)

@@ -44,12 +44,14 @@ class UserSide:
         """An approval is dated when its tool ended, but the key was pressed when it started."""
         recorder = self._recorder
         started = self._started.pop(text(result.tool_use_id), None) if self._started else None
+        if decisions.is_ordinary(record, result):
+            return recorder.work(at, at)
         pressed, waited = started if started and started[0] <= at else (at, at - recorder.turns.latest)
         if decisions.went_unanswered(record):
             recorder.turns.waited(None, at)
         elif decisions.is_decision(record, result, waited) and self._is_new(record, pressed):
             recorder.answer(pressed, headless=self._acts_headless(record))
-        recorder.work(at, at)
+        return recorder.work(at, at)
 
     def user_line(self, at: int, record: Line, body: Body, own: bool) -> Message | None:
         said = typed_blocks(texts_of(body))

@@ -18,7 +18,7 @@ from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
 from worklog.reading.walk import Parts, Walker
 from worklog.settings import Settings
-from worklog.sources.abilities import Indexed
+from worklog.sources.abilities import Cacheable, Indexed
 from worklog.sources.agent import Listed, Parsed, Related, Trace, newest
 from worklog.sources.codex import names
 from worklog.sources.codex.index import thread_names
@@ -33,8 +33,9 @@ _DAY_FOLDERS = "[0-9]*/[0-9]*/[0-9]*"
 Part = Parsed[RolloutLinks]
 
 
-class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks]):
+class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLinks]):
     history, depth, discovery = "sessions", 4, "rollouts"
+    links_type = RolloutLinks
     wanted = staticmethod(names.is_rollout)
 
     def __init__(self, facts: AgentFacts, settings: Settings) -> None:

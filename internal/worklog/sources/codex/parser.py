@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from datetime import tzinfo
 
 from worklog import clock
 from worklog.model import Session
@@ -33,6 +34,7 @@ class RolloutParser(Parser[Line, RolloutLinks]):
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
         session.part = names.plain_name(path)
+        self.is_repeatable = True
         self._inherited = Inheritance()
         self._dialogue, self._patches = Dialogue(self.recorder), Patches(self.recorder)
         self._actions = Actions(self.recorder, self._dialogue)
@@ -222,7 +224,7 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         session = self.session
         if oldest.is_header(record) and not (self._has_meta or self._has_body):
             self._has_meta = True
-            oldest.take_header(session, record, zone_named(self.request.timezone))
+            oldest.take_header(session, record, self._zone())
         if record.type not in oldest.BODY_TYPES:
             return
         self._has_body, self.seekable = True, False
@@ -235,7 +237,11 @@ class RolloutParser(Parser[Line, RolloutLinks]):
             self.identified = self.settled = session.has_messages
 
     def _named_time(self) -> int | None:
-        return names.created(os.path.basename(self.path), zone_named(self.request.timezone))
+        return names.created(os.path.basename(self.path), self._zone())
+
+    def _zone(self) -> tzinfo:
+        self.is_repeatable = False  # the machine's can change
+        return zone_named(self.request.timezone)
 
     def links(self) -> RolloutLinks:
         end = self._base.get("end_ordinal_exclusive")

@@ -1,22 +1,18 @@
-"""Pi's session files. docs/sources/pi.md gives the rules."""
+"""Reads one of Pi's session files."""
 
-import os
 import re
-from pathlib import Path
 
 from msgspec import Struct
 
 from worklog import clock
 from worklog.model import Message, Session
 from worklog.reading.branches import Branches
-from worklog.reading.documents import optional_document
 from worklog.reading.parser import Parser
 from worklog.reading.recorder import Author
 from worklog.reading.records import Decoder, NotObject, table, tables, text, text_blocks
 from worklog.reading.request import Request
-from worklog.sources.agent import Trace
 from worklog.sources.injected import typed_blocks
-from worklog.sources.jsonl import JsonlAgent
+from worklog.sources.pi.agent import PARENTS_FOLDER, Pi
 
 
 class Body(Struct, gc=False):
@@ -45,7 +41,6 @@ class Line(Struct, gc=False):
 # Written at launch, perhaps long before any work.
 _BOOKKEEPING = ("model_change", "thinking_level_change", "session_info", "label")
 # Extensions' subagents write ordinary sessions. They are known by their folder, their name or their first prompt.
-_PARENTS_FOLDER = re.compile(r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]")
 _SUBAGENTS_NAME = re.compile(r"subagent-\S+-\w+-\d+")
 _SUBAGENTS_TASK = "<!-- pi-herdr-task:"
 _SKILL = re.compile(r'<skill name="([^"]*)"')
@@ -57,10 +52,11 @@ class PiParser(Parser[Line, None]):
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
+        self.is_repeatable = True
         self._edits: dict[str, tuple[int, str]] = {}
         self._branches = Branches()
         self._is_busy = False  # the agent has yet to answer, or has called a tool
-        if parents := _PARENTS_FOLDER.findall(path):
+        if parents := re.findall(PARENTS_FOLDER, path):
             session.parent, session.delegated = parents[-1], True
 
     @classmethod
@@ -167,29 +163,3 @@ def _typed(body: Body) -> str | None:
         _, is_closed, arguments = said.rpartition("</skill>")
         return f"/skill:{skill[1]} {arguments.strip() if is_closed else ''}".rstrip()
     return said
-
-
-class Pi(JsonlAgent[None]):
-    history, depth = "sessions", 3
-
-    @staticmethod
-    def parser() -> type[PiParser]:
-        return PiParser
-
-    @staticmethod
-    def wanted(name: str) -> bool:
-        return name.endswith(".jsonl")
-
-    @staticmethod
-    def id_of(folder: str, name: str) -> str:
-        return name.removesuffix(".jsonl").rpartition("_")[2]
-
-    def places(self) -> list[Path]:
-        """A moved sessions folder comes first; the usual one may still hold earlier work."""
-        moved = "" if self.block.home else os.environ.get("PI_CODING_AGENT_SESSION_DIR", "")
-        moved = moved or text(optional_document(self.home() / "settings.json").get("sessionDir"))
-        first = [self.home() / os.path.expanduser(moved)] if moved and "\0" not in moved else []
-        return first + super().places()
-
-    def may_be_child(self, trace: Trace) -> bool:
-        return bool(_PARENTS_FOLDER.search(trace.path))

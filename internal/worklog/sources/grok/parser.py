@@ -1,7 +1,6 @@
-"""Grok Build's session folders. docs/sources/grok.md gives the rules."""
+"""Reads one of Grok Build's session folders."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,9 +15,8 @@ from worklog.reading.parser import Parser
 from worklog.reading.recorder import Author
 from worklog.reading.records import Decoder, NotObject, table, tables, text
 from worklog.reading.request import Request
-from worklog.sources.agent import Parsed, Related, Trace
+from worklog.sources.grok.agent import SUMMARY, Parents
 from worklog.sources.injected import typed
-from worklog.sources.jsonl import JsonlAgent
 
 
 class Update(Struct, gc=False, rename={"meta": "_meta"}):
@@ -47,9 +45,6 @@ class Line(Struct, gc=False):
 
 
 _WORK = ("agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "turn_completed")
-_UPDATES, _SUMMARY = "updates.jsonl", "summary.json"
-
-Parents = dict[str, str]  # of the subagents that a session spawned
 
 
 class GrokParser(Parser[Line, Parents]):
@@ -73,7 +68,7 @@ class GrokParser(Parser[Line, Parents]):
     def _describe(self, folder: Path) -> None:
         session = self.session
         try:
-            summary = read_document(folder / _SUMMARY)
+            summary = read_document(folder / SUMMARY)
         except OSError as error:
             summary, self._problem = {}, reason(error)
         info, kind = table(summary.get("info")), text(summary.get("session_kind"))
@@ -199,7 +194,7 @@ class GrokParser(Parser[Line, Parents]):
     def notices(self) -> list[Notice]:
         if not self._problem:
             return []
-        name = self.file_name(os.path.join(os.path.dirname(self.path), _SUMMARY))
+        name = self.file_name(os.path.join(os.path.dirname(self.path), SUMMARY))
         return [notice("grok", "file_skipped", f"{name} could not be read: {self._problem}")]
 
     @staticmethod
@@ -219,30 +214,3 @@ def _spawner(child: Path) -> str:
         except OSError:
             continue
     return ""
-
-
-class Grok(JsonlAgent[Parents]):
-    history, depth, beside = "sessions", 2, (_SUMMARY,)
-
-    @staticmethod
-    def parser() -> type[GrokParser]:
-        return GrokParser
-
-    @staticmethod
-    def wanted(name: str) -> bool:
-        return name == _UPDATES
-
-    @staticmethod
-    def id_of(folder: str, name: str) -> str:
-        return os.path.basename(folder)
-
-    def trace_at(self, path: str) -> Trace | None:
-        """A session's folder names it too."""
-        return super().trace_at(os.path.join(path, _UPDATES) if os.path.isdir(path) else path)
-
-    def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:
-        parents = {child: parent for part in parsed for child, parent in part.links.items()}
-        related = super().relate(parsed)
-        for session in related.sessions:
-            session.parent = session.parent or parents.get(session.id, "")
-        return related

@@ -1,0 +1,1 @@
+"""Grok Build. docs/sources/grok.md gives the rules."""

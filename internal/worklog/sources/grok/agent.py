@@ -1,0 +1,42 @@
+"""Finds Grok Build's session folders."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from worklog.reading.parser import Parser
+from worklog.sources.agent import Parsed, Related, Trace
+from worklog.sources.jsonl import JsonlAgent
+
+_UPDATES, SUMMARY = "updates.jsonl", "summary.json"
+
+Parents = dict[str, str]  # of the subagents that a session spawned
+
+
+class Grok(JsonlAgent[Parents]):
+    history, depth, beside = "sessions", 2, (SUMMARY,)
+
+    @staticmethod
+    def parser() -> type[Parser[Any, Parents]]:
+        from worklog.sources.grok.parser import GrokParser
+
+        return GrokParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name == _UPDATES
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return os.path.basename(folder)
+
+    def trace_at(self, path: str) -> Trace | None:
+        """A session's folder names it too."""
+        return super().trace_at(os.path.join(path, _UPDATES) if os.path.isdir(path) else path)
+
+    def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:
+        parents = {child: parent for part in parsed for child, parent in part.links.items()}
+        related = super().relate(parsed)
+        for session in related.sessions:
+            session.parent = session.parent or parents.get(session.id, "")
+        return related

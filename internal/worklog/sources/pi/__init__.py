@@ -1,0 +1,1 @@
+"""Pi. docs/sources/pi.md gives the rules."""

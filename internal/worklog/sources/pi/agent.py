@@ -1,0 +1,45 @@
+"""Finds Pi's session files."""
+
+import os
+import re
+from pathlib import Path
+from types import NoneType
+from typing import Any
+
+from worklog.reading.documents import optional_document
+from worklog.reading.parser import Parser
+from worklog.reading.records import text
+from worklog.sources.abilities import Cacheable
+from worklog.sources.agent import Trace
+from worklog.sources.jsonl import JsonlAgent
+
+PARENTS_FOLDER = r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]"  # of an extension's subagent
+
+
+class Pi(JsonlAgent[None], Cacheable[None]):
+    history, depth = "sessions", 3
+    links_type = NoneType
+
+    @staticmethod
+    def parser() -> type[Parser[Any, None]]:
+        from worklog.sources.pi.parser import PiParser
+
+        return PiParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name.endswith(".jsonl")
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return name.removesuffix(".jsonl").rpartition("_")[2]
+
+    def places(self) -> list[Path]:
+        """A moved sessions folder comes first; the usual one may still hold earlier work."""
+        moved = "" if self.block.home else os.environ.get("PI_CODING_AGENT_SESSION_DIR", "")
+        moved = moved or text(optional_document(self.home() / "settings.json").get("sessionDir"))
+        first = [self.home() / os.path.expanduser(moved)] if moved and "\0" not in moved else []
+        return first + super().places()
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return bool(re.search(PARENTS_FOLDER, trace.path))
