@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 15]
 
-Needs npm, rg and a POSIX system. Every tool runs with a generated folder as its home.
+Needs npm, git, rg and a POSIX system. Every tool runs with a generated folder as its home.
 With --dir, the stores and ccusage are kept there for the next run.
 """
 
@@ -15,7 +15,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -29,13 +31,18 @@ WORKLOG = str(Path(sys.executable).with_name("worklog"))
 class Job(NamedTuple):
     home: Path
     command: list[str]
+    before: Callable[[], object] = lambda: None  # is not timed
 
     def environment(self) -> dict[str, str]:
         return {"HOME": str(self.home), "PATH": os.environ["PATH"], "TZ": "UTC"}
 
+    def output(self) -> bytes:
+        return subprocess.run(self.command, env=self.environment(), capture_output=True, check=True).stdout
+
     def measure(self) -> tuple[float, float]:
         """Wall seconds, and the peak MiB of its largest process."""
         quiet = subprocess.DEVNULL
+        self.before()
         start = time.perf_counter()
         process = subprocess.Popen(self.command, env=self.environment(), stdout=quiet, stderr=quiet)
         _, status, usage = os.wait4(process.pid, 0)
@@ -47,6 +54,14 @@ class Job(NamedTuple):
 
 def report(home: Path, since: str) -> Job:
     return Job(home, [WORKLOG, "report", "--format", "json", "--since", since, "--until", LAST_DAY])
+
+
+def cached(job: Job, *, cold: bool = False) -> Job:
+    """With a copy of its settings that turns the cache on."""
+    own, settings = job.home / ".config/worklog/config.toml", job.home / "cached.toml"
+    settings.write_text((own.read_text() if own.exists() else "") + "[cache]\nenabled = true\n")
+    clear = partial(shutil.rmtree, job.home / ".cache", ignore_errors=True)
+    return Job(job.home, [*job.command, "--config", str(settings)], clear if cold else job.before)
 
 
 def compare(name: str, ours: Job, against: str, theirs: Job, runs: int) -> None:
@@ -71,9 +86,10 @@ def store(folder: Path, agent: str, gigabytes: float) -> Path:
 
 def check_counts(home: Path, since: str) -> None:
     job = report(home, since)
-    found = json.loads(
-        subprocess.run(job.command, env=job.environment(), capture_output=True, check=True).stdout
-    )
+    plain = job.output()
+    if not plain == cached(job).output() == cached(job).output():
+        sys.exit(f"{home}: the cache changes the report since {since}")
+    found = json.loads(plain)
     events = [event for day in found["days"] for project in day["projects"] for event in project["events"]]
     fields = {(event["ref"], event["date"]): event["meta"] | event | {"id": event["ref"]} for event in events}
     expected = [
@@ -117,10 +133,49 @@ def ccusage(folder: Path) -> str:
     return str(binary)
 
 
+def against_peer(name: str, home: Path, peer: list[str], runs: int) -> None:
+    for days, since in RANGES.items():
+        ours, theirs = (
+            report(home, since),
+            Job(home, [*peer, "daily", "--json", "--offline", "--since", since]),
+        )
+        compare(f"{name}, {days}", ours, "ccusage", theirs, runs)
+        compare(f"{name}, {days}, cached", cached(ours), "ccusage", theirs, runs)
+    whole = report(home, RANGES["all 120 days"])
+    compare(f"{name}, all 120 days, filling the cache", cached(whole, cold=True), "without it", whole, runs)
+
+
+def in_use(home: Path, runs: int) -> None:
+    Job(home, [WORKLOG, "ledger", "save"]).output()
+    commands = {
+        "a morning's report": ["report", "--since", RANGES["last two days"], "--until", LAST_DAY],
+        "a month's timesheet": ["timesheet", "--period", LAST_DAY[:7], "--client", "Acme"],
+    }
+    for name, arguments in commands.items():
+        job = Job(home, [WORKLOG, *arguments])
+        compare(f"In use, {name}, cached", cached(job), "without the cache", job, runs)
+
+
+def growth(codex: Path, empty: Path, runs: int) -> None:
+    day, whole = report(codex, LAST_DAY), report(codex, RANGES["all 120 days"])
+    compare("One day among 10× older files", report(crowded(codex), LAST_DAY), "without them", day, runs)
+    compare("120 days", whole, "12 days", report(codex, "2026-09-19"), runs)
+    compare(
+        "120 days", whole, "`rg -c`", Job(codex, ["rg", "-c", "-uu", '"timestamp"', f"{codex}/.codex"]), runs
+    )
+    compare("`--help`", Job(empty, [WORKLOG, "--help"]), "empty report", report(empty, LAST_DAY), runs)
+
+
+def absent_sources(empty: Path, runs: int) -> None:
+    job = Job(empty, [sys.executable, str(Path(__file__).with_name("absent_sources.py"))])
+    costs = [json.loads(job.output()) for _ in range(runs)]
+    medians = (f"{name} {median(cost[name] for cost in costs):.1f} ms" for name in costs[0])
+    print("\nA source that is not installed:", ", ".join(medians))
+
+
 def benchmark(folder: Path, gigabytes: float, runs: int) -> None:
-    peer = ccusage(folder)
+    peer, empty = ccusage(folder), folder / "empty"
     homes = {agent: store(folder, agent, gigabytes) for agent in ("codex", "claude")}
-    codex, older, empty = homes["codex"], crowded(homes["codex"]), folder / "empty"
     empty.mkdir(exist_ok=True)
     # In a process of its own: a child's peak memory starts at its parent's.
     subprocess.run([sys.executable, __file__, "--check", *homes.values()], check=True)
@@ -129,32 +184,10 @@ def benchmark(folder: Path, gigabytes: float, runs: int) -> None:
     )
     print("| Case | worklog | Against | Its figures | Ratio |\n|---|---|---|---|---|")
     for agent, home in homes.items():
-        for name, since in RANGES.items():
-            theirs = Job(home, [peer, agent, "daily", "--json", "--offline", "--since", since])
-            compare(f"{agent.title()}, {name}", report(home, since), "ccusage", theirs, runs)
-        floor = Job(home, ["rg", "-c", "-uu", '"timestamp"', str(home)])
-        compare(
-            f"{agent.title()}, all 120 days", report(home, RANGES["all 120 days"]), "`rg -c`", floor, runs
-        )
-    compare(
-        "One day among 10× older files",
-        report(older, LAST_DAY),
-        "without them",
-        report(codex, LAST_DAY),
-        runs,
-    )
-    compare("120 days", report(codex, RANGES["all 120 days"]), "12 days", report(codex, "2026-09-19"), runs)
-    compare("`--help`", Job(empty, [WORKLOG, "--help"]), "empty report", report(empty, LAST_DAY), runs)
-    command = [sys.executable, Path(__file__).with_name("absent_sources.py")]
-    timings = [
-        subprocess.run(command, env=Job(empty, []).environment(), capture_output=True, check=True)
-        for _ in range(runs)
-    ]
-    costs = [json.loads(done.stdout) for done in timings]
-    print(
-        "\nA source that is not installed:",
-        ", ".join(f"{n} {median(c[n] for c in costs):.1f} ms" for n in costs[0]),
-    )
+        against_peer(agent.title(), home, [peer, agent], runs)
+    in_use(store(folder, "in_use", gigabytes), runs)
+    growth(homes["codex"], empty, runs)
+    absent_sources(empty, runs)
 
 
 def main() -> None:
@@ -169,7 +202,7 @@ def main() -> None:
             for since in RANGES.values():
                 check_counts(home, since)
         return
-    if missing := [tool for tool in ("npm", "rg", WORKLOG) if not shutil.which(tool)]:
+    if missing := [tool for tool in ("npm", "git", "rg", WORKLOG) if not shutil.which(tool)]:
         parser.error(f"{missing[0]} is not installed")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (args.dir or Path(scratch)).resolve()

@@ -23,6 +23,7 @@ _KEPT = (
 _PRIVATE = (
     *(agent.home for agent in catalog.AGENTS.values()),
     *(".pi", ".zsh_history", ".bash_history", ".config/claude", ".config/worklog", ".local/state/worklog"),
+    ".cache/worklog",
     *(f".local/share/{name}" for name in ("atuin", "fish", "worklog")),
     *(".cache/.gemini", ".config/Code - Insiders", ".config/VSCodium", "Library/Application Support"),
     *(f"AppData/Roaming/{name}" for name in ("Code", "Code - Insiders", "VSCodium", "Cursor")),

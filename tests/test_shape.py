@@ -54,7 +54,8 @@ def test_only_the_gate_and_the_ledger_mask():
     files = {path for path, node in nodes(ast.Name) if node.id == "Masker"}
     holders = {path.parent.name if path.parent.name in ("ledger", "saving") else path.name for path in files}
     # The entry point masks error messages, which may come before any settings.
-    assert holders == {"gate.py", "ledger", "saving", "remembered.py", "main.py"}
+    # The cache only asks whether masking would change a text.
+    assert holders == {"gate.py", "ledger", "saving", "remembered.py", "main.py", "readings.py"}
 
 
 def test_the_machines_clock_is_only_a_default():

@@ -14,7 +14,8 @@ def main() -> None:
     gc.disable()
     # Looking for pydantic's plugins reads every installed package's metadata.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    for module in ("importlib.metadata", "platform", "secrets"):
+    defer("importlib.metadata", "entry_points")
+    for module in ("platform", "secrets", "shutil", "subprocess"):
         defer(module)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

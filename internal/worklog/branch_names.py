@@ -6,14 +6,14 @@ from worklog import catalog
 
 _TRUNKS = "main|master|trunk|develop|development|dev|next|staging|stable|qa|prod|production|HEAD"
 _SORTING = r"wip|te?mp|tests?|scratch|work|patch|(?:bug|hot)?fix(?:es)?|feat(?:ure)?|chore|release|misc"
-_SAYS_NOTHING = re.compile(rf"(?i)(?:{_TRUNKS}|{_SORTING}|v)?[\W\d_]*x?")
+_SAYS_NOTHING = rf"(?i)(?:{_TRUNKS}|{_SORTING}|v)?[\W\d_]*x?"
 
 _PREFIXES = "|".join(
     re.escape(agent.branch_prefix) for agent in catalog.AGENTS.values() if agent.branch_prefix
 )
-_AGENTS_PREFIX = re.compile(rf"^(?:{_PREFIXES}|worktree-(?:agent-\w+$)?)")
+_AGENTS_PREFIX = rf"^(?:{_PREFIXES}|worktree-(?:agent-\w+$)?)"
 # Agents end their branches in an id. Unlike a word such as ed25519, it goes from digits back to letters.
-_ID = re.compile(r"-(?=[^\W_]*\d[A-Za-z])(?:[0-9a-f]{4,}|(?=.+[A-Z])[^\W_]{5,})$")
+_ID = r"-(?=[^\W_]*\d[A-Za-z])(?:[0-9a-f]{4,}|(?=.+[A-Z])[^\W_]{5,})$"
 
 
 def is_trunk(branch: str) -> bool:
@@ -27,8 +27,8 @@ def unsquashed(subject: str) -> str:
 
 def telling(branch: str) -> str:
     """The name without an agent's marks; "" if it says nothing."""
-    name = _ID.sub("", _AGENTS_PREFIX.sub("", branch))
-    return "" if _SAYS_NOTHING.fullmatch(name) else name
+    name = re.sub(_ID, "", re.sub(_AGENTS_PREFIX, "", branch))
+    return "" if re.fullmatch(_SAYS_NOTHING, name) else name
 
 
 def words(branch: str, ticket: str) -> list[str]:
@@ -37,4 +37,4 @@ def words(branch: str, ticket: str) -> list[str]:
     name = " ".join(folder for folder in folders[1:] or folders if not re.fullmatch(_SORTING, folder))
     if ticket:
         name = re.sub(re.escape(ticket), "", name, flags=re.IGNORECASE)
-    return [] if _SAYS_NOTHING.fullmatch(name.strip("-_ ")) else re.findall(r"[^-_ ]+", name)
+    return [] if re.fullmatch(_SAYS_NOTHING, name.strip("-_ ")) else re.findall(r"[^-_ ]+", name)

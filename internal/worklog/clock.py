@@ -97,9 +97,12 @@ class Calendar:
     def __init__(self, zone: tzinfo, starts_at: time = MIDNIGHT) -> None:
         self._zone, self._starts_at = zone, starts_at
         self._day, self._start, self._end = date.min, 0, 0
+        self._starts: dict[date, int] = {}
 
     def start_of(self, day: date) -> int:
-        return day_start(day, self._zone, self._starts_at)
+        if day not in self._starts:
+            self._starts[day] = day_start(day, self._zone, self._starts_at)
+        return self._starts[day]
 
     def end_of(self, day: date) -> int:
         return self.start_of(day + _ONE_DAY)
@@ -122,7 +125,7 @@ class Calendar:
     def cut(self, start: int, end: int) -> Iterator[tuple[date, int, int]]:
         while start < end:
             day, _, midnight = self.day_of(start)
-            yield day, start, min(end, midnight)
+            yield day, start, end if end < midnight else midnight
             start = midnight
 
     def cut_seconds(

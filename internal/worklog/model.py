@@ -12,6 +12,8 @@ Key = tuple[str, str]  # a source and a raw id. It joins a touch to its event, a
 Labels = list[tuple[int, str]]  # each name that came into force, such as a model or a branch, with its time
 Role = Literal["user", "assistant"]
 
+_time = itemgetter(0)
+
 
 class Prompt(Struct, gc=False):
     """Also one of the person's other actions."""
@@ -97,7 +99,7 @@ class Session(Struct):
 
 def label_at(labels: Labels, at: int) -> str:
     """The model, branch or directory that was in force then."""
-    index = bisect_right(labels, at, key=itemgetter(0))
+    index = bisect_right(labels, at, key=_time)
     return labels[index - 1][1] if index else ""
 
 

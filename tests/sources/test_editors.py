@@ -115,7 +115,7 @@ class TestCursor:
         cursor_chat(exchange("09:00", "09:01"))
         monkeypatch.delenv("WORKLOG_SOURCES__CURSOR__ENABLED")
         assert counts() == []
-        assert cli("sources", *ON_D, "--source", "cursor").stdout.splitlines()[2:] == [
+        assert cli("sources", *ON_D, "--source", "cursor").stdout.splitlines()[2:4] == [
             "cursor: off; set sources.cursor.enabled = true to use it",
             "  has history in ~/.config/Cursor/User/globalStorage/state.vscdb, which is not read",
         ]

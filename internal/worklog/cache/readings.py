@@ -44,6 +44,7 @@ class Readings:
     def __init__(self, settings: Settings, request: Request) -> None:
         self._settings, self._request = settings, request
         self._database = Database(_generation(settings))
+        self._seen: set[bytes] = set()  # the paths that are known to exist
         self._whole = _WITH_PROMPTS if request.prompts else b""
         self._windowed = self._whole + repr((request.start, request.end, request.telling_cuts())).encode()
 
@@ -65,7 +66,7 @@ class Readings:
 
     def tidy(self) -> None:
         """Forget the files that are gone, and all prompts once they are no longer asked for."""
-        exists = cache(os.path.exists)
+        exists = cache(lambda path: path in self._seen or os.path.exists(path))
         self._database.drop(
             lambda path, key: (
                 not exists(path) or (key.startswith(_WITH_PROMPTS) and not self._request.prompts)
@@ -76,6 +77,7 @@ class Readings:
         self, stamps: dict[Trace, bytes], key: bytes, links: type[Links]
     ) -> dict[Trace, Parsed[Links]]:
         traces = {Address(os.fsencode(trace.path), key, stamp): trace for trace, stamp in stamps.items()}
+        self._seen.update(address.path for address in traces)
         if not traces:
             return {}
         decode, recalled = msgspec.msgpack.Decoder(Entry[links]).decode, {}  # type: ignore[valid-type]

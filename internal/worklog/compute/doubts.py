@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -36,7 +37,7 @@ def doubts(counted: Hours) -> list[Doubt]:
     """A net for schedulers that no parser knows. Time that a manual entry has replaced is beyond doubt."""
     prompts: dict[Key | Project, list[Touch]] = defaultdict(list)
     for touch in sorted(
-        (touch for touch in counted.touches if touch.kind == "prompt"), key=lambda touch: touch.start
+        (touch for touch in counted.touches if touch.kind == "prompt"), key=attrgetter("start")
     ):
         if touch.start not in counted.entered:
             prompts[touch.key].append(touch)
@@ -57,7 +58,7 @@ def doubts(counted: Hours) -> list[Doubt]:
 
 
 def _regular_runs(prompts: list[Touch]) -> Iterator[list[Touch]]:
-    if len(prompts) < DOZEN:
+    if len(prompts) < DOZEN or not _has_even_steps(prompts):
         return
     run, shortest, longest = prompts[:1], 0, 0
     for before, prompt in pairwise(prompts):
@@ -71,6 +72,14 @@ def _regular_runs(prompts: list[Touch]) -> Iterator[list[Touch]]:
         run, shortest, longest = [before, prompt], interval, interval
     if len(run) >= DOZEN:
         yield run
+
+
+def _has_even_steps(prompts: list[Touch]) -> bool:
+    """A quick test that any regular run passes: its every third interval is much like the one before."""
+    starts = [prompt.start for prompt in prompts]
+    triples = zip(starts[::3], starts[1::3], starts[2::3], strict=False)
+    are_even = bytes(abs(c - 2 * b + a) <= _JITTER * (b - a) for a, b, c in triples)
+    return b"\1\1\1" in are_even
 
 
 def _busiest(block: Block) -> Key | None:

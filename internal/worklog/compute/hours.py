@@ -10,6 +10,7 @@ spans         AAAAAAAAAABBBBBBBB═════  AAAA     the overlap is shared,
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -26,6 +27,8 @@ from worklog.stretches import Stretches
 from worklog.timeline import Timeline
 
 Group = TypeVar("Group")
+
+_start = attrgetter("start")
 
 
 class Entry(NamedTuple):
@@ -115,7 +118,7 @@ def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, 
         Block(touch.start, touch.end, touch.project, [touch]) for touch in touches if touch.kind == "meeting"
     ]
     touches = [touch for touch in touches if touch.kind != "meeting"]
-    by_project = blocks_by(lambda touch: touch.project, touches, rules)
+    by_project = blocks_by(attrgetter("project"), touches, rules)
     blocks = [block for own in by_project.values() for block in own]
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
@@ -129,7 +132,7 @@ def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, 
     spans += [
         Span(day, *claim, manual=True) for day, claims in _by_day(manual, when).items() for claim in claims
     ]
-    spans.sort(key=lambda span: span.start)
+    spans.sort(key=_start)
     return Hours(
         spans=spans,
         shares=shares,
@@ -153,14 +156,15 @@ def blocks_by(
 
 def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
     """Join one project's touches that are at most `idle_gap` apart."""
-    first, *rest = sorted(touches, key=lambda touch: touch.start)
+    first, *rest = sorted(touches, key=_start)
     members, latest = [first], first.end
     for touch in rest:
         if touch.start - latest > rules.idle_gap:
             yield Block(members[0].start, latest + rules.padding, first.project, members)
             members = []
         members.append(touch)
-        latest = max(latest, touch.end)
+        if touch.end > latest:
+            latest = touch.end
     yield Block(members[0].start, latest + rules.padding, first.project, members)
 
 

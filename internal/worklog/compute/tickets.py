@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ class Tickets:
         for block in hours.meetings:
             for day, _, _ in self._calendar.cut(block.start * SECOND, block.end * SECOND):
                 self._meetings_on[day, block.project].append(block)
-        self._noteless = _noteless(timeline)
+        self._noteless, self._own = _noteless(timeline), cache(self._find_own)
         self._days: dict[tuple[date, Project], _Day] = {}
         self.spans = joined(sorted(self._spans(timeline, hours), key=_start))
 
@@ -133,7 +134,8 @@ class Tickets:
             self._days[day, project] = settled = _Day(start, end)
             touches = []
             for touch, block in self._touches_around(start, end, project):
-                touches.append(touch._replace(ticket=self._of_touch(touch, block, settled)))
+                ticket = self._of_touch(touch, block, settled)
+                touches.append(replace(touch, ticket=ticket) if ticket else touch)
                 settled.add(touches[-1])
             settled.blocks = blocks_by(attrgetter("ticket"), touches, self._rules)
             for block in self._meetings_on[day, project]:
@@ -160,12 +162,13 @@ class Tickets:
             return self._of_commit(self._commits[touch.key], day)
         if own := self._own(touch.key, touch.branch, touch.project):
             return own
-        commits = self._commits_in[touch.project]
+        if not (commits := self._commits_in[touch.project]):
+            return ""
         index = bisect_left(commits, touch.start * SECOND, key=_at)
         is_in_block = index < len(commits) and commits[index].at // SECOND <= min(block.end, day.end + _NEAR)
         return self._named_by(commits[index]) if is_in_block else ""
 
-    def _own(self, key: Key, branch: str, project: Project) -> str:
+    def _find_own(self, key: Key, branch: str, project: Project) -> str:
         """A title tells of where its session started, so it names no ticket for another client."""
         if (ticket := self._keys.in_branch(branch)) or not (placed := self._sessions.get(key)):
             return ticket

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from worklog import paths
 from worklog.clock import SECOND, Seconds
@@ -16,7 +18,7 @@ TouchKind = Literal["prompt", "action", "commit", "command", "meeting"]
 _AFTER_A_TURN: Seconds = 60  # a commit this soon after one is still the agent's
 
 
-class Touch(NamedTuple):
+class Touch(Struct, frozen=True, gc=False):
     start: Seconds
     end: Seconds
     project: Project

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from worklog import catalog, sources
-from worklog.gather.branches import Branches
 from worklog.gather.merging import merge_sessions
 from worklog.gather.repositories import Repositories
 from worklog.job import Job
@@ -19,6 +18,7 @@ from worklog.sources.source import Reading, Window, census_of
 
 if TYPE_CHECKING:
     from worklog.cache.readings import Readings
+    from worklog.gather.branches import Branches
 
 
 class Gatherer:
@@ -31,9 +31,14 @@ class Gatherer:
         self._job = job
         self.names = frozenset(filter(job.settings.reads, names))
         self.repositories = Repositories(job.settings)
-        self._branches = Branches(self.repositories) if job.settings.reads("git") else None
         self._others = [f for name, f in catalog.OTHER_SOURCES.items() if name in self.names - {"manual"}]
         self.readings: dict[str, Reading] = {}
+
+    @cached_property
+    def _branches(self) -> "Branches | None":
+        from worklog.gather.branches import Branches
+
+        return Branches(self.repositories) if self._job.settings.reads("git") else None
 
     @property
     def agents_commands(self) -> frozenset[int]:
@@ -62,7 +67,7 @@ class Gatherer:
             sessions += reading.activity.sessions if reading.activity else ()
         if cache:
             cache.tidy()
-        if self._branches:
+        if sessions and self._branches:
             for session in sessions:
                 self._branches.note_in(session)
         return sessions
@@ -73,7 +78,7 @@ class Gatherer:
         gathered = Activity()
         for facts in sorted(self._others, key=lambda facts: facts.needs_sessions):
             gathered.extend(self._read(facts.name, window, included) or Activity())
-        if self._branches:
+        if gathered.commands and self._branches:
             gathered.commands = list(map(self._branches.of_command, gathered.commands))
         return gathered
 

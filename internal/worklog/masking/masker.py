@@ -26,16 +26,24 @@ _ESCAPES = (
     # Other controls, marks that reorder the text around them, and what XML forbids.
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 )
+_RARE_TO_COMMON = "zqxjkvwy_gumhlpnriots./ fbdcae0123456789-"  # in ids, paths and titles; any other is rarer
 
 
 @cache
-def _hints(*, with_vendors: bool) -> list[tuple[str, set[int]]]:
-    """Each hint, with the places in `SECRETS` of the patterns that it calls for."""
+def _hints(*, with_vendors: bool) -> dict[str, list[tuple[str, set[int]]]]:
+    """Each hint, with the places in `SECRETS` of the patterns that it calls for.
+
+    They are filed under their rarest character, so that few are tried on an id or a short name.
+    """
     numbers: dict[str, set[int]] = {}
     for number, secret in enumerate(SECRETS if with_vendors else _BY_PLACE):
         for hint in secret.hints:
             numbers.setdefault(hint, set()).add(number)
-    return list(numbers.items())
+    filed: dict[str, list[tuple[str, set[int]]]] = {}
+    for hint, own in numbers.items():
+        rarest = min(hint, key=_RARE_TO_COMMON.find)
+        filed.setdefault(rarest, []).append((hint, own))
+    return filed
 
 
 def _mask(found: re.Match[str]) -> str:
@@ -63,7 +71,7 @@ def redacted_url(url: str) -> str:
 
 
 class Masker:
-    """Masks the known kinds of secret and the user's own patterns. Only the gate and the ledger hold one."""
+    """Masks the known kinds of secret and the user's own patterns. Only the gate, the ledger and the cache hold one."""
 
     def __init__(self, patterns: Iterable[str] = (), literals: Iterable[str] = ()) -> None:
         self._own = [*map(re.escape, filter(None, literals)), *patterns]
@@ -90,9 +98,11 @@ class Masker:
             text = compiled(pattern).sub(_mask, text)
         folded = text.lower()
         hinted: set[int] = set()
-        for hint, numbers in _hints(with_vendors=may_be_random(text)):
-            if hint in folded:
-                hinted |= numbers
+        hints = _hints(with_vendors=may_be_random(text))
+        for character in hints.keys() & folded:
+            for hint, numbers in hints[character]:
+                if hint in folded:
+                    hinted |= numbers
         for number in sorted(hinted):
             text = SECRETS[number].hide(text)
         return text

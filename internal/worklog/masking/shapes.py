@@ -1,7 +1,6 @@
 """How much a value looks like a secret, whatever stands before it."""
 
 import re
-import string
 from enum import IntEnum
 
 from worklog.masking.secret import HIDDEN, compiled
@@ -36,7 +35,7 @@ _PRONOUNCEABLE = (
 _HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{7,16}|[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 _CLASSES = bytes.maketrans(
-    (string.ascii_lowercase + string.ascii_uppercase + string.digits).encode(),
+    b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
     b"a" * 26 + b"A" * 26 + b"0" * 10,
 )
 _NOT_IN_WORDS = (b"aA", b"AAa", b"0a", b"0A", b"a" * _LONGEST_WORD, b"A" * 8, b"0" * (_LONGEST_NUMBER + 1))

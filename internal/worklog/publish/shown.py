@@ -28,6 +28,7 @@ class Shown:
     def __init__(self, timeline: Timeline, gate: Gate) -> None:
         self._gate, self._include_prompts = gate, timeline.include_prompts
         self._namesakes, self.ticket = timeline.namesakes, cache(gate.ticket)
+        self._words = cache(self._words_of)
         self.hours = hours_of(timeline)
         self.tickets = Tickets(timeline, self.hours)
         spans = (
@@ -89,9 +90,11 @@ class Shown:
 
     def _strand(self, strand: RawStrand) -> Strand:
         ticket, branch = self.ticket(strand.ticket), self._gate.line(strand.branch)
-        # Masked again, as a pattern may know the words only with spaces between them.
-        words = self._gate.phrase(" ".join(branch_names.words(branch, ticket)))
-        return Strand(ticket, branch, words, strand.seconds, strand.is_replaced)
+        return Strand(ticket, branch, self._words(branch, ticket), strand.seconds, strand.is_replaced)
+
+    def _words_of(self, branch: str, ticket: str) -> str:
+        """Masked again, as a pattern may know the words only with spaces between them."""
+        return self._gate.phrase(" ".join(branch_names.words(branch, ticket)))
 
     def seconds_by_ticket(self, own: raw.ProjectDay) -> list[tuple[str, Seconds]]:
         seconds: Counter[str] = Counter()

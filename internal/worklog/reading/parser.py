@@ -104,3 +104,4 @@ class Replaying(Parser[Record, Links]):
 
 
 AnyParser = Parser[Any, Any]
+ParserOf = type[Parser[Any, Links]]  # the class of one that gives these links

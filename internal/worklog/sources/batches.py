@@ -11,7 +11,7 @@ from worklog.sources.agent import Agent, Links, Parsed, Trace
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-WORKERS_FROM = 96 << 20
+WORKERS_FROM = 40 << 20
 _COST_OF_A_FILE = 128 << 10
 _SMALLEST_BATCH, _BATCHES = 4 << 20, 64
 

@@ -6,20 +6,19 @@ from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Generic
+from typing import TYPE_CHECKING, ClassVar
 
 from worklog import clock
-from worklog.model import Session
 from worklog.reading import seeking
 from worklog.reading.documents import is_document
-from worklog.reading.follow import Tail, file_stamp
 from worklog.reading.lines import Lines
-from worklog.reading.parser import Parser
 from worklog.reading.request import Request
-from worklog.reading.scan import Scan
 from worklog.reading.walk import Parts, Walker
 from worklog.sources.abilities import Browsable, Follower, ReadsInWorkers
 from worklog.sources.agent import Links, Listed, Parsed, Trace
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 MTIME_SLACK = 2 * clock.DAY
 # Windows leaves the mtime of a file alone for as long as the file is open.
@@ -36,7 +35,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
     @staticmethod
     @abstractmethod
-    def parser() -> type[Parser[Any, Links]]:
+    def parser() -> "ParserOf[Links]":
         """A large one is imported here, so that an agent that is not installed costs next to nothing."""
 
     @staticmethod
@@ -134,61 +133,20 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
 
     def read(self, trace: Trace, request: Request) -> Parsed[Links]:
-        return _read(self.parser(), self.name, trace, request)
+        return self.reader()(trace, request)
 
     def reader(self) -> Callable[[Trace, Request], Parsed[Links]]:
-        return partial(_read, self.parser(), self.name)
+        from worklog.sources.jsonl_reading import read
+
+        return partial(read, self.parser(), self.name)
 
     def follow(self, trace: Trace, request: Request) -> Follower[Links]:
-        return _FileFollower(self, trace, request)
+        from worklog.sources.jsonl_reading import FileFollower
+
+        return FileFollower(self, trace, request)
 
 
 def _fits(parts: Parts, pattern: Parts) -> bool:
     return len(parts) == len(pattern) and all(
         wanted in ("*", part) for part, wanted in zip(parts, pattern, strict=True)
     )
-
-
-def _new_parser(
-    kind: type[Parser[Any, Links]], source: str, trace: Trace, request: Request
-) -> Parser[Any, Links]:
-    return kind(trace.path, Session(source, trace.id, archived=trace.archived), request)
-
-
-def _read(kind: type[Parser[Any, Links]], source: str, trace: Trace, request: Request) -> Parsed[Links]:
-    parser = _new_parser(kind, source, trace, request)
-    scan = Scan(parser)
-    notices = scan.run()
-    return Parsed(
-        trace,
-        parser.session,
-        notices,
-        parser.links(),
-        complete=not scan.failure,
-        is_repeatable=parser.is_repeatable,
-        life=scan.life(),
-    )
-
-
-class _FileFollower(Generic[Links]):
-    def __init__(self, agent: JsonlAgent[Links], trace: Trace, request: Request) -> None:
-        self._trace, self._name = trace, agent.name_of(trace)
-        self._tail = Tail(lambda: _new_parser(agent.parser(), agent.name, trace, request))
-        self._beside = [os.path.join(os.path.dirname(trace.path), name) for name in agent.beside]
-        self._beside_stamps = self.stamp()[1:]
-        self._faults = 0
-
-    def stamp(self) -> list[tuple[int, ...]]:
-        return [file_stamp(path) for path in (self._trace.path, *self._beside)]
-
-    def read(self) -> tuple[Parsed[Links], list[str]]:
-        if (stamps := self.stamp()[1:]) != self._beside_stamps:
-            self._beside_stamps = stamps
-            self._tail.restart()
-        self._tail.advance()
-        scan = self._tail.scan
-        faults = scan.malformed + scan.too_deep + scan.oversized
-        new, self._faults = faults - self._faults, faults
-        message = f"{self._name}: skipped {new} malformed or oversized {'line' if new == 1 else 'lines'}"
-        parsed = Parsed(self._trace, scan.parser.session, scan.notices(), scan.parser.links())
-        return parsed, [message] if new > 0 else []

@@ -4,18 +4,20 @@ import os
 from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from worklog import clock, files, session_fields
 from worklog.files import written_at
 from worklog.reading.documents import optional_document
-from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
 from worklog.sources.abilities import Cacheable, Expiring, Recovering, Retention
 from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.claude_code.links import TranscriptLinks
 from worklog.sources.jsonl import FROZEN_MTIME, JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 _USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
 
@@ -29,7 +31,7 @@ class ClaudeCode(
     links_type = TranscriptLinks
 
     @staticmethod
-    def parser() -> type[Parser[Any, TranscriptLinks]]:
+    def parser() -> "ParserOf[TranscriptLinks]":
         from worklog.sources.claude_code.parser import TranscriptParser
 
         return TranscriptParser

@@ -1,11 +1,10 @@
 """Finds Codex's rollouts and relates them to each other."""
 
-import glob
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from worklog import clock
 from worklog.catalog import AgentFacts
@@ -13,7 +12,6 @@ from worklog.errors import reason
 from worklog.model import Message
 from worklog.notices import Notice, notice
 from worklog.reading.lines import Lines
-from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.reading.request import Depth, Request
 from worklog.reading.walk import Parts, Walker
@@ -21,13 +19,16 @@ from worklog.settings import Settings
 from worklog.sources.abilities import Cacheable, Indexed
 from worklog.sources.agent import Listed, Parsed, Related, Trace, newest
 from worklog.sources.codex import names
-from worklog.sources.codex.index import thread_names
 from worklog.sources.codex.links import RolloutLinks
 from worklog.sources.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 _PACKED_TAIL_LIMIT = 1 << 20
 _LISTED_DAYS_LIMIT = 4000
 _PACKING_RATIO = 10
+_ID_AT, _UUID_LENGTH = len("rollout-2026-09-29T09-00-00-"), 36
 _DAY_FOLDERS = "[0-9]*/[0-9]*/[0-9]*"
 
 Part = Parsed[RolloutLinks]
@@ -43,7 +44,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         self.options = settings.sources.codex
 
     @staticmethod
-    def parser() -> type[Parser[Any, RolloutLinks]]:
+    def parser() -> "ParserOf[RolloutLinks]":
         from worklog.sources.codex.parser import RolloutParser
 
         return RolloutParser
@@ -77,10 +78,11 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         archived, archive_walkers = self._scan(self.archives(), request)
         if archived:
             # Few names need parsing: the id starts after "rollout-" and a time.
-            starts = {trace.id[:4] for trace in archived}
-            unsure = any(len(start) < 4 for start in starts)
+            starts = {trace.id[:_UUID_LENGTH] for trace in archived}
+            unsure = any(len(start) < _UUID_LENGTH for start in starts)
             live_names = (name for walker in live_walkers for name in walker.names)
-            live_ids = {names.thread_id(name) for name in live_names if unsure or name[28:32] in starts}
+            twins = (name for name in live_names if unsure or name[_ID_AT : _ID_AT + _UUID_LENGTH] in starts)
+            live_ids = set(map(names.thread_id, twins))
             archived = [trace._replace(archived=True) for trace in archived if trace.id not in live_ids]
         paths, walkers = {trace.path for trace in live + archived}, live_walkers + archive_walkers
         return Listed(
@@ -106,6 +108,8 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
 
     def latest(self, count: int) -> list[Trace]:
         """Its folders are named by date, so a large store need not be listed to find those begun last."""
+        import glob
+
         days = [(day, root) for root in self.places() for day in glob.glob(_DAY_FOLDERS, root_dir=root)]
         traces: list[Trace] = []
         for day, root in sorted(days, reverse=True):
@@ -192,6 +196,8 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         sessions = [session for session in sessions if not (session.archived and session.id in live)]
         if not sessions and not os.path.isdir(self.places()[0]):
             return Related([])
+        from worklog.sources.codex.index import thread_names
+
         notices = []
         for index in reversed(self.companions()):
             titles, problems = thread_names(Path(index), {session.id for session in sessions})

@@ -30,10 +30,11 @@ class Dialogue:
         self._review_prompts: list[str] | None = None
 
     def begin_task(self, at: int, attribution: object) -> None:
-        self._began_by, self._is_counted = authors.began_by(attribution), False
-        self._has_opened = authors.trigger(attribution) == "goal"  # it has no message, so any is a steer
+        trigger = authors.trigger(attribution) if attribution else ""
+        self._began_by, self._is_counted = authors.began_by(attribution) if attribution else None, False
+        self._has_opened = trigger == "goal"  # it has no message, so any is a steer
         self.headless = None
-        if authors.trigger(attribution) == "exec":
+        if trigger == "exec":
             self.headless = True
         elif self._began_by is Author.PERSON and self._session.originator not in DRIVEN_BY_AGENTS:
             self.headless = False

@@ -93,12 +93,13 @@ def _any_of(kinds: tuple[str, ...], but: str = "") -> str:
     return f'(?:{"|".join(kind for kind in kinds if kind != but)})"'
 
 
-_ID = r'(?:,"id":(?:"[^"]*"|null))?'
+# An empty alternative and possessive repeats, as they are quicker than `?` and plain ones.
+_ID = r'(?:,"id":(?:"[^"]*+"|null)|)'
 # Each kind that may be the person's doing is routine only where its first bytes show that it is not.
 _ROUTINE_RESPONSES = (
     _any_of(WORK_RESPONSES, but="function_call"),
     rf'function_call"{_ID},"name":"(?!{QUESTION_TOOL}")',
-    rf'{_any_of(TOOL_OUTPUTS)}{_ID},"call_id":"[^"]*",'
+    rf'{_any_of(TOOL_OUTPUTS)}{_ID},"call_id":"[^"]*+",'
     rf'"output":(?:\[|"(?!{_PATCH_REPORT_START}|\{{\\"answers\\":|{ABORTED}))',
     rf'(?:message"{_ID},"role":"(?:assistant"|developer"|user","content":\[\{{"type":"input_text","text":"'
     r'(?!<codex_internal_context|<user_shell_command))|additional_tools")()',
@@ -111,10 +112,10 @@ _ROUTINE_ITEMS = (
 
 ROUTINE = re.compile(
     (
-        r'(?s)\{"timestamp":"(.{10}T.{12}Z)","(?:type|ordinal":[0-9]+,"type)":"(?:'
+        r'(?s)\{"timestamp":"(.{10}+T.{12}+Z)","(?:type|ordinal":[0-9]++,"type)":"(?:'
         rf'response_item","payload":\{{"type":"(?:{"|".join(_ROUTINE_RESPONSES)})'
         rf'|event_msg","payload":\{{"type":"(?:{_any_of(WORK_EVENTS)}'
-        r'|item_completed","thread_id":"[^"]*","turn_id":"[^"]*","item":\{"type":"'
+        r'|item_completed","thread_id":"[^"]*+","turn_id":"[^"]*+","item":\{"type":"'
         rf"(?:{'|'.join(_ROUTINE_ITEMS)}))"
         rf"|{_any_of(WORK_LINES)}"
         r'|(?:world_state|compacted)"())'

@@ -6,7 +6,7 @@ from datetime import tzinfo
 
 from worklog import clock
 
-_NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([^_]+?)(?:_(.+?))?\.jsonl(?:\.zst)?")
+_NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([^_.]++|[^_]+?)(?:_(.+?))?\.jsonl(?:\.zst)?")
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}", re.IGNORECASE)
 
 

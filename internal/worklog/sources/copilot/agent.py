@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from worklog.model import Session
-from worklog.reading.parser import Parser
 from worklog.sources.abilities import Nesting
 from worklog.sources.agent import Parsed, Related, Trace
 from worklog.sources.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
 
@@ -19,7 +21,7 @@ class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
     history, depth, beside = "session-state", 1, (WORKSPACE,)
 
     @staticmethod
-    def parser() -> type[Parser[Any, Subagents]]:
+    def parser() -> "ParserOf[Subagents]":
         from worklog.sources.copilot.parser import EventsParser
 
         return EventsParser

@@ -4,17 +4,19 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from worklog import clock, paths
 from worklog.files import written_at
 from worklog.reading.documents import optional_settings
-from worklog.reading.parser import Parser
 from worklog.reading.records import table
 from worklog.reading.request import Request
 from worklog.sources.abilities import Expiring, Retention
 from worklog.sources.agent import Trace
 from worklog.sources.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 _UNITS = {"h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY, "m": 30 * clock.DAY}
 
@@ -23,7 +25,7 @@ class Gemini(JsonlAgent[None], Expiring):
     history, depth, layout = "tmp", 3, (("*", "chats"), ("*", "chats", "*"))
 
     @staticmethod
-    def parser() -> type[Parser[Any, None]]:
+    def parser() -> "ParserOf[None]":
         from worklog.sources.gemini.parser import ChatParser
 
         return ChatParser

@@ -7,7 +7,6 @@ from worklog import clock, paths
 from worklog.model import Activity, Commit, Session
 from worklog.notices import Notice, notice
 from worklog.reading import checkouts, globs
-from worklog.reading.reflog import Reflog
 from worklog.sources.git.program import GitError, Repository, Row, find_git
 from worklog.sources.git.trees import chosen_trees
 from worklog.sources.source import Reading, Source, Window, census_of
@@ -99,6 +98,8 @@ class Git(Source):
 
 def _where_made(root: str) -> tuple[dict[str, str], dict[str | tuple[int, str], str]]:
     """As far as the reflogs remember: linked worktrees by hash, and branches by hash and by time and subject."""
+    from worklog.reading.reflog import Reflog
+
     worktrees: dict[str, str] = {}
     branches: dict[str | tuple[int, str], str] = {}
     for tree, own in {"": checkouts.git_dir(root), **checkouts.worktrees(root)}.items():

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-from worklog.reading.parser import Parser
 from worklog.sources.agent import Parsed, Related, Trace
 from worklog.sources.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 _UPDATES, SUMMARY = "updates.jsonl", "summary.json"
 
@@ -17,7 +19,7 @@ class Grok(JsonlAgent[Parents]):
     history, depth, beside = "sessions", 2, (SUMMARY,)
 
     @staticmethod
-    def parser() -> type[Parser[Any, Parents]]:
+    def parser() -> "ParserOf[Parents]":
         from worklog.sources.grok.parser import GrokParser
 
         return GrokParser

@@ -4,14 +4,16 @@ import os
 import re
 from pathlib import Path
 from types import NoneType
-from typing import Any
+from typing import TYPE_CHECKING
 
 from worklog.reading.documents import optional_document
-from worklog.reading.parser import Parser
 from worklog.reading.records import text
 from worklog.sources.abilities import Cacheable
 from worklog.sources.agent import Trace
 from worklog.sources.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 PARENTS_FOLDER = r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]"  # of an extension's subagent
 
@@ -21,7 +23,7 @@ class Pi(JsonlAgent[None], Cacheable[None]):
     links_type = NoneType
 
     @staticmethod
-    def parser() -> type[Parser[Any, None]]:
+    def parser() -> "ParserOf[None]":
         from worklog.sources.pi.parser import PiParser
 
         return PiParser

@@ -2,13 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from worklog.reading.documents import optional_settings
-from worklog.reading.parser import Parser
 from worklog.reading.records import table, text
 from worklog.sources.agent import Trace
 from worklog.sources.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 
 class Qwen(JsonlAgent[None]):
@@ -16,7 +18,7 @@ class Qwen(JsonlAgent[None]):
     layout = (("*", "chats"), ("*", "chats", "archive"), ("*", "subagents", "*"))
 
     @staticmethod
-    def parser() -> type[Parser[Any, None]]:
+    def parser() -> "ParserOf[None]":
         from worklog.sources.qwen.parser import ChatParser
 
         return ChatParser

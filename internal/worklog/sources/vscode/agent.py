@@ -3,16 +3,18 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from worklog import session_fields
-from worklog.reading.parser import Parser
 from worklog.reading.request import Request
 from worklog.sources.agent import Listed, Parsed, Related, Trace
 from worklog.sources.editors import user_folders
 from worklog.sources.jsonl import MTIME_SLACK, JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.reading.parser import ParserOf
 
 Turns = dict[str, tuple[int, int]]  # the start and end of each request
 
@@ -24,7 +26,7 @@ class VsCode(JsonlAgent[Turns]):
     )
 
     @staticmethod
-    def parser() -> type[Parser[Any, Turns]]:
+    def parser() -> "ParserOf[Turns]":
         from worklog.sources.vscode.parser import ChatParser
 
         return ChatParser
