@@ -18,8 +18,7 @@ def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:
     return published_events.events(timeline, gate), gate.notices(timeline.notices)
 
 
-def report(when: Range, job: Job) -> Report:
-    timeline = gather(when, job)
-    return published_report.report(
-        timeline, Gate.of(timeline, job.settings), ranges.calendar(when).date_of(job.clock())
-    )
+def report(when: Range, job: Job, *, lists_work: bool = True) -> Report:
+    """JSON has only the events, and so need not pay for `lists_work`."""
+    timeline, today = gather(when, job), ranges.calendar(when).date_of(job.clock())
+    return published_report.report(timeline, Gate.of(timeline, job.settings), today, lists_work=lists_work)

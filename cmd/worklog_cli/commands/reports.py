@@ -28,7 +28,7 @@ def report(
 
     run = Run(context, common.config, when.tz, prompts)
     with run.job(filters) as job:
-        result = report(run.range(when), job)
+        result = report(run.range(when), job, lists_work=format != "json")
     emit(rendered(result, format, terminal(common.output), summary=summary), common.output)
     conclude(result.notices, common.strict, info=format == "json")
 

@@ -7,11 +7,12 @@ from datetime import date
 from msgspec import Struct
 
 from worklog import ranges
-from worklog.clock import SECOND, Seconds
+from worklog.clock import SECOND, Calendar, Seconds
 from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, SessionDay
 from worklog.compute.hours import Span
 from worklog.model import Key, Project
-from worklog.timeline import Timeline
+from worklog.stretches import Stretch
+from worklog.timeline import Placed, Timeline
 
 
 class Work(Struct):
@@ -99,9 +100,31 @@ def agent_seconds(
     calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
     total: Counter[tuple[date, Project]] = Counter()
     for placed in timeline.sessions:
-        for turn_start, turn_end in placed.session.turns:
-            project = placed.stay_at(turn_start).project
-            for day, first, last in calendar.cut(max(start, turn_start), min(end, turn_end)):
+        for project, turns in _turns_by_project(placed).items():
+            for day, seconds in _seconds_by_day(turns, calendar, (start, end)).items():
                 if only is None or (day, placed.session.key) in only:
-                    total[day, project] += last // SECOND - first // SECOND
+                    total[day, project] += seconds
     return total
+
+
+def _turns_by_project(placed: Placed) -> dict[Project, list[Stretch]]:
+    if not placed.moves:
+        return {placed.project: placed.session.turns}
+    turns: dict[Project, list[Stretch]] = defaultdict(list)
+    for turn in placed.session.turns:
+        turns[placed.stay_at(turn[0]).project].append(turn)
+    return turns
+
+
+def _seconds_by_day(turns: list[Stretch], calendar: Calendar, within: Stretch) -> dict[date, Seconds]:
+    if not turns:
+        return {}
+    day, midnight, next_midnight = calendar.day_of(min(turns)[0])
+    first, last = max(midnight, within[0]), min(next_midnight, within[1])
+    if all(first <= start <= end <= last for start, end in turns):  # as in most sessions
+        return {day: sum(end // SECOND - start // SECOND for start, end in turns)}
+    seconds: Counter[date] = Counter()
+    for turn_start, turn_end in turns:
+        for day, start, end in calendar.cut(max(within[0], turn_start), min(within[1], turn_end)):
+            seconds[day] += end // SECOND - start // SECOND
+    return seconds

@@ -11,7 +11,7 @@ from worklog.results.report import Day, ProjectDay, Report, Searched
 from worklog.timeline import Timeline
 
 
-def report(timeline: Timeline, gate: Gate, today: date) -> Report:
+def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = True) -> Report:
     shown = Shown(timeline, gate)
     listed = ((day.date, event.key) for day in shown.days for own in day.projects for event in own.events)
     agent_seconds = raw.agent_seconds(timeline, set(listed) if gate.filter.tickets else None)
@@ -25,7 +25,7 @@ def report(timeline: Timeline, gate: Gate, today: date) -> Report:
                 tickets=shown.seconds_by_ticket(own),
                 spans=shown.spans(own.spans),
                 events=list(map(shown.event, own.events)),
-                work=list(map(shown.work, own.work)),
+                work=list(map(shown.work, own.work)) if lists_work else [],
                 automated_runs=len(own.automation),
             )
             for own in day.projects

@@ -1,0 +1,67 @@
+"""Work grows with the job and not with its square. These count steps; benchmarks/run.py measures time."""
+
+import pytest
+
+from support.history import claude_turn, iso, ms, rollout, session_of, transcript, turn
+from support.run import collect, counts
+from worklog import Settings, session_fields, sources
+from worklog.gather import merging
+from worklog.model import Prompt, Session
+from worklog.reading import globs
+from worklog.reading.request import Request
+from worklog.reading.scan import Scan
+from worklog.sources.claude_code.parser import TranscriptParser
+
+
+def test_a_folder_is_tried_only_against_the_globs_that_lead_to_it(monkeypatch):
+    tried, compiled = [], globs.compiled
+    monkeypatch.setattr(globs, "compiled", lambda glob: tried.append(glob) or compiled(glob))
+    given = ["*/x7", *(f"/p/x{number}" for number in range(500)), "/p/x?", "/q/*", "/p/x7/**"]
+    assert globs.Globs(given).matching("/p/x7") == ["*/x7", "/p/x7", "/p/x?"]
+    assert sorted(tried) == ["*/x7", "/p/x7", "/p/x7/**", "/p/x?"]
+
+
+def test_a_sessions_saved_days_are_joined_by_halves(monkeypatch):
+    handled = []
+
+    def join(first, second, **options):
+        handled.append(len(first.prompts) + len(second.prompts))
+        return session_fields.join(first, second, **options)
+
+    monkeypatch.setattr(merging, "join", join)
+    (whole,) = merging.merge_sessions(Session("codex", "s", prompts=[Prompt(at, at)]) for at in range(256))
+    assert [prompt.at for prompt in whole.prompts] == list(range(256)) and sum(handled) == 256 * 8
+
+
+def test_an_old_day_of_opencode_reads_no_later_session():
+    for offset in (0, 5, 50):
+        session_of("opencode", [(f"{offset} 09:00", f"{offset} 09:01")], f"s{offset}")
+    agent = sources.agent("opencode", Settings.load())
+    traces = agent.find(Request(start=ms("00:00"), end=ms("1 00:00"))).traces
+    agent.close()
+    assert [trace.id for trace in traces] == ["s0"]
+
+
+def test_the_search_for_a_deleted_folders_clone_does_not_reopen_what_was_read(monkeypatch):
+    opened, run = [], Scan.run
+    monkeypatch.setattr(Scan, "run", lambda scan: opened.append(scan.path) or run(scan))
+    for number in range(5):
+        rollout(
+            turn(f"-{number}0 09:00"),
+            cwd=f"/gone/tree{number}",
+            git={"repository_url": "git@example.com:a/app.git"},
+        )
+    assert len(collect().events) == 1 and len(opened) == len(set(opened)) == 5
+
+
+@pytest.mark.parametrize("head", [{}, {"cwd": "/r/app", "sessionId": "s1", "version": "2.1.33"}])
+def test_claude_codes_progress_lines_are_not_decoded(head, monkeypatch):
+    nested = {"message": {"type": "user", "timestamp": iso("12:00")}, "type": "agent_progress"}
+    progress = {"parentUuid": None, "isSidechain": False, **head, "type": "progress", "data": nested}
+    lookalike = '{"type":"progress","data":{}} is what it writes'
+    transcript([*claude_turn("09:00"), progress, *claude_turn("09:05", text=lookalike)])
+    fed, feed = [], TranscriptParser.feed
+    monkeypatch.setattr(
+        TranscriptParser, "feed", lambda parser, line: fed.append(line.type) or feed(parser, line)
+    )
+    assert counts() == [("s1", 2, 2)] and fed == ["user", "assistant"] * 2
