@@ -223,6 +223,21 @@ class TestWhatIsRead:
             totals.append(sum(sizes))
         assert totals[0] == totals[1] < path.stat().st_size / 5
 
+    def test_a_field_of_an_odd_type(self, database):
+        rollout(turn("09:00"), "s1", history_base={"thread_id": "x", "end_ordinal_exclusive": True})
+        settle()
+        assert counts() == counts() == [("s1", 1, 1)]
+
+    def test_the_ledger_is_saved_alike(self, database, home):
+        History(random.Random(1))
+        settle()
+        saved = []
+        for name, cache in (("plain", ""), ("cold", ON), ("warm", ON)):
+            configure(f'[ledger]\nenabled = true\ndir = "~/{name}"\n{cache}')
+            cli("ledger", "save", now="9 12:00")
+            saved.append({path.name: path.read_bytes() for path in (home / name).rglob("2026-*.jsonl")})
+        assert saved[0] and saved[0] == saved[1] == saved[2]
+
     def test_other_code_reads_afresh(self, database, opened, monkeypatch):
         path = rollout(turn("09:00"))
         settle()
@@ -278,6 +293,30 @@ class TestWhatIsKept:
         gone.unlink()
         counts()
         assert b"merger" not in database.read_bytes() and b"gone" not in database.read_bytes()
+
+    def test_nothing_that_was_removed_from_a_file(self, database):
+        path = rollout(turn("-30 09:00", text="Plan the merger"))
+        settle()
+        cli("report", "--prompts", "--since", day(-40))
+        assert b"merger" in database.read_bytes()
+        path.write_text("")
+        cli("report", "--prompts", *ON_D)
+        assert b"merger" not in database.read_bytes()
+
+    def test_no_prompt_of_an_originator_that_is_excluded_later_and_no_user_of_a_remote(self, database):
+        rollout(
+            turn("09:00", text="Plan the merger"), git={"repository_url": "https://s3same@example.com/a/b"}
+        )
+        settle()
+        cli("report", "--prompts", *ON_D)
+        assert [word in database.read_bytes() for word in (b"merger", b"example.com/a/b", b"s3same")] == [
+            True,
+            True,
+            False,
+        ]
+        configure(ON + '[sources.codex]\nexclude_originators = ["codex-tui"]')
+        cli("report", "--prompts", *ON_D)
+        assert not database.exists() or b"merger" not in database.read_bytes()
 
     def test_ever_new_ranges_do_not_pile_up(self, database):
         rollout([record for n in range(-40, 1) for record in turn(f"{n} 09:00")])

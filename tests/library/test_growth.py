@@ -2,13 +2,13 @@
 
 import pytest
 
-from support.history import claude_turn, iso, ms, rollout, session_of, transcript, turn
+from support.history import claude_turn, iso, line, ms, rollout, session_of, tool_output, transcript, turn
 from support.run import collect, counts
 from worklog import Settings, session_fields, sources
 from worklog.gather import merging
 from worklog.model import Prompt, Session
 from worklog.reading import globs
-from worklog.reading.request import Request
+from worklog.reading.request import Depth, Request
 from worklog.reading.scan import Scan
 from worklog.sources.claude_code.parser import TranscriptParser
 
@@ -19,6 +19,11 @@ def test_a_folder_is_tried_only_against_the_globs_that_lead_to_it(monkeypatch):
     given = ["*/x7", *(f"/p/x{number}" for number in range(500)), "/p/x?", "/q/*", "/p/x7/**"]
     assert globs.Globs(given).matching("/p/x7") == ["*/x7", "/p/x7", "/p/x?"]
     assert sorted(tried) == ["*/x7", "/p/x7", "/p/x7/**", "/p/x?"]
+
+
+@pytest.mark.parametrize(("glob", "folder"), [("ışık", "Işık"), ("izmir", "İzmir"), ("App", "aPP")])
+def test_that_index_ignores_letter_case_as_the_patterns_do(glob, folder):
+    assert globs.Globs([f"/mnt/c/{glob}/*"]).matching(f"/mnt/c/{folder}/web") == [f"/mnt/c/{glob}/*"]
 
 
 def test_a_sessions_saved_days_are_joined_by_halves(monkeypatch):
@@ -52,6 +57,16 @@ def test_the_search_for_a_deleted_folders_clone_does_not_reopen_what_was_read(mo
             git={"repository_url": "git@example.com:a/app.git"},
         )
     assert len(collect().events) == 1 and len(opened) == len(set(opened)) == 5
+
+
+def test_a_head_and_a_whole_reading_agree_on_a_directory_that_comes_late():
+    late = [tool_output("09:00", "x" * 90_000), line("09:00", "turn_context", cwd="/r/billing")]
+    rollout(turn("09:00", middle=late), cwd="")
+    agent = sources.agent("codex", Settings.load())
+    (trace,) = agent.latest(1)
+    assert {agent.read(trace, Request(depth)).session.cwd for depth in (Depth.IDENTITY, Depth.ACTIVITY)} == {
+        "/r/billing"
+    }
 
 
 @pytest.mark.parametrize("head", [{}, {"cwd": "/r/app", "sessionId": "s1", "version": "2.1.33"}])

@@ -14,7 +14,7 @@ _LOCK_WAIT_SECONDS = 0.25
 _KEPT_PER_FILE = 6
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM")
 _SCHEMA = """
-    create table if not exists entries (path blob, key blob, stamp blob, checksum, data blob, unique (path, key))
+    create table if not exists entries (path blob, key blob, stamp blob, checksum, data blob, unique (path, key, stamp))
 """
 
 
@@ -49,7 +49,7 @@ class Database:
         return blobs
 
     def put(self, blobs: dict[Address, bytes]) -> None:
-        """Drops what was kept of these files before they changed, and each one's oldest blobs."""
+        """Drops these files' oldest blobs."""
 
         def insert(connection: sqlite3.Connection) -> None:
             connection.executemany(
@@ -57,21 +57,18 @@ class Database:
                 ((*address, self._checksum(address, data), data) for address, data in blobs.items()),
             )
             connection.executemany(
-                "delete from entries where path = :path and (stamp != :stamp or rowid not in "
-                f"(select rowid from entries where path = :path order by rowid desc limit {_KEPT_PER_FILE}))",
-                (address._asdict() for address in blobs),
+                "delete from entries where path = :path and rowid not in "
+                f"(select rowid from entries where path = :path order by rowid desc limit {_KEPT_PER_FILE})",
+                ({"path": address.path} for address in blobs),
             )
 
         self._attempt(insert, create=True)
 
-    def drop(self, is_unwanted: Callable[[bytes, bytes], bool]) -> None:
-        """By path and key."""
-
+    def drop(self, is_unwanted: Callable[[Address], bool]) -> None:
         def delete(connection: sqlite3.Connection) -> None:
-            rows = connection.execute(
-                "select cast(path as blob), cast(key as blob), rowid from entries"
-            ).fetchall()
-            if unwanted := [(row,) for path, key, row in rows if is_unwanted(path or b"", key or b"")]:
+            columns = ", ".join(f"coalesce(cast({name} as blob), x'')" for name in Address._fields)
+            rows = connection.execute(f"select rowid, {columns} from entries").fetchall()
+            if unwanted := [row[:1] for row in rows if is_unwanted(Address._make(row[1:]))]:
                 connection.executemany("delete from entries where rowid = ?", unwanted)
 
         self._attempt(delete)

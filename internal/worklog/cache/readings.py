@@ -12,6 +12,7 @@ from typing import Generic
 import msgspec
 from msgspec import Struct
 
+from worklog import catalog
 from worklog.cache.database import Address, Database
 from worklog.masking import Masker
 from worklog.model import Session
@@ -32,7 +33,7 @@ class Entry(Struct, Generic[Links], array_like=True):
     session: Session | None
     notices: list[Notice]
     links: Links
-    life: Stretch | None
+    life: Stretch | None  # from its first time to its last; None if it serves one window alone
 
 
 class Readings:
@@ -44,9 +45,7 @@ class Readings:
     def __init__(self, settings: Settings, request: Request) -> None:
         self._settings, self._request = settings, request
         self._database = Database(_generation(settings))
-        self._seen: set[bytes] = set()  # the paths that are known to exist
-        self._whole = _WITH_PROMPTS if request.prompts else b""
-        self._windowed = self._whole + repr((request.start, request.end, request.telling_cuts())).encode()
+        self._stamp = cache(_stamp)
 
     def read(
         self,
@@ -55,48 +54,60 @@ class Readings:
         read_all: Callable[[list[Trace]], list[Parsed[Links]]],
     ) -> list[Parsed[Links]]:
         """The results, in the order of `traces`."""
-        stamps = {trace: stamp for trace in traces if (stamp := _stamp(agent.name, trace))}
-        results = self._recall(stamps, self._whole, agent.links_type)
-        unknown = {trace: stamp for trace, stamp in stamps.items() if trace not in results}
-        results |= self._recall(unknown, self._windowed, agent.links_type)
+        if self._request.prompts and self._request.sought:
+            return read_all(traces)  # a search keeps whole prompts, which the cache must not
+        stamped = [trace for trace in traces if self._stamp(os.fsencode(trace.path))]
+        results = self._recall(agent, stamped, for_any_window=True)
+        results |= self._recall(
+            agent, [trace for trace in stamped if trace not in results], for_any_window=False
+        )
         fresh = read_all([trace for trace in traces if trace not in results])
-        self._keep([part for part in fresh if part.trace in stamps and self._may_be_kept(part)], stamps)
+        self._keep(agent, list(filter(self._may_be_kept, fresh)))
         results |= {part.trace: part for part in fresh}
         return [results[trace] for trace in traces]
 
     def tidy(self) -> None:
-        """Forget the files that are gone, and all prompts once they are no longer asked for."""
-        exists = cache(lambda path: path in self._seen or os.path.exists(path))
-        self._database.drop(
-            lambda path, key: (
-                not exists(path) or (key.startswith(_WITH_PROMPTS) and not self._request.prompts)
-            )
-        )
+        """Forget the files that have changed or are gone, and all prompts once they are no longer asked for."""
+
+        def is_unwanted(address: Address) -> bool:
+            has_unwanted_prompts = address.key.startswith(_WITH_PROMPTS) and not self._request.prompts
+            return has_unwanted_prompts or address.stamp != self._stamp(address.path)
+
+        self._database.drop(is_unwanted)
+
+    def _address(self, agent: str, trace: Trace, *, for_any_window: bool) -> Address:
+        request, path = self._request, os.fsencode(trace.path)
+        window = "any" if for_any_window else (request.start, request.end, request.cuts_off_grid())
+        key = f"{agent} {trace.archived} {window}".encode()
+        return Address(path, _WITH_PROMPTS + key if request.prompts else key, self._stamp(path))
 
     def _recall(
-        self, stamps: dict[Trace, bytes], key: bytes, links: type[Links]
+        self, agent: Cacheable[Links], traces: list[Trace], *, for_any_window: bool
     ) -> dict[Trace, Parsed[Links]]:
-        traces = {Address(os.fsencode(trace.path), key, stamp): trace for trace, stamp in stamps.items()}
-        self._seen.update(address.path for address in traces)
         if not traces:
             return {}
-        decode, recalled = msgspec.msgpack.Decoder(Entry[links]).decode, {}  # type: ignore[valid-type]
-        for address, data in self._database.get(traces).items():
-            entry, trace = decode(data), traces[address]
+        addressed = {
+            self._address(agent.name, trace, for_any_window=for_any_window): trace for trace in traces
+        }
+        decode = msgspec.msgpack.Decoder(Entry[agent.links_type]).decode  # type: ignore[name-defined]
+        recalled = {}
+        for address, data in self._database.get(addressed).items():
+            try:
+                entry, trace = decode(data), addressed[address]
+            except msgspec.DecodeError:
+                continue  # an odd file gave a field another type than it is declared with
             if entry.life is None or self._request.leaves_whole(entry.life):
                 recalled[trace] = Parsed(trace, entry.session, entry.notices, entry.links)
         return recalled
 
-    def _keep(self, parts: list[Parsed[Links]], stamps: dict[Trace, bytes]) -> None:
+    def _keep(self, agent: Cacheable[Links], parts: list[Parsed[Links]]) -> None:
         blobs = {}
         for part in parts:
-            address = Address(
-                os.fsencode(part.trace.path), self._whole if part.life else self._windowed, stamps[part.trace]
-            )
-            with suppress(UnicodeError, OverflowError):  # a name that is not UTF-8, or a huge number
-                blobs[address] = msgspec.msgpack.encode(
-                    Entry(part.session, part.notices, part.links, part.life)
-                )
+            if (address := self._address(agent.name, part.trace, for_any_window=bool(part.life))).stamp:
+                with suppress(UnicodeError, OverflowError):  # a name that is not UTF-8, or a huge number
+                    blobs[address] = msgspec.msgpack.encode(
+                        Entry(part.session, part.notices, part.links, part.life)
+                    )
         if blobs:
             self._database.put(blobs)
 
@@ -120,26 +131,31 @@ class Readings:
         return cache(Masker.of(self._settings).text)
 
 
-def _stamp(agent: str, trace: Trace) -> bytes | None:
-    """It changes with the file. None if that was changed so lately that another change could get the same time."""
+def _stamp(path: bytes) -> bytes:
+    """It changes with the file. Empty if that is gone, or so new that another change could get the same time."""
     try:
-        status = os.stat(trace.path)
-    except OSError:
-        return None
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return b""
     # Unlike the mtime, the ctime cannot be put back, and it tells of changed permissions too.
     changed = status.st_ctime_ns
     tick = _TICK_NS if changed % _SECOND_NS else 2 * _SECOND_NS
     if abs(time.time_ns() - changed) < tick:
-        return None
-    return (
-        f"{agent} {trace.archived} {status.st_ino} {status.st_size} {status.st_mtime_ns} {changed}".encode()
-    )
+        return b""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {changed}".encode()
 
 
 def _generation(settings: Settings) -> int:
-    """It changes with the code that parses or masks, and with the user's patterns."""
+    """It changes with the code that parses or masks, and with the settings that say what may be kept."""
     package = os.path.dirname(os.path.dirname(__file__))
-    facts: list[object] = [package, sys.version, msgspec.__version__, settings.redact.patterns]
+    facts: list[object] = [
+        package,
+        sys.version,
+        msgspec.__version__,
+        settings.redact.patterns,
+        settings.digest.notify,
+    ]
+    facts += (settings.sources.agent(name).exclude_originators for name in catalog.AGENTS)
     for folder, inner, names in os.walk(package):
         inner[:] = sorted(name for name in inner if name not in _NOT_PARSING)
         for name in sorted(names):

@@ -87,8 +87,7 @@ class Gatherer:
         return self.readings[name].activity
 
     def _cache(self, request: Request) -> "Readings | None":
-        # A search keeps whole prompts, which the cache must not.
-        if not self._job.settings.cache.enabled or (request.prompts and request.sought):
+        if not self._job.settings.cache.enabled:
             return None
         from worklog.cache.readings import Readings
 

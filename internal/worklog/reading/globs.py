@@ -27,6 +27,11 @@ def _fixed_part(glob: str) -> str:
     return fixed[0].rstrip("/") if fixed else ""
 
 
+def _folded(path: str) -> str:
+    """Equal wherever `re.IGNORECASE` takes two letters for one, as it does the Turkish ı and İ for i."""
+    return path.upper().casefold().replace("\N{COMBINING DOT ABOVE}", "")
+
+
 class Globs:
     """Files each glob under its fixed part, so that a folder is tried against few of them."""
 
@@ -36,11 +41,11 @@ class Globs:
         self._under: dict[str, list[str]] = {}
         for glob in self._order:
             for spelling in _spellings(glob):
-                self._under.setdefault(_fixed_part(spelling).casefold(), []).append(glob)
+                self._under.setdefault(_folded(_fixed_part(spelling)), []).append(glob)
 
     def matching(self, folder: str) -> list[str]:
         """In the order in which they were given."""
-        above = accumulate(folder.casefold().split("/"), "{}/{}".format)
+        above = accumulate(_folded(folder).split("/"), "{}/{}".format)
         candidates = {glob for start in ("", *above) for glob in self._under.get(start, ())}
         matched = (glob for glob in candidates if self._pattern(glob).fullmatch(folder))
         return sorted(matched, key=self._order.__getitem__)

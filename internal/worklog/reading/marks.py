@@ -20,7 +20,7 @@ class Marks:
     """
 
     def __init__(self, kept: list[int], request: Request) -> None:
-        self._kept, self._cuts = kept, request.telling_cuts()
+        self._kept, self._cuts = kept, request.cuts_off_grid()
         self._start, self._end = request.start, request.end
         self._stamps: list[bytes] = []
         self._thinned_length = 0

@@ -36,9 +36,7 @@ class Parser(ABC, Generic[Record, Links]):
         self.seekable = True
         self.damaged = False  # some line was not a JSON object
         self.tolerates_damage = True  # a few such lines cost no more than themselves
-        self.is_repeatable = (
-            False  # its result depends on nothing but the file and the window, and may be cached
-        )
+        self.is_repeatable = False  # only the file and the window go into its result
         self.first_time: int | None = None
         self.undated = 0  # prompts and replies that have no usable time
 

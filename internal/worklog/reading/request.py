@@ -27,7 +27,7 @@ class Request(Struct, frozen=True):
     sought: str = ""  # with `prompts`, those that hold this text are kept whole
     timezone: str | None = None  # for times written without one; None is the machine's
 
-    def telling_cuts(self) -> list[int]:
+    def cuts_off_grid(self) -> list[int]:
         return [cut for cut in self.cuts if cut % GRID]
 
     def leaves_whole(self, stretch: Stretch) -> bool:
@@ -36,5 +36,5 @@ class Request(Struct, frozen=True):
         return (
             self.start <= first
             and last < self.end
-            and not any(first < cut <= last for cut in self.telling_cuts())
+            and not any(first < cut <= last for cut in self.cuts_off_grid())
         )

@@ -25,9 +25,8 @@ class Scan:
         self.path, self.parser = parser.path, parser
         self.lines_read = self.malformed = self.too_deep = self.oversized = 0
         self.failure = ""
-        self._spares_seeking: list[
-            int
-        ] = []  # the times that a window must hold for the whole file to be read
+        # A window that holds these times reads the whole file, without seeking.
+        self._edge_times: list[int] = []
 
     def run(self) -> list[Notice]:
         """Read the file once and finish its session."""
@@ -66,23 +65,26 @@ class Scan:
                 return self._skim(lines, None)
             if not sought and parser.settled and parser.seekable:
                 sought = True
-                self._note_what_spares_seeking(lines)
+                self._note_edge_times(lines)
                 if not lines.packed:
                     return self._read_range(lines)
                 if (parser.first_time or 0) >= request.end + seeking.SLACK:
                     return None
         return self._feed_unfinished(lines)
 
-    def _note_what_spares_seeking(self, lines: Lines) -> None:
+    def _note_edge_times(self, lines: Lines) -> None:
         first, written = self.parser.first_time or 0, lines.status.st_mtime_ns // 1_000_000
-        self._spares_seeking = [first]
+        self._edge_times = [first]
         if not lines.packed and lines.status.st_size >= seeking.SEEK_FROM:
-            self._spares_seeking.append(written if written >= first else clock.LATEST)
+            self._edge_times.append(written if written >= first else clock.LATEST)
 
     def life(self) -> Stretch | None:
-        """Any request that leaves this stretch whole gives the result that this one gave; None if this one cut it."""
+        """From the file's first time to its last; None if the request cut that.
+
+        Any other request that leaves it whole gives the same result.
+        """
         session = self.parser.session
-        times = [*session.times(), *self._spares_seeking, *chain.from_iterable(session.turns)]
+        times = [*session.times(), *self._edge_times, *chain.from_iterable(session.turns)]
         times += (at for at, _ in session.files)
         if self.parser.recorder.has_dropped_any or not times:
             return None

@@ -93,6 +93,12 @@ def blocks_of(body: Body) -> list[Block]:
     return [block for block in body.content if isinstance(block, Block)]
 
 
+def tool_results_of(body: Body) -> list[Block]:
+    if not isinstance(body.content, list):
+        return []
+    return [block for block in body.content if isinstance(block, Block) and block.type == "tool_result"]
+
+
 def texts_of(body: Body) -> list[str]:
     if not isinstance(body.content, list):
         return text_blocks(body.content) if isinstance(body.content, str) else []

@@ -9,7 +9,7 @@ from worklog.reading.branches import Branches
 from worklog.reading.parser import Parser
 from worklog.reading.records import Decoder, table, text
 from worklog.reading.request import Request
-from worklog.sources.claude_code.lines import Block, Body, Input, Line, texts_of
+from worklog.sources.claude_code.lines import Block, Body, Input, Line, texts_of, tool_results_of
 from worklog.sources.claude_code.links import TranscriptLinks
 from worklog.sources.claude_code.user_side import UserSide
 
@@ -90,8 +90,8 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         elif kind == "system":
             if own:
                 self._user_side.system_line(at, record)
-        elif kind == "user" and self._took_tool_results(at, record, body, own):
-            pass
+        elif kind == "user" and (results := tool_results_of(body)):
+            self._tool_results(at, record, results, own)
         elif uuid not in self._keys and uuid not in self._seen:
             if kind == "user":
                 message = self._user_side.user_line(at, record, body, own)
@@ -150,17 +150,13 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         if origin and not self.session.delegated:
             self.session.forked_from = origin
 
-    def _took_tool_results(self, at: int, record: Line, body: Body, own: bool) -> bool:
-        has_any = False
-        for block in body.content if isinstance(body.content, list) else ():
-            if isinstance(block, Block) and block.type == "tool_result":
-                if own and not has_any:
-                    self._user_side.tool_result(at, record, block)
-                has_any = True
-                change = self._edits.pop(text(block.tool_use_id), None) if self._edits else None
-                if change and block.is_error is True:
-                    self.recorder.retract_file(change)
-        return has_any
+    def _tool_results(self, at: int, record: Line, results: list[Block], own: bool) -> None:
+        if own:
+            self._user_side.tool_result(at, record, results[0])
+        for result in results if self._edits else ():
+            change = self._edits.pop(text(result.tool_use_id), None)
+            if change and result.is_error is True:
+                self.recorder.retract_file(change)
 
     def _assistant(self, at: int, uuid: str, body: Body, own: bool) -> Message | None:
         if body.model == "<synthetic>":

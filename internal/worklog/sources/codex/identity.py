@@ -1,5 +1,7 @@
 """What a thread's session_meta says about it."""
 
+import re
+
 from worklog import paths
 from worklog.model import Session
 from worklog.reading.records import table, text
@@ -11,7 +13,9 @@ DRIVEN_BY_AGENTS = ("Claude Code",)  # originators
 def describe(session: Session, meta: Payload) -> None:
     git = table(meta.git)
     session.id = text(meta.id) or session.id
-    session.cwd, session.remote = text(meta.cwd), text(git.get("repository_url"))
+    session.cwd = text(meta.cwd)
+    # Without any user or password, which the cache must not hold.
+    session.remote = re.sub(r"(?i)^([a-z+]+://)?[^/@]*@", r"\1", text(git.get("repository_url")).strip())
     session.originator, session.cli_version = text(meta.originator), text(meta.cli_version)
     session.forked_from, session.parent = text(meta.forked_from_id), text(meta.parent_thread_id)
     if branch := text(git.get("branch")):

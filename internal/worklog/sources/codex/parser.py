@@ -140,8 +140,8 @@ class RolloutParser(Parser[Line, RolloutLinks]):
             self._has_body = True
             self.first_time = self.first_time or at
             self.session.created = self.session.created or self._named_time() or at
-            # Without a session_meta the directory is the most frequent one, which takes the whole file.
-            self.seekable = self._has_meta
+            # Unless a session_meta names it, the directory is the most frequent one, which takes the whole file.
+            self.seekable = self._has_meta and bool(self.session.cwd)
         if inherited.active and not self._in_head:
             self.recorder.catch_up()
         self._in_head = inherited.active
@@ -151,8 +151,8 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         session, thread = self.session, text(meta.id)
         is_first_line = not (self._has_meta or self._has_body or self.damaged)
         if not self._has_meta and (is_first_line or thread == session.id):
-            self._has_meta = self.identified = True
             describe(session, meta)
+            self._has_meta, self.identified = True, bool(session.cwd)
             self._dialogue.is_scheduled = meta.thread_source == "automation"
             self.first_time = at or _from_iso(meta.timestamp)
             session.created = _from_iso(meta.timestamp) or at or 0
