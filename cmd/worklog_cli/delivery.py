@@ -76,7 +76,8 @@ def services(urls: list[str]) -> list[Service]:
         from apprise import Apprise, AppriseAsset, OverflowMode
     except ImportError:
         raise UsageError(
-            "delivery needs Apprise. In worklog's folder, run: pip install '.[notify]'"
+            "delivery needs Apprise. In worklog's folder, run: "
+            "pip install '.[notify]', or pipx install --force '.[notify,calendar]'"
         ) from None
     # Its log lines quote URLs.
     logging.disable(logging.CRITICAL)

@@ -39,7 +39,10 @@ class Calendars(Source):
         places = self.job.settings.sources.calendar.files
         self._notices: list[Notice] = []
         if not find_spec("recurring_ical_events"):
-            message = "no meeting counts, as the extra `calendar` is not installed: pip install '.[calendar]'"
+            message = (
+                "no meeting counts, as the extra `calendar` is not installed. "
+                "In worklog's folder, run: pip install '.[calendar]', or pipx install --force '.[notify,calendar]'"
+            )
             missing = notice("calendar", "program_missing", message)
             return Reading(activity=None, census=census_of(places, 0), notices=[missing], complete=False)
         found = [file for path in self._paths() for file in self._files_in(path)]
