@@ -9,14 +9,17 @@ from worklog.catalog import AGENTS
 from worklog.gather.build import gather
 from worklog.job import Job, Selection
 
+SETTINGS = Settings.model_validate({"sources": {"cursor": {"enabled": True}}})
+
 
 def timed(source: str) -> float:
     start = time.perf_counter()
-    gather(Range.parse(tz="UTC"), Job(Settings.load(), Selection(sources=[source])))
+    gather(Range.parse(tz="UTC"), Job(SETTINGS, Selection(sources=[source])))
     return (time.perf_counter() - start) * 1000
 
 
 if __name__ == "__main__":
     gc.disable()  # as the command does
-    timed("manual")  # pays for what all sources share
-    print(json.dumps({name: timed(name) for name in AGENTS}))
+    timed("manual")  # pays for the imports that all sources share
+    without_any = timed("manual")
+    print(json.dumps({name: timed(name) - without_any for name in AGENTS}))
