@@ -31,7 +31,7 @@ def sources(when: Range, job: Job) -> Overview:
     )
     is_enabled = {name: job.settings.reads(name) for name in catalog.NAMES if name in chosen}
     unread = {
-        name: [str(place) for place in agent(name, job.settings).places() if os.path.exists(place)]
+        name: [str(path) for path in agent(name, job.settings).places() if os.path.exists(path)]
         for name in catalog.AGENTS
         if name in chosen and not is_enabled[name]
     }

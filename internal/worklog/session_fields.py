@@ -4,8 +4,9 @@ tests/library/test_session_fields.py fails when a new field is forgotten here.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, date
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ _PERSONS = ("prompts", "actions")
 _KEYS = ("cwd", "repository", "originator", "files", "directories")
 
 Spelling = Callable[[str], str]
+Line = TypeVar("Line")
 
 
 def join(first: Session, second: Session, *, are_copies: bool) -> Session:
@@ -175,3 +177,9 @@ def drop_copies(session: Session, copied: set[int]) -> None:
     session.turns = [turn for turn in session.turns if turn[0] not in copied]
     session.marks = [at for at in session.marks if is_own(at)] + [end for _, end in session.turns]
     session.files = [(at, path) for at, path in session.files if is_own(at)]
+
+
+def drop_claimed(session: Session, times: Mapping[Line, int], owners: dict[Line, str]) -> None:
+    """`times` is by what a line's copies share. The session claims in `owners` the lines that no other has yet."""
+    if copied := {at for line, at in times.items() if owners.setdefault(line, session.id) != session.id}:
+        drop_copies(session, copied)

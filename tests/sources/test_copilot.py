@@ -21,6 +21,7 @@ NAMES = {
     "the person's, though it is the same": ("name: Rotate the merger\nuser_named: true", "Rotate the merger"),
     "renamed in 1.0.24": ("name: Rotate the merger\nsummary: Rotate the merger", "Rotate the merger"),
     "a number": ("name: 2026\nuser_named: true", "2026"),
+    "half a character": ('name: "Key \\ud83d"\nuser_named: true', "Key \ufffd"),
     "damaged": ("name: [", ""),
 }
 

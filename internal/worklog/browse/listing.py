@@ -28,7 +28,7 @@ from worklog.reading.request import Depth, Request
 from worklog.results.sessions import Card
 from worklog.settings.schema import time_rules
 from worklog.sources.abilities import AnyBrowsable, Browsable, Indexed, Nesting
-from worklog.sources.agent import AnyParsed, Trace
+from worklog.sources.agent import AnyParsed, Trace, located
 from worklog.sources.jsonl import FROZEN_MTIME
 
 
@@ -194,8 +194,7 @@ class Listing:
         )
 
     def _wanted(self, candidate: Candidate) -> bool:
-        copies, query = [part.session for part in candidate.parts], self._query
-        session = next((copy for copy in copies if copy and copy.cwd), copies[0])
+        session, query = located(candidate.parts), self._query
         if session is None or self._job.settings.sources.excludes(session):
             return False
         if (session.archived or session.internal) and not query.everything:

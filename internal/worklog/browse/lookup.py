@@ -17,7 +17,7 @@ from worklog.publish.sessions import candidate
 from worklog.reading.request import Depth, Request
 from worklog.settings import Settings
 from worklog.sources.abilities import AnyBrowsable, Browsable, Nesting
-from worklog.sources.agent import Trace, newest
+from worklog.sources.agent import Trace, located, newest
 
 _CANDIDATES_SHOWN = 20
 
@@ -84,13 +84,11 @@ class Lookup:
 
     def _not_excluded(self, matches: list[Match]) -> list[Match]:
         projects = Projects(self._settings, Repositories(self._settings))
-
         request = Request(Depth.IDENTITY, timezone=self._settings.timezone)
 
         def is_excluded(agent: AnyBrowsable, traces: list[Trace]) -> bool:
             with closing(agent):
-                copies = [agent.read(trace, request).session for trace in traces]
-            session = next((copy for copy in copies if copy and copy.cwd), copies[0])
+                session = located([agent.read(trace, request) for trace in traces])
             return session is not None and projects.of(session.cwd, session.remote).excluded
 
         return [match for match in matches if not (projects.has_exclusions and is_excluded(*match))]
@@ -113,11 +111,14 @@ class Lookup:
 def _fitting(wanted: str, listed: Traces) -> list[Match]:
     """The sessions with that id, or else those whose id starts or ends so."""
     edge = wanted.lstrip("…").casefold()
+
+    def fits(trace: Trace) -> bool:
+        return bool(edge) and (trace.id.casefold().startswith(edge) or trace.id.casefold().endswith(edge))
+
     fitting: dict[Key, Match] = {}
     for agent, traces in listed.items():
-        for trace in newest(traces, len(traces)):
-            if edge and (trace.id.casefold().startswith(edge) or trace.id.casefold().endswith(edge)):
-                fitting.setdefault((agent.name, trace.id), (agent, []))[1].append(trace)
+        for trace in newest(list(filter(fits, traces)), len(traces)):
+            fitting.setdefault((agent.name, trace.id), (agent, []))[1].append(trace)
     return [match for (_, id), match in fitting.items() if id == wanted] or list(fitting.values())
 
 

@@ -20,7 +20,7 @@ def table(value: object) -> dict[str, object]:
 
 
 def tables(value: object) -> list[dict[str, object]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return items(value, dict)
 
 
 def items(value: object, shape: type[Record]) -> list[Record]:

@@ -28,9 +28,7 @@ class CacheState(Struct, frozen=True, kw_only=True):
 
 class Overview(Struct, frozen=True, kw_only=True):
     sources: list[SourceState]
-    unread_agents: dict[
-        str, list[str]
-    ]  # those that worklog cannot read, with the folders that they have here
+    unread_agents: dict[str, list[str]]  # those that worklog cannot read, with their folders
     cache: CacheState
 
 

@@ -127,6 +127,12 @@ def newest(traces: list[Trace], count: int) -> list[Trace]:
     return sorted(traces, key=lambda trace: (trace.mtime, trace.path), reverse=True)[:count]
 
 
+def located(copies: Sequence[AnyParsed]) -> Session | None:
+    """The first that knows its directory, or else the first."""
+    sessions = [copy.session for copy in copies]
+    return next((session for session in sessions if session and session.cwd), sessions[0])
+
+
 def _is_missing(place: Path) -> bool:
     try:
         os.stat(place)

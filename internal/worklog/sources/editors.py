@@ -10,6 +10,8 @@ from worklog import files, paths
 from worklog.reading.documents import optional_document
 from worklog.reading.records import table, text
 
+VS_CODES = ("Code", "Code - Insiders", "VSCodium")  # the folders of its builds
+
 
 def user_folders(*products: str) -> list[Path]:
     """This system's come first. The others' are looked at too, as a home folder can be carried over."""

@@ -20,7 +20,6 @@ _LONGEST_DELAY, _LOGGED_LATE = 5 * clock.MINUTE, 5 * clock.SECOND
 
 class Arguments(Struct, gc=False):
     file_path: object = None
-    absolute_path: object = None
     notebook_path: object = None
 
 
@@ -40,7 +39,7 @@ class Function(Struct, gc=False):
     def path(self) -> str:
         if not isinstance(args := self.args, Arguments):
             return ""
-        return text(args.file_path) or text(args.absolute_path) or text(args.notebook_path)
+        return text(args.file_path) or text(args.notebook_path)
 
     @property
     def has_failed(self) -> bool:

@@ -28,9 +28,12 @@ FROZEN_MTIME = 14 * clock.DAY
 class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
     """Given a parser and the names of its files, this does the rest."""
 
-    depth: ClassVar[int]  # how many folders below `history` a file can be
-    # Where only some folders hold sessions: their paths below `history`, with * for any name.
+    depth: ClassVar[int] = 0  # how many folders below `history` a file can be
+    # In place of that, where only some folders hold sessions: their paths below `history`, with * for any name.
     layout: ClassVar[tuple[Parts, ...]] = ()
+    in_own_folder: ClassVar[str] = (
+        ""  # the file's name, where each session has a folder, which then names it too
+    )
     beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
 
     @staticmethod
@@ -90,7 +93,8 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
             return -math.inf if parts in always else (fresh - FROZEN_MTIME) / clock.SECOND
 
         traces: dict[object, Trace] = {}
-        files = walker.files(root, self.depth, self.wanted, enter=enter, written_since=written_since)
+        depth = max(map(len, self.layout), default=self.depth)
+        files = walker.files(root, depth, self.wanted, enter=enter, written_since=written_since)
         for folder, name, parts, status in files:
             trace = self._trace(folder, name, status)
             if trace.mtime >= fresh or parts in always or (self._last_time(trace) or 0) >= request.start:
@@ -103,6 +107,8 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         return Trace(folder + os.sep + name, id, status.st_size, mtime, archived)
 
     def trace_at(self, path: str) -> Trace | None:
+        if self.in_own_folder and os.path.isdir(path):
+            path = os.path.join(path, self.in_own_folder)
         folder, name = os.path.split(path)
         return self._trace(folder, name, os.stat(path)) if self.wanted(name) else None
 

@@ -27,7 +27,7 @@ def read(kind: ParserOf[Links], source: str, trace: Trace, request: Request) -> 
         parser.links(),
         complete=not scan.failure,
         is_repeatable=parser.is_repeatable,
-        life=scan.life(),
+        life=scan.life() if parser.is_repeatable else None,
     )
 
 

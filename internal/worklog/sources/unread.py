@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 
 from worklog import files, paths
-from worklog.sources.editors import user_folders
+from worklog.sources.editors import VS_CODES, user_folders
 
 
 def _usual_places() -> dict[str, list[Path]]:
     home = paths.home()
-    editors = user_folders("Code", "Code - Insiders", "VSCodium", "Cursor")
+    editors = user_folders(*VS_CODES, "Cursor")
     return {
         "Cursor CLI": [
             home / ".cursor" / "chats",

@@ -17,9 +17,8 @@ _NEEDED = (
     "UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|LAST-MODIFIED|DTSTAMP|SUMMARY|STATUS|TRANSP"
     "|ATTENDEE|ORGANIZER|X-MICROSOFT-CDO-(?:BUSYSTATUS|ALLDAYEVENT)|PRODID|METHOD|X-WR-(?:CALNAME|TIMEZONE)"
 )
-_OUR_UID = re.compile(
-    r"[0-9a-f]{8}-[0-9a-f]{4}-5[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"
-)  # a UUID of version 5
+# A UUID of version 5.
+_OUR_UID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-5[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
 _LINE = re.compile(rf'^({_NEEDED}|BEGIN|END)(?:;(?:[^":\n]|"[^"\n]*")*+)?:(.*)', _FLAGS)
 
 

@@ -73,11 +73,7 @@ class ClaudeCode(
             if session.delegated and not session.title:
                 record = optional_document(part.trace.path.removesuffix(".jsonl") + ".meta.json")
                 session.title = text(record.get("description"))
-            copied = {
-                at for key, at in links.keys.items() if owners.setdefault(key, session.id) != session.id
-            }
-            if copied:
-                session_fields.drop_copies(session, copied)
+            session_fields.drop_claimed(session, links.keys, owners)
             sessions.append(session)
         return Related(sessions)
 

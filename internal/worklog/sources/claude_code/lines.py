@@ -2,7 +2,7 @@
 
 from msgspec import Raw, Struct
 
-from worklog.reading.records import NotObject, text, text_blocks
+from worklog.reading.records import NotObject, items, text, text_blocks
 
 
 class Input(Struct, gc=False):
@@ -88,9 +88,7 @@ class Line(Struct, gc=False):
 
 
 def blocks_of(body: Body) -> list[Block]:
-    if not isinstance(body.content, list):
-        return []
-    return [block for block in body.content if isinstance(block, Block)]
+    return items(body.content, Block)
 
 
 def tool_results_of(body: Body) -> list[Block]:

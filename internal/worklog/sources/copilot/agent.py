@@ -19,6 +19,7 @@ Subagents = list[Session]
 
 class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
     history, depth, beside = "session-state", 1, (WORKSPACE,)
+    in_own_folder = EVENTS
 
     @staticmethod
     def parser() -> "ParserOf[Subagents]":
@@ -34,10 +35,6 @@ class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
     @staticmethod
     def id_of(folder: str, name: str) -> str:
         return os.path.basename(folder) if name == EVENTS else name.removesuffix(".jsonl")
-
-    def trace_at(self, path: str) -> Trace | None:
-        """A session's folder names it too."""
-        return super().trace_at(os.path.join(path, EVENTS) if os.path.isdir(path) else path)
 
     def may_be_child(self, trace: Trace) -> bool:
         return False

@@ -48,10 +48,7 @@ def workspace_beside(events: str) -> Workspace:
     except (OSError, ValueError, RecursionError, yaml.YAMLError):
         return Workspace()
     named = text(fields.get("name")) or text(fields.get("summary"))
-    # An escape in YAML can spell half a character.
-    named, client = (
-        words.encode(errors="replace").decode() for words in (named, text(fields.get("client_name")))
-    )
+    client = text(fields.get("client_name"))
     # 1.0.24 keeps the prompt in `summary`, and adds `name` only when told to.
     was_renamed = fields.keys() >= {"name", "summary"} and "user_named" not in fields
     return Workspace(client, named, was_renamed or fields.get("user_named") == "true")

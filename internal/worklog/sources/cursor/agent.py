@@ -76,11 +76,7 @@ class Cursor(StoreAgent["Store", Fingerprints]):
         sessions = []
         for part in sorted(parsed, key=_age):
             if session := part.session:
-                copied = {
-                    at for key, at in part.links.items() if owners.setdefault(key, session.id) != session.id
-                }
-                if copied:
-                    session_fields.drop_copies(session, copied)
+                session_fields.drop_claimed(session, part.links, owners)
                 sessions.append(session)
         return Related(sessions)
 

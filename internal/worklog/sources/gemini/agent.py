@@ -22,7 +22,7 @@ _UNITS = {"h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY, "m": 30 * clock.D
 
 
 class Gemini(JsonlAgent[None], Expiring):
-    history, depth, layout = "tmp", 3, (("*", "chats"), ("*", "chats", "*"))
+    history, layout = "tmp", (("*", "chats"), ("*", "chats", "*"))
 
     @staticmethod
     def parser() -> "ParserOf[None]":

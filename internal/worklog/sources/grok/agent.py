@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from worklog.sources.agent import Parsed, Related, Trace
+from worklog.sources.agent import Parsed, Related
 from worklog.sources.jsonl import JsonlAgent
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ Parents = dict[str, str]  # of the subagents that a session spawned
 
 class Grok(JsonlAgent[Parents]):
     history, depth, beside = "sessions", 2, (SUMMARY,)
+    in_own_folder = _UPDATES
 
     @staticmethod
     def parser() -> "ParserOf[Parents]":
@@ -31,10 +32,6 @@ class Grok(JsonlAgent[Parents]):
     @staticmethod
     def id_of(folder: str, name: str) -> str:
         return os.path.basename(folder)
-
-    def trace_at(self, path: str) -> Trace | None:
-        """A session's folder names it too."""
-        return super().trace_at(os.path.join(path, _UPDATES) if os.path.isdir(path) else path)
 
     def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:
         parents = {child: parent for part in parsed for child, parent in part.links.items()}

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Qwen(JsonlAgent[None]):
-    history, depth = "projects", 3
+    history = "projects"
     layout = (("*", "chats"), ("*", "chats", "archive"), ("*", "subagents", "*"))
 
     @staticmethod

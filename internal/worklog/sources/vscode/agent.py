@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from worklog import session_fields
 from worklog.reading.request import Request
 from worklog.sources.agent import Listed, Parsed, Related, Trace
-from worklog.sources.editors import user_folders
+from worklog.sources.editors import VS_CODES, user_folders
 from worklog.sources.jsonl import MTIME_SLACK, JsonlAgent
 
 if TYPE_CHECKING:
@@ -20,10 +20,7 @@ Turns = dict[str, tuple[int, int]]  # the start and end of each request
 
 
 class VsCode(JsonlAgent[Turns]):
-    depth, layout = (
-        3,
-        (("workspaceStorage", "*", "chatSessions"), ("globalStorage", "emptyWindowChatSessions")),
-    )
+    layout = (("workspaceStorage", "*", "chatSessions"), ("globalStorage", "emptyWindowChatSessions"))
 
     @staticmethod
     def parser() -> "ParserOf[Turns]":
@@ -41,10 +38,9 @@ class VsCode(JsonlAgent[Turns]):
 
     def places(self) -> list[Path]:
         """A variable moves one installation, and the others stay where they were."""
-        products = ("Code", "Code - Insiders", "VSCodium")
-        homes = user_folders(*products)
+        homes = user_folders(*VS_CODES)
         if moved := os.environ.get("VSCODE_APPDATA"):
-            homes[:0] = [Path(moved, product, "User") for product in products]
+            homes[:0] = [Path(moved, product, "User") for product in VS_CODES]
         return self.places_among([self.home(), *homes] if self.place_was_chosen() else homes)
 
     def find(self, request: Request) -> Listed:
