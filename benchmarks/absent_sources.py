@@ -5,9 +5,9 @@ import json
 import time
 
 from worklog import Range, Settings
-from worklog.catalog import AGENTS
-from worklog.gather.build import gather
+from worklog.gather.timeline import gather
 from worklog.job import Job, Selection
+from worklog.model.catalog import AGENTS
 
 SETTINGS = Settings.model_validate({"sources": {"cursor": {"enabled": True}}})
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from worklog import catalog
+from worklog.model import catalog
 
 _KEPT = (
     "PATH",

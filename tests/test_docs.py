@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from support.history import append, days_ago, rollout, turn
 from support.run import ROOT, cli
-from worklog.notices import ENDINGS
+from worklog.core.notices import ENDINGS
 from worklog.settings import schema
 from worklog_cli.app import make_app
 

@@ -4,7 +4,7 @@ import ast
 import re
 
 from support.run import ROOT
-from worklog import catalog
+from worklog.model import catalog
 
 PACKAGE = ROOT / "internal/worklog"
 TREES = {
@@ -27,7 +27,9 @@ def test_shared_code_knows_no_agent_by_name():
         rf"(?i)(?<![a-z])(?:{'|'.join(name.split('-')[0] for name in catalog.AGENTS)})(?![a-z])"
     )
     # Housekeeping knows of Copilot as a reviewer that commits' subjects name.
-    strings = list(nodes(ast.Constant, but=("sources", "settings", "catalog.py", "results/housekeeping.py")))
+    strings = list(
+        nodes(ast.Constant, but=("sources", "settings", "model/catalog.py", "results/housekeeping.py"))
+    )
     assert len(strings) > 1000
     assert [where(path, node) for path, node in strings if names.search(str(node.value))] == []
 
@@ -52,10 +54,10 @@ def test_only_json_has_meta():
 
 def test_only_the_gate_and_the_ledger_mask():
     files = {path for path, node in nodes(ast.Name) if node.id == "Masker"}
-    holders = {path.parent.name if path.parent.name in ("ledger", "saving") else path.name for path in files}
+    holders = {path.parent.name if path.parent.name in ("history", "cache") else path.name for path in files}
     # The entry point masks error messages, which may come before any settings.
     # The cache only asks whether masking would change a text.
-    assert holders == {"gate.py", "ledger", "saving", "remembered.py", "main.py", "readings.py"}
+    assert holders == {"gate.py", "history", "ledger.py", "save_batch.py", "main.py", "cache"}
 
 
 def test_the_machines_clock_is_only_a_default():

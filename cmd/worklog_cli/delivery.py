@@ -4,7 +4,7 @@ import logging
 import threading
 from typing import Any
 
-from worklog.errors import RunError, UsageError
+from worklog.core.errors import RunError, UsageError
 from worklog.masking import redacted_url
 from worklog.render import chat, words
 from worklog.render.formats import rendered

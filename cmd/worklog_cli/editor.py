@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from worklog.errors import RunError, UsageError
+from worklog.core.errors import RunError, UsageError
 from worklog_cli.streams import is_terminal
 
 

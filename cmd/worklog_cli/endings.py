@@ -4,7 +4,7 @@ import os
 from inspect import Parameter
 from typing import Any, get_args
 
-from worklog.errors import UsageError
+from worklog.core.errors import UsageError
 
 _FORMATS = {".html": "html", ".htm": "html", ".json": "json", ".csv": "csv", ".xlsx": "xlsx", ".ics": "ical"}
 # Text under such a name would be a file that its program cannot open.

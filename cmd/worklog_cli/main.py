@@ -43,7 +43,7 @@ def execute(arguments: list[str], clock: Callable[[], int] | None = None) -> int
 
 
 def _exit_code(error: Exception) -> int:
-    from worklog.errors import RunError, UsageError
+    from worklog.core.errors import RunError, UsageError
     from worklog.masking import Masker
     from worklog_cli.streams import ClosedPipeError, tell
 

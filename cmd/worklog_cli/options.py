@@ -15,7 +15,7 @@ def _periods(incomplete: str) -> list[str]:
 
 
 def _sources(incomplete: str) -> list[str]:
-    from worklog.catalog import NAMES
+    from worklog.model.catalog import NAMES
 
     return [name for name in NAMES if name.startswith(incomplete)]
 

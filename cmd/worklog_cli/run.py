@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from worklog import clock, ranges
+from worklog.core import clock, ranges
+from worklog.core.notices import Notice, warnings
+from worklog.core.ranges import Range, zone_named
 from worklog.job import Job, Selection
-from worklog.notices import Notice, warnings
-from worklog.ranges import Range, zone_named
 from worklog.render.terminal import Terminal
 from worklog.settings import Settings
 from worklog_cli.options import Filters, When
@@ -63,7 +63,7 @@ class Run:
         whole = self.range(when._replace(since="1970-01-01"))
         (_, last), (start, end) = ranges.dates(whole), ranges.bounds(whole)
         return ranges.between(
-            max(start, ranges.calendar(whole).start_of(last - timedelta(days=count))), end, whole
+            max(start, ranges.local_days(whole).start_of(last - timedelta(days=count))), end, whole
         )
 
     @contextmanager

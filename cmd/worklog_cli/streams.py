@@ -7,8 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from worklog import files
-from worklog.errors import RunError, reason
+from worklog.core import files
+from worklog.core.errors import RunError, reason
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.7, 0.1
 

@@ -10,13 +10,13 @@ from worklog.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from worklog.api import collect
-    from worklog.errors import UsageError
-    from worklog.ranges import Range
+    from worklog.core.errors import UsageError
+    from worklog.core.ranges import Range
     from worklog.settings import Settings
 
 __all__ = ["Range", "Settings", "UsageError", "collect"]
 
-_MODULES = {"Range": "ranges", "Settings": "settings", "UsageError": "errors", "collect": "api"}
+_MODULES = {"Range": "core.ranges", "Settings": "settings", "UsageError": "core.errors", "collect": "api"}
 
 
 def __getattr__(name: str) -> object:

@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_serializer
 
-from worklog import clock, reports
+from worklog.core import clock
+from worklog.core.ranges import Range
 from worklog.job import Job
-from worklog.ranges import Range
+from worklog.operations import report
 from worklog.render.json import event_json, notice_json
 from worklog.settings import Settings
 
@@ -49,7 +50,7 @@ class Collected(BaseModel):
 
 def collect(range: Range, settings: Settings | None = None, *, executor: Executor | None = None) -> Collected:
     """The events and notices that `worklog events` prints. Worker processes are used only through `executor`."""
-    events, notices = reports.events(range, Job(settings or Settings.load(), executor=lambda: executor))
+    events, notices = report.events(range, Job(settings or Settings.load(), executor=lambda: executor))
     return Collected(
         events=[Event.model_validate(event_json(event)) for event in events],
         warnings=[Notice.model_validate(notice_json(notice)) for notice in notices],

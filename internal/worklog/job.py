@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklog.clock import Clock, now
+from worklog.core.clock import Clock, now
 from worklog.settings import Settings
 
 if TYPE_CHECKING:

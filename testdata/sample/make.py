@@ -8,8 +8,9 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from support import history
-from worklog.ledger.format import encode_day
-from worklog.model import Activity, Commit
+from worklog.history.format import encode_day
+from worklog.model.activity import Activity
+from worklog.model.evidence import Commit
 
 HERE = Path(__file__).parent
 # Day of September 2026, agent, project, start, end, title, branch, changed files, commit subject.

@@ -8,8 +8,9 @@ from worklog.compute import billing
 from worklog.compute.days import agent_seconds, days
 from worklog.compute.events import events
 from worklog.compute.hours import hours_of
-from worklog.model import Commit, ManualEntry
-from worklog.rules import Terms
+from worklog.model.activity import ManualEntry
+from worklog.model.evidence import Commit
+from worklog.model.rules import Terms
 
 A, B = project("A", "Acme"), project("B", "Beta")
 

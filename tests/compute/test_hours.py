@@ -5,11 +5,11 @@ import pytest
 from support.history import ms
 from support.memory import ON_D, RULES, TWO_DAYS, project, seconds, session, spelled, timeline
 from worklog.compute.gaps import pauses
-from worklog.compute.hours import Entry, hours
+from worklog.compute.hours import EnteredTime, hours
 from worklog.compute.touches import Touch, touches
-from worklog.model import Command, Commit
-from worklog.rules import TimeRules
-from worklog.stretches import Stretches
+from worklog.core.stretches import Stretches
+from worklog.model.evidence import Command, Commit
+from worklog.model.rules import TimeRules
 
 A, B = project("A"), project("B")
 
@@ -19,7 +19,7 @@ def counted(rows, when=ON_D):
     touched, entries = [], []
     for name, stretch in (row.split(" ", 1) for row in rows):
         if name.startswith("="):
-            entries.append(Entry(*seconds(stretch), None if name == "=-" else project(name[1:])))
+            entries.append(EnteredTime(*seconds(stretch), None if name == "=-" else project(name[1:])))
         else:
             touched.append(Touch(*seconds(stretch), project(name), "prompt", ("pi", "s")))
     return hours(touched, entries, RULES, when)

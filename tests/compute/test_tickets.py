@@ -12,8 +12,9 @@ from worklog import Range
 from worklog.compute.hours import hours_of, uncut
 from worklog.compute.ticket_keys import TicketKeys
 from worklog.compute.tickets import Tickets
-from worklog.model import Commit, ManualEntry
-from worklog.rules import TicketRules
+from worklog.model.activity import ManualEntry
+from worklog.model.evidence import Commit
+from worklog.model.rules import TicketRules
 
 A, B = project("A", "Acme"), project("B", "Beta")
 PREFIXED = TicketRules(prefixes=("T", "ACME"))

@@ -24,7 +24,10 @@ from support.run import (
     unprivileged,
     warnings,
 )
-from worklog import Settings, catalog, sources
+from worklog import Settings
+from worklog.core.ids import identifier
+from worklog.model import catalog
+from worklog.sources.loading import load_agent
 
 TURNS = [("-1 23:40", "-1 23:45"), ("-1 23:55", "00:05"), ("09:00", "09:02"), ("1 10:00", "1 10:01")]
 
@@ -190,8 +193,8 @@ def test_old_files_are_skipped_but_a_frozen_mtime_is_not(agent, mtime, found):
 @pytest.mark.parametrize("agent", [agent for agent in AGENTS if catalog.facts(agent).folders_name_projects])
 def test_a_notice_does_not_name_an_excluded_projects_folder(agent):
     session_of(agent, TURNS)
-    (sources.agent(agent, Settings.load()).places()[0] / "r-secret-merger").mkdir(mode=0)
+    (load_agent(agent, Settings.load()).places()[0] / "r-secret-merger").mkdir(mode=0)
     assert "merger" in cli("events", *ON_D, **unprivileged()).stderr
     configure('[[projects]]\nmatch = ["/r/secret-merger"]\nexclude = true')
     warned = cli("events", *ON_D, **unprivileged()).stderr
-    assert f"{catalog.identifier(agent)}_file_skipped" in warned and "merger" not in warned
+    assert f"{identifier(agent)}_file_skipped" in warned and "merger" not in warned

@@ -29,8 +29,8 @@ from support.history import (
     when,
 )
 from support.run import ON_D, cli, collect, counts, minutes, report, warnings
-from worklog.reading import lines, seeking
-from worklog.sources import batches
+from worklog.sources.agents import batches
+from worklog.sources.reading import lines, seeking
 
 MIB = 1 << 20
 

@@ -1,10 +1,12 @@
 """Records made in memory. A stretch is written "09:00-09:02", and an instant "09:00"."""
 
 from support.history import D, day, ms
-from worklog import Range, clock
-from worklog.model import Project, Prompt, Session
-from worklog.rules import TimeRules
-from worklog.timeline import Placed, Stay, Timeline
+from worklog import Range
+from worklog.core import clock
+from worklog.model.project import Project
+from worklog.model.rules import TimeRules
+from worklog.model.session import Prompt, Session
+from worklog.model.timeline import PlacedSession, Stay, Timeline
 
 RULES = TimeRules(idle_gap=900, max_turn=900, padding=300)
 ON_D, TWO_DAYS = Range.parse(D, D, "UTC"), Range.parse(D, day(1), "UTC")
@@ -40,5 +42,7 @@ def session(*turns, id="s", source="pi", headless=False, **fields):
 def timeline(when=ON_D, rules=RULES, **records):
     """Sessions are given with their projects, as commits are."""
     for name in records.keys() & {"sessions", "excluded_sessions"}:
-        records[name] = [Placed(each, Stay(owner, owner.path, owner.path)) for each, owner in records[name]]
+        records[name] = [
+            PlacedSession(each, Stay(owner, owner.path, owner.path)) for each, owner in records[name]
+        ]
     return Timeline(range=when, rules=rules, **records)

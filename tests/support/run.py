@@ -15,8 +15,9 @@ import pytest
 import worklog
 from support.chats import use_cursor
 from support.history import D, iso, ms
-from worklog import catalog, reports
 from worklog.job import Job, Selection
+from worklog.model import catalog
+from worklog.operations.report import report as build_report
 from worklog.render.json import report_json
 from worklog_cli.main import execute
 
@@ -80,7 +81,7 @@ def job(**selection):
 
 
 def built(since=D, until=None, tz="UTC", **selection):
-    return reports.report(worklog.Range.parse(since, until or since, tz), job(**selection))
+    return build_report(worklog.Range.parse(since, until or since, tz), job(**selection))
 
 
 def report(since=D, until=None, tz="UTC", **selection):

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from worklog import clock
-from worklog.reading.parser import Parser
-from worklog.reading.records import Decoder, text
-from worklog.sources.jsonl import JsonlAgent
+from worklog.core import clock
+from worklog.sources.agents.jsonl import JsonlAgent
+from worklog.sources.reading.parser import Parser
+from worklog.sources.reading.records import Decoder, text
 
 
 class Line(Struct):

@@ -28,8 +28,8 @@ def close(
     config: flag.Config = None,
 ) -> None:
     """Store a client's rows and terms for days that are over."""
-    from worklog import closing
-    from worklog.errors import RunError, UsageError
+    from worklog.bills import closing
+    from worklog.core.errors import RunError, UsageError
     from worklog.render.bills import closed_text
     from worklog_cli.run import Run, announce
     from worklog_cli.streams import emit
@@ -57,7 +57,7 @@ def status(
     common: flag.Common,
 ) -> None:
     """The closed bills, and how the live figures differ from them."""
-    from worklog import closing
+    from worklog.bills import closing
     from worklog.render.bills import status_json, status_text
     from worklog.render.json import document
     from worklog_cli.run import Run, conclude, terminal
@@ -79,7 +79,7 @@ def reopen(
     config: flag.Config = None,
 ) -> None:
     """Undo a closing. The bill's file is kept."""
-    from worklog import closing
+    from worklog.bills import closing
     from worklog.render.bills import reopened_text
     from worklog_cli.run import Run
     from worklog_cli.streams import emit

@@ -18,8 +18,9 @@ def init(
     """Write a commented example that lists your recent projects."""
     import os
 
-    from worklog import configuration, paths
-    from worklog.errors import RunError, reason
+    from worklog.core import paths
+    from worklog.core.errors import RunError, reason
+    from worklog.operations.config import example, project_paths
     from worklog.render.settings import with_rules
     from worklog.settings.loading import settings_path
     from worklog_cli.run import Run
@@ -30,12 +31,12 @@ def init(
         raise RunError(f"{paths.short(path)} exists. Edit it, or pass --force to replace it.")
     run = Run(context, os.devnull)
     with run.job() as job:
-        recent = configuration.project_paths(run.range(flag.When(since="60d")), job)
+        recent = project_paths(run.range(flag.When(since="60d")), job)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RunError(f"cannot create {paths.short(path.parent)}: {reason(error)}") from None
-    emit(with_rules(configuration.example(), recent), str(path))
+    emit(with_rules(example(), recent), str(path))
     emit(f"Wrote {path}\n")
 
 
@@ -45,7 +46,7 @@ def show(
     config: flag.Config = None,
 ) -> None:
     """Print the settings in force, with secrets masked."""
-    from worklog.configuration import effective
+    from worklog.operations.config import effective
     from worklog.render.json import document
     from worklog.render.settings import as_toml
     from worklog.settings import Settings

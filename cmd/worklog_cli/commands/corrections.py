@@ -24,7 +24,7 @@ def add(
     not_billable: Annotated[bool, Option("--not-billable", help="Count the time, but bill nothing.")] = False,
     config: flag.Config = None,
 ) -> None:
-    from worklog.correcting import add as adding
+    from worklog.operations.corrections import add as adding
     from worklog.render.corrections import corrected_text
     from worklog_cli.run import Run, announce
     from worklog_cli.streams import emit
@@ -48,9 +48,9 @@ def edit(
     resume: Annotated[bool, Option("--resume", help="Open the draft that was last kept.")] = False,
     config: flag.Config = None,
 ) -> None:
-    from worklog.correcting import edit as editing
-    from worklog.correcting.kept import DraftFile
-    from worklog.errors import RunError, UsageError
+    from worklog.core.errors import RunError, UsageError
+    from worklog.operations.corrections import edit as editing
+    from worklog.operations.corrections.kept import DraftFile
     from worklog.render.corrections import corrected_text
     from worklog_cli.editor import chosen_editor, open_in
     from worklog_cli.run import Run, announce

@@ -20,9 +20,9 @@ def save(
     config: flag.Config = None,
 ) -> None:
     """Add what the sources hold to the ledger; by default all of it."""
-    from worklog import ranges
+    from worklog.core import ranges
+    from worklog.operations.ledger import save
     from worklog.render.ledger import saved_text
-    from worklog.saving.run import save
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
@@ -42,7 +42,7 @@ def status(
     common: flag.Common,
 ) -> None:
     """The days that the ledger covers, per machine."""
-    from worklog.overview import ledger_status
+    from worklog.operations.overview import ledger_status
     from worklog.render.json import document
     from worklog.render.ledger import status_json, status_text
     from worklog_cli.run import Run, conclude, terminal

@@ -21,8 +21,8 @@ def report(
     format: flag.ReportFormat = "text",
     common: flag.Common,
 ) -> None:
+    from worklog.operations.report import report
     from worklog.render.formats import rendered
-    from worklog.reports import report
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
@@ -44,8 +44,8 @@ def standup(
     format: Annotated[Literal["markdown", "slack", "text", "json"], flag.FORMAT] = "markdown",
     common: flag.Common,
 ) -> None:
+    from worklog.operations.standup import standup
     from worklog.render.standup import rendered
-    from worklog.standup import standup
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
@@ -71,8 +71,8 @@ def search(
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
     common: flag.Common,
 ) -> None:
+    from worklog.operations.search import search
     from worklog.render.search import search_json, search_text
-    from worklog.search import search
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
@@ -97,8 +97,8 @@ def events(
     prompts: flag.Prompts = None,
     common: flag.Common,
 ) -> None:
+    from worklog.operations.report import events
     from worklog.render.json import event_json, line
-    from worklog.reports import events
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
@@ -118,7 +118,7 @@ def sources(
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
     common: flag.Common,
 ) -> None:
-    from worklog.overview import sources
+    from worklog.operations.overview import sources
     from worklog.render.json import document
     from worklog.render.sources import sources_json, sources_text
     from worklog_cli.run import Run, conclude, terminal

@@ -33,7 +33,7 @@ def sessions(
     format: Annotated[Literal["table", "json"], flag.FORMAT] = "table",
     common: flag.Common,
 ) -> None:
-    from worklog.browse.listing import Listing, Query
+    from worklog.operations.browse.listing import Listing, Query
     from worklog.render.sessions import sessions_json, sessions_table
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
@@ -61,9 +61,9 @@ def show(
     format: Annotated[Literal["text", "markdown", "json"], flag.FORMAT] = "text",
     common: flag.Common,
 ) -> None:
-    from worklog.browse.conversation import Choice
-    from worklog.browse.lookup import Lookup
-    from worklog.browse.show import show
+    from worklog.operations.browse.conversation import Choice
+    from worklog.operations.browse.lookup import Lookup
+    from worklog.operations.browse.show import show
     from worklog.render.sessions import conversation_json, conversation_markdown, conversation_text
     from worklog_cli.run import Run, announce, conclude, terminal
     from worklog_cli.streams import emit
@@ -104,10 +104,10 @@ def watch(
     import time
     from contextlib import suppress
 
-    from worklog.browse.conversation import Choice
-    from worklog.browse.lookup import Lookup
-    from worklog.browse.watch import Watch
-    from worklog.errors import UsageError
+    from worklog.core.errors import UsageError
+    from worklog.operations.browse.conversation import Choice
+    from worklog.operations.browse.lookup import Lookup
+    from worklog.operations.browse.watch import Watch
     from worklog.render.sessions import WatchJson, WatchText
     from worklog_cli.run import Run, announce, terminal
     from worklog_cli.streams import emit, require_reader

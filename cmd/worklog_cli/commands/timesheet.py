@@ -31,9 +31,9 @@ def timesheet(
     format: Annotated[FormatName, flag.FORMAT] = "table",
     common: flag.Common,
 ) -> None:
-    from worklog.errors import UsageError
+    from worklog.core.errors import UsageError
+    from worklog.operations import timesheet as timesheets
     from worklog.render.timesheet import rendered, require_settings
-    from worklog.timesheets import sheet as timesheets
     from worklog_cli.run import Run, announce, conclude, terminal
     from worklog_cli.streams import emit, is_terminal, tell
 

@@ -8,16 +8,16 @@ from decimal import ROUND_HALF_UP, Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worklog import ranges
-from worklog.clock import SECOND, Seconds
 from worklog.compute.days import Day, ProjectDay, Work
 from worklog.compute.event_types import CommitEvent, EntryDay
 from worklog.compute.hours import Block, Span, uncut
-from worklog.model import Project
+from worklog.core import ranges
+from worklog.core.clock import SECOND, Seconds
+from worklog.core.stretches import Stretches
+from worklog.model.project import Project
+from worklog.model.rules import Terms
+from worklog.model.timeline import Timeline
 from worklog.results.timesheet import By, Figures
-from worklog.rules import Terms
-from worklog.stretches import Stretches
-from worklog.timeline import Timeline
 
 _CENT = Decimal("0.01")
 _NOTHING = Stretches(())
@@ -47,10 +47,10 @@ def rows(
 
     Time that is not billable has rows of its own, and a client's `closed` seconds have none.
     """
-    calendar = ranges.calendar(timeline.range)
+    local_days = ranges.local_days(timeline.range)
     blocks_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
     for block in blocks:
-        for day, _, _ in calendar.cut(block.start * SECOND, block.end * SECOND):
+        for day, _, _ in local_days.cut(block.start * SECOND, block.end * SECOND):
             blocks_on[day, block.project].append(block)
 
     def row(spans: list[Span], own: ProjectDay) -> Row:

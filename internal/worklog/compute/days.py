@@ -6,13 +6,14 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog import ranges
-from worklog.clock import SECOND, Calendar, Seconds
 from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, SessionDay
 from worklog.compute.hours import Span
-from worklog.model import Key, Project
-from worklog.stretches import Stretch
-from worklog.timeline import Placed, Timeline
+from worklog.core import ranges
+from worklog.core.clock import SECOND, LocalDays, Seconds
+from worklog.core.ids import Key
+from worklog.core.stretches import Stretch
+from worklog.model.project import Project
+from worklog.model.timeline import PlacedSession, Timeline
 
 
 class Work(Struct):
@@ -97,17 +98,17 @@ def agent_seconds(
     timeline: Timeline, only: Container[tuple[date, Key]] | None = None
 ) -> Counter[tuple[date, Project]]:
     """The summed length of all turns, or of those of some sessions' days. It can exceed the clock."""
-    calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+    local_days, (start, end) = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     total: Counter[tuple[date, Project]] = Counter()
     for placed in timeline.sessions:
         for project, turns in _turns_by_project(placed).items():
-            for day, seconds in _seconds_by_day(turns, calendar, (start, end)).items():
+            for day, seconds in _seconds_by_day(turns, local_days, (start, end)).items():
                 if only is None or (day, placed.session.key) in only:
                     total[day, project] += seconds
     return total
 
 
-def _turns_by_project(placed: Placed) -> dict[Project, list[Stretch]]:
+def _turns_by_project(placed: PlacedSession) -> dict[Project, list[Stretch]]:
     if not placed.moves:
         return {placed.project: placed.session.turns}
     turns: dict[Project, list[Stretch]] = defaultdict(list)
@@ -116,15 +117,15 @@ def _turns_by_project(placed: Placed) -> dict[Project, list[Stretch]]:
     return turns
 
 
-def _seconds_by_day(turns: list[Stretch], calendar: Calendar, within: Stretch) -> dict[date, Seconds]:
+def _seconds_by_day(turns: list[Stretch], local_days: LocalDays, within: Stretch) -> dict[date, Seconds]:
     if not turns:
         return {}
-    day, midnight, next_midnight = calendar.day_of(min(turns)[0])
+    day, midnight, next_midnight = local_days.day_of(min(turns)[0])
     first, last = max(midnight, within[0]), min(next_midnight, within[1])
     if all(first <= start <= end <= last for start, end in turns):  # as in most sessions
         return {day: sum(end // SECOND - start // SECOND for start, end in turns)}
     seconds: Counter[date] = Counter()
     for turn_start, turn_end in turns:
-        for day, start, end in calendar.cut(max(within[0], turn_start), min(within[1], turn_end)):
+        for day, start, end in local_days.cut(max(within[0], turn_start), min(within[1], turn_end)):
             seconds[day] += end // SECOND - start // SECOND
     return seconds

@@ -8,13 +8,15 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from worklog import clock, ranges
-from worklog.clock import SECOND, Seconds
-from worklog.compute.hours import Block, Entry, Hours, Span, hours
+from worklog.compute.hours import Block, EnteredTime, Hours, Span, hours
 from worklog.compute.touches import Touch, lone_commits
-from worklog.model import Key, Project, Prompt
-from worklog.stretches import Stretches
-from worklog.timeline import Placed, Timeline
+from worklog.core import clock, ranges
+from worklog.core.clock import SECOND, Seconds
+from worklog.core.ids import Key
+from worklog.core.stretches import Stretches
+from worklog.model.project import Project
+from worklog.model.session import Prompt
+from worklog.model.timeline import PlacedSession, Timeline
 
 LONGEST_BLOCK: Seconds = 10 * 3600
 DOZEN = 12
@@ -87,7 +89,7 @@ def _busiest(block: Block) -> Key | None:
     return Counter(keys).most_common(1)[0][0] if keys else None
 
 
-def looks_like_chat(placed: Placed, timeline: Timeline) -> bool:
+def looks_like_chat(placed: PlacedSession, timeline: Timeline) -> bool:
     """Whether its headless prompts in the range, which earn nothing, came at a person's uneven pace."""
     session, (start, end) = placed.session, ranges.bounds(timeline.range)
     if len(session.prompts) < _CHAT_PROMPTS or timeline.rules.counts_headless(session.originator):
@@ -123,15 +125,15 @@ def uncounted(timeline: Timeline, counted: Hours) -> list[Uncounted]:
         return []
     taken = Stretches([*counted.entered, *((claim.start, claim.end) for claim in counted.claims)])
     outside = [touch for touch in lone_commits(timeline, counted.touches) if touch.end not in taken]
-    calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+    local_days, (start, end) = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     commits: dict[date, list[Touch]] = defaultdict(list)
     for touch in sorted(outside, key=lambda touch: touch.end):
         if start <= touch.end * SECOND < end and not touch.project.excluded:
-            commits[calendar.date_of(touch.end * SECOND)].append(touch)
+            commits[local_days.date_of(touch.end * SECOND)].append(touch)
     days = {day: Uncounted(day, own, []) for day, own in commits.items() if len(own) >= _FEWEST_COMMITS}
     if days:
         for span in hours(
-            outside, (Entry(*stretch, None) for stretch in taken), timeline.rules, timeline.range
+            outside, (EnteredTime(*stretch, None) for stretch in taken), timeline.rules, timeline.range
         ).spans:
             own = [touch for touch in commits.get(span.day, ()) if touch.project == span.project]
             if own and span.day in days:

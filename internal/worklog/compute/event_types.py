@@ -4,8 +4,12 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog.model import Command, Commit, Key, ManualEntry, Project, Session
-from worklog.timeline import PlacedMeeting, Stay
+from worklog.core.ids import Key
+from worklog.model.activity import ManualEntry
+from worklog.model.evidence import Command, Commit
+from worklog.model.project import Project
+from worklog.model.session import Session
+from worklog.model.timeline import PlacedMeeting, Stay
 
 REMOVED = Project("-", "")  # the project of an entry that only removes time
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from worklog import clock, ranges
-from worklog.clock import Seconds
 from worklog.compute.doubts import uncounted
 from worklog.compute.hours import Hours
-from worklog.model import MEETINGS, Project
-from worklog.ranges import Range
-from worklog.stretches import Stretches
-from worklog.timeline import LONGEST_GAP, Timeline
+from worklog.core import clock, ranges
+from worklog.core.clock import Seconds
+from worklog.core.ranges import Range
+from worklog.core.stretches import Stretches
+from worklog.model.project import MEETINGS, Project
+from worklog.model.timeline import LONGEST_GAP, Timeline
 
 
 class Gap(NamedTuple):
@@ -24,14 +24,14 @@ class Gap(NamedTuple):
 
 def proposals(timeline: Timeline, hours: Hours) -> list[Gap]:
     """In order. They overlap neither each other nor an entry, as rows of the manual file must not."""
-    calendar, bounds = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+    local_days, bounds = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     offers, until = list[Gap](), 0
     for meeting in sorted(timeline.other_meetings, key=lambda meeting: (meeting.start, meeting.end)):
         start, until = max(until, meeting.start // clock.SECOND), max(until, meeting.end // clock.SECOND)
         for free in hours.entered.outside(start, until):
             offers += (
                 Gap(first, last, MEETINGS, meeting.title)
-                for _, first, last in calendar.cut_seconds(*free, bounds)
+                for _, first, last in local_days.cut_seconds(*free, bounds)
             )
     subjects = {commit.key: commit.subject for commit, _ in timeline.commits}
     in_meetings = Stretches((gap.start, gap.end) for gap in offers)
@@ -53,7 +53,7 @@ def pauses(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
     for claim in hours.claims:
         starting[claim.start].add(claim.project)
         ending[claim.end].add(claim.project)
-    calendar, bounds = ranges.calendar(when), ranges.bounds(when)
+    local_days, bounds = ranges.local_days(when), ranges.bounds(when)
     busy = Stretches((claim.start, claim.end) for claim in hours.claims)
     spoken_for = Stretches([*hours.entered, *offered])
     for (_, paused), (resumed, _) in pairwise(busy):
@@ -62,5 +62,5 @@ def pauses(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
         # After parallel work, the project that goes on afterwards has the better claim.
         project = min(ending[paused] & starting[resumed] or ending[paused])
         for free in spoken_for.outside(paused, resumed):
-            for _, start, end in calendar.cut_seconds(*free, bounds):
+            for _, start, end in local_days.cut_seconds(*free, bounds):
                 yield Gap(start, end, project)

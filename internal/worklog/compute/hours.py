@@ -16,22 +16,22 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from worklog import ranges
-from worklog.clock import SECOND, Seconds
 from worklog.compute.overlaps import Segment, runs, segments
 from worklog.compute.touches import Touch, touches
-from worklog.model import Project
-from worklog.ranges import Range
-from worklog.rules import TimeRules
-from worklog.stretches import Stretches
-from worklog.timeline import Timeline
+from worklog.core import ranges
+from worklog.core.clock import SECOND, Seconds
+from worklog.core.ranges import Range
+from worklog.core.stretches import Stretches
+from worklog.model.project import Project
+from worklog.model.rules import TimeRules
+from worklog.model.timeline import Timeline
 
 Group = TypeVar("Group")
 
 _start = attrgetter("start")
 
 
-class Entry(NamedTuple):
+class EnteredTime(NamedTuple):
     """A manual entry, which replaces whatever was inferred in its stretch."""
 
     start: Seconds
@@ -96,7 +96,8 @@ class Hours(Struct, frozen=True, kw_only=True):
 
 def hours_of(timeline: Timeline) -> Hours:
     entries = (
-        Entry(entry.start // SECOND, entry.end // SECOND, project) for entry, project in timeline.entries
+        EnteredTime(entry.start // SECOND, entry.end // SECOND, project)
+        for entry, project in timeline.entries
     )
     meetings = (
         Touch(
@@ -111,7 +112,7 @@ def hours_of(timeline: Timeline) -> Hours:
     return hours([*touches(timeline, timeline.rules), *meetings], entries, timeline.rules, timeline.range)
 
 
-def hours(touches: Iterable[Touch], entries: Iterable[Entry], rules: TimeRules, when: Range) -> Hours:
+def hours(touches: Iterable[Touch], entries: Iterable[EnteredTime], rules: TimeRules, when: Range) -> Hours:
     """A meeting is a block by itself: it has no padding, and bridges no pause."""
     touches, entries = list(touches), list(entries)
     meetings = [
@@ -169,10 +170,10 @@ def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
 
 
 def _by_day(claims: list[Claim], when: Range) -> dict[date, list[Claim]]:
-    calendar, bounds = ranges.calendar(when), ranges.bounds(when)
+    local_days, bounds = ranges.local_days(when), ranges.bounds(when)
     days: dict[date, list[Claim]] = defaultdict(list)
     for claim in claims:
-        for day, start, end in calendar.cut_seconds(claim.start, claim.end, bounds):
+        for day, start, end in local_days.cut_seconds(claim.start, claim.end, bounds):
             if start < end:
                 days[day].append(Claim(start, end, claim.project))
     return days

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from worklog.clock import Seconds
-from worklog.model import Project
+from worklog.core.clock import Seconds
+from worklog.model.project import Project
 
 Owner = TypeVar("Owner", Project, str)
 

@@ -7,11 +7,14 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from worklog import catalog, clock
 from worklog.compute.event_types import SessionDay
-from worklog.model import Key, Project, Prompt, label_at
-from worklog.rules import TimeRules
-from worklog.timeline import Placed, Stay
+from worklog.core import clock
+from worklog.core.ids import Key
+from worklog.model import catalog
+from worklog.model.project import Project
+from worklog.model.rules import TimeRules
+from worklog.model.session import Prompt, label_at
+from worklog.model.timeline import PlacedSession, Stay
 
 _at = attrgetter("at")
 
@@ -50,7 +53,7 @@ class _Records(Struct):
 
 
 class SessionDays:
-    def __init__(self, placed: Placed, top: Key, rules: TimeRules) -> None:
+    def __init__(self, placed: PlacedSession, top: Key, rules: TimeRules) -> None:
         self._placed, self._top, self._rules = placed, top, rules
         self._session = session = placed.session
         self._facts = catalog.facts(session.source)
@@ -64,11 +67,11 @@ class SessionDays:
             files=sorted(session.files),
         )
 
-    def within(self, start: int, end: int, calendar: clock.Calendar) -> Iterator[SessionDay]:
+    def within(self, start: int, end: int, local_days: clock.LocalDays) -> Iterator[SessionDay]:
         times = self._all.times
         index = bisect_left(times, start)
         while index < len(times) and times[index] < end:
-            day, midnight, next_midnight = calendar.day_of(times[index])
+            day, midnight, next_midnight = local_days.day_of(times[index])
             since, limit = max(start, midnight), min(end, next_midnight)
             records = self._all.between(times[index], limit)
             index += len(records.times)

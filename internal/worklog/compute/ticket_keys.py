@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from worklog.rules import TicketRules
+from worklog.model.rules import TicketRules
 
 # A version or a date is no ticket's number.
 _KEY = r"(?<![A-Za-z0-9])(?:{})-\d{{1,9}}(?![A-Za-z0-9]|\.\d|-\d\d-\d\d)"

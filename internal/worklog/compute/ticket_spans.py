@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from worklog.clock import Seconds
 from worklog.compute.hours import Block, Share, Span
 from worklog.compute.overlaps import Owner, Segment, runs, segments
-from worklog.stretches import Stretches
+from worklog.core.clock import Seconds
+from worklog.core.stretches import Stretches
 
 
 def divide(shares: list[Share], by_ticket: dict[str, list[Block]]) -> Iterator[Span]:

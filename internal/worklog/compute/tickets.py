@@ -10,16 +10,20 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from worklog import branch_names, ranges
-from worklog.clock import SECOND, Seconds
 from worklog.compute.event_types import AnyEvent, CommandEvent, CommitEvent, EntryDay, MeetingDay, SessionDay
 from worklog.compute.hours import Block, Hours, Share, Span, blocks_by, joined
 from worklog.compute.ticket_keys import TicketKeys
 from worklog.compute.ticket_spans import divide
 from worklog.compute.touches import Touch
-from worklog.model import Commit, Key, ManualEntry, Project
-from worklog.stretches import Stretches
-from worklog.timeline import NEAR, Timeline
+from worklog.core import ranges
+from worklog.core.clock import SECOND, Seconds
+from worklog.core.ids import Key
+from worklog.core.stretches import Stretches
+from worklog.model import branch_names
+from worklog.model.activity import ManualEntry
+from worklog.model.evidence import Commit
+from worklog.model.project import Project
+from worklog.model.timeline import NEAR, Timeline
 
 _NEAR: Seconds = NEAR // SECOND
 _start, _at = attrgetter("start"), attrgetter("at")
@@ -42,7 +46,7 @@ class Tickets:
 
     def __init__(self, timeline: Timeline, hours: Hours) -> None:
         self._keys, self._rules = TicketKeys(timeline.ticket_rules), timeline.rules
-        self._calendar, self._entered = ranges.calendar(timeline.range), hours.entered
+        self._local_days, self._entered = ranges.local_days(timeline.range), hours.entered
         self._sessions = {placed.session.key: placed for placed in timeline.sessions}
         self._commits = {commit.key: commit for commit, _ in timeline.commits}
         self._commits_in: dict[Project, list[Commit]] = defaultdict(list)
@@ -59,7 +63,7 @@ class Tickets:
         }
         self._meetings_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
         for block in hours.meetings:
-            for day, _, _ in self._calendar.cut(block.start * SECOND, block.end * SECOND):
+            for day, _, _ in self._local_days.cut(block.start * SECOND, block.end * SECOND):
                 self._meetings_on[day, block.project].append(block)
         self._noteless, self._own = _noteless(timeline), cache(self._find_own)
         self._days: dict[tuple[date, Project], _Day] = {}
@@ -130,7 +134,7 @@ class Tickets:
 
     def _day(self, day: date, project: Project) -> "_Day":
         if (day, project) not in self._days:
-            start, end = self._calendar.start_of(day) // SECOND, self._calendar.end_of(day) // SECOND
+            start, end = self._local_days.start_of(day) // SECOND, self._local_days.end_of(day) // SECOND
             self._days[day, project] = settled = _Day(start, end)
             touches = []
             for touch, block in self._touches_around(start, end, project):

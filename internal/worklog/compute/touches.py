@@ -6,12 +6,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worklog import paths
-from worklog.clock import SECOND, Seconds
-from worklog.model import Commit, Key, Project, label_at
-from worklog.rules import TimeRules
-from worklog.stretches import Stretch, Stretches
-from worklog.timeline import NEAR, Placed, Stay, Timeline
+from worklog.core import paths
+from worklog.core.clock import SECOND, Seconds
+from worklog.core.ids import Key
+from worklog.core.stretches import Stretch, Stretches
+from worklog.model.evidence import Commit
+from worklog.model.project import Project
+from worklog.model.rules import TimeRules
+from worklog.model.session import label_at
+from worklog.model.timeline import NEAR, PlacedSession, Stay, Timeline
 
 TouchKind = Literal["prompt", "action", "commit", "command", "meeting"]
 
@@ -52,7 +55,7 @@ def lone_commits(timeline: Timeline, counted: Iterable[Touch]) -> list[Touch]:
     return _commits_by_hand(timeline, in_sessions, timeline.rules)[1]
 
 
-def session_touches(placed: Placed, rules: TimeRules) -> list[Touch]:
+def session_touches(placed: PlacedSession, rules: TimeRules) -> list[Touch]:
     session, key, longest = placed.session, placed.session.key, rules.max_turn * SECOND
     headless_too = rules.counts_headless(session.originator)
     kinds: tuple[TouchKind, ...] = ("prompt", "action")
@@ -71,7 +74,7 @@ def session_touches(placed: Placed, rules: TimeRules) -> list[Touch]:
     ]
 
 
-def turns(sessions: Iterable[Placed]) -> Iterator[tuple[Stay, Stretch]]:
+def turns(sessions: Iterable[PlacedSession]) -> Iterator[tuple[Stay, Stretch]]:
     """When an agent was at work, in seconds, once for each place that it was in during the turn."""
     for placed in sessions:
         for start, end in placed.session.turns:

@@ -5,16 +5,18 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from worklog import catalog, paths
-from worklog.branch_names import is_trunk
-from worklog.files import real_path
-from worklog.gather.repositories import Repositories
-from worklog.model import Command, Session, label_at
-from worklog.reading import checkouts
-from worklog.reading.reflog import Reflog
+from worklog.core import paths
+from worklog.core.files import real_path
+from worklog.model import catalog
+from worklog.model.branch_names import is_trunk
+from worklog.model.evidence import Command
+from worklog.model.session import Session, label_at
+from worklog.projects.repositories import Repositories
+from worklog.sources.git import checkouts
+from worklog.sources.git.reflog import Reflog
 
 
-class Branches:
+class BranchFinder:
     """Only for live records: another machine's folder may have the same path as one here."""
 
     def __init__(self, repositories: Repositories) -> None:
@@ -71,6 +73,6 @@ class Branches:
             if is_gone and folder in self._worktrees(root):
                 return self._reflog(self._worktrees(root)[folder])
             if os.path.lexists(paths.native(folder + "/.git")):
-                was_another_tree = is_gone and paths.looks_like_worktree(directory.removeprefix(folder))
+                was_another_tree = is_gone and checkouts.looks_like_worktree(directory.removeprefix(folder))
                 return None if was_another_tree else self._reflog(checkouts.git_dir(folder))
         return None

@@ -5,19 +5,21 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from worklog import clock, paths
-from worklog.gather.merging import AsStored
-from worklog.gather.projects import Projects
-from worklog.model import Commit, Project
-from worklog.timeline import NEAR, Placed, Stay
+from worklog.core import clock, paths
+from worklog.history.merging import AsStored
+from worklog.model.evidence import Commit
+from worklog.model.project import Project
+from worklog.model.timeline import NEAR, PlacedSession, Stay
+from worklog.projects.finder import Projects
+from worklog.sources.git import checkouts
 
 
 def place_commits(
     commits: list[Commit],
-    sessions: list[Placed],
+    sessions: list[PlacedSession],
     projects: Projects,
     *,
-    calendar: clock.Calendar,
+    local_days: clock.LocalDays,
     as_stored: AsStored,
 ) -> list[tuple[Commit, Project]]:
     """Those under a root, or whose repository had a session on the same day or within an hour.
@@ -35,7 +37,7 @@ def place_commits(
         times.sort()
     candidates: list[tuple[int, Commit, Project]] = []
     for commit in _with_branches(commits):
-        _, midnight, next_midnight = calendar.day_of(commit.at)
+        _, midnight, next_midnight = local_days.day_of(commit.at)
         times = activity.get(paths.identity(commit.repository), [])
         index = bisect_left(times, (commit.at,))
         near = [
@@ -75,7 +77,7 @@ def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Proj
     if nearest is None:
         return whole
     directory = paths.portable(nearest.directory)
-    is_in_a_part = directory.startswith(root + "/") and not paths.looks_like_worktree(
+    is_in_a_part = directory.startswith(root + "/") and not checkouts.looks_like_worktree(
         directory.removeprefix(root)
     )
     # Work on a part often changes shared files too, but hours later such a change is no sign of it.

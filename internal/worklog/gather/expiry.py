@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from worklog import catalog, ranges, sources
+from worklog.core import ranges
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
+from worklog.core.stretches import Stretch
 from worklog.job import Job
-from worklog.model import Session
-from worklog.notices import Notice
-from worklog.ranges import Range
-from worklog.sources import expiry
-from worklog.sources.abilities import Expiring
-from worklog.stretches import Stretch
+from worklog.model import catalog
+from worklog.model.session import Session
+from worklog.sources.agents import expiry
+from worklog.sources.agents.abilities import Expiring
+from worklog.sources.loading import load_agents
 
 
 def _expiring_agents(job: Job, names: frozenset[str]) -> Iterator[Expiring]:
-    return (agent for agent in sources.agents(job.settings, names) if isinstance(agent, Expiring))
+    return (agent for agent in load_agents(job.settings, names) if isinstance(agent, Expiring))
 
 
 def expired(

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Collection, Iterable, Iterator
 
-from worklog import paths
-from worklog.errors import closest
-from worklog.gather.projects import Projects
+from worklog.core import paths
+from worklog.core.errors import closest
 from worklog.job import Selection
-from worklog.model import Project
-from worklog.timeline import Filter, Placed
+from worklog.model.project import Project
+from worklog.model.timeline import Filter, PlacedSession
+from worklog.projects.finder import Projects
 
 
 def resolve(selection: Selection, projects: Projects) -> Filter:
@@ -43,7 +43,7 @@ def _directory(typed: str) -> str:
 
 
 def owners(
-    wanted: Filter, projects: Projects, sessions: Iterable[Placed], named: Iterable[str]
+    wanted: Filter, projects: Projects, sessions: Iterable[PlacedSession], named: Iterable[str]
 ) -> dict[str, Project]:
     """The project of each `named` folder, and of each that a session that may be shown was in or changed a file in."""
     if not wanted.may_hide:

@@ -5,20 +5,23 @@ from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from worklog import catalog, sources
-from worklog.gather.merging import merge_sessions
-from worklog.gather.repositories import Repositories
+from worklog.history.merging import merge_sessions
 from worklog.job import Job
-from worklog.model import Activity, CalendarScope, ManualEntry, Session
-from worklog.reading.request import Request
-from worklog.sources.abilities import Cacheable, Recovering
-from worklog.sources.agent import AnyAgent, Related
-from worklog.sources.batches import read_all
+from worklog.model import catalog
+from worklog.model.activity import Activity, ManualEntry
+from worklog.model.evidence import CalendarScope
+from worklog.model.session import Session
+from worklog.projects.repositories import Repositories
+from worklog.sources.agents.abilities import Cacheable, Recovering
+from worklog.sources.agents.agent import AnyAgent, Related
+from worklog.sources.agents.batches import read_all
+from worklog.sources.loading import load_agents, load_source
+from worklog.sources.reading.request import Request
 from worklog.sources.source import Reading, Window, census_of
 
 if TYPE_CHECKING:
-    from worklog.cache.readings import Readings
-    from worklog.gather.branches import Branches
+    from worklog.gather.branches import BranchFinder
+    from worklog.sources.cache.readings import ParseCache
 
 
 class Gatherer:
@@ -35,10 +38,10 @@ class Gatherer:
         self.readings: dict[str, Reading] = {}
 
     @cached_property
-    def _branches(self) -> "Branches | None":
-        from worklog.gather.branches import Branches
+    def _branches(self) -> "BranchFinder | None":
+        from worklog.gather.branches import BranchFinder
 
-        return Branches(self.repositories) if self._job.settings.reads("git") else None
+        return BranchFinder(self.repositories) if self._job.settings.reads("git") else None
 
     @property
     def agents_commands(self) -> frozenset[int]:
@@ -60,9 +63,7 @@ class Gatherer:
         needs_all = any(facts.needs_sessions for facts in self._others)
         sessions: list[Session] = []
         cache = self._cache(request)
-        for agent in sources.agents(
-            self._job.settings, frozenset(catalog.AGENTS) if needs_all else self.names
-        ):
+        for agent in load_agents(self._job.settings, frozenset(catalog.AGENTS) if needs_all else self.names):
             self.readings[agent.name] = reading = self._read_agent(agent, request, cache)
             sessions += reading.activity.sessions if reading.activity else ()
         if cache:
@@ -83,17 +84,17 @@ class Gatherer:
         return gathered
 
     def _read(self, name: str, window: Window, sessions: Sequence[Session]) -> Activity | None:
-        self.readings[name] = sources.source(name, self._job, self.repositories.root).read(window, sessions)
+        self.readings[name] = load_source(name, self._job, self.repositories.root).read(window, sessions)
         return self.readings[name].activity
 
-    def _cache(self, request: Request) -> "Readings | None":
+    def _cache(self, request: Request) -> "ParseCache | None":
         if not self._job.settings.cache.enabled:
             return None
-        from worklog.cache.readings import Readings
+        from worklog.sources.cache.readings import ParseCache
 
-        return Readings(self._job.settings, request)
+        return ParseCache(self._job.settings, request)
 
-    def _read_agent(self, agent: AnyAgent, request: Request, cache: "Readings | None") -> Reading:
+    def _read_agent(self, agent: AnyAgent, request: Request, cache: "ParseCache | None") -> Reading:
         with closing(agent):
             listed = agent.find(request)
             read = partial(read_all, agent, request=request, job=self._job)

@@ -6,11 +6,13 @@ from fnmatch import translate
 
 from msgspec.structs import replace
 
-from worklog.ids import fingerprint
-from worklog.model import CalendarScope, ManualEntry, Meeting, Project
-from worklog.notices import Notice
+from worklog.core.ids import fingerprint
+from worklog.core.notices import Notice
+from worklog.model.activity import ManualEntry
+from worklog.model.evidence import CalendarScope, Meeting
+from worklog.model.project import Project
+from worklog.model.timeline import PlacedMeeting
 from worklog.settings.schema import MeetingRule, Settings
-from worklog.timeline import PlacedMeeting
 
 
 class MeetingRules:

@@ -3,21 +3,21 @@
 from collections import Counter
 from datetime import date
 
-from worklog import clock, paths, ranges
 from worklog.compute import doubts as raw
 from worklog.compute.hours import Hours
-from worklog.model import Project
-from worklog.notices import Notice, notice
+from worklog.core import clock, paths, ranges
+from worklog.core.notices import Notice, notice
+from worklog.core.stretches import Stretches
+from worklog.model.project import Project
+from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
-from worklog.stretches import Stretches
-from worklog.timeline import Timeline
 
 _DAYS_NAMED = 10
 
 
 def doubtful(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
     """One for each session, with its days in the range."""
-    calendar, bounds = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+    local_days, bounds = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     signs: dict[str, tuple[str, set[date]]] = {}
     doubts = raw.doubts(hours)
     shown = (
@@ -38,7 +38,7 @@ def doubtful(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
             sign = f"a prompt every {clock.spelled(round(doubt.beat / 60) * 60 or doubt.beat)}, {raw.DOZEN} times or more"
         else:
             sign = f"an unbroken block of over {clock.spelled(raw.LONGEST_BLOCK)}"
-        if days := {day for day, _, _ in calendar.cut_seconds(doubt.start, doubt.end + 1, bounds)}:
+        if days := {day for day, _, _ in local_days.cut_seconds(doubt.start, doubt.end + 1, bounds)}:
             signs.setdefault(subject, (sign, set()))[1].update(days)
     remedy = "If a scheduler drove it, remove that time with a manual entry for the project `-`; if you did, enter it."
     return [

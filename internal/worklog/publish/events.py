@@ -8,9 +8,9 @@ from worklog.compute import event_types as raw
 from worklog.compute.events import events as all_events
 from worklog.compute.hours import hours_of
 from worklog.compute.tickets import Tickets
+from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
 from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, MeetingEvent, SessionEvent
-from worklog.timeline import Timeline
 
 
 def shown_events(timeline: Timeline, gate: Gate, tickets: Tickets | None = None) -> list[raw.AnyEvent]:

@@ -4,15 +4,15 @@ from zoneinfo import ZoneInfo
 
 from worklog.compute.gaps import proposals
 from worklog.compute.touches import turns
+from worklog.core.stretches import Stretches
+from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
-from worklog.publish.shown import Shown
+from worklog.publish.shown import VisibleDays
 from worklog.results.timesheet import Gap, Gaps
-from worklog.stretches import Stretches
-from worklog.timeline import Timeline
 
 
 def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
-    shown = Shown(timeline, gate)
+    shown = VisibleDays(timeline, gate)
     # That an agent was running for another client is not this one's to know.
     running = Stretches(turn for stay, turn in turns(timeline.sessions) if gate.shows(stay.project))
     published = [

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Self
 
-from worklog import catalog, paths
-from worklog.errors import UsageError
+from worklog.core import paths
+from worklog.core.errors import UsageError
+from worklog.core.notices import Notice, distinct
 from worklog.masking import Masker
-from worklog.model import NO_PROJECT, Project, Session
-from worklog.notices import Notice, distinct
+from worklog.model import catalog
+from worklog.model.project import NO_PROJECT, Project
+from worklog.model.session import Session
+from worklog.model.timeline import Filter, Stay, Timeline
 from worklog.results.sessions import stand_in_title
 from worklog.settings import Settings
-from worklog.timeline import Filter, Stay, Timeline
 
 TITLE_LENGTH = 120
 

@@ -2,17 +2,17 @@
 
 from datetime import date
 
-from worklog import paths
 from worklog.compute import days as raw
+from worklog.core import paths
+from worklog.model.timeline import Timeline
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
-from worklog.publish.shown import Shown
+from worklog.publish.shown import VisibleDays
 from worklog.results.report import Day, ProjectDay, Report, Searched
-from worklog.timeline import Timeline
 
 
 def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = True) -> Report:
-    shown = Shown(timeline, gate)
+    shown = VisibleDays(timeline, gate)
     listed = ((day.date, event.key) for day in shown.days for own in day.projects for event in own.events)
     agent_seconds = raw.agent_seconds(timeline, set(listed) if gate.filter.tickets else None)
 

@@ -5,17 +5,19 @@ from datetime import date
 from functools import cache
 from itertools import chain
 
-from worklog import paths, ranges, sought
-from worklog.clock import SECOND, Seconds
 from worklog.compute import days as raw
 from worklog.compute.event_types import CommitEvent, SessionDay
-from worklog.model import Key, Project, Prompt
+from worklog.core import paths, ranges, text_search
+from worklog.core.clock import SECOND, Seconds
+from worklog.core.ids import Key
+from worklog.model.project import Project
+from worklog.model.session import Prompt
+from worklog.model.timeline import NEAR, Timeline
 from worklog.publish.gate import Gate
-from worklog.publish.shown import Shown
+from worklog.publish.shown import VisibleDays
 from worklog.results import events
 from worklog.results.report import Work
 from worklog.results.search import Field, Hit, Search
-from worklog.timeline import NEAR, Timeline
 
 _AROUND = 60  # the characters of a prompt that are shown on each side of the match
 
@@ -34,15 +36,19 @@ def search(timeline: Timeline, gate: Gate, text: str) -> Search:
 
 class _Searcher:
     def __init__(self, timeline: Timeline, gate: Gate, text: str) -> None:
-        self.shown, self._gate, self._text = Shown(timeline, gate), gate, text
+        self.shown, self._gate, self._text = VisibleDays(timeline, gate), gate, text
         # Those that match before they are masked.
         self._prompts: dict[tuple[Key, date, Project], list[str]] = {}
-        calendar, (start, end) = ranges.calendar(timeline.range), ranges.bounds(timeline.range)
+        local_days, (start, end) = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
         self._starts_on_tickets = cache(self._find_starts)
         for placed in timeline.sessions if timeline.include_prompts else ():
             for prompt in placed.session.prompts + placed.session.actions:
-                if start <= prompt.at < end and sought.find(text, prompt.text):
-                    place = placed.session.key, calendar.date_of(prompt.at), placed.stay_at(prompt.at).project
+                if start <= prompt.at < end and text_search.find(text, prompt.text):
+                    place = (
+                        placed.session.key,
+                        local_days.date_of(prompt.at),
+                        placed.stay_at(prompt.at).project,
+                    )
                     if self._is_on_the_tickets(prompt, *place):
                         self._prompts.setdefault(place, []).append(prompt.text)
 
@@ -73,12 +79,12 @@ class _Searcher:
         # The title of a session that has no name is its first prompt.
         has_name = not isinstance(work.event, SessionDay) or bool(work.event.session.title)
         for field, text in chain(_fields(published, has_name), self._in_prompts(work)):
-            if place := sought.find(self._text, text):
+            if place := text_search.find(self._text, text):
                 return Hit(
                     day=day,
                     project=self.shown.project(own.project),
                     field=field,
-                    text=sought.composed(text),
+                    text=text_search.composed(text),
                     place=place,
                     session=self._gate.line(_session_of(work, own)),
                     source=published.event.source,
@@ -89,8 +95,8 @@ class _Searcher:
     def _in_prompts(self, work: raw.Work) -> Iterator[tuple[Field, str]]:
         for prompt in self._prompts.get((work.event.key, work.event.day, work.event.project), ()):
             # Masked whole: a secret cut in half would not be recognised.
-            masked = sought.composed(" ".join(self._gate.text(prompt).split()))
-            if place := sought.find(self._text, masked):
+            masked = text_search.composed(" ".join(self._gate.text(prompt).split()))
+            if place := text_search.find(self._text, masked):
                 first, last = max(0, place[0] - _AROUND), place[1] + _AROUND
                 yield "prompt", "…" * (first > 0) + masked[first:last] + "…" * (last < len(masked))
                 return

@@ -1,7 +1,7 @@
 """Publishes what `sessions`, `show` and `watch` say about a session."""
 
-from worklog import clock
-from worklog.model import Message, Session
+from worklog.core import clock
+from worklog.model.session import Message, Session
 from worklog.publish.gate import Gate
 from worklog.results.sessions import Card, Said
 

@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from worklog import branch_names, model, paths
-from worklog.clock import Seconds
 from worklog.compute import days as raw
 from worklog.compute.event_types import AnyEvent
 from worklog.compute.hours import Span as RawSpan
 from worklog.compute.hours import hours_of, uncut
 from worklog.compute.tickets import Strand as RawStrand
 from worklog.compute.tickets import Tickets
+from worklog.core import paths
+from worklog.core.clock import Seconds
+from worklog.model import branch_names
+from worklog.model.project import NO_PROJECT
+from worklog.model.project import Project as RawProject
+from worklog.model.timeline import Timeline
 from worklog.publish import events
 from worklog.publish.gate import Gate
 from worklog.results.events import Event, SessionEvent
 from worklog.results.report import Project, Span, Strand, Work
-from worklog.timeline import Timeline
 
 
-class Shown:
+class VisibleDays:
     """Hours are shared among all projects. Only then are the hidden ones dropped, and the rest grouped into `days`.
 
     `hours` and `days` are still raw; the methods publish their parts.
@@ -40,13 +43,13 @@ class Shown:
         named = listed | {span.project for span in self.hours.spans if not span.project.excluded}
         self._labels = _labels({(gate.line(project.name), gate.line(project.path)) for project in named})
         self._label_counts = Counter(map(self._label_of, listed))
-        self._projects: dict[model.Project, Project] = {}
+        self._projects: dict[RawProject, Project] = {}
         for project in sorted(listed):
             self.project(project)
         self._events: dict[int, Event] = {}
         self._work: dict[int, Work] = {}
 
-    def project(self, project: model.Project) -> Project:
+    def project(self, project: RawProject) -> Project:
         if project not in self._projects:
             name, path = self._gate.line(project.name), self._gate.line(project.path)
             label, client = self._label_of(project), self._gate.line(project.client)
@@ -59,11 +62,11 @@ class Shown:
                 label=label,
                 full_label=f"{label} ({client})" if client and self._label_counts[label] > 1 else label,
                 export_name=_label(name, path, rivals),
-                is_known=project != model.NO_PROJECT,
+                is_known=project != NO_PROJECT,
             )
         return self._projects[project]
 
-    def _label_of(self, project: model.Project) -> str:
+    def _label_of(self, project: RawProject) -> str:
         name = self._gate.line(project.name)
         return self._labels.get((name, self._gate.line(project.path)), name)
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from worklog import ranges
 from worklog.compute.event_types import SessionDay
-from worklog.model import Census
+from worklog.core import ranges
+from worklog.model.activity import Census
+from worklog.model.timeline import Timeline
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
 from worklog.results.states import CacheState, LedgerStatus, Overview, SourceState
-from worklog.timeline import Timeline
 
 
 def sources(

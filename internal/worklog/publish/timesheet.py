@@ -6,26 +6,25 @@ from functools import cache
 from msgspec.structs import asdict
 
 from worklog.compute import billing
-from worklog.ids import client_key, filter_key, span_uid
-from worklog.model import Key
-from worklog.notices import Notice
+from worklog.core.ids import Key, client_key, filter_key, span_uid
+from worklog.core.notices import Notice
+from worklog.core.stretches import Stretches
+from worklog.model.rules import Wording
+from worklog.model.timeline import Timeline
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
-from worklog.publish.shown import Shown
+from worklog.publish.shown import VisibleDays
 from worklog.results.descriptions import description, general, phrases
 from worklog.results.report import Project
-from worklog.results.timesheet import Block, By, Evidence, Row, Touch
-from worklog.rules import Wording
-from worklog.stretches import Stretches
-from worklog.timeline import Timeline
+from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explanation, Row
 
 
-class Live:
+class LiveTimesheet:
     """The rows that a timeline gives today, and the doubts about them."""
 
     def __init__(self, timeline: Timeline, gate: Gate, wording: Wording) -> None:
         self.timeline, self.gate, self._wording = timeline, gate, wording
-        self.shown, self._key = Shown(timeline, gate), cache(client_key)
+        self.shown, self._key = VisibleDays(timeline, gate), cache(client_key)
 
     @property
     def notices(self) -> list[Notice]:
@@ -52,7 +51,7 @@ class Live:
         titles = _titles(self.timeline, self.gate) if explain else {}
         return [self._row(row, _evidence(row, shown, self.gate, titles) if explain else None) for row in rows]
 
-    def _row(self, row: billing.Row, evidence: Evidence | None) -> Row:
+    def _row(self, row: billing.Row, evidence: Explanation | None) -> Row:
         shown, start = self.shown, row.spans[0].start
         project, ticket = shown.project(row.project), row.ticket and shown.ticket(row.ticket)
         items = phrases(map(shown.work, row.work), project, self._wording, ticket) or [
@@ -72,7 +71,7 @@ class Live:
             description=description(items, self._wording.length),
             items=items,
             terms=row.terms,
-            spans=Shown.spans(row.spans),
+            spans=VisibleDays.spans(row.spans),
             evidence=evidence,
             **asdict(row.figures),
         )
@@ -100,7 +99,7 @@ def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
     }
 
 
-def _evidence(row: billing.Row, shown: Shown, gate: Gate, titles: dict[Key, str]) -> Evidence:
+def _evidence(row: billing.Row, shown: VisibleDays, gate: Gate, titles: dict[Key, str]) -> Explanation:
     behind = row.blocks
     if behind and row.ticket is not None:
         behind = shown.tickets.blocks(row.day, row.project, lambda ticket: ticket == row.ticket)
@@ -110,11 +109,11 @@ def _evidence(row: billing.Row, shown: Shown, gate: Gate, titles: dict[Key, str]
             block for block in own if row.blocks[0].start <= block.end and block.start <= row.blocks[-1].end
         ]
     blocks = [
-        Block(
+        ExplainedBlock(
             block.start,
             block.end,
-            [Touch(t.start, t.end, t.kind, titles.get(t.key, "")) for t in block.touches],
+            [ExplainedTouch(t.start, t.end, t.kind, titles.get(t.key, "")) for t in block.touches],
         )
         for block in behind
     ]
-    return Evidence(Shown.spans(row.spans), blocks)
+    return Explanation(VisibleDays.spans(row.spans), blocks)

@@ -2,7 +2,7 @@
 
 import os
 
-from worklog import clock
+from worklog.core import clock
 from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table, wrap
 from worklog.render.timesheet.document import times_json

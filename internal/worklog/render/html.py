@@ -6,7 +6,7 @@ from datetime import time, timedelta
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from worklog import clock, ranges
+from worklog.core import clock, ranges
 from worklog.render import outline, totals, words
 from worklog.results.report import NO_CLIENT, Day, Project, Report, Span
 from worklog.version import __version__

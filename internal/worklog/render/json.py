@@ -2,9 +2,9 @@
 
 import msgspec
 
-from worklog import clock, ranges
-from worklog.notices import Notice
-from worklog.ranges import Range
+from worklog.core import clock, ranges
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
 from worklog.results.events import CommandEvent, Event, ManualEvent, SessionEvent
 from worklog.results.report import Cap, Report
 

@@ -1,13 +1,13 @@
 """What `ledger save` and `ledger status` print."""
 
-from worklog import clock, paths
+from worklog.core import clock, paths
 from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table
 from worklog.render.words import count
-from worklog.results.states import LedgerStatus, Machine, Saved
+from worklog.results.states import LedgerStatus, Machine, SaveResult
 
 
-def saved_text(saved: Saved) -> str:
+def saved_text(saved: SaveResult) -> str:
     return f"Saved {count(saved.days, 'day')} in {paths.short(saved.folder)}; {count(saved.changed, 'file')} changed.\n"
 
 

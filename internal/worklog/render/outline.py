@@ -5,9 +5,10 @@ from collections import Counter
 from datetime import tzinfo
 from typing import NamedTuple
 
-from worklog import branch_names, clock, ranges
-from worklog.clock import SECOND
-from worklog.notices import Notice
+from worklog.core import clock, ranges
+from worklog.core.clock import SECOND
+from worklog.core.notices import Notice
+from worklog.model import branch_names
 from worklog.render import totals, words
 from worklog.results.events import CommandEvent, CommitEvent, ManualEvent, SessionEvent
 from worklog.results.report import NO_TICKET, NOT_BILLABLE, Cap, Day, Project, ProjectDay, Report, Work

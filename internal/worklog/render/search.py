@@ -1,6 +1,6 @@
 """What `search` found, as a table or as JSON."""
 
-from worklog.notices import warnings
+from worklog.core.notices import warnings
 from worklog.render import outline, words
 from worklog.render.json import SCHEMA, document, notice_json, range_json
 from worklog.render.terminal import Terminal, cells, fit, pad, table, wrap

@@ -5,8 +5,8 @@ from datetime import tzinfo
 
 from msgspec.structs import asdict
 
-from worklog import clock, paths
-from worklog.notices import Notice
+from worklog.core import clock, paths
+from worklog.core.notices import Notice
 from worklog.render import words
 from worklog.render.json import SCHEMA, document, line, notice_json
 from worklog.render.markdown import escape

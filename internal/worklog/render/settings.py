@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from worklog import paths
+from worklog.core import paths
 
 
 def as_toml(values: dict[str, Any]) -> str:

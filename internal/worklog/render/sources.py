@@ -1,8 +1,8 @@
 """`worklog sources`, as text and as JSON."""
 
-from worklog import paths
-from worklog.notices import remedy
-from worklog.ranges import Range
+from worklog.core import paths
+from worklog.core.notices import remedy
+from worklog.core.ranges import Range
 from worklog.render import words
 from worklog.render.json import SCHEMA, Json, notice_json, range_json
 from worklog.render.terminal import Terminal, wrap

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from worklog.notices import warnings
+from worklog.core.notices import warnings
 from worklog.render import chat, markdown, outline, words
 from worklog.render.json import SCHEMA, document, notice_json
 from worklog.results.standup import Bullet, Standup, Topic

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from worklog.clock import Seconds
+from worklog.core.clock import Seconds
 from worklog.render.words import nearest_minutes
 from worklog.results.report import NO_TICKET, Day, Project
 

@@ -3,8 +3,8 @@
 import re
 from datetime import date, tzinfo
 
-from worklog import clock, ranges
-from worklog.ranges import Range
+from worklog.core import clock, ranges
+from worklog.core.ranges import Range
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -20,9 +20,9 @@ def month_name(day: date) -> str:
 
 def range_name(when: Range, with_weekdays: bool = True) -> str:
     (first, last), (start, end) = ranges.dates(when), ranges.bounds(when)
-    calendar = ranges.calendar(when)
-    since = day_name(first) if start == calendar.start_of(first) else _instant_name(start, when.tz)
-    until = day_name(last) if end == calendar.end_of(last) else _instant_name(end, when.tz)
+    local_days = ranges.local_days(when)
+    since = day_name(first) if start == local_days.start_of(first) else _instant_name(start, when.tz)
+    until = day_name(last) if end == local_days.end_of(last) else _instant_name(end, when.tz)
     if not with_weekdays:
         since, until = (name.partition(" ")[2] for name in (since, until))
     return since if since == until else f"{since} to {until}"

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worklog import ranges
-from worklog.notices import Notice
+from worklog.core import ranges
+from worklog.core.notices import Notice
 from worklog.results.timesheet import By, Figures
 
 State = Literal["unchanged", "changed", "unknown", "reopened", "damaged"]

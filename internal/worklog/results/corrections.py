@@ -4,8 +4,8 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog.clock import Seconds
-from worklog.notices import Notice
+from worklog.core.clock import Seconds
+from worklog.core.notices import Notice
 
 
 class DayTotal(Struct, frozen=True):

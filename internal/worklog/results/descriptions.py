@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from worklog import branch_names
+from worklog.model import branch_names
+from worklog.model.rules import Wording
 from worklog.results.events import CommitEvent, ManualEvent, SessionEvent
 from worklog.results.housekeeping import is_chore, is_unfinished
 from worklog.results.report import Project, Strand, Work
-from worklog.rules import Wording
 
 _JUDGED = 1000  # characters of a text; its start tells enough
 _TYPES = "feat|feature|fix|bugfix|hotfix|docs?|style|refactor|perf|tests?|build|ci|chore|deps|release"

@@ -5,10 +5,10 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog import paths
-from worklog.clock import Seconds
-from worklog.notices import Notice, warnings
-from worklog.ranges import Range
+from worklog.core import paths
+from worklog.core.clock import Seconds
+from worklog.core.notices import Notice, warnings
+from worklog.core.ranges import Range
 from worklog.results.events import CommandEvent, Event, SessionEvent
 
 NO_CLIENT, NO_TICKET = "(no client)", "(no ticket)"

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worklog.notices import Notice
-from worklog.ranges import Range
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
 from worklog.results.report import Project
 
 Field = Literal["title", "ticket", "branch", "commit", "file", "note", "prompt"]

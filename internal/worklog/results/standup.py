@@ -4,10 +4,10 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog.notices import Notice
+from worklog.core.notices import Notice
+from worklog.model.rules import Wording
 from worklog.results import descriptions
 from worklog.results.report import Day, Project, ProjectDay
-from worklog.rules import Wording
 
 _MOST_BULLETS = 5
 _BULLET_LENGTH = 120

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worklog.notices import Notice
+from worklog.core.notices import Notice
 
 
 class SourceState(Struct, frozen=True, kw_only=True):
@@ -49,7 +49,7 @@ class LedgerStatus(Struct, frozen=True, kw_only=True):
     notices: list[Notice]
 
 
-class Saved(Struct, frozen=True, kw_only=True):
+class SaveResult(Struct, frozen=True, kw_only=True):
     folder: str
     days: int
     changed: int

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from msgspec.structs import asdict, replace
 
-from worklog.notices import Notice, notice
+from worklog.core.notices import Notice, notice
 from worklog.results.timesheet import ClientTotal, Figures, Row
 
 _ZERO = Decimal("0.00")

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from worklog.clock import Seconds
-from worklog.notices import Notice, warnings
-from worklog.ranges import Range
+from worklog.core.clock import Seconds
+from worklog.core.notices import Notice, warnings
+from worklog.core.ranges import Range
+from worklog.model.rules import Terms, TimeRules
 from worklog.results.report import Cap, Project, Span
-from worklog.rules import Terms, TimeRules
 
 By = Literal["day", "ticket", "span"]
 
@@ -24,22 +24,22 @@ class Figures(Struct, frozen=True, kw_only=True):
     amount: Decimal | None
 
 
-class Touch(Struct, frozen=True):
+class ExplainedTouch(Struct, frozen=True):
     start: Seconds
     end: Seconds
     kind: str
     title: str  # of its session or commit
 
 
-class Block(Struct, frozen=True):
+class ExplainedBlock(Struct, frozen=True):
     start: Seconds
     end: Seconds
-    touches: list[Touch]
+    touches: list[ExplainedTouch]
 
 
-class Evidence(Struct, frozen=True):
+class Explanation(Struct, frozen=True):
     spans: list[Span]
-    blocks: list[Block]
+    blocks: list[ExplainedBlock]
 
 
 class Row(Figures, frozen=True, kw_only=True):
@@ -57,7 +57,7 @@ class Row(Figures, frozen=True, kw_only=True):
     items: list[str]  # all of the phrases, of which the description may hold only the first
     terms: Terms
     spans: list[Span]
-    evidence: Evidence | None  # only with `--explain`
+    evidence: Explanation | None  # only with `--explain`
 
 
 class ClientTotal(Figures, frozen=True, kw_only=True):

@@ -7,8 +7,10 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from worklog import catalog, files, paths
-from worklog.errors import UsageError, nearest, reason
+from worklog.core import files, paths
+from worklog.core.errors import UsageError, nearest, reason
+from worklog.core.ids import identifier
+from worklog.model import catalog
 
 Model = TypeVar("Model", bound=BaseModel)
 Table = dict[str, Any]
@@ -84,7 +86,7 @@ def _read(file: Path, chosen: bool) -> Table:
 def _respell(sources: Table, file_name: str) -> None:
     """A block may be spelled as its source is, with a hyphen."""
     for source in catalog.NAMES:
-        block = catalog.identifier(source)
+        block = identifier(source)
         if block != source and source in sources:
             if block in sources:
                 raise UsageError(f"{file_name} has both sources.{source} and sources.{block}. Keep one.")

@@ -9,12 +9,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from worklog import files
-from worklog.catalog import identifier
-from worklog.clock import MIDNIGHT, in_seconds
-from worklog.model import MEETINGS, Session
-from worklog.ranges import zone_named
-from worklog.rules import TimeRules, Wording
+from worklog.core import files
+from worklog.core.clock import MIDNIGHT, in_seconds
+from worklog.core.ids import identifier
+from worklog.core.ranges import zone_named
+from worklog.model.project import MEETINGS
+from worklog.model.rules import TimeRules, Wording
+from worklog.model.session import Session
 from worklog.settings.values import (
     DayStart,
     Duration,
@@ -33,12 +34,12 @@ from worklog.settings.values import (
 )
 
 
-class Block(BaseModel):
+class SettingsTable(BaseModel):
     # Deferred, so that one validator is built for the whole tree instead of one per block.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class SourceSettings(Block):
+class SourceSettings(SettingsTable):
     enabled: bool = True
 
     @property
@@ -108,7 +109,7 @@ class CalendarSettings(SourceSettings):
         return self.enabled and bool(self.files)
 
 
-class Sources(Block):
+class Sources(SettingsTable):
     codex: CodexSettings = Field(default_factory=CodexSettings.model_construct)
     claude_code: AgentSettings = Field(default_factory=AgentSettings.model_construct)
     opencode: AgentSettings = Field(default_factory=AgentSettings.model_construct)
@@ -133,7 +134,7 @@ class Sources(Block):
         return session.originator in self.agent(session.source).exclude_originators
 
 
-class TimeSettings(Block):
+class TimeSettings(SettingsTable):
     idle_gap: Duration = timedelta(minutes=15)
     max_turn: Duration = timedelta(minutes=15)
     padding: Duration = timedelta(minutes=5)
@@ -161,7 +162,7 @@ class TimeSettings(Block):
         return min(self.padding, self.idle_gap)
 
 
-class TicketSettings(Block):
+class TicketSettings(SettingsTable):
     prefixes: Prefixes = []
     pattern: Pattern = ""
 
@@ -173,7 +174,7 @@ class TicketSettings(Block):
         return value
 
 
-class ProjectRule(Block):
+class ProjectRule(SettingsTable):
     match: Globs = []
     name: str = ""
     client: str = ""
@@ -199,7 +200,7 @@ class ProjectRule(Block):
         return self.says_nothing and "client" in self.model_fields_set
 
 
-class MeetingRule(Block):
+class MeetingRule(SettingsTable):
     match: Texts = []
     project: NameOrPath = MEETINGS.name
     client: str = ""
@@ -212,12 +213,12 @@ class MeetingRule(Block):
         return self
 
 
-class DatedRate(Block):
+class DatedRate(SettingsTable):
     since: date = Field(alias="from")
     rate: Rate
 
 
-class ClientSettings(Block):
+class ClientSettings(SettingsTable):
     rate: Rate | None = None
     rates: list[DatedRate] = []
     currency: str = ""
@@ -233,7 +234,7 @@ class ClientSettings(Block):
         return sorted(rates, key=lambda each: each.since)
 
 
-class TimesheetSettings(Block):
+class TimesheetSettings(SettingsTable):
     email: str = ""
     first_name: str = ""
     last_name: str = ""
@@ -248,11 +249,11 @@ class TimesheetSettings(Block):
     clockify_duration: Literal["h:mm:ss", "h:mm", "decimal"] = "h:mm:ss"
 
 
-class DigestSettings(Block):
+class DigestSettings(SettingsTable):
     notify: Texts = Field(default=[], repr=False)
 
 
-class LedgerSettings(Block):
+class LedgerSettings(SettingsTable):
     enabled: bool = False
     dir: Location | None = None
     machine: str = ""
@@ -266,15 +267,15 @@ class LedgerSettings(Block):
         return value
 
 
-class CacheSettings(Block):
+class CacheSettings(SettingsTable):
     enabled: bool = False
 
 
-class RedactSettings(Block):
+class RedactSettings(SettingsTable):
     patterns: Patterns = []
 
 
-class Settings(Block):
+class Settings(SettingsTable):
     timezone: str | None = None
     include_prompts: bool = False
     sources: Sources = Field(default_factory=Sources.model_construct)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationInfo
 
-from worklog import clock, paths, ranges
+from worklog.core import clock, paths, ranges
 
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?"

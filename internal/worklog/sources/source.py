@@ -8,9 +8,11 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from worklog.core.notices import Notice
 from worklog.job import Job
-from worklog.model import Activity, CalendarScope, Census, Place, Session
-from worklog.notices import Notice
+from worklog.model.activity import Activity, Census, SearchedPlace
+from worklog.model.evidence import CalendarScope
+from worklog.model.session import Session
 
 
 class Window(Struct, frozen=True):
@@ -45,4 +47,4 @@ class Source(ABC):
 
 
 def census_of(places: Iterable[Path], files: int) -> Census:
-    return Census([Place(str(place), os.path.lexists(place)) for place in places], files)
+    return Census([SearchedPlace(str(place), os.path.lexists(place)) for place in places], files)

@@ -6,10 +6,10 @@ The command's `--format` is made from this table, so it imports nothing that wou
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from worklog.errors import UsageError
+from worklog.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from worklog.notices import Notice
+    from worklog.core.notices import Notice
     from worklog.render.terminal import Terminal
     from worklog.results.timesheet import Account, By, Timesheet
 
@@ -68,7 +68,7 @@ def rendered(sheet: "Timesheet", name: str, terminal: "Terminal") -> "tuple[byte
 
 
 def _warnings(sheet: "Timesheet", name: str, size: int) -> "list[Notice]":
-    from worklog.notices import notice
+    from worklog.core.notices import notice
     from worklog.render.timesheet import names
 
     format, billed = (

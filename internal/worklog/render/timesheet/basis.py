@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from worklog import clock
-from worklog.clock import Seconds
+from worklog.core import clock
+from worklog.core.clock import Seconds
+from worklog.model.rules import Terms, TimeRules
 from worklog.render import outline, words
 from worklog.results.timesheet import By, ClientTotal, Timesheet
-from worklog.rules import Terms, TimeRules
 
 
 def local(at: Seconds, sheet: Timesheet) -> datetime:

@@ -1,11 +1,11 @@
 """The timesheet as JSON. Decimals are strings, so that no reader turns money into a float."""
 
-from worklog import clock
-from worklog.clock import Seconds
+from worklog.core import clock
+from worklog.core.clock import Seconds
+from worklog.model.rules import TimeRules
 from worklog.render.json import SCHEMA, Json, cap_json, document, notice_json, range_json
 from worklog.render.timesheet.basis import day_start, lengths
-from worklog.results.timesheet import ClientTotal, Evidence, Figures, Row, Timesheet
-from worklog.rules import TimeRules
+from worklog.results.timesheet import ClientTotal, Explanation, Figures, Row, Timesheet
 
 
 def timesheet_json(sheet: Timesheet) -> str:
@@ -76,7 +76,7 @@ def _client(total: ClientTotal) -> Json:
     }
 
 
-def _evidence(evidence: Evidence) -> Json:
+def _evidence(evidence: Explanation) -> Json:
     blocks = []
     for block in evidence.blocks:
         touches = [_stretch(t.start, t.end) | {"kind": t.kind, "title": t.title} for t in block.touches]

@@ -1,7 +1,7 @@
 """Proposals as rows for the manual file."""
 
-from worklog import clock
-from worklog.manual_cells import GAPS_HEADER, csv_line, guarded, is_plain_name, remarks, time_cell
+from worklog.core import clock
+from worklog.manual.spelling import GAPS_HEADER, csv_line, guarded, is_plain_name, remarks, time_cell
 from worklog.results.report import Project
 from worklog.results.timesheet import Gaps
 

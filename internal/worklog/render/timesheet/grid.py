@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
-from worklog import clock, ranges
+from worklog.core import clock, ranges
 from worklog.render import words
 from worklog.render.terminal import Terminal, cells, pad, table, wrap
 from worklog.render.totals import rounded_together

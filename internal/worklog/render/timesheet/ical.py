@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from icalendar import Calendar, Event, Timezone, TimezoneStandard, vText
 
-from worklog import clock
+from worklog.core import clock
 from worklog.results.timesheet import Row, Timesheet
 
 

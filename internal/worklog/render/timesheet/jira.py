@@ -1,6 +1,6 @@
 """The file that the browser extension Jira Assistant imports. Each entry needs a ticket and a whole minute."""
 
-from worklog.notices import Notice, notice
+from worklog.core.notices import Notice, notice
 from worklog.render import words
 from worklog.render.timesheet.basis import local
 from worklog.render.timesheet.delimited import for_import

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from worklog import clock
+from worklog.core import clock
 from worklog.render.json import document
 from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local

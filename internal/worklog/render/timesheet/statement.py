@@ -4,7 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import NamedTuple
 
-from worklog import ranges
+from worklog.core import ranges
 from worklog.render import words
 from worklog.render.markdown import escape
 from worklog.render.timesheet.basis import local, rounding

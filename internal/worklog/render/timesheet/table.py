@@ -8,7 +8,7 @@ from worklog.render.timesheet.basis import facts, local
 from worklog.render.timesheet.grid import grid
 from worklog.results.bills import money
 from worklog.results.report import NO_CLIENT, NO_TICKET, NOT_BILLABLE
-from worklog.results.timesheet import Evidence, Timesheet
+from worklog.results.timesheet import Explanation, Timesheet
 
 Length = Callable[[int], str]
 
@@ -66,7 +66,7 @@ def _stretch(start: int, end: int, sheet: Timesheet) -> str:
     return "–".join(dict.fromkeys(f"{local(at, sheet):%H:%M:%S}" for at in (start, end)))
 
 
-def _explanation(evidence: Evidence, sheet: Timesheet) -> list[str]:
+def _explanation(evidence: Explanation, sheet: Timesheet) -> list[str]:
     lines = []
     for block in evidence.blocks:
         padding = "" if block.touches[0].kind == "meeting" else ", padding included"

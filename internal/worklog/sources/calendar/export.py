@@ -9,8 +9,8 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from worklog import clock, files
-from worklog.ids import fingerprint
+from worklog.core import clock, files
+from worklog.core.ids import fingerprint
 
 _FLAGS = re.MULTILINE | re.IGNORECASE
 _NEEDED = (

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import icalendar
 import recurring_ical_events
 
-from worklog import clock
-from worklog.model import Meeting
+from worklog.core import clock
+from worklog.model.evidence import Meeting
 from worklog.sources.calendar.export import Export, Part, Series
 from worklog.sources.source import Window
 

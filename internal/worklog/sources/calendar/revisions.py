@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from worklog import clock
+from worklog.core import clock
 from worklog.sources.calendar.export import Series
 
 

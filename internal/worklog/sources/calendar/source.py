@@ -11,16 +11,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from worklog import clock, files, paths
-from worklog.errors import reason
-from worklog.ids import fingerprint
-from worklog.model import Activity, CalendarScope, Meeting, Session
-from worklog.notices import Notice, distinct, notice
-from worklog.reading.lines import open_regular
-from worklog.reading.walk import Walker
+from worklog.core import clock, files, paths
+from worklog.core.errors import reason
+from worklog.core.ids import fingerprint
+from worklog.core.notices import Notice, distinct, notice
+from worklog.model.activity import Activity
+from worklog.model.evidence import CalendarScope, Meeting
+from worklog.model.session import Session
 from worklog.settings.schema import home_zone
 from worklog.sources.calendar.export import Export, Series, split
 from worklog.sources.calendar.revisions import last_words, speaks_from
+from worklog.sources.reading.lines import open_regular
+from worklog.sources.reading.walk import Walker
 from worklog.sources.source import Reading, Source, Window, census_of
 
 _LARGEST = 128 << 20

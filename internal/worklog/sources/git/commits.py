@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from worklog import clock, paths
-from worklog.model import Activity, Commit, Session
-from worklog.notices import Notice, notice
-from worklog.reading import checkouts, globs
+from worklog.core import clock, paths
+from worklog.core.notices import Notice, notice
+from worklog.model.activity import Activity
+from worklog.model.evidence import Commit
+from worklog.model.session import Session
+from worklog.sources.git import checkouts
 from worklog.sources.git.program import GitError, Repository, Row, find_git
 from worklog.sources.git.trees import chosen_trees
+from worklog.sources.reading import globs
 from worklog.sources.source import Reading, Source, Window, census_of
 
 # Commit dates can be in any order, so this many commits are read before their dates are trusted.
@@ -98,7 +101,7 @@ class Git(Source):
 
 def _where_made(root: str) -> tuple[dict[str, str], dict[str | tuple[int, str], str]]:
     """As far as the reflogs remember: linked worktrees by hash, and branches by hash and by time and subject."""
-    from worklog.reading.reflog import Reflog
+    from worklog.sources.git.reflog import Reflog
 
     worktrees: dict[str, str] = {}
     branches: dict[str | tuple[int, str], str] = {}

@@ -5,9 +5,9 @@ import posixpath
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from worklog import paths
-from worklog.errors import reason
-from worklog.reading import checkouts
+from worklog.core import paths
+from worklog.core.errors import reason
+from worklog.sources.git import checkouts
 
 TIMEOUT_SECONDS = 20
 

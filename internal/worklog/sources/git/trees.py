@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from worklog import paths
-from worklog.files import real_path
-from worklog.notices import Notice, notice
-from worklog.reading import checkouts, globs
-from worklog.reading.walk import Walker
+from worklog.core import paths
+from worklog.core.files import real_path
+from worklog.core.notices import Notice, notice
 from worklog.settings import Settings
+from worklog.sources.git import checkouts
+from worklog.sources.reading import globs
+from worklog.sources.reading.walk import Walker
 
 _DEPTH = 4
 _NEVER_ENTERED = ("node_modules", "__pycache__", "venv", "site-packages")

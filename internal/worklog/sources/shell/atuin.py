@@ -5,10 +5,10 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from worklog import clock, files
-from worklog.errors import reason
-from worklog.model import Command
-from worklog.reading.records import text
+from worklog.core import clock, files
+from worklog.core.errors import reason
+from worklog.model.evidence import Command
+from worklog.sources.reading.records import text
 
 _AGENTS = ("claude-code", "codex", "copilot", "opencode", "pi", "grok")
 _PERSON, _AGENT = 1, 2  # its author_kind
@@ -37,7 +37,7 @@ def default_path() -> Path:
 
 
 def read(path: Path, start: int, end: int) -> Rows:
-    from worklog.reading import database
+    from worklog.sources.reading import database
 
     found = Rows([], [], [])
     try:

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from worklog import clock, files, paths
-from worklog.errors import reason
-from worklog.model import Activity, Command, Session
-from worklog.notices import Notice, notice
-from worklog.reading.lines import Lines, open_regular
+from worklog.core import clock, files, paths
+from worklog.core.errors import reason
+from worklog.core.notices import Notice, notice
+from worklog.model.activity import Activity
+from worklog.model.evidence import Command
+from worklog.model.session import Session
 from worklog.settings.schema import ShellSettings
-from worklog.sources.jsonl import FROZEN_MTIME, MTIME_SLACK
+from worklog.sources.agents.jsonl import FROZEN_MTIME, MTIME_SLACK
+from worklog.sources.reading.lines import Lines, open_regular
 from worklog.sources.shell import atuin, formats
 from worklog.sources.source import Reading, Source, Window, census_of
 

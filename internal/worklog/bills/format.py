@@ -1,0 +1,129 @@
+"""A closed bill's file. Every later release must read what this writes. docs/bills.md describes it."""
+
+import hashlib
+from datetime import date, time
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Raw, Struct
+
+from worklog.core import clock
+from worklog.core.clock import Seconds
+from worklog.core.ranges import Range
+from worklog.history.format import UnreadableError
+from worklog.model.rules import Terms, TimeRules
+from worklog.results.timesheet import By
+
+VERSION = 1
+_FORMAT = "worklog-bill"
+
+
+class StoredRow(Struct, frozen=True, kw_only=True):
+    uid: str
+    date: date
+    project: str
+    path: str
+    label: str
+    export_name: str
+    ticket: str | None
+    tickets: list[str]
+    filter_keys: list[str] = []
+    billable: bool
+    description: str
+    items: list[str]
+    spans: list[tuple[Seconds, Seconds, bool]]  # with whether a manual entry made it
+    terms: Terms
+    seconds: Seconds
+    billed_seconds: Seconds
+    hours: Decimal
+    billed_hours: Decimal
+    amount: Decimal | None
+
+
+class BillInputs(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a client's day was worked out from. It only serves to name the cause of a later difference."""
+
+    prompts: dict[str, int] = {}  # by machine, for any client
+    touches: int = 0
+    shared: Seconds = 0  # that went to other projects
+    entered: Seconds = 0
+    replaced: Seconds = 0  # by anyone's manual entries
+    meetings: Seconds = 0
+
+
+class Bill(Struct, frozen=True, kw_only=True):
+    ref: str
+    client: str
+    client_key: str
+    first: date
+    last: date
+    zone: str
+    day_start: time
+    # Less than those days hold, where a neighbour that was closed in another zone has the rest.
+    start: Seconds
+    end: Seconds
+    by: By  # the rows that its total is of
+    closed: Seconds
+    machine: str
+    worklog: str  # the version
+    sender: list[str]
+    time: TimeRules
+    rows: dict[By, list[StoredRow]]
+    grounds: dict[date, BillInputs]
+
+    @property
+    def range(self) -> Range:
+        start, end = (clock.moment(at * clock.SECOND) for at in (self.start, self.end))
+        return Range(start, end, ZoneInfo(self.zone), self.day_start)
+
+    def touches(self, first: date, last: date) -> bool:
+        return self.first <= last and first <= self.last
+
+    def overlaps(self, other: "Bill") -> bool:
+        shares_time = self.start < other.end and other.start < self.end
+        return self.client_key == other.client_key and (self.touches(other.first, other.last) or shares_time)
+
+
+class _File(Struct):
+    format: str
+    version: int
+    sha256: str = ""
+    bill: Raw = Raw(b"null")
+
+
+def _checksum(bill: bytes) -> str:
+    """Without the white space between values, as a sync tool may change line ends."""
+    return hashlib.sha256(msgspec.json.format(bill, indent=-1)).hexdigest()
+
+
+def encode(bill: Bill) -> bytes:
+    body = msgspec.json.encode(bill)
+    return (
+        msgspec.json.format(
+            msgspec.json.encode(_File(_FORMAT, VERSION, _checksum(body), Raw(body))), indent=1
+        )
+        + b"\n"
+    )
+
+
+def decode(data: bytes) -> Bill:
+    try:
+        file = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=_File)
+        if file.version > VERSION:
+            raise UnreadableError(f"it is of version {file.version}; update worklog to read it")
+        if (file.format, file.version, file.sha256) != (_FORMAT, VERSION, _checksum(bytes(file.bill))):
+            raise UnreadableError("it was changed after it was closed")
+        bill = msgspec.json.decode(file.bill, type=Bill)
+    except (ValueError, RecursionError):
+        raise UnreadableError("it is damaged") from None
+    try:
+        ZoneInfo(bill.zone)
+    except (KeyError, ValueError, OSError):
+        raise UnreadableError("this machine does not know its time zone; update tzdata") from None
+    return bill
+
+
+def encode_reopening(at: Seconds) -> bytes:
+    """Only the file's name is read."""
+    return msgspec.json.encode({"format": f"{_FORMAT}-reopened", "version": VERSION, "at": at}) + b"\n"

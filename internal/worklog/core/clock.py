@@ -1,0 +1,136 @@
+"""Instants are whole milliseconds since 1970 UTC; these helpers convert them."""
+
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+Clock = Callable[[], int]  # tells the present instant; a run is given one
+Seconds = int  # whole seconds: a length, or a time since 1970. Hours are counted in them.
+
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+MIDNIGHT = time()
+
+# Recorded times outside 1971 to 2199 come from a broken clock, and count as undated.
+EARLIEST = 365 * DAY
+LATEST = 84_006 * DAY
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
+_MILLISECOND, _ONE_DAY = timedelta(milliseconds=1), timedelta(days=1)
+_parse = datetime.fromisoformat
+
+
+def instant(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MILLISECOND
+
+
+def length(duration: timedelta) -> int:
+    return duration // _MILLISECOND
+
+
+def in_seconds(duration: timedelta) -> Seconds:
+    return length(duration) // SECOND
+
+
+def spelled(duration: Seconds) -> str:
+    """As the settings write a length: 1h30m."""
+    minutes, seconds = divmod(duration, 60)
+    hours, minutes = divmod(minutes, 60)
+    return (
+        "".join(f"{count}{unit}" for count, unit in ((hours, "h"), (minutes, "m"), (seconds, "s")) if count)
+        or "0m"
+    )
+
+
+def now() -> int:
+    return instant(datetime.now(UTC))
+
+
+def moment(at: int, zone: tzinfo = UTC) -> datetime:
+    return (_EPOCH + at * _MILLISECOND).astimezone(zone)
+
+
+def iso(at: int) -> str:
+    return (_NAIVE_EPOCH + at * _MILLISECOND).isoformat("T", "milliseconds") + "Z"
+
+
+def from_iso(value: object) -> int | None:
+    """The instant that an ISO time names, UTC unless it says otherwise; None for anything else."""
+    try:
+        parsed = _parse(value)  # type: ignore[arg-type]
+    except (ValueError, TypeError):
+        if isinstance(value, str) and value.endswith("z"):
+            return from_iso(value.upper())
+        return None
+    if parsed.tzinfo is None:
+        parsed = parsed.replace(tzinfo=UTC)
+    since = parsed - _EPOCH
+    # Dividing by a millisecond takes twice as long, and this is paid for most lines.
+    at = since.days * DAY + since.seconds * SECOND + since.microseconds // 1000
+    return at if EARLIEST <= at < LATEST else None
+
+
+def from_epoch(value: object, unit: int = 1) -> int | None:
+    """The instant that a count of `unit` milliseconds names; None for anything else."""
+    if isinstance(value, int | float) and EARLIEST <= value * unit < LATEST:
+        return int(value * unit)
+    return None
+
+
+def local_date(at: int, zone: tzinfo) -> date:
+    return datetime.fromtimestamp(at // SECOND, zone).date()
+
+
+def day_start(day: date, zone: tzinfo, starts_at: time = MIDNIGHT) -> int:
+    return instant(datetime.combine(day, starts_at, zone))
+
+
+def is_workday(day: date) -> bool:
+    return day.weekday() < 5
+
+
+class LocalDays:
+    """Cuts time into one zone's days. "Midnight" is wherever they start."""
+
+    def __init__(self, zone: tzinfo, starts_at: time = MIDNIGHT) -> None:
+        self._zone, self._starts_at = zone, starts_at
+        self._day, self._start, self._end = date.min, 0, 0
+        self._starts: dict[date, int] = {}
+
+    def start_of(self, day: date) -> int:
+        if day not in self._starts:
+            self._starts[day] = day_start(day, self._zone, self._starts_at)
+        return self._starts[day]
+
+    def end_of(self, day: date) -> int:
+        return self.start_of(day + _ONE_DAY)
+
+    def date_of(self, at: int) -> date:
+        return self.day_of(at)[0]
+
+    def day_of(self, at: int) -> tuple[date, int, int]:
+        """The day that holds `at`, with its start and end."""
+        if not self._start <= at < self._end:
+            day = local_date(at, self._zone)
+            # Where clocks go back across midnight, the repeated time belongs to the new day.
+            if at >= self.end_of(day):
+                day += _ONE_DAY
+            while at < self.start_of(day):
+                day -= _ONE_DAY
+            self._day, self._start, self._end = day, self.start_of(day), self.end_of(day)
+        return self._day, self._start, self._end
+
+    def cut(self, start: int, end: int) -> Iterator[tuple[date, int, int]]:
+        while start < end:
+            day, _, midnight = self.day_of(start)
+            yield day, start, end if end < midnight else midnight
+            start = midnight
+
+    def cut_seconds(
+        self, start: Seconds, end: Seconds, within: tuple[int, int]
+    ) -> Iterator[tuple[date, Seconds, Seconds]]:
+        """Like `cut`, for the part of a stretch in seconds that lies between two instants."""
+        for day, first, last in self.cut(max(within[0], start * SECOND), min(within[1], end * SECOND)):
+            yield day, first // SECOND, last // SECOND

@@ -1,0 +1,98 @@
+"""Bad data is never an error: it becomes a notice, whose code is its source's name and one of these endings."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from worklog.core.ids import identifier
+
+Level = Literal["info", "warning"]
+
+# Each ending's remedy; empty where the message has its own.
+ENDINGS = {
+    "author_unknown": "Set user.email in git, or sources.git.authors.",
+    "between_zones": "",
+    "billed_twice": "",
+    "bookmark_unreadable": "",
+    "cap_exceeded": "",
+    "changed": "",
+    "client_unclear": "",
+    "clock_behind": "",
+    "closed_twice": "",
+    "dir_missing": "If you use it, set sources.{block}.home.",
+    "doubtful": "",
+    "emails_missing": "",
+    "entries_overlap": "",
+    "event_skipped": "Save it again in your calendar, and export anew.",
+    "file_missing": "`worklog add` creates it; or correct sources.manual.path.",
+    "file_skipped": "Check the file's permissions, or restore it from a backup.",
+    "file_unread": "",
+    "folder_gone": "",
+    "format_unknown": "Update worklog: the agent's format has changed.",
+    "headless_chat": "",
+    "history_expired": "",
+    "history_expiring": "",
+    "history_loop": "",
+    "history_missing": "",
+    "history_undated": "",
+    "index_unreadable": "Sessions still count; --prompts titles them by their first prompt.",
+    "line_skipped": "The rest of the file still counts.",
+    "machine_stale": "",
+    "malformed_lines": "The file is damaged, and its other lines still count. Restore it from a backup if you can.",
+    "names_merged": "",
+    "no_rate": "",
+    "no_ticket": "",
+    "program_missing": "Install git, or set sources.git.enabled = false.",
+    "project_unclear": "",
+    "repo_skipped": "Run `git status` there to see what git needs.",
+    "repo_slow": "Run `git commit-graph write --reachable` there.",
+    "rounded_otherwise": "",
+    "row_cut": "",
+    "row_skipped": "",
+    "save_failed": "",
+    "state_db_stale": "",
+    "state_db_unreadable": "",
+    "too_large": "",
+    "uncounted": "",
+    "zone_unknown": "Export it with its time zones.",
+}
+# The codes whose remedy is not that of their ending.
+_OWN_REMEDIES = {
+    "calendar_file_missing": "Correct sources.calendar.files.",
+    "calendar_file_skipped": "Export the calendar again.",
+    "calendar_program_missing": "",
+    "git_dir_missing": "Correct sources.git.roots.",
+    "ledger_dir_missing": "",
+    "ledger_entries_overlap": "Correct the manual file on that machine, and save there.",
+    "ledger_file_skipped": "Restore the file from a backup, or move it away and run `worklog ledger save`.",
+    "manual_file_skipped": "Save it again as CSV.",
+    "shell_dir_missing": "List your history files in sources.shell.files.",
+}
+
+
+class Notice(Struct, frozen=True, omit_defaults=True):
+    code: str
+    level: Level
+    source: str
+    message: str
+    # Set when the message names a project's folder, so that the gate can withhold it. Empty once published.
+    directory: str = ""
+
+
+def notice(source: str, ending: str, message: str, level: Level = "warning", directory: str = "") -> Notice:
+    return Notice(f"{identifier(source)}_{ending}", level, source, message, directory=directory)
+
+
+def remedy(about: Notice) -> str:
+    block = identifier(about.source)
+    usual = ENDINGS[about.code.removeprefix(block + "_")]
+    return _OWN_REMEDIES.get(about.code, usual).format(block=block)
+
+
+def distinct(notices: Iterable[Notice]) -> list[Notice]:
+    return list(dict.fromkeys(notices))
+
+
+def warnings(notices: Iterable[Notice]) -> list[Notice]:
+    return [each for each in notices if each.level == "warning"]

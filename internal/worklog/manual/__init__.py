@@ -1,0 +1,1 @@
+"""The manual file: reading it, giving its entries their projects, and correcting it."""

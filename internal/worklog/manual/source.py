@@ -1,0 +1,127 @@
+"""Reads the manual file into entries that never overlap."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from worklog.core import clock, files, paths
+from worklog.core.errors import reason
+from worklog.core.notices import Notice, notice
+from worklog.job import Job
+from worklog.manual import pasted, shifts, table
+from worklog.manual.cells import SWITCHES, DateHabits, parse_billable
+from worklog.manual.spans import span
+from worklog.manual.spelling import DASHES, unguarded
+from worklog.model.activity import Activity, ManualEntry
+from worklog.model.session import Session
+from worklog.settings.schema import home_zone, usual_manual_file
+from worklog.sources.reading.lines import open_regular
+from worklog.sources.source import Reading, Source, Window, census_of
+
+
+class ManualFile(Source):
+    def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
+        """The whole file, whatever the window: a fault anywhere in it stops a bill."""
+        settings = self.job.settings.sources.manual
+        path = settings.file
+        try:
+            with open_regular(path) as file:
+                entries, faults = EntryReader(self.job, path).entries(
+                    decoded(file.readall(), settings.encoding)
+                )
+        except FileNotFoundError:
+            missing = notice("manual", "file_missing", f"no file at {paths.short(path)}")
+            notices = [missing, *_left_behind(path)]
+            return Reading(activity=None, census=census_of([path], 0), notices=notices, complete=False)
+        except (OSError, ValueError) as error:
+            activity = None
+            faults = [notice("manual", "file_skipped", f"{path.name} could not be read: {reason(error)}")]
+        else:
+            activity = Activity(entries=list(entries))
+        return Reading(
+            activity=activity,
+            census=census_of([path], 1 if activity else 0),
+            notices=faults + _left_behind(path),
+            complete=not faults,
+            bars_to_billing=faults,
+        )
+
+
+def _left_behind(path: Path) -> list[Notice]:
+    """What `add` wrote before a path was set would drop out of every bill."""
+    usual = usual_manual_file()
+    if not os.path.exists(usual) or os.path.realpath(usual) == os.path.realpath(path):
+        return []
+    message = (
+        f"{paths.short(usual)} is not read, as sources.manual.path names another file. "
+        "Move its rows there and remove it, or give it another name."
+    )
+    return [notice("manual", "file_unread", message)]
+
+
+def decoded(data: bytes, encoding: str | None) -> str:
+    try:
+        return (data.decode(encoding) if encoding else files.decode_text(data)).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding or "utf-8", "replace")
+        line = len(re.findall(r"\r\n?|\n", before)) + 1
+        raise ValueError(
+            f"line {line} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "Name the code page of the file in sources.manual.encoding"
+        ) from None
+
+
+class EntryReader:
+    """For the file at `path`, where relative projects start. Faults call it by `name`, or else by its own."""
+
+    def __init__(self, job: Job, path: Path, name: str = "") -> None:
+        self._settings, self._folder, self._name = job.settings, path.parent, name or path.name
+        self._zone = home_zone(job.settings)
+        self._habits = DateHabits(job.settings.sources.manual.date_order, clock.moment(job.clock()).year)
+
+    def entries(self, text: str) -> tuple[dict[ManualEntry, table.Row], list[Notice]]:
+        """In order of time, each with its row. Raises ValueError if the text is no table."""
+        parsed, faults = self.parsed(list(table.rows(text)))
+        entries: dict[ManualEntry, table.Row] = {}
+        last_end = last_line = 0
+        for entry, row in sorted(parsed, key=lambda pair: (pair[0].start, pair[1].line)):
+            if entry.start < last_end:
+                message = f"{self._name} line {row.line} overlaps line {last_line}, and is left out. Shorten one of them."
+                faults.append(notice("manual", "entries_overlap", message))
+            else:
+                entries[entry], last_end, last_line = row, entry.end, row.line
+        return entries, faults
+
+    def parsed(self, rows: list[table.Row]) -> tuple[list[tuple[ManualEntry, table.Row]], list[Notice]]:
+        known = shifts.known_names(rows, self._settings)
+        parsed, faults = [], []
+        for row in rows:
+            try:
+                shifts.require_in_place(row, known)
+                parsed.append((self._entry(row), row))
+            except ValueError as error:
+                faults.append(notice("manual", "row_skipped", f"{self._name} line {row.line}: {error}."))
+        return parsed, faults
+
+    def _entry(self, row: table.Row) -> ManualEntry:
+        if missing := [name for name in table.REQUIRED if not row.get(name)]:
+            raise ValueError(f"it has no {missing[0]}. Fill it in, or remove the row")
+        start, end = span(row, self._zone, self._habits)
+        project, client, ticket = (unguarded(row.get(column)) for column in ("project", "client", "ticket"))
+        project = "-" if project in DASHES else project
+        if paths.is_path(project):
+            project = paths.absolute(project, str(self._folder))
+        if ticket.isalpha() and ticket.casefold() in SWITCHES:
+            raise ValueError(f"'{ticket}' stands under ticket. Move it under billable")
+        billable = parse_billable(row.get("billable"))
+        return ManualEntry(
+            start, end, project, client=client, note=_note(row), ticket=ticket, billable=billable
+        )
+
+
+def _note(row: table.Row) -> str:
+    """Any surplus cells are the rest of it."""
+    parts = [row.get("note"), *(cell.text for cell in row.surplus)]
+    said = [part for part in parts if part and not pasted.is_old_remark(part)]
+    return unguarded(f"{row.delimiter} ".join(said))

@@ -1,0 +1,192 @@
+"""Finds the header and the rows in a CSV file of any common layout. Doubt raises ValueError."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import islice
+from typing import NamedTuple
+
+from worklog.manual import pasted
+from worklog.manual.cells import SWITCHES
+from worklog.manual.spelling import COLUMNS, GAPS_HEADER
+
+REQUIRED = ("date", "start", "end", "project")
+
+_SPELLINGS = {
+    "date": ("startdate",),
+    "start": ("starttime", "from"),
+    "end": ("endtime", "to"),
+    "project": ("projectname",),
+    "client": ("customer", "clientname"),
+    "note": ("notes", "description", "comment"),
+    "ticket": ("ticketno",),
+    "billable": ("isbillable",),
+    "enddate": (),
+}
+_COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+_AFTER_THE_NOTE = frozenset({"ticket", "billable", "enddate"})  # `add` puts them at the end
+_HEADER_WITHIN = 50
+_TWO_TIMES = r"\d:\d\d[^\n]{0,12}[,;\t|] ?\d{1,2}:\d\d"
+
+
+class Cell(NamedTuple):
+    text: str
+    spaced: bool = False  # a space stands between the separator and the text
+    padded: bool = False  # a space follows the text, as prose has none before a comma
+    quoted: bool = False
+
+
+class Row(NamedTuple):
+    """A row's cells as they were written, and the column of each; "" for a column that is not read."""
+
+    line: int
+    last_line: int
+    cells: list[Cell]
+    columns: list[str]
+    delimiter: str
+
+    def get(self, column: str) -> str:
+        index = self.columns.index(column) if column in self.columns else len(self.cells)
+        return self.cells[index].text if index < len(self.cells) else ""
+
+    @property
+    def surplus(self) -> list[Cell]:
+        """The filled cells that have no column."""
+        return [cell for cell in self.cells[len(self.columns) :] if cell.text]
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    columns: list[str]
+    is_from_gaps: bool
+
+
+def rows(text: str) -> Iterator[Row]:
+    """Each filled row below the header."""
+    skipped, delimiter, columns, is_from_gaps = header(text)
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
+    line = skipped + 1
+    try:
+        for texts in reader:
+            if any(re.search(_TWO_TIMES, text.partition("\n")[2]) for text in texts):
+                raise csv.Error("its quoted text runs over what looks like another row")
+            written = "".join(lines[line - 1 : skipped + reader.line_num])
+            row = Row(line, skipped + reader.line_num, _cells(texts, written, delimiter), columns, delimiter)
+            if _is_entry(row):
+                yield _with_whole_note(_without_remarks(row, is_from_gaps))
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"line {line}: {error}. Close the quotes, and double any quote inside them"
+        ) from None
+
+
+def _cells(texts: list[str], written: str, delimiter: str) -> list[Cell]:
+    """Adds what the CSV reader drops: how each cell began."""
+    spaces = "" if delimiter == "\t" else " *"
+    outline = re.sub(rf'(^|[{delimiter}]){spaces}"(?:[^"]|"")*"', r'\1"', written).split(delimiter)
+    return [
+        Cell(
+            text.strip(),
+            spaced=shape.startswith(" "),
+            padded=text.endswith(" "),
+            quoted=shape.startswith('"'),
+        )
+        for text, shape in zip(texts, outline, strict=False)
+    ]
+
+
+def _is_entry(row: Row) -> bool:
+    texts = [cell.text for cell in row.cells]
+    if not row.surplus and not any(row.get(column) for column in row.columns if column):
+        return False
+    is_comment = texts[0].startswith("#") and not re.search(r"\d:\d\d", "".join(texts))
+    is_header_again = all(_column(row.get(name)) == name for name in REQUIRED)
+    return not is_comment and not is_header_again
+
+
+def _without_remarks(row: Row, is_from_gaps: bool) -> Row:
+    """Empties the cells in which `--gaps` speaks of the pause, whatever columns they fell into."""
+    cells, width = list(row.cells), len(COLUMNS)
+    at = pasted.remarks_at([cell.text for cell in cells])
+    if at is not None:
+        rest = cells[at + 2 :]
+        cells[at:] = [Cell(""), Cell(""), *rest] if any(cell.text for cell in rest) else []
+    is_of_1_0 = len(cells) == width and pasted.is_old_remark(cells[-1].text)
+    # Under a shorter header, such a row can only be in the order in which it was printed.
+    has_other_order = len(row.columns) < width or not _AFTER_THE_NOTE.isdisjoint(row.columns[:width])
+    as_printed = (at == width or is_of_1_0) and has_other_order
+    # Under the header of `--gaps` the note is still the last text, and may hold a comma.
+    note_runs_on = is_from_gaps and len(cells) > width and cells[width].spaced and not cells[1].spaced
+    return row._replace(cells=cells, columns=COLUMNS if as_printed or note_runs_on else row.columns)
+
+
+def _with_whole_note(row: Row) -> Row:
+    """In `Call, with Bob` under `note,ticket`, the space shows that the second cell is no ticket."""
+    if not row.get("note"):
+        return row
+    at, cells = row.columns.index("note"), list(row.cells)
+    later = row.columns[at + 1 :]
+    if not later or not _AFTER_THE_NOTE.issuperset(later) or cells[1].spaced or cells[at].quoted:
+        return row
+    end = at + 1
+    while end < len(cells) and cells[end].spaced and cells[end].text:
+        if len(cells) - end <= len(later) and _is_value(later[0], cells[end]):
+            break
+        end += 1
+    whole = f"{row.delimiter} ".join(cell.text for cell in cells[at:end])
+    cells[at:end] = [cells[at]._replace(text=whole)]
+    return row._replace(cells=cells)
+
+
+def _is_value(column: str, cell: Cell) -> bool:
+    if column == "billable":
+        return cell.text.casefold() in SWITCHES
+    return bool(re.fullmatch(r"\S*\d" if column == "ticket" else r".*\d{4}.*", cell.text))
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[^a-z]", "", cell.lower())
+
+
+def _column(cell: str) -> str:
+    return _COLUMNS.get(_letters(cell), "")
+
+
+def header(text: str) -> Header:
+    if not text.strip():
+        raise ValueError("line 1 is no header, as the file is empty. Start it with: date,start,end,project")
+    for number, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN), 1):
+        if re.search(_TWO_TIMES, line):
+            raise ValueError(
+                f"line {number} is an entry above the header. Start with: date,start,end,project"
+            )
+        for delimiter in ",;\t|":
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != "\t"), [])
+            except csv.Error:
+                continue
+            if {_column(cell) for cell in cells}.issuperset(REQUIRED):
+                return Header(
+                    number, delimiter, _columns(cells, number), list(map(_letters, cells)) == GAPS_HEADER
+                )
+    raise ValueError(
+        "line 1 is no header, nor does one follow. Save it as CSV with the columns date, start, end, project"
+    )
+
+
+def _columns(cells: list[str], line: int) -> list[str]:
+    written = [_letters(cell) for cell in cells]
+    # Where a column has its own name, a look-alike beside it is something else.
+    columns = [
+        "" if _column(word) in written and _column(word) != word else _column(word) for word in written
+    ]
+    if twice := [name for name in columns if name and columns.count(name) > 1]:
+        raise ValueError(f"line {line} has two columns for '{twice[0]}'. Rename one")
+    if "client" not in columns and (close := get_close_matches("client", written, cutoff=0.8)):
+        raise ValueError(f"line {line} has a column '{close[0]}'. Call it client, or something less like it")
+    return columns

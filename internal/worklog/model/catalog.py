@@ -1,0 +1,137 @@
+"""One row of facts for each source. Shared code asks this table, and knows no agent by name.
+
+It imports no source. Each default is the one that is safe for a source that nobody has thought about.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from worklog.core.errors import UsageError, nearest
+
+
+class AgentFacts(NamedTuple):
+    name: str
+    load: str  # "module:Class" under worklog.sources.agents, imported on use
+    variable: str  # the environment variable that moves its home, if it has one
+    home: str  # under the user's home, on Linux
+    under_variable: str = ""  # where its home is, if the variable names a folder above that
+    any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
+    records_tasks: bool = False  # it writes down where each turn starts and ends
+    records_branch: Literal["on each line", "at the start", ""] = ""  # "" if at some other time, or never
+    folders_name_projects: bool = True  # so a notice must not name them in filtered output
+    branch_prefix: str = ""  # of the branches that it makes
+    worktrees: str = ""  # the folder inside a repository where it makes them
+    no_title: str = ""  # a regular expression for the start of the stored names that say nothing
+
+
+class SourceFacts(NamedTuple):
+    """A source that is no agent."""
+
+    name: str
+    load: str
+    needs_sessions: bool = False  # it is read after them, and all agents are read for it
+
+
+def _by_name(*rows: AgentFacts) -> dict[str, AgentFacts]:
+    return {row.name: row for row in rows}
+
+
+AGENTS = _by_name(
+    AgentFacts(
+        name="codex",
+        load="codex.agent:Codex",
+        variable="CODEX_HOME",
+        home=".codex",
+        any_line_counts=True,
+        records_tasks=True,
+        records_branch="at the start",
+        folders_name_projects=False,
+        branch_prefix="codex/",
+        no_title=r"\s*(?:<heartbeat>|<codex_delegation>|# Files mentioned by the user:)",
+    ),
+    AgentFacts(
+        name="claude-code",
+        load="claude_code.agent:ClaudeCode",
+        variable="CLAUDE_CONFIG_DIR",
+        home=".claude",
+        records_branch="on each line",
+        branch_prefix="claude/",
+        worktrees=".claude/worktrees",
+    ),
+    AgentFacts(
+        name="opencode",
+        load="opencode.agent:OpenCode",
+        variable="OPENCODE_DB",
+        home=".local/share/opencode",
+        folders_name_projects=False,
+        branch_prefix="opencode/",
+        no_title=r"(?:New|Child) session - \d{4}-\d\d-\d\dT",
+    ),
+    AgentFacts(name="pi", load="pi.agent:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
+    AgentFacts(
+        name="grok", load="grok.agent:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"
+    ),
+    AgentFacts(
+        name="gemini",
+        load="gemini.agent:Gemini",
+        variable="GEMINI_CLI_HOME",
+        home=".gemini",
+        under_variable=".gemini",
+    ),
+    AgentFacts(
+        name="copilot",
+        load="copilot.agent:Copilot",
+        variable="COPILOT_HOME",
+        home=".copilot",
+        records_branch="at the start",
+        folders_name_projects=False,
+    ),
+    AgentFacts(
+        name="qwen",
+        load="qwen.agent:Qwen",
+        variable="QWEN_HOME",
+        home=".qwen",
+        records_branch="on each line",
+        worktrees=".qwen/worktrees",
+    ),
+    AgentFacts(
+        name="vscode",
+        load="vscode.agent:VsCode",
+        variable="VSCODE_PORTABLE",
+        home=".config/Code/User",
+        under_variable="user-data/User",
+        folders_name_projects=False,
+    ),
+    AgentFacts(
+        name="cursor",
+        load="cursor.agent:Cursor",
+        variable="",
+        home=".config/Cursor/User",
+        folders_name_projects=False,
+    ),
+)
+
+OTHER_SOURCES = {
+    "git": SourceFacts("git", "sources.git.commits:Git", needs_sessions=True),
+    "shell": SourceFacts("shell", "sources.shell.history:Shell"),
+    "manual": SourceFacts("manual", "manual.source:ManualFile"),
+    "calendar": SourceFacts("calendar", "sources.calendar.source:Calendars"),
+}
+
+NAMES = (*AGENTS, *OTHER_SOURCES, "ledger")
+
+_UNKNOWN = AgentFacts(name="", load="", variable="", home="")
+
+
+def facts(agent: str) -> AgentFacts:
+    """The defaults, for an agent that only a newer release's ledger knows."""
+    return AGENTS.get(agent, _UNKNOWN)
+
+
+def chosen(names: Iterable[str]) -> frozenset[str]:
+    """The sources that the user named; all of them if none."""
+    picked = [name.lower().replace("_", "-") for name in names]
+    for name in picked:
+        if name not in NAMES:
+            raise UsageError(f"unknown source '{name}'. {nearest(name, NAMES)}")
+    return frozenset(picked or NAMES)

@@ -1,0 +1,48 @@
+"""The settings that decide figures and descriptions, as plain records."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from worklog.core.clock import Seconds
+
+
+class TimeRules(Struct, frozen=True, kw_only=True):
+    """The `[time]` settings."""
+
+    idle_gap: Seconds
+    max_turn: Seconds
+    padding: Seconds
+    count_headless: bool | tuple[str, ...] = False
+    count_commits: bool | None = None  # None until the user says, and `timesheet` warns meanwhile
+    commit_lead: Seconds = 1800
+
+    def counts_headless(self, originator: str) -> bool:
+        """Whether a person drives this originator's headless runs."""
+        if isinstance(self.count_headless, bool):
+            return self.count_headless
+        return originator in self.count_headless
+
+
+class TicketRules(Struct, frozen=True, kw_only=True):
+    """The `[tickets]` settings."""
+
+    prefixes: tuple[str, ...] = ()
+    pattern: str = ""
+
+
+class Wording(Struct, frozen=True, kw_only=True):
+    """The settings for descriptions."""
+
+    ignore: tuple[str, ...] = ()
+    length: int = 200
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """How a row is billed."""
+
+    rate: Decimal | None = None
+    currency: str = ""
+    round_to: Seconds = 0
+    rounding: Literal["up", "down", "nearest"] = "up"

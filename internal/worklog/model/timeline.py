@@ -1,0 +1,127 @@
+"""The timeline: all that happened in and around a range, each thing once and with its project.
+
+It is plain data, raw and unfiltered. Whatever needs a look at the disk has been settled before it is made.
+"""
+
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+
+from msgspec import Struct
+
+from worklog.core import clock
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
+from worklog.model.activity import Census, ManualEntry
+from worklog.model.evidence import Command, Commit, Meeting
+from worklog.model.project import Project
+from worklog.model.rules import Terms, TicketRules, TimeRules
+from worklog.model.session import Session
+
+NEAR = clock.HOUR  # how close a commit must be to a session, or to a prompt
+LONGEST_GAP = 90 * clock.MINUTE  # that `timesheet --gaps` lists
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    """`--project`, `--client`, `--ticket` and `exclude`. They only hide: hours are shared out before they apply."""
+
+    names: frozenset[str] = frozenset()  # in folded case, as are the clients and tickets
+    paths: frozenset[str] = frozenset()  # of the projects that were named by a directory
+    clients: frozenset[str] = frozenset()
+    tickets: frozenset[str] = frozenset()
+    has_exclusions: bool = False
+
+    @property
+    def was_asked_for(self) -> bool:
+        return bool(self.names or self.clients or self.tickets)
+
+    @property
+    def may_hide(self) -> bool:
+        return self.was_asked_for or self.has_exclusions
+
+    def shows(self, project: Project) -> bool:
+        if project.excluded or (self.clients and project.client.casefold() not in self.clients):
+            return False
+        if not self.names or project.name.casefold() in self.names or project.path in self.paths:
+            return True
+        return any("/" in name and project.path.casefold().endswith("/" + name) for name in self.names)
+
+    def shows_ticket(self, ticket: str) -> bool:
+        return not self.tickets or ticket.casefold() in self.tickets
+
+
+class Stay(Struct, frozen=True, order=True):
+    """Where a session was."""
+
+    project: Project
+    directory: str
+    repository: str  # its identity, as `paths` gives it
+    since: int = 0
+
+
+class PlacedSession(Struct, frozen=True):
+    session: Session
+    start: Stay
+    moves: Sequence[Stay] = ()  # in order; none if it never left its start directory
+
+    @property
+    def project(self) -> Project:
+        return self.start.project
+
+    @property
+    def all_stays(self) -> tuple[Stay, ...]:
+        return self.start, *self.moves
+
+    def stay_at(self, at: int) -> Stay:
+        index = self._moves_by(at) if self.moves else 0
+        return self.moves[index - 1] if index else self.start
+
+    def stays(self, start: int, end: int) -> list[Stay]:
+        return (
+            [self.stay_at(start), *self.moves[self._moves_by(start) : self._moves_by(end)]]
+            if self.moves
+            else [self.start]
+        )
+
+    def _moves_by(self, at: int) -> int:
+        return bisect_right(self.moves, at, key=lambda stay: stay.since)
+
+
+class PlacedMeeting(Struct, frozen=True):
+    meeting: Meeting
+    project: Project
+    named: str  # the project, as its rule has it
+    ticket: str  # likewise
+
+
+class Timeline(Struct, frozen=True, kw_only=True):
+    range: Range
+    rules: TimeRules
+    ticket_rules: TicketRules = TicketRules()
+    terms: Mapping[str, Terms] = {}  # by client
+    rates: Mapping[
+        str, Sequence[tuple[date, Decimal]]
+    ] = {}  # by client: each later rate's first day, in order
+    include_prompts: bool = False
+    sessions: Sequence[PlacedSession] = ()
+    # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
+    unasked_sessions: Sequence[PlacedSession] = ()  # of agents that `--source` leaves out
+    excluded_sessions: Sequence[PlacedSession] = ()  # of excluded originators
+    commits: Sequence[tuple[Commit, Project]] = ()
+    commands: Sequence[tuple[Command, Project]] = ()
+    entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # None removes time
+    meetings: Sequence[PlacedMeeting] = ()
+    other_meetings: Sequence[Meeting] = ()  # no rule matches them, so they are only proposed
+    notices: Sequence[Notice] = ()
+    bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
+    # For a bill: the folders that are gone and have no client, each with the projects that it may have been part of.
+    vanished: Mapping[Project, Sequence[Project]] = {}
+    # For a bill: each project's known namesakes of the same client.
+    namesakes: Mapping[Project, Sequence[Project]] = {}
+    # For a bill: when each machine's prompts were written, which can tell why a closed day has changed.
+    prompts_by_machine: Mapping[str, Collection[int]] = {}
+    census: Mapping[str, Census] = {}
+    filter: Filter = Filter()
+    # The project of each folder that a notice or a changed file is in, where the filter may need to know.
+    owners: Mapping[str, Project] = {}

@@ -1,0 +1,117 @@
+"""One session's conversation, kept up to date from its files. `show` reads it once, and `watch` again and again."""
+
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from worklog.core import clock, ranges
+from worklog.core.errors import RunError, reason
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
+from worklog.history.merging import merge_sessions
+from worklog.model.session import Message
+from worklog.operations.browse.card import card, is_automation
+from worklog.publish.gate import Gate
+from worklog.publish.sessions import said
+from worklog.results.sessions import Transcript
+from worklog.settings.schema import time_rules
+from worklog.sources.agents.abilities import AnyBrowsable, Follower, Nesting
+from worklog.sources.agents.agent import AnyParsed, Trace
+from worklog.sources.reading.request import Depth, Request
+
+
+class Choice(NamedTuple):
+    inherited: bool = False
+    undone: bool = False
+    when: Range | None = None
+
+    def wants(self, message: Message) -> bool:
+        return (self.inherited or not message.inherited) and (self.undone or not message.undone)
+
+
+class ConversationError(RunError):
+    pass
+
+
+class Conversation:
+    """Holds a follower and the last good reading of each of the session's traces."""
+
+    def __init__(self, agent: AnyBrowsable, choice: Choice) -> None:
+        self._agent, self._choice, self._gate = agent, choice, Gate(agent.settings)
+        # The window is left open: whether a turn was undone is decided by what came after it.
+        self._request = Request(
+            Depth.CONVERSATION, prompts=agent.settings.include_prompts, timezone=agent.settings.timezone
+        )
+        self._followers: dict[str, Follower[Any]] = {}
+        self._stamps: dict[str, object] = {}
+        self._parts: dict[str, AnyParsed] = {}
+        self.faults: list[str] = []  # the lines that were skipped, until `watch` has told of them
+
+    def update(self, traces: list[Trace], partial_is_fine: bool = False) -> bool:
+        """Read what changed in the session's traces, and say whether anything did."""
+        paths = {trace.path for trace in traces}
+        changed = paths != self._followers.keys()
+        for gone in self._followers.keys() - paths:
+            for table in (self._followers, self._stamps, self._parts):
+                table.pop(gone, None)
+        for trace in traces:
+            if trace.path not in self._followers:
+                self._followers[trace.path] = self._agent.follow(trace, self._request)
+            follower = self._followers[trace.path]
+            if (stamp := follower.stamp()) == self._stamps.get(trace.path):
+                continue
+            changed = True
+            part: AnyParsed | None
+            try:
+                part, faults = follower.read()
+            except OSError as error:
+                # A file that is cut short still has a beginning to show, with a warning.
+                part, faults = self._agent.read(trace, self._request) if partial_is_fine else None, []
+                if not (part and part.session and (part.session.messages or len(traces) > 1)):
+                    raise ConversationError(
+                        f"{self._agent.name_of(trace)} could not be read: {reason(error)}"
+                    ) from None
+            # A file that was overwritten with garbage keeps its last good reading.
+            if trace.path not in self._parts or not faults or (part.session and part.session.messages):
+                self._parts[trace.path] = replace(part, trace=trace)
+            self._stamps[trace.path] = stamp
+            self.faults += faults
+        return changed
+
+    def transcript(self, everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
+        """`everything` is all of the agent's traces, among which inherited history is found."""
+        return self._transcript(list(self._parts.values()), everything)
+
+    def nested(self) -> dict[str, Transcript]:
+        """Of the subagents that stand in the session's own traces."""
+        if not isinstance(agent := self._agent, Nesting):
+            return {}
+        subagents = (inner for part in self._parts.values() for inner in agent.within(part))
+        return {inner.trace.id: self._transcript([inner], [])[0] for inner in subagents}
+
+    def _transcript(self, parts: list[AnyParsed], everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
+        agent, choice, gate = self._agent, self._choice, self._gate
+        messages, broken_links = agent.conversation(parts, everything if choice.inherited else None)
+        # Copies, as relating may change a session, and the parsers go on with theirs.
+        copies = [replace(part, session=replace(part.session)) for part in parts if part.session]
+        related = agent.relate(copies)
+        session = merge_sessions(related.sessions or [part.session for part in copies if part.session])[0]
+        updated, newest = max((agent.last_active(part.trace), part.trace) for part in parts)
+        start, end = ranges.bounds(choice.when) if choice.when else (0, clock.LATEST)
+        transcript = Transcript(
+            card(
+                session,
+                newest,
+                gate,
+                updated=updated,
+                discovery=agent.discovery,
+                automation=is_automation([session], time_rules(agent.settings)),
+            ),
+            [
+                said(message, gate)
+                for message in messages
+                if start <= message.at < end and choice.wants(message)
+            ],
+        )
+        notices = [notice for part in parts for notice in part.notices] + broken_links + related.notices
+        return transcript, gate.notices(notices)

@@ -1,0 +1,246 @@
+"""`worklog sessions`: the most recently active sessions, reading as little as will tell."""
+
+import heapq
+import os
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from worklog.core import paths, ranges
+from worklog.core.files import real_path
+from worklog.core.ids import Key
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
+from worklog.gather import filters
+from worklog.history.merging import merge_sessions
+from worklog.job import Job
+from worklog.model import catalog
+from worklog.model.session import Session
+from worklog.operations.browse.card import card, is_automation
+from worklog.projects.clients import require_known
+from worklog.projects.finder import Projects
+from worklog.projects.repositories import Repositories
+from worklog.publish.gate import Gate
+from worklog.results.sessions import Card
+from worklog.settings.schema import time_rules
+from worklog.sources.agents.abilities import AnyBrowsable, Browsable, Indexed, Nesting
+from worklog.sources.agents.agent import AnyParsed, Trace, located
+from worklog.sources.agents.jsonl import FROZEN_MTIME
+from worklog.sources.loading import load_agents
+from worklog.sources.reading.request import Depth, Request
+
+
+class Query(NamedTuple):
+    limit: int = 50
+    when: Range | None = None
+    workspace: str | None = None
+    everything: bool = False  # archived and internal threads too
+    top_only: bool = False
+
+
+class Candidate(NamedTuple):
+    updated: int
+    agent: AnyBrowsable
+    parts: list[AnyParsed]  # newest first
+    discovery: str
+
+
+def browsable_agents(job: Job) -> list[AnyBrowsable]:
+    chosen = load_agents(job.settings, catalog.chosen(job.selection.sources))
+    return [agent for agent in chosen if isinstance(agent, Browsable)]
+
+
+class Listing:
+    """Merges each agent's sessions, newest first, until the limit is reached. `listed` then holds them."""
+
+    def __init__(self, job: Job, query: Query) -> None:
+        settings = job.settings
+        self._job, self._query = job, query
+        self.listed: list[Candidate] = []
+        self._of_traces: list[Notice] = []
+        self._of_agents: dict[str, list[Notice]] = defaultdict(list)
+        require_known(job.selection.clients, settings, [])
+        self._projects = Projects(settings, Repositories(settings))
+        self._filter = filters.resolve(job.selection, self._projects)
+        for suggestion in filters.suggestions(job.selection, self._projects, ()):
+            job.advise(suggestion)
+        self._on_tickets = _on_tickets(query.when, job) if job.selection.tickets else None
+        self._workspace = query.workspace and _spelling(query.workspace)
+        self._summary = Request(Depth.SUMMARY, prompts=settings.include_prompts, timezone=settings.timezone)
+        self._window = self._summary
+        self._traces: dict[str, dict[str, list[Trace]]] = {}
+        if query.when:
+            start, end = ranges.bounds(query.when)
+            self._window = replace(self._summary, depth=Depth.ACTIVITY, start=start, end=end)
+
+    def cards(self) -> tuple[list[Card], list[Notice]]:
+        whole: dict[Key, Session] = {}
+        with ExitStack() as stack:
+            agents = [stack.enter_context(closing(agent)) for agent in browsable_agents(self._job)]
+            newest = heapq.merge(*map(self._newest_first, agents), key=lambda candidate: -candidate.updated)
+            self.listed = list(islice(newest, self._query.limit))
+            automated = list(map(self._is_automation, self.listed))
+            notices = list(self._of_traces)
+            for agent in agents:
+                related = agent.relate(
+                    [part for each in self.listed if each.agent is agent for part in each.parts]
+                )
+                whole |= {session.key: session for session in merge_sessions(related.sessions)}
+                notices += self._of_agents[agent.name] + related.notices
+        owners = filters.owners(self._filter, self._projects, (), (notice.directory for notice in notices))
+        gate = Gate(self._job.settings, self._filter, owners)
+        cards = [
+            card(
+                whole[session.key],
+                each.parts[0].trace,
+                gate,
+                updated=each.updated,
+                discovery=each.discovery,
+                automation=automated[index],
+            )
+            for index, each in enumerate(self.listed)
+            if (session := each.parts[0].session) and session.key in whole
+        ]
+        return cards, gate.notices(notices)
+
+    def _is_automation(self, candidate: Candidate) -> bool:
+        """A person may have written into it later, so one that starts as automation is read whole."""
+
+        def judged(parts: list[AnyParsed]) -> bool:
+            return is_automation(
+                [part.session for part in parts if part.session], time_rules(self._job.settings)
+            )
+
+        if not judged(candidate.parts):
+            return False
+        whole = replace(self._summary, depth=Depth.ACTIVITY)
+        return judged([candidate.agent.read(part.trace, whole) for part in candidate.parts])
+
+    def _newest_first(self, agent: AnyBrowsable) -> Iterator[Candidate]:
+        index = agent.index() if isinstance(agent, Indexed) else None
+        if isinstance(index, Notice):
+            self._of_agents[agent.name].append(index)
+        elif index is not None:
+            return self._from_index(agent, index)
+        candidates = self._from_traces(agent)
+        if isinstance(agent, Nesting):
+            candidates = self._with_subagents(agent, candidates)
+        return filter(self._wanted, candidates)
+
+    def _with_subagents(self, agent: Nesting[Any], sessions: Iterator[Candidate]) -> Iterator[Candidate]:
+        """None of them was active later than the trace that holds it."""
+        waiting: list[Candidate] = []  # oldest first
+        start, end = self._window.start, self._window.end
+        for candidate in sessions:
+            while waiting and waiting[-1].updated > candidate.updated:
+                yield waiting.pop()
+            yield candidate
+            for inner in (inner for part in candidate.parts for inner in agent.within(part)):
+                if inner.session and any(start <= at < end for at in inner.session.active_times()):
+                    subagent = Candidate(inner.trace.mtime, agent, [inner], agent.discovery)
+                    insort(waiting, subagent, key=lambda each: each.updated)
+        yield from reversed(waiting)
+
+    def _from_index(self, agent: AnyBrowsable, index: Iterator[AnyParsed | Notice]) -> Iterator[Candidate]:
+        for part in index:
+            if isinstance(part, Notice):
+                self._of_agents[agent.name].append(part)
+                continue
+            candidate = Candidate(part.trace.mtime, agent, [part], "state_db")
+            if not self._wanted(candidate):
+                continue
+            if not self._query.when or self._active(agent, self._traces_by_id(agent).get(part.trace.id, [])):
+                yield candidate
+
+    def _from_traces(self, agent: AnyBrowsable) -> Iterator[Candidate]:
+        groups = (
+            [trace for trace in traces if self._query.everything or not trace.archived]
+            for traces in self._traces_by_id(agent).values()
+        )
+        for updated, traces in _by_last_activity(agent, list(filter(None, groups))):
+            if self._query.when and not self._active(agent, traces):
+                continue
+            parts = [
+                part
+                for part in self._read(agent, traces, self._summary)
+                if part.session and not agent.is_noise(part)
+            ]
+            sessions = [part.session for part in parts if part.session]
+            if any(
+                session.has_messages or (agent.facts.any_line_counts and session.created)
+                for session in sessions
+            ):
+                yield Candidate(updated, agent, parts, agent.discovery)
+
+    def _traces_by_id(self, agent: AnyBrowsable) -> dict[str, list[Trace]]:
+        if agent.name not in self._traces:
+            listed = agent.find(self._window)
+            self._of_agents[agent.name] += listed.notices
+            self._traces[agent.name] = {}
+            for trace in listed.traces:
+                self._traces[agent.name].setdefault(trace.id, []).append(trace)
+        return self._traces[agent.name]
+
+    def _read(self, agent: AnyBrowsable, traces: list[Trace], request: Request) -> list[AnyParsed]:
+        parts = [agent.read(trace, request) for trace in traces]
+        self._of_traces += [notice for part in parts for notice in part.notices]
+        return parts
+
+    def _active(self, agent: AnyBrowsable, traces: list[Trace]) -> bool:
+        return any(
+            part.session and part.session.active_times() for part in self._read(agent, traces, self._window)
+        )
+
+    def _wanted(self, candidate: Candidate) -> bool:
+        session, query = located(candidate.parts), self._query
+        if session is None or self._job.settings.sources.excludes(session):
+            return False
+        if (session.archived or session.internal) and not query.everything:
+            return False
+        if self._on_tickets is not None and session.key not in self._on_tickets:
+            return False
+        if session.delegated and query.top_only:
+            return False
+        if self._workspace and not (session.cwd and self._workspace in paths.lineage(_spelling(session.cwd))):
+            return False
+        return not self._filter.may_hide or self._filter.shows(self._projects.of(session.cwd, session.remote))
+
+
+def _on_tickets(when: Range | None, job: Job) -> set[Key]:
+    """Only a whole reading tells a session's tickets."""
+    from worklog.gather.timeline import gather
+    from worklog.publish.events import shown_events
+
+    timeline = gather(when or ranges.all_time(Range.parse(tz=job.settings.timezone)), job)
+    return {event.key for event in shown_events(timeline, Gate.of(timeline, job.settings))}
+
+
+def _spelling(directory: str) -> str:
+    """Equal for every way to write one directory."""
+    path = paths.portable(os.path.expanduser(directory))
+    if os.name != "nt" and not path.startswith("/"):
+        path = os.path.realpath(directory.replace("\0", ""))
+    return paths.identity(real_path(path if path.startswith("/") else paths.portable(os.path.abspath(path))))
+
+
+def _by_last_activity(agent: AnyBrowsable, sessions: list[list[Trace]]) -> Iterator[tuple[int, list[Trace]]]:
+    """An mtime only bounds a file's last line, so tails are read until no unread one could come first."""
+
+    def written(traces: list[Trace]) -> int:
+        return max(trace.mtime for trace in traces)
+
+    unread = sorted(sessions, key=written)
+    dated: list[tuple[int, str, list[Trace]]] = []  # a heap, by negated time
+    while unread or dated:
+        if unread and (not dated or written(unread[-1]) + FROZEN_MTIME > -dated[0][0]):
+            tails = sorted(((agent.last_active(trace), trace) for trace in unread.pop()), reverse=True)
+            updated, newest = tails[0]
+            heapq.heappush(dated, (-updated, newest.id, [trace for _, trace in tails]))
+        else:
+            negated, _, traces = heapq.heappop(dated)
+            yield -negated, traces

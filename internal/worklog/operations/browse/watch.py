@@ -1,0 +1,185 @@
+"""`worklog watch`: turns successive readings of a session into a stream of changes."""
+
+import os
+import time
+from collections.abc import Iterator
+from operator import attrgetter
+
+from worklog.core.errors import RunError
+from worklog.operations.browse.conversation import Choice, Conversation, ConversationError
+from worklog.operations.browse.lookup import Target
+from worklog.operations.browse.show import own_traces
+from worklog.publish.gate import Gate
+from worklog.results.sessions import Appended, Change, Member, Reason, Snapshot, Transcript, Trouble
+from worklog.sources.agents.agent import Trace
+from worklog.sources.agents.jsonl import FROZEN_MTIME
+from worklog.sources.reading.follow import file_stamp
+from worklog.sources.reading.request import Depth, Request
+
+_identity = attrgetter("id", "title", "cwd", "path", "parent", "archived")
+# A folder changed this lately can change again within the same tick of its mtime.
+_UNSETTLED_NS = 2_000_000_000
+
+
+class Watch:
+    """Holds a conversation for the session and for each of its subagents, and what was last shown of each.
+
+    The agent's files are listed again only when one of its folders has changed.
+    """
+
+    def __init__(self, target: Target, choice: Choice) -> None:
+        self._target, self._agent, self._choice = target, target.agent, choice
+        self._gate = Gate(self._agent.settings)
+        self._conversations: dict[str, Conversation] = {}
+        self._everything: list[Trace] = []
+        self._folders: dict[str, int] = {}
+        self._listed_at = 0
+        self._companions: object = None
+        self._parents: dict[tuple[str, str], str] = {}
+        self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}
+        self._members: dict[str, list[Trace]] = {}
+        self._nested: dict[str, Transcript] = {}  # the subagents that have no trace
+        self._shown: dict[str, Transcript] = {}
+        self._stale: set[str] = set()
+        self._errors: set[str] = set()
+        self._numbers: dict[str, Member] = {target.id: 0}
+        self._created: int | None = None
+
+    def poll(self) -> Iterator[Change]:
+        """The changes since the last call. The first call raises RunError if the session cannot be shown."""
+        before = self._shown
+        errors = self._read()
+        if before and errors:
+            # Most often the file has only just been moved or compressed.
+            self._list()
+            errors = self._read()
+        if self._target.id not in self._shown:
+            raise RunError(errors[0])
+        if self._shown is not before:
+            yield from _differences(self._numbered(before), self._numbered(self._shown))
+        faults = [fault for conversation in self._conversations.values() for fault in conversation.faults]
+        for conversation in self._conversations.values():
+            conversation.faults.clear()
+        # An error that lasts is told once.
+        for message in (*(error for error in errors if error not in self._errors), *faults):
+            yield Trouble(self._gate.line(message))
+        self._errors = set(errors)
+
+    def _numbered(self, shown: dict[str, Transcript]) -> dict[Member, Transcript]:
+        """The session first."""
+        ids = sorted(shown, key=lambda id: id != self._target.id)
+        return {self._numbers.setdefault(id, len(self._numbers)): shown[id] for id in ids}
+
+    def _read(self) -> list[str]:
+        companions = [file_stamp(path) for path in self._agent.companions()]
+        if companions != self._companions:
+            self._stale |= self._shown.keys()
+        if companions != self._companions or self._folders_changed():
+            self._companions = companions
+            self._list()
+        elif any(file_stamp(trace.path) != stamp for trace, stamp in self._undecided.values()):
+            self._find_members()
+        errors, shown = [], {}
+        for member, traces in self._members.items():
+            if member not in self._conversations:
+                self._conversations[member] = Conversation(self._agent, self._choice)
+            try:
+                if not traces:
+                    raise ConversationError(f"the session {member} is no longer there")
+                # Stale until shown, so that a failure on the way is tried again.
+                if self._conversations[member].update(traces):
+                    self._stale.add(member)
+                if member in self._stale:
+                    shown[member], _ = self._conversations[member].transcript(self._everything)
+                    if member == self._target.id:
+                        self._nested = self._conversations[member].nested()
+                    self._stale.discard(member)
+            except RunError as error:
+                errors.append(str(error))
+        kept = {member: self._shown[member] for member in self._members if member in self._shown}
+        if shown or len(kept | self._nested) < len(self._shown):
+            self._shown = kept | shown | self._nested
+        self._agent.close()
+        return errors
+
+    def _folders_changed(self) -> bool:
+        for folder, listed in self._folders.items():
+            try:
+                mtime = os.stat(folder).st_mtime_ns
+            except OSError:
+                mtime = 0
+            if mtime != listed or 0 <= self._listed_at - mtime < _UNSETTLED_NS:
+                return True
+        return False
+
+    def _list(self) -> None:
+        self._listed_at = time.time_ns()
+        listed = self._agent.find(Request())
+        self._everything, self._folders = listed.traces, listed.folders
+        self._find_members()
+
+    def _find_members(self) -> None:
+        """The session, then its subagents at any depth."""
+        own = own_traces(self._target, self._everything)
+        self._members = {self._target.id: own}
+        if not own:
+            self._members |= {member: own for member in self._shown if member not in self._nested}
+            self._members = {
+                member: [t for t in self._everything if t.id == member] for member in self._members
+            }
+            return
+        born = min(self._born(trace) for trace in own)
+        recent = [trace for trace in self._everything if trace.mtime >= born - FROZEN_MTIME]
+        self._undecided = {key: seen for key, seen in self._undecided.items() if os.path.exists(key[0])}
+        children: dict[str, list[Trace]] = {}
+        for trace in filter(self._agent.may_be_child, recent):
+            children.setdefault(self._parent(trace), []).append(trace)
+        waiting = [self._target.id]
+        while waiting:
+            for trace in children.pop(waiting.pop(0), []):
+                if trace.id != self._target.id:
+                    self._members.setdefault(trace.id, []).append(trace)
+                    waiting.append(trace.id)
+
+    def _born(self, trace: Trace) -> int:
+        if self._created is None:
+            session = self._agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
+            self._created = min(session.created if session else 0, trace.mtime)
+        return self._created
+
+    def _parent(self, trace: Trace) -> str:
+        """Read once from each file's head, as soon as the head is whole."""
+        key = trace.path, trace.id
+        if key in self._parents:
+            return self._parents[key]
+        stamp = file_stamp(trace.path)
+        if key in self._undecided and self._undecided[key][1] == stamp:
+            return ""
+        parsed = self._agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))
+        session = parsed.session
+        if session and (session.parent or (session.created and (session.internal or not session.delegated))):
+            self._undecided.pop(key, None)
+            self._parents[key] = "" if self._agent.is_noise(parsed) else session.parent
+            return self._parents[key]
+        self._undecided[key] = trace, stamp
+        return ""
+
+
+def _differences(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Iterator[Change]:
+    if reason := _reason_for_snapshot(before, after):
+        yield Snapshot(reason, after)
+        return
+    for member, transcript in after.items():
+        if new := transcript.messages[len(before[member].messages) :]:
+            yield Appended(member, transcript.card.id, new)
+
+
+def _reason_for_snapshot(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Reason | None:
+    if not before:
+        return "initial"
+    pairs = [(before[member], after[member]) for member in after if member in before]
+    if any(new.messages[: len(old.messages)] != old.messages for old, new in pairs):
+        return "history_rewritten"
+    if before.keys() != after.keys() or any(_identity(old.card) != _identity(new.card) for old, new in pairs):
+        return "source_changed"
+    return None

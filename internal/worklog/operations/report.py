@@ -1,0 +1,24 @@
+"""The events and the report of a range: the three stages, one after the other."""
+
+from worklog.core import ranges
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
+from worklog.gather.timeline import gather
+from worklog.job import Job
+from worklog.publish import events as published_events
+from worklog.publish import report as published_report
+from worklog.publish.gate import Gate
+from worklog.results.events import Event
+from worklog.results.report import Report
+
+
+def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:
+    timeline = gather(when, job)
+    gate = Gate.of(timeline, job.settings)
+    return published_events.events(timeline, gate), gate.notices(timeline.notices)
+
+
+def report(when: Range, job: Job, *, lists_work: bool = True) -> Report:
+    """JSON has only the events, and so need not pay for `lists_work`."""
+    timeline, today = gather(when, job), ranges.local_days(when).date_of(job.clock())
+    return published_report.report(timeline, Gate.of(timeline, job.settings), today, lists_work=lists_work)

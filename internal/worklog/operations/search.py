@@ -1,0 +1,20 @@
+"""Answers "when did I work on this?"."""
+
+from worklog.core.errors import UsageError
+from worklog.core.ranges import Range
+from worklog.gather.timeline import gather
+from worklog.job import Job
+from worklog.publish import search as published
+from worklog.publish.gate import Gate
+from worklog.results.search import Search
+
+_LONGEST = 1000
+
+
+def search(text: str, when: Range, job: Job) -> Search:
+    if not 0 < len(text.strip()) <= _LONGEST:
+        raise UsageError(
+            f'give 1 to {_LONGEST:,} characters to search for, as in: worklog search "retry limit"'
+        )
+    timeline = gather(when, job, sought=text)
+    return published.search(timeline, Gate.of(timeline, job.settings), text)

@@ -1,0 +1,1 @@
+"""The coding agents, a folder each, and the base classes that they share."""

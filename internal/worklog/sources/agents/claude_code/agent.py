@@ -1,0 +1,122 @@
+"""Finds Claude Code's transcripts and relates them to each other."""
+
+import os
+from collections.abc import Sequence
+from itertools import dropwhile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from worklog.core import clock, files
+from worklog.core.files import written_at
+from worklog.model import session_fields
+from worklog.sources.agents.abilities import Cacheable, Expiring, Recovering, Retention
+from worklog.sources.agents.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agents.claude_code.links import TranscriptLinks
+from worklog.sources.agents.jsonl import FROZEN_MTIME, JsonlAgent
+from worklog.sources.reading.documents import optional_document
+from worklog.sources.reading.records import text
+from worklog.sources.reading.request import Depth, Request
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+_USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
+
+Part = Parsed[TranscriptLinks]
+
+
+class ClaudeCode(
+    JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Cacheable[TranscriptLinks], Expiring
+):
+    history, depth = "projects", 5
+    links_type = TranscriptLinks
+
+    @staticmethod
+    def parser() -> "ParserOf[TranscriptLinks]":
+        from worklog.sources.agents.claude_code.parser import TranscriptParser
+
+        return TranscriptParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name.endswith(".jsonl")
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return name.removesuffix(".jsonl").removeprefix("agent-")
+
+    def places(self) -> list[Path]:
+        places = super().places()
+        older = files.place("XDG_CONFIG_HOME", ".config") / "claude" / self.history
+        if not self.place_was_chosen() and os.path.isdir(older):
+            places.insert(1 if os.path.isdir(places[0]) else 0, older)
+        return places
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return os.path.basename(trace.path).startswith("agent-")
+
+    def is_noise(self, parsed: Part) -> bool:
+        return parsed.links.is_warmup
+
+    def relate(self, parsed: Sequence[Part]) -> Related:
+        """Take titles from other files, and leave each line that several hold to one of them."""
+        summaries = [summary for part in parsed for summary in part.links.summaries]
+        owners: dict[str, str] = {}
+        sessions = []
+        for part in sorted(parsed, key=_original_first):
+            session, links = part.session, part.links
+            if session is None or links.is_warmup:
+                continue
+            if links.lines and not session.title:
+                session.title = next(
+                    (title for line, title in reversed(summaries) if line in links.lines), ""
+                )
+            if session.delegated and not session.title:
+                record = optional_document(part.trace.path.removesuffix(".jsonl") + ".meta.json")
+                session.title = text(record.get("description"))
+            session_fields.drop_claimed(session, links.keys, owners)
+            sessions.append(session)
+        return Related(sessions)
+
+    def recover(self, listed: Listed, request: Request) -> Related:
+        related, transcripts = Related([]), {self.id_of("", name) for name in listed.names}
+        for history in dict.fromkeys(
+            os.path.realpath(place.parent / "history.jsonl") for place in self.places()
+        ):
+            if (written := written_at(history)) is not None and written >= request.start - FROZEN_MTIME:
+                from worklog.sources.agents.claude_code.history import recover
+
+                found = recover(history, request, transcripts)
+                related.sessions.extend(found.sessions)
+                related.notices.extend(found.notices)
+        return related
+
+    def retention(self) -> Retention | None:
+        place = self.places()[0]
+        if not os.path.isdir(place):
+            return None
+        chosen = optional_document(place.parent / "settings.json").get("cleanupPeriodDays")
+        days = (
+            min(chosen, _MOST_DAYS_KEPT)
+            if isinstance(chosen, int | float) and chosen >= 0
+            else _USUAL_DAYS_KEPT
+        )
+        remedy = "raise cleanupPeriodDays in its settings.json"
+        return Retention(period=int(days * clock.DAY), program="Claude Code", remedy=remedy)
+
+    def expiring_activity(self) -> list[int]:
+        """It cleans only its own home, and spares the desktop app's transcripts. Only the oldest are checked for that."""
+        place = str(self.places()[0]) + os.sep
+        traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(place))
+        by_age = sorted((self.last_active(trace), trace) for trace in traces if not self.may_be_child(trace))
+        return [at for at, _ in dropwhile(lambda pair: self._is_spared(pair[1]), by_age)]
+
+    def _is_spared(self, trace: Trace) -> bool:
+        session = self.read(trace, Request(Depth.IDENTITY)).session
+        return session is None or session.originator.startswith("claude-desktop")
+
+
+def _original_first(part: Part) -> tuple[bool, int, str]:
+    """Which file keeps a line that several hold unmarked. The answer must not depend on the range."""
+    session = part.session
+    return (session.delegated, session.created, session.id) if session else (True, 0, "")

@@ -1,0 +1,59 @@
+"""Lists threads from Codex's state database, which is quicker than their rollouts but may be stale."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from worklog.core import clock
+from worklog.core.errors import reason
+from worklog.sources.agents.codex import names
+from worklog.sources.reading import database
+from worklog.sources.reading.records import text
+
+_REQUIRED = ("id", "rollout_path", "updated_at")
+_OPTIONAL = ("updated_at_ms", "name", "archived")
+
+Row = dict[str, object]
+
+
+def rows(folder: Path) -> list[Row]:
+    """Newest first. Raises OSError if the database cannot serve."""
+    numbered = {
+        int(found[1]): found[0]
+        for name in os.listdir(folder)
+        if (found := re.fullmatch(r"state_(\d+)\.sqlite", name))
+    }
+    if not numbered:
+        raise OSError("there is no state_N.sqlite")
+    name = numbered[max(numbered)]
+    try:
+        with database.read_only(folder / name) as connection:
+            present = database.columns(connection, "threads")
+            if not present.issuperset(_REQUIRED):
+                raise OSError("its schema is unknown")
+            fields = ", ".join(field for field in _REQUIRED + _OPTIONAL if field in present)
+            found_rows = [dict(row) for row in connection.execute(f"select {fields} from threads")]
+    except database.ERRORS as error:
+        raise OSError(f"{name}: {reason(error)}") from None
+    return sorted(found_rows, key=updated, reverse=True)
+
+
+def updated(row: Row) -> int:
+    return (
+        clock.from_epoch(row.get("updated_at_ms")) or clock.from_epoch(row["updated_at"], clock.SECOND) or 0
+    )
+
+
+def rollout_paths(row: Row, roots: list[Path]) -> Iterator[str]:
+    """Where the row's rollout can be under the Codex home, which may have moved since the row was written."""
+    stored = text(row["rollout_path"]).replace("\\", "/")
+    name = stored.rpartition("/")[2]
+    if "\0" in stored or not names.is_rollout(name) or names.thread_id(name) != row["id"]:
+        return
+    below = re.split(r"/(?:archived_)?sessions/", stored)[-1]
+    for root in roots:
+        for path in (os.path.normpath(stored), os.path.normpath(root / below)):
+            real_root = os.path.realpath(root) + os.sep
+            if os.path.realpath(path).startswith(real_root):
+                yield from (path, path + ".zst")

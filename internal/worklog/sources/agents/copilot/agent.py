@@ -1,0 +1,56 @@
+"""Finds Copilot CLI's sessions, and the subagents inside them."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from worklog.model.session import Session
+from worklog.sources.agents.abilities import Nesting
+from worklog.sources.agents.agent import Parsed, Related, Trace
+from worklog.sources.agents.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
+
+Subagents = list[Session]
+
+
+class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
+    history, depth, beside = "session-state", 1, (WORKSPACE,)
+    in_own_folder = EVENTS
+
+    @staticmethod
+    def parser() -> "ParserOf[Subagents]":
+        from worklog.sources.agents.copilot.parser import EventsParser
+
+        return EventsParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        """Early releases named a lone file by its session's UUID."""
+        return name == EVENTS or (name.endswith(".jsonl") and name.count("-") == 4)
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return os.path.basename(folder) if name == EVENTS else name.removesuffix(".jsonl")
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return False
+
+    def last_active(self, trace: Trace) -> int:
+        is_subagent = trace.id != self.id_of(*os.path.split(trace.path))
+        return trace.mtime if is_subagent else super().last_active(trace)
+
+    def within(self, parsed: Parsed[Subagents]) -> list[Parsed[Subagents]]:
+        def trace_of(subagent: Session) -> Trace:
+            return parsed.trace._replace(
+                id=subagent.id, mtime=max(subagent.times(), default=subagent.created)
+            )
+
+        return [Parsed(trace_of(subagent), subagent, [], []) for subagent in parsed.links]
+
+    def relate(self, parsed: Sequence[Parsed[Subagents]]) -> Related:
+        subagents = [subagent for part in parsed for subagent in part.links]
+        return Related(super().relate(parsed).sessions + subagents)

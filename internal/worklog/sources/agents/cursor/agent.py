@@ -1,0 +1,97 @@
+"""Finds the chats in Cursor's database, and leaves what a fork copied to the chat that had it first."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from worklog.core.notices import Notice
+from worklog.model import session_fields
+from worklog.model.session import Message
+from worklog.sources.agents.abilities import joined_copies
+from worklog.sources.agents.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agents.editors import user_folders
+from worklog.sources.agents.stores import StoreAgent
+from worklog.sources.reading.request import Request
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from worklog.sources.agents.cursor.store import Store
+
+Fingerprints = dict[int, int]  # of each bubble, what its copies share, and its time
+
+
+class Cursor(StoreAgent["Store", Fingerprints]):
+    history = "globalStorage/state.vscdb"
+
+    def places(self) -> list[Path]:
+        return self.places_among(user_folders("Cursor"))
+
+    def open_store(self, connection: "Connection", path: str) -> "Store":
+        from worklog.sources.agents.cursor.store import Store
+
+        return Store(connection, path)
+
+    def no_links(self) -> Fingerprints:
+        return {}
+
+    def find(self, request: Request) -> Listed:
+        self.close()
+        self.databases = list({os.path.realpath(place): str(place) for place in self.places()}.values())
+        traces, skipped = [], []
+        for path in filter(os.path.lexists, self.databases):
+            from worklog.sources.reading import database
+
+            try:
+                with database.errors_as_os_errors():
+                    traces += self.store(path).traces(request.start, request.end)
+                skipped += self.store(path).notices
+            except OSError as error:
+                skipped.append(self.skipped(path, error))
+        return Listed(traces=traces, missing=self.missing_places(), skipped=skipped, folders={})
+
+    def read_or_raise(self, trace: Trace, request: Request) -> Parsed[Fingerprints]:
+        from worklog.sources.agents.cursor.parser import ChatParser
+        from worklog.sources.reading import database
+
+        if trace.id not in (store := self.store(trace.path)).composers:
+            raise OSError("the chat is no longer in it")
+        with database.errors_as_os_errors():
+            parser = ChatParser(store, trace.id, request)
+            parser.run()
+        notices = parser.notices + self.undated(trace, parser.undated)
+        return Parsed(trace, parser.session, notices, parser.fingerprints)
+
+    def may_be_child(self, trace: Trace) -> bool:
+        try:
+            return trace.id in self.store(trace.path).parents
+        except OSError:
+            return False
+
+    def relate(self, parsed: Sequence[Parsed[Fingerprints]]) -> Related:
+        owners: dict[int, str] = {}
+        sessions = []
+        for part in sorted(parsed, key=_age):
+            if session := part.session:
+                session_fields.drop_claimed(session, part.links, owners)
+                sessions.append(session)
+        return Related(sessions)
+
+    def conversation(
+        self, parts: Sequence[Parsed[Fingerprints]], everything: list[Trace] | None
+    ) -> tuple[list[Message], list[Notice]]:
+        """Nothing marks a fork, so the older chats that were in use when this one begins are compared with it."""
+        messages, own = joined_copies(parts), parts[0]
+        begins = min(own.links.values(), default=0)
+        copied: set[int] = set()
+        for trace in self.find(Request(start=begins, end=begins + 1)).traces if begins else ():
+            if trace.id != own.trace.id and _age(other := self.read(trace, Request())) < _age(own):
+                copied |= {at for key, at in own.links.items() if key in other.links}
+        return [replace(message, inherited=message.at in copied) for message in messages], []
+
+
+def _age(part: Parsed[Fingerprints]) -> tuple[int, str]:
+    return part.session.created if part.session else 0, part.trace.id

@@ -1,0 +1,69 @@
+"""The fields that are read from Cursor's rows. Others, such as a chat's encryption key, are never decoded."""
+
+from msgspec import Struct
+
+from worklog.core import clock
+from worklog.sources.reading.records import Decoder, NotList, NotObject
+
+
+class Tool(Struct, gc=False):
+    tool: object = None
+    toolCallId: object = None
+    status: object = None
+    params: object = None
+
+
+class Bubble(Struct, gc=False):
+    bubbleId: object = None
+    type: object = None
+    text: object = None
+    createdAt: object = None
+    timingInfo: object = None
+    isSimulatedMsg: object = None
+    simulatedMsgReason: object = None
+    toolFormerData: Tool | NotObject = None
+
+    @property
+    def at(self) -> int | None:
+        return clock.from_iso(self.createdAt) or clock.from_epoch(self.createdAt)
+
+
+class Composer(Struct, gc=False):
+    """A chat, or its entry in an index."""
+
+    composerId: object = None
+    name: object = None
+    createdAt: object = None
+    lastUpdatedAt: object = None
+    conversationCheckpointLastUpdatedAt: object = None
+    workspaceIdentifier: object = None
+    trackedGitRepos: object = None
+    subagentInfo: object = None
+    subagentComposerIds: object = None
+    modelConfig: object = None
+
+    @property
+    def created(self) -> int:
+        return clock.from_epoch(self.createdAt) or 0
+
+    @property
+    def updated(self) -> int:
+        """0 if it is not known."""
+        times = (self.lastUpdatedAt, self.conversationCheckpointLastUpdatedAt)
+        return max(clock.from_epoch(at) or 0 for at in times)
+
+
+class Contents(Struct):
+    """The rest of a chat's row. Old ones hold their bubbles themselves."""
+
+    fullConversationHeadersOnly: list[Bubble | NotObject] | NotList = None
+    conversation: list[Bubble | NotObject] | NotList = None
+    conversationMap: dict[str, Bubble | NotObject] | NotObject = None
+
+
+class Index(Struct):
+    allComposers: list[Composer | NotObject] | NotList = None
+
+
+decode_bubble, decode_composer = Decoder(Bubble), Decoder(Composer)
+decode_contents, decode_index = Decoder(Contents), Decoder(Index)

@@ -1,0 +1,149 @@
+"""Queries Cursor's databases. They also hold sign-in tokens, so every query names its key or its range of keys."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from sqlite3 import Connection
+
+from worklog.core import clock
+from worklog.core.notices import Notice, notice
+from worklog.sources.agents.agent import Trace
+from worklog.sources.agents.cursor import records
+from worklog.sources.agents.cursor.records import Bubble, Composer, Contents
+from worklog.sources.agents.editors import path_of, workspace_directory
+from worklog.sources.reading import database
+from worklog.sources.reading.documents import parse_record
+from worklog.sources.reading.records import Decoder, Record, items, table, tables, text
+
+_LAG = 2 * clock.DAY  # of a chat's own times behind its bubbles'
+_VALUES = "select key, cast(value as blob) from cursorDiskKV where value is not null and "
+
+
+class Store:
+    """Holds what describes each chat. Bubbles are read for one chat at a time."""
+
+    def __init__(self, connection: Connection, path: str) -> None:
+        self._connection, self._path = connection, path
+        self._workspaces = Path(path).parent.parent / "workspaceStorage"
+        self.notices: list[Notice] = []
+        has_chats = bool(database.columns(connection, "cursorDiskKV"))
+        rows = self._below("composerData", records.decode_composer, self.notices) if has_chats else ()
+        self.composers = dict(rows)
+        self.parents = {
+            child: id
+            for id, composer in self.composers.items()
+            for child in items(composer.subagentComposerIds, str)
+        }
+        for id, composer in self.composers.items():
+            if composer.subagentInfo:
+                self.parents[id] = text(
+                    table(composer.subagentInfo).get("parentComposerId")
+                ) or self.parents.get(id, "")
+
+    def _below(
+        self, prefix: str, decode: Decoder[Record], notices: list[Notice]
+    ) -> Iterator[tuple[str, Record]]:
+        """The rows `prefix:…`, by the rest of their keys. Unlike `like`, a range uses the index."""
+        damaged = 0
+        for key, value in self._connection.execute(
+            _VALUES + "key >= ? and key < ?", (f"{prefix}:", f"{prefix};")
+        ):
+            try:
+                yield key[len(prefix) + 1 :], parse_record(value, decode)
+            except OSError:
+                damaged += value not in (b"", b"null")
+        if damaged:
+            count = "1 row is not a JSON object" if damaged == 1 else f"{damaged} rows are not JSON objects"
+            notices.append(
+                notice("cursor", "line_skipped", f"{os.path.basename(self._path)}: {count} in {prefix}")
+            )
+
+    def _row(self, key: str, decode: Decoder[Record]) -> Record | None:
+        return _first(self._connection, _VALUES + "key = ?", key, decode)
+
+    def traces(self, start: int, end: int) -> list[Trace]:
+        """Of the chats that may have a bubble between these times."""
+        return [
+            Trace(self._path, id, 0, composer.updated or composer.created)
+            for id, composer in self.composers.items()
+            if not 0 < composer.updated < start - _LAG and not self._begins_after(id, end + _LAG)
+        ]
+
+    def _begins_after(self, id: str, at: int) -> bool:
+        """The time of its creation can be months off, so its first bubble must agree."""
+        if self.composers[id].created < at:
+            return False
+        listed = items(self.contents(id).fullConversationHeadersOnly, Bubble)
+        first = self._row(f"bubbleId:{id}:{listed[0].bubbleId}", records.decode_bubble) if listed else None
+        return first is not None and (first.at or 0) >= at
+
+    def contents(self, id: str) -> Contents:
+        return self._row(f"composerData:{id}", records.decode_contents) or Contents()
+
+    def bubbles(self, id: str, notices: list[Notice]) -> Iterator[tuple[str, Bubble]]:
+        return self._below(f"bubbleId:{id}", records.decode_bubble, notices)
+
+    def directory(self, id: str) -> str:
+        """A subagent that names none works where its parent does. Empty if nothing says."""
+        seen = set()
+        while id in self.composers and id not in seen:
+            if found := self._own_directory(id):
+                return found
+            seen.add(id)
+            id = self.parents.get(id, "")
+        return ""
+
+    def _own_directory(self, id: str) -> str:
+        composer = self.composers[id]
+        repositories = [text(repository.get("repoPath")) for repository in tables(composer.trackedGitRepos)]
+        return (
+            self._named_by(composer)
+            or self._named_by(self._headers.get(id, Composer()))
+            or self._listed_by_workspaces.get(id, "")
+            or next(iter(repositories), "")
+        )
+
+    def _named_by(self, composer: Composer) -> str:
+        workspace = table(composer.workspaceIdentifier)
+        folder = text(workspace.get("id"))
+        return path_of(workspace.get("uri")) or (
+            workspace_directory(self._workspaces / folder) if folder.isalnum() else ""
+        )
+
+    @cached_property
+    def _headers(self) -> dict[str, Composer]:
+        headers = _index(self._connection, "composer.composerHeaders")
+        if {"composerId", "value"} <= database.columns(self._connection, "composerHeaders"):
+            for id, value in self._connection.execute("select composerId, value from composerHeaders"):
+                with suppress(OSError):
+                    headers[id] = parse_record(value, records.decode_composer)
+        return headers
+
+    @cached_property
+    def _listed_by_workspaces(self) -> dict[str, str]:
+        """Up to 2.x, only each workspace's own database lists its chats."""
+        directories: dict[str, str] = {}
+        with suppress(OSError):
+            for folder in sorted(self._workspaces.iterdir()):
+                if directory := workspace_directory(folder):
+                    with suppress(*database.ERRORS), database.read_only(folder / "state.vscdb") as connection:
+                        directories |= dict.fromkeys(_index(connection, "composer.composerData"), directory)
+        return directories
+
+
+def _index(connection: Connection, key: str) -> dict[str, Composer]:
+    if not database.columns(connection, "ItemTable"):
+        return {}
+    index = _first(
+        connection, "select key, cast(value as blob) from ItemTable where key = ?", key, records.decode_index
+    )
+    return {text(entry.composerId): entry for entry in items(index and index.allComposers, Composer)}
+
+
+def _first(connection: Connection, query: str, key: str, decode: Decoder[Record]) -> Record | None:
+    for _, value in connection.execute(query, (key,)).fetchall():
+        with suppress(OSError):
+            return parse_record(value, decode)
+    return None

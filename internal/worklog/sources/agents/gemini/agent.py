@@ -1,0 +1,97 @@
+"""Finds Gemini CLI's chats, and tells for how long it keeps them."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from worklog.core import clock, paths
+from worklog.core.files import written_at
+from worklog.sources.agents.abilities import Expiring, Retention
+from worklog.sources.agents.agent import Trace
+from worklog.sources.agents.jsonl import JsonlAgent
+from worklog.sources.reading.documents import optional_settings
+from worklog.sources.reading.records import table
+from worklog.sources.reading.request import Request
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+_UNITS = {"h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY, "m": 30 * clock.DAY}
+
+
+class Gemini(JsonlAgent[None], Expiring):
+    history, layout = "tmp", (("*", "chats"), ("*", "chats", "*"))
+
+    @staticmethod
+    def parser() -> "ParserOf[None]":
+        from worklog.sources.agents.gemini.parser import ChatParser
+
+        return ChatParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name.endswith((".jsonl", ".json"))
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        from worklog.sources.agents.gemini.identity import session_id
+
+        return session_id(folder, name)
+
+    def places(self) -> list[Path]:
+        if self.place_was_chosen():
+            return super().places()
+        under_sandbox = paths.home() / ".cache" / ".gemini"
+        return self.places_among([self.home(), under_sandbox])
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return not os.path.basename(trace.path).startswith("session-")
+
+    def retention(self) -> Retention | None:
+        if not (folders := list(self._chat_folders())):
+            return None
+        general = table(optional_settings(self.home() / "settings.json").get("general"))
+        chosen = table(general.get("sessionRetention"))
+        age = re.fullmatch(r"([0-9]{1,6})([dhwm])", str(chosen.get("maxAge", "30d")))
+        # It deletes nothing under a setting that it cannot read.
+        period = int(age[1]) * _UNITS[age[2]] if age and int(age[1]) else clock.LATEST
+        last_cleaned = max(written_at(folder) or 0 for folder in folders)
+        if chosen.get("enabled") is False:
+            period = clock.LATEST
+        elif isinstance(most := chosen.get("maxCount"), int) and most > 0:
+            period = min(
+                [period, *(max(clock.DAY, last_cleaned - at) for at in _oldest_of_full(folders, most))]
+            )
+        return Retention(
+            period=period,
+            program="Gemini CLI",
+            remedy="raise the limits under general.sessionRetention in its settings.json",
+            cleans_everywhere=False,
+            last_cleaned=last_cleaned,
+        )
+
+    def _chat_folders(self) -> Iterator[str]:
+        place = self.places()[0]
+        try:
+            projects = os.listdir(place)
+        except OSError:
+            projects = []
+        return filter(os.path.isdir, (os.path.join(place, project, "chats") for project in projects))
+
+    def expiring_activity(self) -> list[int]:
+        place = str(self.places()[0]) + os.sep
+        latest: dict[str, int] = {}
+        for trace in self.find(Request()).traces:
+            if trace.path.startswith(place) and not self.may_be_child(trace):
+                latest[trace.id] = max(self.last_active(trace), latest.get(trace.id, 0))
+        return list(latest.values())
+
+
+def _oldest_of_full(folders: list[str], most: int) -> Iterator[int]:
+    """Of each folder that holds as many sessions as it may, when the oldest was written."""
+    for folder in folders:
+        times = [written_at(file) or 0 for file in Path(folder).glob("session-*.json*")]
+        if len(times) >= most:
+            yield min(times)

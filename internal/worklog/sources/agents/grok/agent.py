@@ -1,0 +1,41 @@
+"""Finds Grok Build's session folders."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from worklog.sources.agents.agent import Parsed, Related
+from worklog.sources.agents.jsonl import JsonlAgent
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+_UPDATES, SUMMARY = "updates.jsonl", "summary.json"
+
+Parents = dict[str, str]  # of the subagents that a session spawned
+
+
+class Grok(JsonlAgent[Parents]):
+    history, depth, beside = "sessions", 2, (SUMMARY,)
+    in_own_folder = _UPDATES
+
+    @staticmethod
+    def parser() -> "ParserOf[Parents]":
+        from worklog.sources.agents.grok.parser import GrokParser
+
+        return GrokParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name == _UPDATES
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return os.path.basename(folder)
+
+    def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:
+        parents = {child: parent for part in parsed for child, parent in part.links.items()}
+        related = super().relate(parsed)
+        for session in related.sessions:
+            session.parent = session.parent or parents.get(session.id, "")
+        return related

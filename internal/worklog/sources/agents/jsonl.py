@@ -1,0 +1,158 @@
+"""The base of the agents that keep each session in a JSONL file."""
+
+import math
+import os
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from worklog.core import clock
+from worklog.sources.agents.abilities import Browsable, Follower, ReadsInWorkers
+from worklog.sources.agents.agent import Links, Listed, Parsed, Trace
+from worklog.sources.reading import seeking
+from worklog.sources.reading.documents import is_document
+from worklog.sources.reading.lines import Lines
+from worklog.sources.reading.request import Request
+from worklog.sources.reading.walk import Parts, Walker
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+MTIME_SLACK = 2 * clock.DAY
+# Windows leaves the mtime of a file alone for as long as the file is open.
+FROZEN_MTIME = 14 * clock.DAY
+
+
+class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
+    """Given a parser and the names of its files, this does the rest."""
+
+    depth: ClassVar[int] = 0  # how many folders below `history` a file can be
+    # In place of that, where only some folders hold sessions: their paths below `history`, with * for any name.
+    layout: ClassVar[tuple[Parts, ...]] = ()
+    in_own_folder: ClassVar[str] = (
+        ""  # the file's name, where each session has a folder, which then names it too
+    )
+    beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
+
+    @staticmethod
+    @abstractmethod
+    def parser() -> "ParserOf[Links]":
+        """A large one is imported here, so that an agent that is not installed costs next to nothing."""
+
+    @staticmethod
+    @abstractmethod
+    def wanted(name: str) -> bool: ...
+
+    @staticmethod
+    @abstractmethod
+    def id_of(folder: str, name: str) -> str:
+        """The session's id, as far as the file's place tells."""
+
+    @staticmethod
+    def is_archive(folder: str) -> bool:
+        return False
+
+    def find(self, request: Request) -> Listed:
+        walker = Walker(self.name)
+        traces = [
+            trace
+            for place in self.places()
+            for trace in self.recent(walker, place, request, enter=self._leads_to_sessions)
+        ]
+        return Listed(
+            traces=traces,
+            missing=self.missing_places(),
+            skipped=walker.skipped,
+            folders=walker.folders,
+            names=walker.names,
+        )
+
+    def _leads_to_sessions(self, parts: Parts) -> bool:
+        return not self.layout or any(_fits(parts, pattern[: len(parts)]) for pattern in self.layout)
+
+    def _holds_sessions(self, parts: Parts) -> bool:
+        return not self.layout or any(_fits(parts, pattern) for pattern in self.layout)
+
+    def recent(
+        self,
+        walker: Walker,
+        root: Path,
+        request: Request,
+        *,
+        always: frozenset[Parts] = frozenset(),
+        enter: Callable[[Parts], bool] = lambda _: True,
+    ) -> list[Trace]:
+        """The files written lately enough for the request, or in one of the `always` folders, each once."""
+        fresh = request.start - MTIME_SLACK
+
+        def written_since(parts: Parts) -> float:
+            if not self._holds_sessions(parts):
+                return math.inf
+            return -math.inf if parts in always else (fresh - FROZEN_MTIME) / clock.SECOND
+
+        traces: dict[object, Trace] = {}
+        depth = max(map(len, self.layout), default=self.depth)
+        files = walker.files(root, depth, self.wanted, enter=enter, written_since=written_since)
+        for folder, name, parts, status in files:
+            trace = self._trace(folder, name, status)
+            if trace.mtime >= fresh or parts in always or (self._last_time(trace) or 0) >= request.start:
+                traces.setdefault((status.st_dev, status.st_ino) if status.st_ino else trace.path, trace)
+        return sorted(traces.values())
+
+    def _trace(self, folder: str, name: str, status: os.stat_result) -> Trace:
+        mtime = min(max(status.st_mtime_ns // 1_000_000, 0), clock.LATEST)
+        id, archived = self.id_of(folder, name), self.is_archive(folder)
+        return Trace(folder + os.sep + name, id, status.st_size, mtime, archived)
+
+    def trace_at(self, path: str) -> Trace | None:
+        if self.in_own_folder and os.path.isdir(path):
+            path = os.path.join(path, self.in_own_folder)
+        folder, name = os.path.split(path)
+        return self._trace(folder, name, os.stat(path)) if self.wanted(name) else None
+
+    def name_of(self, trace: Trace) -> str:
+        return self.parser().file_name(trace.path)
+
+    def _last_time(self, trace: Trace) -> int | None:
+        if trace.path.endswith(".zst") or not self._has_dated_tail(trace):
+            return None
+        try:
+            with Lines(trace.path) as lines:
+                return seeking.last_time(lines, self.parser().date)
+        except FileNotFoundError:
+            return None
+        except OSError:
+            return trace.mtime
+
+    def _has_dated_tail(self, trace: Trace) -> bool:
+        return self.parser().lines_are_dated and not is_document(trace.path)
+
+    def last_active(self, trace: Trace) -> int:
+        if self._has_dated_tail(trace):
+            return self._last_time(trace) or trace.mtime
+        session = self.read(trace, Request()).session
+        return (session and max(session.times(), default=session.created)) or trace.mtime
+
+    def effort(self, trace: Trace, request: Request) -> int:
+        return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
+
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]:
+        return self.reader()(trace, request)
+
+    def reader(self) -> Callable[[Trace, Request], Parsed[Links]]:
+        from worklog.sources.agents.jsonl_reading import read
+
+        return partial(read, self.parser(), self.name)
+
+    def follow(self, trace: Trace, request: Request) -> Follower[Links]:
+        from worklog.sources.agents.jsonl_reading import FileFollower
+
+        return FileFollower(self, trace, request)
+
+
+def _fits(parts: Parts, pattern: Parts) -> bool:
+    return len(parts) == len(pattern) and all(
+        wanted in ("*", part) for part, wanted in zip(parts, pattern, strict=True)
+    )

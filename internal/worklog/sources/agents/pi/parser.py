@@ -1,0 +1,165 @@
+"""Reads one of Pi's session files."""
+
+import re
+
+from msgspec import Struct
+
+from worklog.core import clock
+from worklog.model.session import Message, Session
+from worklog.sources.agents.injected import typed_blocks
+from worklog.sources.agents.pi.agent import PARENTS_FOLDER, Pi
+from worklog.sources.reading.message_tree import MessageTree
+from worklog.sources.reading.parser import Parser
+from worklog.sources.reading.recorder import Author
+from worklog.sources.reading.records import Decoder, NotObject, table, tables, text, text_blocks
+from worklog.sources.reading.request import Request
+
+
+class Body(Struct, gc=False):
+    role: object = None
+    content: object = None
+    model: object = None
+    toolCallId: object = None
+    toolName: object = None
+    isError: object = None
+    stopReason: object = None
+
+
+class Line(Struct, gc=False):
+    type: object = None
+    id: object = None
+    parentId: object = None
+    timestamp: object = None
+    message: Body | NotObject = None
+    name: object = None
+    content: object = None
+    cwd: object = None
+    parentSession: object = None
+    branchedFrom: object = None  # its name in December 2025
+
+
+# Written at launch, perhaps long before any work.
+_BOOKKEEPING = ("model_change", "thinking_level_change", "session_info", "label")
+# Extensions' subagents write ordinary sessions. They are known by their folder, their name or their first prompt.
+_SUBAGENTS_NAME = re.compile(r"subagent-\S+-\w+-\d+")
+_SUBAGENTS_TASK = "<!-- pi-herdr-task:"
+_SKILL = re.compile(r'<skill name="([^"]*)"')
+
+
+class PiParser(Parser[Line, None]):
+    decode = Decoder(Line)
+    untitled = re.compile(rb'\{"type":"message"')
+
+    def __init__(self, path: str, session: Session, request: Request) -> None:
+        super().__init__(path, session, request)
+        self.is_repeatable = True
+        self._edits: dict[str, tuple[int, str]] = {}
+        self._branches = MessageTree()
+        self._is_busy = False  # the agent has yet to answer, or has called a tool
+        if parents := re.findall(PARENTS_FOLDER, path):
+            session.parent, session.delegated = parents[-1], True
+
+    @classmethod
+    def time_of(cls, record: Line) -> int | None:
+        return clock.from_iso(record.timestamp)
+
+    def feed_title(self, record: Line) -> None:
+        if record.type == "session_info":
+            self.session.title = text(record.name)
+            if _SUBAGENTS_NAME.fullmatch(self.session.title):
+                self._was_delegated()
+
+    def _was_delegated(self) -> None:
+        """The name may be given after the first prompt."""
+        session = self.session
+        session.automatic += [prompt.at for prompt in session.prompts]
+        session.delegated, session.prompts, session.actions = True, [], []
+        for message in session.messages:
+            message.automatic = message.role == "user"
+
+    def feed(self, record: Line) -> None:
+        session, at = self.session, self.time_of(record)
+        if record.type == "session":
+            return self._header(record, at)
+        self.feed_title(record)
+        body = record.message if record.type == "message" and isinstance(record.message, Body) else Body()
+        if at is None:
+            self.undated += body.role in ("user", "assistant")
+            return None
+        own = not session.forked_from or at >= session.created
+        if own and record.type not in _BOOKKEEPING:
+            self.settled, self.first_time = True, self.first_time or at
+            self.recorder.line(at)
+        if record.type == "custom_message":
+            said = "\n\n".join(text_blocks(record.content))
+            message = self.recorder.show_prompt(at, said, Author.MACHINE, not own) if said else None
+            if own:
+                self.recorder.automatic(at, steering=self._is_busy)
+        else:
+            message = self._message(at, body, own)
+        if self.recorder.keeps_text:
+            self._branches.add(text(record.id), text(record.parentId), message, forks=True)
+        return None
+
+    def _header(self, header: Line, at: int | None) -> None:
+        if not self.identified:
+            session, self.identified = self.session, True
+            session.id, session.cwd = text(header.id) or session.id, text(header.cwd)
+            session.created = at or 0
+            if source := text(header.parentSession) or text(header.branchedFrom):
+                session.forked_from = Pi.id_of("", re.split(r"[\\/]", source)[-1])
+
+    def _message(self, at: int, body: Body, own: bool) -> Message | None:
+        recorder = self.recorder
+        if body.role == "user" and (said := _typed(body)) is not None:
+            if not self.session.has_messages and said.startswith(_SUBAGENTS_TASK):
+                self.session.delegated = True
+            self._is_busy = True
+            return recorder.prompt(at, said, inherited=not own)
+        if body.role == "assistant":
+            if own:
+                self._at_work(at, body)
+            said = "\n\n".join(text_blocks(body.content))
+            return recorder.reply(at, said, inherited=not own) if said else None
+        if own and body.role == "bashExecution":
+            if not self._is_busy:
+                recorder.end_turn()
+            recorder.instant(at)
+        elif own and body.role == "toolResult":
+            if body.toolName == "ask_user_question" and body.isError is True:
+                recorder.turns.waited(None, at)
+            elif body.toolName == "ask_user_question":
+                recorder.answer(at)
+            recorder.work(at, at)
+            if (change := self._edits.pop(text(body.toolCallId), None)) and body.isError is True:
+                recorder.retract_file(change)
+        return None
+
+    def _at_work(self, at: int, body: Body) -> None:
+        recorder = self.recorder
+        recorder.work(at, at)
+        recorder.label(self.session.models, at, body.model)
+        self._is_busy = body.stopReason == "toolUse"
+        if body.stopReason == "aborted":
+            recorder.instant(at)
+        for block in tables(body.content):
+            path = text(table(block.get("arguments")).get("path"))
+            if path and block.get("type") == "toolCall" and block.get("name") in ("edit", "write"):
+                self._edits[text(block.get("id"))] = recorder.file(at, path)
+
+    def refresh(self) -> None:
+        self._branches.mark()
+
+    def links(self) -> None:
+        return None
+
+
+def _typed(body: Body) -> str | None:
+    """None for injected context; empty for a picture with no words. A skill is stored whole."""
+    said = typed_blocks(text_blocks(body.content))
+    if said is None:
+        return "" if any(block.get("type") == "image" for block in tables(body.content)) else None
+    if skill := _SKILL.match(said):
+        _, is_closed, arguments = said.rpartition("</skill>")
+        return f"/skill:{skill[1]} {arguments.strip() if is_closed else ''}".rstrip()
+    return said

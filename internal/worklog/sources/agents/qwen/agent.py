@@ -1,0 +1,49 @@
+"""Finds Qwen Code's chats."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from worklog.sources.agents.agent import Trace
+from worklog.sources.agents.jsonl import JsonlAgent
+from worklog.sources.reading.documents import optional_settings
+from worklog.sources.reading.records import table, text
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+
+class Qwen(JsonlAgent[None]):
+    history = "projects"
+    layout = (("*", "chats"), ("*", "chats", "archive"), ("*", "subagents", "*"))
+
+    @staticmethod
+    def parser() -> "ParserOf[None]":
+        from worklog.sources.agents.qwen.parser import ChatParser
+
+        return ChatParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name.endswith(".jsonl")
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return name.removesuffix(".jsonl").removeprefix("agent-")
+
+    @staticmethod
+    def is_archive(folder: str) -> bool:
+        return os.path.basename(folder) == "archive"
+
+    def places(self) -> list[Path]:
+        """Moved output comes first; the usual folder may still hold earlier work."""
+        moved = "" if self.block.home else os.environ.get("QWEN_RUNTIME_DIR", "")
+        if not moved:
+            advanced = table(optional_settings(self.home() / "settings.json").get("advanced"))
+            moved = text(advanced.get("runtimeOutputDir"))
+        # A relative one lies in each project, and cannot be found from here.
+        root = Path(os.path.expanduser(moved.replace("\0", "")))
+        return ([root / self.history] if root.is_absolute() else []) + super().places()
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return os.path.basename(trace.path).startswith("agent-")

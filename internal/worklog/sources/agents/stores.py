@@ -1,0 +1,100 @@
+"""The base of the agents that keep all their sessions in a database."""
+
+import os
+from abc import abstractmethod
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from worklog.core.errors import reason
+from worklog.core.notices import Notice, notice
+from worklog.model.catalog import AgentFacts
+from worklog.settings import Settings
+from worklog.sources.agents.abilities import Browsable, Follower
+from worklog.sources.agents.agent import Links, Parsed, Trace
+from worklog.sources.reading.request import Request
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+Store = TypeVar("Store")
+
+
+class StoreAgent(Browsable[Links], Generic[Store, Links]):
+    """Databases stay open until `close`. `find` lists them in `databases`."""
+
+    discovery = "store"
+
+    def __init__(self, facts: AgentFacts, settings: Settings) -> None:
+        super().__init__(facts, settings)
+        self._open = ExitStack()
+        self._stores: dict[str, Store] = {}
+        self.databases: list[str] = []
+
+    @abstractmethod
+    def open_store(self, connection: "Connection", path: str) -> Store: ...
+
+    @abstractmethod
+    def read_or_raise(self, trace: Trace, request: Request) -> Parsed[Links]:
+        """Raises OSError."""
+
+    @abstractmethod
+    def no_links(self) -> Links:
+        """Those of a trace that could not be read."""
+
+    def store(self, path: str) -> Store:
+        """Raises OSError."""
+        from worklog.sources.reading import database
+
+        if path not in self._stores:
+            with database.errors_as_os_errors():
+                self._stores[path] = self.open_store(self._open.enter_context(database.read_only(path)), path)
+        return self._stores[path]
+
+    def close(self) -> None:
+        self._stores = {}
+        self._open.close()
+
+    def companions(self) -> list[str]:
+        return [path + ending for path in self.databases for ending in ("", "-wal")]
+
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]:
+        try:
+            return self.read_or_raise(trace, request)
+        except OSError as error:
+            return Parsed(trace, None, [self.skipped(trace.path, error)], self.no_links(), complete=False)
+
+    def skipped(self, path: str, error: OSError) -> Notice:
+        return notice(
+            self.name, "file_skipped", f"{os.path.basename(path)} could not be read: {reason(error)}"
+        )
+
+    def undated(self, trace: Trace, count: int) -> list[Notice]:
+        message = f"{trace.id}: {count} messages have no usable time"
+        return [notice(self.name, "line_skipped", message)] if count else []
+
+    def stamp(self, trace: Trace) -> object:
+        from worklog.sources.reading import database
+
+        return database.stamp(trace.path)
+
+    def follow(self, trace: Trace, request: Request) -> Follower[Links]:
+        return _Rereader(self, trace, request)
+
+
+class _Rereader(Generic[Store, Links]):
+    """Stored messages change in place, so a session is read afresh whenever its store changes."""
+
+    def __init__(self, agent: StoreAgent[Store, Links], trace: Trace, request: Request) -> None:
+        self._agent, self._trace, self._request = agent, trace, request
+        self._reported: set[str] = set()
+
+    def stamp(self) -> object:
+        return self._agent.stamp(self._trace)
+
+    def read(self) -> tuple[Parsed[Links], list[str]]:
+        # A connection made before the stamp was taken would miss what was written in between.
+        self._agent.close()
+        parsed = self._agent.read_or_raise(self._trace, self._request)
+        faults = [fault.message for fault in parsed.notices if fault.message not in self._reported]
+        self._reported = {fault.message for fault in parsed.notices}
+        return parsed, faults

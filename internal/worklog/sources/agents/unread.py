@@ -1,0 +1,36 @@
+"""Where well-known agents that worklog cannot read keep their history, so that `sources` can name the gap."""
+
+import os
+from pathlib import Path
+
+from worklog.core import files, paths
+from worklog.sources.agents.editors import VS_CODES, user_folders
+
+
+def _usual_places() -> dict[str, list[Path]]:
+    home = paths.home()
+    editors = user_folders(*VS_CODES, "Cursor")
+    return {
+        "Cursor CLI": [
+            home / ".cursor" / "chats",
+            files.place("CURSOR_CONFIG_DIR", ".cursor") / "chats",
+            files.place("XDG_CONFIG_HOME", ".config") / "cursor" / "chats",
+        ],
+        "Cline": [
+            *(editor / "globalStorage" / "saoudrizwan.claude-dev" / "tasks" for editor in editors),
+            home / ".cline" / "data" / "sessions",
+            home / ".cline" / "data" / "tasks",
+        ],
+        "Amp": [files.data_dir() / "amp" / "threads"],
+        "Droid": [home / ".factory" / "sessions"],
+        "Kimi": [home / ".kimi" / "sessions", files.place("KIMI_CODE_HOME", ".kimi-code") / "sessions"],
+    }
+
+
+def unread_agents() -> dict[str, list[str]]:
+    """The folders that exist. None is opened."""
+    existing = {
+        name: [str(place) for place in dict.fromkeys(places) if os.path.isdir(place)]
+        for name, places in _usual_places().items()
+    }
+    return {name: places for name, places in existing.items() if places}

@@ -1,0 +1,73 @@
+"""Finds VS Code's chats, and makes one of each chat's copies."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from worklog.model import session_fields
+from worklog.sources.agents.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agents.editors import VS_CODES, user_folders
+from worklog.sources.agents.jsonl import MTIME_SLACK, JsonlAgent
+from worklog.sources.reading.request import Request
+
+if TYPE_CHECKING:
+    from worklog.sources.reading.parser import ParserOf
+
+Turns = dict[str, tuple[int, int]]  # the start and end of each request
+
+
+class VsCode(JsonlAgent[Turns]):
+    layout = (("workspaceStorage", "*", "chatSessions"), ("globalStorage", "emptyWindowChatSessions"))
+
+    @staticmethod
+    def parser() -> "ParserOf[Turns]":
+        from worklog.sources.agents.vscode.parser import ChatParser
+
+        return ChatParser
+
+    @staticmethod
+    def wanted(name: str) -> bool:
+        return name.endswith((".jsonl", ".json"))
+
+    @staticmethod
+    def id_of(folder: str, name: str) -> str:
+        return os.path.splitext(name)[0]
+
+    def places(self) -> list[Path]:
+        """A variable moves one installation, and the others stay where they were."""
+        homes = user_folders(*VS_CODES)
+        if moved := os.environ.get("VSCODE_APPDATA"):
+            homes[:0] = [Path(moved, product, "User") for product in VS_CODES]
+        return self.places_among([self.home(), *homes] if self.place_was_chosen() else homes)
+
+    def find(self, request: Request) -> Listed:
+        """With a chat's older copies, which may be the only ones to know its directory."""
+        listed = super().find(Request())
+        paths = {trace.path for trace in listed.traces}
+        fresh = {trace.id for trace in listed.traces if trace.mtime >= request.start - MTIME_SLACK}
+        # A `.json` stays beside the `.jsonl` that took its place.
+        traces = [trace for trace in listed.traces if trace.id in fresh and trace.path + "l" not in paths]
+        return replace(listed, traces=traces)
+
+    def may_be_child(self, trace: Trace) -> bool:
+        return False
+
+    def relate(self, parsed: Sequence[Parsed[Turns]]) -> Related:
+        """A request that several copies hold counts as the latest one has it."""
+        counted: set[tuple[str, str]] = set()
+        sessions = []
+        for part in sorted(parsed, key=_recency, reverse=True):
+            if session := part.session:
+                copied = {at for id, turn in part.links.items() if (session.id, id) in counted for at in turn}
+                if copied:
+                    session_fields.drop_copies(session, copied)
+                counted |= {(session.id, id) for id in part.links}
+                sessions.append(session)
+        return Related(sessions)
+
+
+def _recency(part: Parsed[Turns]) -> tuple[int, int, str]:
+    return max((end for _, end in part.links.values()), default=0), part.trace.mtime, part.trace.path

@@ -1,0 +1,25 @@
+"""Where the cache is, how large it is, and how it is removed. None of this opens it."""
+
+import os
+from pathlib import Path
+
+from worklog.core import files
+
+
+def database_path() -> Path:
+    return files.place("XDG_CACHE_HOME", ".cache") / "worklog" / "cache.sqlite"
+
+
+def size() -> int:
+    try:
+        return os.path.getsize(database_path())
+    except OSError:
+        return 0
+
+
+def remove() -> None:
+    """Raises OSError."""
+    # The journal goes first: a killed run's would otherwise be played into the next database.
+    for path in (Path(f"{database_path()}-journal"), database_path()):
+        if os.path.lexists(path):
+            path.unlink(missing_ok=True)

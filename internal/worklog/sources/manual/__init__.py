@@ -1,1 +1,0 @@
-"""Manual entries: a CSV file that people keep in a spreadsheet."""

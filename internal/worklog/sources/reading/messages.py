@@ -1,0 +1,44 @@
+"""Keeps as much of what was said as the request allows."""
+
+import re
+
+from worklog.core import text_search
+from worklog.model.session import Message, Role, Session
+from worklog.sources.reading.request import Depth, Request
+
+_TITLE_SOURCE = 4096
+# What terminals put in place of a picture or a long text.
+_PASTED = re.compile(r"(?:\s*\[(?:Image #\d+|Pasted text #\d+(?: \+\d+ lines)?)\])*\s*")
+
+
+class Messages:
+    """Whole messages are kept only for `show` and `watch`, and a prompt's first line only with `--prompts`.
+
+    With that, `search` also has the prompts that match kept whole.
+    """
+
+    def __init__(self, session: Session, request: Request) -> None:
+        self._kept, self._wants_titles, self._sought = session.messages, request.prompts, request.sought
+        self.are_kept = request.depth is Depth.CONVERSATION
+
+    def add(self, role: Role, at: int, text: str, inherited: bool) -> Message | None:
+        if not self.are_kept:
+            return None
+        message = Message(role, at, text, inherited=inherited)
+        self._kept.append(message)
+        return message
+
+    def is_sought(self, text: str) -> bool:
+        return bool(self._wants_titles and self._sought and text_search.find(self._sought, text))
+
+    def title(self, prompt: str) -> str:
+        if not self._wants_titles:
+            return ""
+        typed = _PASTED.sub("", prompt, count=1)
+        if self.is_sought(prompt):
+            return typed
+        line = typed[: _TITLE_SOURCE + 1].partition("\n")[0]
+        if len(line) <= _TITLE_SOURCE:
+            return line
+        # Half a secret would escape masking, so a long line is cut between words where it has any.
+        return line.rpartition(" ")[0] or line

@@ -1,1 +1,0 @@
-"""Timesheets: live rows, with closed bills laid over them."""

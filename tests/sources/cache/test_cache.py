@@ -1,0 +1,439 @@
+"""The cache changes no byte of any output. FUZZ_ROUNDS=100 makes the seeded test a long one."""
+
+import os
+import pty
+import random
+import resource
+import signal
+import sqlite3
+import stat
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import zstandard
+
+from support.history import (
+    D,
+    append,
+    claude_turn,
+    configure,
+    day,
+    iso,
+    later,
+    pi_line,
+    pi_session,
+    rollout,
+    session_of,
+    set_mtime,
+    tool_output,
+    transcript,
+    turn,
+)
+from support.run import COMMAND, ON_D, cli, cli_json, counts, install_recording, recordings, unprivileged
+from worklog.sources.cache import readings
+from worklog.sources.reading.lines import Lines
+from worklog.sources.reading.scan import Scan
+
+ON = "[cache]\nenabled = true\n"
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))
+TOKEN = "ghp_" + "x7Kq2mVb9TzR4nWd6JpY" * 2
+
+
+@pytest.fixture
+def database(home):
+    configure(ON)
+    return home / ".cache/worklog/cache.sqlite"
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The files that are parsed from now on."""
+    paths, run = [], Scan.run
+    monkeypatch.setattr(Scan, "run", lambda scan: paths.append(Path(scan.path)) or run(scan))
+    return paths
+
+
+def settle():
+    """A file that has only just changed is not cached."""
+    time.sleep(0.03)
+
+
+def both(*arguments, settings=""):
+    """A command's output with the cache and without it."""
+    outputs = []
+    for cache in (ON, ""):
+        configure(settings + cache)
+        done = cli(*arguments, now="9 12:00")
+        outputs.append((done.stdout, done.stderr))
+    return outputs
+
+
+class History:
+    """Sessions of three agents around D, which change in every way that a file can."""
+
+    def __init__(self, rng):
+        self.rng, self.files, self.count = rng, {}, 0
+        for _ in range(8):
+            self.add()
+
+    def records(self, agent, start):
+        rng, records = self.rng, []
+        for _ in range(rng.randint(1, 4)):
+            end, said = (
+                later(start, rng.uniform(0, 40)),
+                rng.choice(["Fix it", "ACME-7 login", f"Use {TOKEN}"]),
+            )
+            if agent == "codex":
+                filler = [tool_output(later(start, 0.1), "x" * rng.choice([9, 9, 9, 1_500_000]))]
+                records += turn(start, end, said, files=["a.py"], middle=filler)
+            elif agent == "claude-code":
+                records += claude_turn(start, end, said)
+            else:
+                records += [pi_line(start, "user", said), pi_line(end, "assistant", "Done")]
+            start = later(end, rng.choice([1, 20, 600, 3000, -90]))
+        return records
+
+    def moment(self):
+        return later("-6 00:00", self.rng.uniform(0, 10 * 24 * 60))
+
+    def add(self):
+        agent = self.rng.choice(["codex", "codex", "claude-code", "pi"])
+        self.count += 1
+        writer = {"codex": rollout, "claude-code": transcript, "pi": pi_session}[agent]
+        records = self.records(agent, self.moment())
+        self.files[path := writer(records, f"s{self.count}")] = agent
+        if self.rng.random() < 0.7:
+            set_mtime(path, max(record["timestamp"] for record in records))
+
+    def change(self):
+        rng = self.rng
+        path = rng.choice(sorted(self.files))
+        data, before = path.read_bytes(), path.stat()
+        match "delete" if path.suffix == ".zst" else rng.choice(CHANGES):
+            case "append":
+                append(path, self.records(self.files[path], self.moment()))
+            case "garbage":
+                append(path, ["{broken}"] * rng.choice([1, 30]))
+            case "rewrite":
+                path.write_bytes(data.replace(b"/r/app", b"/r/web").replace(b":2", b":3"))
+                os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+            case "truncate":
+                path.write_bytes(data[: rng.randrange(len(data) + 1)])
+            case "compress" if self.files[path] == "codex":
+                path.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(data))
+                self.files[path.with_suffix(".jsonl.zst")] = self.files.pop(path)
+                path.unlink()
+            case "delete":
+                del self.files[path]
+                path.unlink()
+                self.add()
+
+
+CHANGES = ["append", "append", "garbage", "rewrite", "truncate", "compress", "delete"]
+ZONES = ["UTC", "Asia/Kathmandu", "Pacific/Honolulu"]
+SETTINGS = [
+    "",
+    "",
+    "include_prompts = true\n",
+    '[redact]\npatterns = ["login"]\n',
+    '[time]\nday_start = "04:15"\n',
+]
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_cached_and_plain_output_are_equal_whatever_happens_to_the_files(seed, opened):
+    history, spared = History(rng := random.Random(seed)), 0
+    for _ in range(12):
+        for _ in range(rng.randint(0, 2)):
+            history.change()
+        if rng.random() < 0.8:
+            settle()
+        settings = rng.choice(SETTINGS)
+        for _ in range(3):
+            first = rng.randint(-8, 3)
+            since = rng.choice([day(first), day(-20), iso(f"{first} 10:07:30")])
+            when = (
+                "--since",
+                since,
+                "--until",
+                day(first + rng.choice([1, 3, 30])),
+                "--tz",
+                rng.choice(ZONES),
+            )
+            command = rng.choice([("report", "-f", "json"), ("events",), ("timesheet", "--explain")])
+            cached, plain = both(*command, *when, settings=settings)
+            assert cached == plain
+        opened.clear()
+        configure(settings + ON)
+        cli(*command, *when)
+        with_cache = len(opened)
+        configure(settings)
+        cli(*command, *when)
+        spared += len(opened) - 2 * with_cache
+    assert spared > 12
+
+
+@pytest.mark.parametrize("agent", ["codex", "claude-code", "pi"])
+def test_every_recording_reads_the_same_from_the_cache(agent):
+    for name in recordings(f"{agent}/*"):
+        install_recording(name)
+    settle()
+    for since in ("2025-01-01", "2026-01-01", "2026-12-25", "2026-12-25"):
+        cached, plain = both("report", "-f", "json", "--prompts", "--since", since, "--until", "2026-12-31")
+        assert cached == plain and agent in cached[0]
+
+
+class TestWhatIsRead:
+    def test_a_session_inside_one_range_serves_any_other_that_holds_it(self, database, opened):
+        inside = rollout(turn("09:00"), "inside")
+        across = rollout(turn("-3 09:00") + turn("10:00"), "across")
+        settle()
+        for since, expected in [
+            (D, {inside, across}),
+            (D, set()),
+            (day(-1), {across}),
+            (day(-9), {across}),
+            (day(-20), set()),
+        ]:
+            opened.clear()
+            assert len(counts(since, D)) >= 2 and set(opened) == expected
+
+    def test_filling_it_reads_no_more_of_a_large_file_than_a_plain_run(self, database, monkeypatch):
+        days = [
+            turn(f"{n} 09:00", middle=[tool_output(f"{n} 09:00", "x" * 100_000)] * 5) for n in range(-40, 1)
+        ]
+        path, sizes, runs = rollout([record for each in days for record in each]), [], Lines.runs
+
+        def counted(lines, *arguments, **options):
+            for buffer, end in runs(lines, *arguments, **options):
+                sizes.append(end)
+                yield buffer, end
+
+        monkeypatch.setattr(Lines, "runs", counted)
+        totals = []
+        for settings in ("", ON):
+            configure(settings)
+            settle()
+            sizes.clear()
+            counts()
+            totals.append(sum(sizes))
+        assert totals[0] == totals[1] < path.stat().st_size / 5
+
+    def test_a_field_of_an_odd_type(self, database):
+        rollout(turn("09:00"), "s1", history_base={"thread_id": "x", "end_ordinal_exclusive": True})
+        settle()
+        assert counts() == counts() == [("s1", 1, 1)]
+
+    def test_the_ledger_is_saved_alike(self, database, home):
+        History(random.Random(1))
+        settle()
+        saved = []
+        for name, cache in (("plain", ""), ("cold", ON), ("warm", ON)):
+            configure(f'[ledger]\nenabled = true\ndir = "~/{name}"\n{cache}')
+            cli("ledger", "save", now="9 12:00")
+            saved.append({path.name: path.read_bytes() for path in (home / name).rglob("2026-*.jsonl")})
+        assert saved[0] and saved[0] == saved[1] == saved[2]
+
+    def test_other_code_reads_afresh(self, database, opened, monkeypatch):
+        path = rollout(turn("09:00"))
+        settle()
+        counts()
+        monkeypatch.setattr(readings, "_generation", lambda settings: 7)
+        assert counts() == counts() and opened == [path, path]
+
+    def test_a_file_that_can_no_longer_be_read_is_a_warning(self, database):
+        path = rollout(turn("09:00"))
+        settle()
+        counts()
+        path.chmod(0)
+        assert "codex_file_skipped" in cli("events", *ON_D, **unprivileged()).stderr
+
+
+class TestWhatIsKept:
+    def test_nothing_by_default(self, home):
+        rollout(turn("09:00"))
+        settle()
+        assert counts() and not (home / ".cache").exists()
+
+    def test_it_is_private_and_follows_its_variable(self, database, home, monkeypatch):
+        rollout(turn("09:00"))
+        monkeypatch.setenv("XDG_CACHE_HOME", str(home / "moved"))
+        settle()
+        counts()
+        (file,) = (home / "moved/worklog").iterdir()
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600 and not database.exists()
+
+    def test_only_first_lines_only_on_request_and_never_a_secret(self, database):
+        rollout(turn("09:00", text="Plan the merger\nwith Initech"), "plain")
+        rollout(turn("10:00", text=f"Use {TOKEN}"), "secret")
+        transcript([*claude_turn("11:00"), {"type": "ai-title", "aiTitle": f"Rotate {TOKEN}"}])
+        settle()
+
+        def held(*flags):
+            cli(*flags, *ON_D)
+            return [
+                word
+                for word in ("merger", "Initech", "Done", TOKEN)
+                if word.encode() in database.read_bytes()
+            ]
+
+        assert held("report") == []
+        assert held("report", "--prompts") == held("search", "Initech", "--prompts") == ["merger"]
+        assert held("report") == []
+
+    def test_nothing_of_a_file_that_is_gone(self, database):
+        gone, _ = rollout(turn("-30 09:00"), "gone", cwd="/r/merger"), rollout(turn("09:00"), "kept")
+        settle()
+        counts(day(-40), D)
+        assert b"merger" in database.read_bytes()
+        gone.unlink()
+        counts()
+        assert b"merger" not in database.read_bytes() and b"gone" not in database.read_bytes()
+
+    def test_nothing_that_was_removed_from_a_file(self, database):
+        path = rollout(turn("-30 09:00", text="Plan the merger"))
+        settle()
+        cli("report", "--prompts", "--since", day(-40))
+        assert b"merger" in database.read_bytes()
+        path.write_text("")
+        cli("report", "--prompts", *ON_D)
+        assert b"merger" not in database.read_bytes()
+
+    def test_no_prompt_of_an_originator_that_is_excluded_later_and_no_user_of_a_remote(self, database):
+        rollout(
+            turn("09:00", text="Plan the merger"), git={"repository_url": "https://s3same@example.com/a/b"}
+        )
+        settle()
+        cli("report", "--prompts", *ON_D)
+        assert [word in database.read_bytes() for word in (b"merger", b"example.com/a/b", b"s3same")] == [
+            True,
+            True,
+            False,
+        ]
+        configure(ON + '[sources.codex]\nexclude_originators = ["codex-tui"]')
+        cli("report", "--prompts", *ON_D)
+        assert not database.exists() or b"merger" not in database.read_bytes()
+
+    def test_ever_new_ranges_do_not_pile_up(self, database):
+        rollout([record for n in range(-40, 1) for record in turn(f"{n} 09:00")])
+        settle()
+        for n in range(-30, 0):
+            counts(day(n))
+        with closing(sqlite3.connect(database)) as connection:
+            assert connection.execute("select count(*) from entries").fetchone() == (6,)
+
+
+@pytest.fixture
+def expected(database):
+    """The events of a store that the cache has been filled from."""
+    for number in range(30):
+        session_of("codex", [(later("09:00", number), later("09:01", number))], f"s{number}")
+    settle()
+    cached, plain = both("events", *ON_D)
+    configure(ON)
+    assert cached == plain
+    return plain
+
+
+def events(**options):
+    done = cli("events", *ON_D, **options)
+    return done.stdout, done.stderr
+
+
+class TestFaults:
+    def test_any_damage_costs_only_time(self, database, expected):
+        whole, rng = database.read_bytes(), random.Random(1)
+        for _ in range(15 * ROUNDS):
+            damaged = bytearray(whole[: rng.choice([len(whole)] * 4 + [rng.randrange(1, len(whole))])])
+            for _ in range(rng.choice([1, 5, 200])):
+                damaged[rng.randrange(min(len(damaged), rng.choice([200, len(whole)])))] = rng.randrange(256)
+            database.write_bytes(damaged)
+            assert events() == expected
+
+    def test_it_mends_itself(self, database, expected, opened):
+        database.write_bytes(b"not a database" * 100)
+        assert events() == expected
+        opened.clear()
+        assert events() == expected and opened == []
+
+    @pytest.mark.parametrize("make", [Path.mkdir, os.mkfifo])
+    def test_something_else_in_its_place(self, database, expected, make):
+        database.unlink()
+        make(database)
+        assert events() == expected
+
+    def test_locked(self, database, expected):
+        with closing(sqlite3.connect(database)) as other:
+            other.execute("begin exclusive")
+            assert events(timeout=60) == expected
+        assert database.exists()
+
+    @pytest.mark.parametrize("is_filled", [True, False])
+    def test_read_only(self, database, expected, is_filled):
+        database.chmod(0o400) if is_filled else database.unlink()
+        database.parent.chmod(0o500)
+        for path in Path.home().rglob("*s1.jsonl"):
+            path.touch()
+        assert events(timeout=60, **unprivileged()) == expected
+
+    def test_a_full_disk(self, database, expected):
+        def limit():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+
+        database.unlink()
+        assert events(preexec_fn=limit) == expected == events()
+
+    def test_concurrent_runs(self, database, expected):
+        database.unlink()
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        runs = [subprocess.Popen([*COMMAND, "events", *ON_D], **options) for _ in range(5)]
+        assert [run.communicate(timeout=120) for run in runs] == [expected] * 5 and events() == expected
+
+    def test_a_run_killed_while_it_writes(self, database, expected):
+        for path in Path.home().rglob("rollout-*"):
+            path.touch()
+        dying = (
+            "import os, sqlite3, sys; from worklog_cli.main import execute; connect = sqlite3.connect\n"
+            "def traced(*arguments, **options):\n"
+            "    connection = connect(*arguments, **options)\n"
+            "    connection.execute('pragma cache_size = 1')\n"
+            "    connection.set_trace_callback(lambda query: query.startswith('delete') and os.kill(os.getpid(), 9))\n"
+            "    return connection\n"
+            "sqlite3.connect = traced; execute(sys.argv[1:])"
+        )
+        assert subprocess.run([sys.executable, "-c", dying, "events", *ON_D]).returncode == -9
+        assert stat.S_IMODE(Path(f"{database}-journal").stat().st_mode) == 0o600
+        assert events() == events() == expected
+
+
+class TestCommands:
+    def test_sources_shows_its_size_and_clear_removes_it(self, database, expected):
+        size = database.stat().st_size
+        assert cli_json("sources", *ON_D)["cache"] == {"enabled": True, "path": str(database), "bytes": size}
+        held = f"{round(size / 1000)} kB in ~/.cache/worklog/cache.sqlite"
+        assert f"cache: {held}\n" in cli("sources", *ON_D).stdout
+        configure("")
+        assert f"cache: off; `worklog cache clear` removes its {held}\n" in cli("sources", *ON_D).stdout
+        assert cli("cache", "clear").stdout.startswith("Removed ~/.cache/worklog/cache.sqlite (")
+        assert not database.exists() and cli("cache", "clear").stdout == "There is no cache.\n"
+
+    @pytest.mark.parametrize(
+        ("settings", "limit", "on_terminal", "mentions"),
+        [("", 0, True, 1), ("", 0, False, 0), (ON, 0, True, 0), ("", 600, True, 0)],
+    )
+    def test_a_slow_run_on_a_terminal_mentions_it_once(self, settings, limit, on_terminal, mentions):
+        configure(settings)
+        rollout(turn("09:00"))
+        reader, writer = pty.openpty() if on_terminal else os.pipe()
+        program = f"from worklog_cli import main, run; run._SLOW_SECONDS = {limit}; main.main()"
+        subprocess.run(
+            [sys.executable, "-c", program, "timesheet", *ON_D], stdout=writer, stderr=writer, check=True
+        )
+        assert os.read(reader, 65536).count(b"[cache]") == mentions
+        for end in (reader, writer):
+            os.close(end)
