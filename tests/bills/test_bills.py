@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -371,3 +372,11 @@ def test_version_1_opens():
         ("Calls", "Lunch", "0.00", None),
     ]
     assert states() == [("2026-040", "reopened"), ("2026-041", "changed")]
+
+
+def test_the_file_keeps_the_names_of_version_1(september, home):
+    close()
+    sample = next((ROOT / "testdata/formats/bill-1").glob("*/bills/*.json"))
+    old, new = (json.loads(path.read_bytes())["bill"] for path in (sample, files(home)[0]))
+    assert list(new) == list(old)
+    assert set(new["rows"]["day"][0]) == {*old["rows"]["day"][0], "filter_keys"}

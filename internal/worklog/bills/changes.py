@@ -41,10 +41,10 @@ def of_days(
             return
         if not all_sources:
             yield "--source leaves some of it out"
-        elif _settled(bill.time) != _settled(live.timeline.rules):
+        elif _settled(bill.rules) != _settled(live.timeline.rules):
             yield "the [time] settings have changed"
         else:
-            yield from inputs.causes(bill.grounds.get(day, BillInputs()), live_grounds.get(day, BillInputs()))
+            yield from inputs.causes(bill.inputs.get(day, BillInputs()), live_grounds.get(day, BillInputs()))
 
     return [
         Change(
@@ -154,8 +154,8 @@ def billed_to_others(hidden: list[Bill], own: list[Bill], live: LiveTimesheet, l
     for bill in hidden if ranges.is_whole_days(when) else ():
         lost, covered = Counter[date](), Counter[date]()
         for row in bill.rows["span"]:
-            lost[row.date] += row.seconds
-            covered[row.date] += sum(shown.covered(start, end) for start, end, _ in row.spans if row.billable)
+            lost[row.day] += row.seconds
+            covered[row.day] += sum(shown.covered(start, end) for start, end, _ in row.spans if row.billable)
         twice += {day: min(covered[day], lost[day] - kept[bill.client_key, day]) for day in +covered}
     if not twice:
         return []

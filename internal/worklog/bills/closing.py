@@ -76,9 +76,9 @@ def close(
             machine=books.folder.ledger.machine,
             worklog=__version__,
             sender=sender(job.settings, books.gate),
-            time=time_rules(job.settings),
+            rules=time_rules(job.settings),
             rows={each: list(map(stored_rows.stored, own)) for each, own in rows.items()},
-            grounds=inputs.of_days(live, key),
+            inputs=inputs.of_days(live, key),
         )
         path = books.folder.close(bill)
     return _state(BillFile(path, path.stem, key, bill), "unchanged", books.gate), notices + _save(when, job)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from worklog.core import clock
 from worklog.core.clock import Seconds
@@ -21,7 +21,7 @@ _FORMAT = "worklog-bill"
 
 class StoredRow(Struct, frozen=True, kw_only=True):
     uid: str
-    date: date
+    day: date = field(name="date")  # under Python 3.14, a field with its type's name would hide that type
     project: str
     path: str
     label: str
@@ -68,9 +68,9 @@ class Bill(Struct, frozen=True, kw_only=True):
     machine: str
     worklog: str  # the version
     sender: list[str]
-    time: TimeRules
+    rules: TimeRules = field(name="time")
     rows: dict[By, list[StoredRow]]
-    grounds: dict[date, BillInputs]
+    inputs: dict[date, BillInputs] = field(name="grounds")
 
     @property
     def range(self) -> Range:

@@ -18,7 +18,7 @@ _SHARED_FIELDS = ("uid", "filter_keys", "billable", *Figures.__struct_fields__)
 
 def stored(row: Row) -> StoredRow:
     return StoredRow(
-        date=row.day,
+        day=row.day,
         project=row.project.name,
         path=row.project.path,
         label=row.project.label,
@@ -71,7 +71,7 @@ def _tickets_by_day(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
     """A bill has no rows for `--ticket`, so they are put together on its terms."""
     groups: dict[tuple[object, ...], list[StoredRow]] = defaultdict(list)
     for row in by_ticket:
-        groups[row.date, row.project, row.path, row.terms, row.billable].append(row)
+        groups[row.day, row.project, row.path, row.terms, row.billable].append(row)
     for first, *others in groups.values():
         own = first, *others
         seconds = sum(row.seconds for row in own)
@@ -107,7 +107,7 @@ def _published(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Row:
         is_known=True,
     )
     return Row(
-        day=row.date,
+        day=row.day,
         start=spans[0].start,
         end=spans[-1].end,
         project=project,

@@ -99,7 +99,7 @@ def _as_closed(sheet: Timesheet, bill: Bill, job: Job, gate: Gate) -> Timesheet:
         sheet,
         version=gate.line(bill.worklog),
         range=ranges.of_days(first, last, bill.range) if is_usual_view else when,
-        rules=bill.time,
+        rules=bill.rules,
         sender=list(map(gate.line, bill.sender)) or sheet.sender,
     )
 
