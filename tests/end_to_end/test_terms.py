@@ -151,6 +151,19 @@ def test_a_digest_tells_of_the_cap_of_a_client_that_it_shows(capped):
     assert cli("digest", "--period", day(-1)).stdout == ""
 
 
+@pytest.mark.parametrize(("worked_on_d", "is_shown"), [("Acme", True), ("Beta", False)])
+def test_a_cap_is_not_shown_for_another_client_that_is_masked_alike(worked_on_d, is_shown):
+    """Only Acme has a cap, and it is over it since the 1st."""
+    manual(
+        "2026-09-01,09:00,12:00,A,Acme,",
+        f"{D},09:00,10:00,B,{worked_on_d},",
+        settings=f"{ACME}monthly_cap = '2h'\n[redact]\npatterns = ['Acme|Beta']",
+    )
+    assert bool(cli_json("timesheet", *ON_D)["caps"]) == is_shown
+    assert ("timesheet_cap_exceeded" in cli("digest", *ON_D).stdout) == is_shown
+    cli("bills", "close", *ON_D, "--client", worked_on_d, code=1 if is_shown else 0)
+
+
 @pytest.mark.parametrize(("blank", "client"), [('client = ""', "Acme"), ("", "")])
 def test_a_blank_rule_yields_unless_it_was_meant(blank, client):
     configure(f'[[projects]]\nmatch = "/r/app"\n{blank}\n' + rule("/r/*", "Acme"))

@@ -48,7 +48,7 @@ def close(
             raise RunError(
                 f"{client} has no hours from {first} to {last}. To close those days anyway, add --force."
             )
-        _, exceeded = caps.used(when, books, {(client, row.day) for row in rows[by]}, by)
+        _, exceeded = caps.usage(when, books, {(row.client_key, row.day) for row in rows[by]}, by)
         notices = distinct(
             [
                 *live.notices,

@@ -46,7 +46,7 @@ def timesheet(
     by = by or (billed_by.pop() if len(billed_by) == 1 and _is_for_one_client(job) else "day")
     rows = books.rows(when, by, explain=explain, with_stored=closed_days == "stored")
     changes = books.change_notices(when, by) + books.cut_notices(shown_bills, when, by)
-    used, exceeded = caps.used(when, books, {(row.project.client, row.day) for row in rows}, by)
+    used, exceeded = caps.usage(when, books, {(row.client_key, row.day) for row in rows}, by)
     client = addressee(job, gate, [row.project.client for row in rows] + [bill.client for bill in bills])
     sheet = Timesheet(
         version=__version__,

@@ -1,9 +1,11 @@
 """Publishes the report."""
 
 from datetime import date
+from functools import cache
 
 from worklog.compute import days as raw
 from worklog.core import paths
+from worklog.core.ids import client_key
 from worklog.model.timeline import Timeline
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
@@ -13,6 +15,7 @@ from worklog.results.report import Day, ProjectDay, Report, Searched
 
 def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = True) -> Report:
     shown = VisibleDays(timeline, gate)
+    key_of_client = cache(client_key)
     listed = ((day.date, event.key) for day in shown.days for own in day.projects for event in own.events)
     agent_seconds = raw.agent_seconds(timeline, set(listed) if gate.filter.tickets else None)
 
@@ -20,6 +23,7 @@ def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = Tr
         projects = [
             ProjectDay(
                 project=shown.project(own.project),
+                client_key=key_of_client(own.project.client),
                 seconds=own.seconds,
                 agent_seconds=agent_seconds[day.date, own.project],
                 tickets=shown.seconds_by_ticket(own),

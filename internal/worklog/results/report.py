@@ -69,6 +69,7 @@ class Work(Struct, frozen=True):
 
 class ProjectDay(Struct, frozen=True, kw_only=True):
     project: Project
+    client_key: str  # keeps apart clients that are masked alike
     seconds: Seconds
     agent_seconds: Seconds
     tickets: list[tuple[str, Seconds]]  # they add up to `seconds`; longest first, and "" for no ticket

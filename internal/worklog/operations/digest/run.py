@@ -116,10 +116,8 @@ class Digest:
         from worklog.bills import caps
         from worklog.bills.billed_timesheet import BilledTimesheet
 
-        worked = {
-            (own.project.client, day.date) for day in digest.days for own in day.projects if own.seconds
-        }
-        used, exceeded = caps.used(digest.range, BilledTimesheet(self.job), worked)
+        worked = {(own.client_key, day.date) for day in digest.days for own in day.projects if own.seconds}
+        used, exceeded = caps.usage(digest.range, BilledTimesheet(self.job), worked)
         return replace(digest, caps=used, notices=digest.notices + exceeded)
 
     def _send(self, destination: Destination, when: Range) -> bool:
