@@ -42,10 +42,6 @@ class Toy(JsonlAgent[None]):
     history, depth = "chats", 1
 
     @staticmethod
-    def parser() -> type[ToyParser]:
-        return ToyParser
-
-    @staticmethod
     def wanted(name: str) -> bool:
         return name.endswith(".jsonl")
 

@@ -10,10 +10,21 @@ from worklog.core.errors import UsageError, nearest
 
 
 class AgentFacts(NamedTuple):
+    """What shared code knows about one coding agent.
+
+    Code is named as "module:name" under worklog.sources.agents, and is imported on first use. So an agent that is
+    not installed costs a run only the module that looks for its files.
+    """
+
     name: str
-    load: str  # "module:Class" under worklog.sources.agents, imported on use
+    load: str  # names its `Agent` class
     variable: str  # the environment variable that moves its home, if it has one
     home: str  # under the user's home, on Linux
+    parser: str = ""  # names its parser
+    driver: str = (
+        "jsonl_driver:JsonlDriver"  # names what runs that parser over a file, if it is a `JsonlAgent`
+    )
+    recovery: str = ""  # names the function that reads its list of typed input, if it is `Recovering`
     under_variable: str = ""  # where its home is, if the variable names a folder above that
     any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
     records_tasks: bool = False  # it writes down where each turn starts and ends
@@ -40,6 +51,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="codex",
         load="codex.agent:Codex",
+        parser="codex.parser:RolloutParser",
         variable="CODEX_HOME",
         home=".codex",
         any_line_counts=True,
@@ -52,6 +64,8 @@ AGENTS = _by_name(
     AgentFacts(
         name="claude-code",
         load="claude_code.agent:ClaudeCode",
+        parser="claude_code.parser:TranscriptParser",
+        recovery="claude_code.history:recover",
         variable="CLAUDE_CONFIG_DIR",
         home=".claude",
         records_branch="on each line",
@@ -61,19 +75,32 @@ AGENTS = _by_name(
     AgentFacts(
         name="opencode",
         load="opencode.agent:OpenCode",
+        parser="opencode.parser:parse",
         variable="OPENCODE_DB",
         home=".local/share/opencode",
         folders_name_projects=False,
         branch_prefix="opencode/",
         no_title=r"(?:New|Child) session - \d{4}-\d\d-\d\dT",
     ),
-    AgentFacts(name="pi", load="pi.agent:Pi", variable="PI_CODING_AGENT_DIR", home=".pi/agent"),
     AgentFacts(
-        name="grok", load="grok.agent:Grok", variable="GROK_HOME", home=".grok", branch_prefix="grok/"
+        name="pi",
+        load="pi.agent:Pi",
+        parser="pi.parser:PiParser",
+        variable="PI_CODING_AGENT_DIR",
+        home=".pi/agent",
+    ),
+    AgentFacts(
+        name="grok",
+        load="grok.agent:Grok",
+        parser="grok.parser:GrokParser",
+        variable="GROK_HOME",
+        home=".grok",
+        branch_prefix="grok/",
     ),
     AgentFacts(
         name="gemini",
         load="gemini.agent:Gemini",
+        parser="gemini.parser:ChatParser",
         variable="GEMINI_CLI_HOME",
         home=".gemini",
         under_variable=".gemini",
@@ -81,6 +108,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="copilot",
         load="copilot.agent:Copilot",
+        parser="copilot.parser:EventsParser",
         variable="COPILOT_HOME",
         home=".copilot",
         records_branch="at the start",
@@ -89,6 +117,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="qwen",
         load="qwen.agent:Qwen",
+        parser="qwen.parser:ChatParser",
         variable="QWEN_HOME",
         home=".qwen",
         records_branch="on each line",
@@ -97,6 +126,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="vscode",
         load="vscode.agent:VsCode",
+        parser="vscode.parser:ChatParser",
         variable="VSCODE_PORTABLE",
         home=".config/Code/User",
         under_variable="user-data/User",
@@ -105,6 +135,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="cursor",
         load="cursor.agent:Cursor",
+        parser="cursor.parser:ChatParser",
         variable="",
         home=".config/Cursor/User",
         folders_name_projects=False,

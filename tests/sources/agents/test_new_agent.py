@@ -7,7 +7,7 @@ import sys
 
 from support.run import ROOT
 
-ROW = '    AgentFacts(name="toy-agent", load="toy:Toy", variable="TOY_HOME", home=".toy"),\n'
+ROW = '    AgentFacts(name="toy-agent", load="toy:Toy", parser="toy:ToyParser", variable="TOY_HOME", home=".toy"),\n'
 SETTING = "    toy_agent: AgentSettings = Field(default_factory=AgentSettings.model_construct)\n"
 
 

@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -121,6 +122,12 @@ class Agent(ABC, Generic[Links]):
 
 AnyAgent = Agent[Any]
 AnyParsed = Parsed[Any]
+
+
+def import_named(reference: str) -> Any:
+    """Import the class or function that an agent's row in the catalog names as "module:name"."""
+    module, _, name = reference.partition(":")
+    return getattr(import_module(f"worklog.sources.agents.{module}"), name)
 
 
 def newest(traces: list[Trace], count: int) -> list[Trace]:

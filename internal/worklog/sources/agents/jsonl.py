@@ -4,25 +4,37 @@ import math
 import os
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, Protocol
 
 from worklog.core import clock
 from worklog.sources.agents.abilities import Browsable, Follower, ReadsInWorkers
-from worklog.sources.agents.agent import Links, Listed, Parsed, Trace
+from worklog.sources.agents.agent import Links, Listed, Parsed, Trace, import_named
 from worklog.sources.reading import seeking
 from worklog.sources.reading.documents import is_document
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.request import Request
 from worklog.sources.reading.walk import Parts, Walker
 
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
-
 MTIME_SLACK = 2 * clock.DAY
 # Windows leaves the mtime of a file alone for as long as the file is open.
 FROZEN_MTIME = 14 * clock.DAY
+
+
+class Driver(Protocol[Links]):
+    """Runs an agent's parser over its files. `JsonlDriver` is imported only once there is a file to read."""
+
+    lines_are_dated: bool  # so a file's tail tells when it was last active
+
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]: ...
+
+    def follow(self, trace: Trace, request: Request, beside: tuple[str, ...]) -> Follower[Links]: ...
+
+    def file_name(self, path: str) -> str:
+        """Return what notices call the file."""
+
+    def line_time(self, line: bytes) -> int | None: ...
 
 
 class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
@@ -36,10 +48,11 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
     )
     beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
 
-    @staticmethod
-    @abstractmethod
-    def parser() -> "ParserOf[Links]":
-        """A large one is imported here, so that an agent that is not installed costs next to nothing."""
+    @cached_property
+    def driver(self) -> Driver[Links]:
+        """The driver of the parser that the catalog names. Its first use imports both."""
+        driver: Driver[Links] = import_named(self.facts.driver)(import_named(self.facts.parser), self.name)
+        return driver
 
     @staticmethod
     @abstractmethod
@@ -113,21 +126,21 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         return self._trace(folder, name, os.stat(path)) if self.wanted(name) else None
 
     def name_of(self, trace: Trace) -> str:
-        return self.parser().file_name(trace.path)
+        return self.driver.file_name(trace.path)
 
     def _last_time(self, trace: Trace) -> int | None:
         if trace.path.endswith(".zst") or not self._has_dated_tail(trace):
             return None
         try:
             with Lines(trace.path) as lines:
-                return seeking.last_time(lines, self.parser().date)
+                return seeking.last_time(lines, self.driver.line_time)
         except FileNotFoundError:
             return None
         except OSError:
             return trace.mtime
 
     def _has_dated_tail(self, trace: Trace) -> bool:
-        return self.parser().lines_are_dated and not is_document(trace.path)
+        return self.driver.lines_are_dated and not is_document(trace.path)
 
     def last_active(self, trace: Trace) -> int:
         if self._has_dated_tail(trace):
@@ -139,17 +152,13 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
 
     def read(self, trace: Trace, request: Request) -> Parsed[Links]:
-        return self.reader()(trace, request)
+        return self.driver.read(trace, request)
 
     def reader(self) -> Callable[[Trace, Request], Parsed[Links]]:
-        from worklog.sources.agents.jsonl_reading import read
-
-        return partial(read, self.parser(), self.name)
+        return self.driver.read
 
     def follow(self, trace: Trace, request: Request) -> Follower[Links]:
-        from worklog.sources.agents.jsonl_reading import FileFollower
-
-        return FileFollower(self, trace, request)
+        return self.driver.follow(trace, request, self.beside)
 
 
 def _fits(parts: Parts, pattern: Parts) -> bool:

@@ -11,6 +11,7 @@ from worklog.model.catalog import AgentFacts
 from worklog.settings import Settings
 from worklog.sources.agents.abilities import Browsable, Follower
 from worklog.sources.agents.agent import Links, Parsed, Trace
+from worklog.sources.reading import database
 from worklog.sources.reading.request import Request
 
 if TYPE_CHECKING:
@@ -43,8 +44,6 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
 
     def store(self, path: str) -> Store:
         """Raises OSError."""
-        from worklog.sources.reading import database
-
         if path not in self._stores:
             with database.errors_as_os_errors():
                 self._stores[path] = self.open_store(self._open.enter_context(database.read_only(path)), path)
@@ -73,8 +72,6 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
         return [notice(self.name, "line_skipped", message)] if count else []
 
     def stamp(self, trace: Trace) -> object:
-        from worklog.sources.reading import database
-
         return database.stamp(trace.path)
 
     def follow(self, trace: Trace, request: Request) -> Follower[Links]:

@@ -1,18 +1,22 @@
-"""Opens another program's SQLite database without creating or changing a file beside it."""
+"""Opens another program's SQLite database without creating or changing a file beside it.
+
+sqlite3 is imported only once there is a database to open.
+"""
 
 import os
-import shutil
-import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from worklog.core.errors import reason
 from worklog.sources.reading.lines import open_regular
 
-ERRORS = (sqlite3.Error, OSError)
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+ERRORS = (OSError,)  # what `read_only` raises
 _LOCK_WAIT_SECONDS = 2
 
 
@@ -29,12 +33,16 @@ def stamp(path: str) -> tuple[int, ...]:
 
 
 @contextmanager
-def read_only(file: str | Path) -> Iterator[sqlite3.Connection]:
+def read_only(file: str | Path) -> Iterator["Connection"]:
+    """Open the database. Whatever SQLite raises, here or in the `with` block, becomes an OSError."""
+    import shutil
+    import tempfile
+
     path = os.path.realpath(file)
     with open_regular(path) as database:
         in_wal_mode = database.read(20)[18:] == b"\x02\x02"
     has_log = os.path.exists(path + "-wal")
-    with ExitStack() as stack:
+    with errors_as_os_errors(), ExitStack() as stack:
         if not has_log:
             # Plain `mode=ro` would leave a log and its index behind; with no log, nothing is missed.
             connection = _connect(path, "immutable=1" if in_wal_mode else "mode=ro")
@@ -51,14 +59,19 @@ def read_only(file: str | Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def errors_as_os_errors() -> Iterator[None]:
+    """Turn SQLite's errors into OSErrors that hold only the reason."""
+    import sqlite3
+
     try:
         yield
-    except ERRORS as error:
+    except (sqlite3.Error, OSError) as error:
         raise OSError(reason(error)) from None
 
 
-def _beside_writer(path: str) -> sqlite3.Connection | None:
+def _beside_writer(path: str) -> "Connection | None":
     """Read the log through its index, if it has one that serves as it is."""
+    import sqlite3
+
     if not os.path.exists(path + "-shm"):
         return None
     try:
@@ -75,7 +88,9 @@ def uri(path: PurePath) -> str:
     return "file://" + quote(os.fsencode(spelled if spelled.startswith("/") else "/" + spelled), safe="/:")
 
 
-def _connect(path: str, options: str) -> sqlite3.Connection:
+def _connect(path: str, options: str) -> "Connection":
+    import sqlite3
+
     connection = sqlite3.connect(f"{uri(Path(path))}?{options}", uri=True, timeout=_LOCK_WAIT_SECONDS)
     try:
         connection.text_factory = lambda data: data.decode(errors="replace")
@@ -87,6 +102,6 @@ def _connect(path: str, options: str) -> sqlite3.Connection:
     return connection
 
 
-def columns(connection: sqlite3.Connection, table: str) -> set[str]:
+def columns(connection: "Connection", table: str) -> set[str]:
     """A table's columns; none if it does not exist."""
     return {row[0] for row in connection.execute("select name from pragma_table_info(?)", (table,))}

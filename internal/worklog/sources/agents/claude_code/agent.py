@@ -4,21 +4,17 @@ import os
 from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from worklog.core import clock, files
 from worklog.core.files import written_at
 from worklog.model import session_fields
 from worklog.sources.agents.abilities import Cacheable, Expiring, Recovering, Retention
-from worklog.sources.agents.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agents.agent import Listed, Parsed, Related, Trace, import_named
 from worklog.sources.agents.claude_code.links import TranscriptLinks
 from worklog.sources.agents.jsonl import FROZEN_MTIME, JsonlAgent
 from worklog.sources.reading.documents import optional_document
 from worklog.sources.reading.records import text
 from worklog.sources.reading.request import Depth, Request
-
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
 
 _USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
 
@@ -30,12 +26,6 @@ class ClaudeCode(
 ):
     history, depth = "projects", 5
     links_type = TranscriptLinks
-
-    @staticmethod
-    def parser() -> "ParserOf[TranscriptLinks]":
-        from worklog.sources.agents.claude_code.parser import TranscriptParser
-
-        return TranscriptParser
 
     @staticmethod
     def wanted(name: str) -> bool:
@@ -84,9 +74,7 @@ class ClaudeCode(
             os.path.realpath(place.parent / "history.jsonl") for place in self.places()
         ):
             if (written := written_at(history)) is not None and written >= request.start - FROZEN_MTIME:
-                from worklog.sources.agents.claude_code.history import recover
-
-                found = recover(history, request, transcripts)
+                found: Related = import_named(self.facts.recovery)(history, request, transcripts)
                 related.sessions.extend(found.sessions)
                 related.notices.extend(found.notices)
         return related

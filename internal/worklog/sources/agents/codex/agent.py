@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from worklog.core import clock
 from worklog.core.errors import reason
@@ -14,16 +13,15 @@ from worklog.model.session import Message
 from worklog.settings import Settings
 from worklog.sources.agents.abilities import Cacheable, Indexed
 from worklog.sources.agents.agent import Listed, Parsed, Related, Trace, newest
-from worklog.sources.agents.codex import names
+from worklog.sources.agents.codex import names, state
+from worklog.sources.agents.codex.history import join
+from worklog.sources.agents.codex.index import thread_names
 from worklog.sources.agents.codex.links import RolloutLinks
 from worklog.sources.agents.jsonl import JsonlAgent
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.records import text
 from worklog.sources.reading.request import Depth, Request
 from worklog.sources.reading.walk import Parts, Walker
-
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
 
 _PACKED_TAIL_LIMIT = 1 << 20
 _LISTED_DAYS_LIMIT = 4000
@@ -42,12 +40,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
     def __init__(self, facts: AgentFacts, settings: Settings) -> None:
         super().__init__(facts, settings)
         self.options = settings.sources.codex
-
-    @staticmethod
-    def parser() -> "ParserOf[RolloutLinks]":
-        from worklog.sources.agents.codex.parser import RolloutParser
-
-        return RolloutParser
 
     @staticmethod
     def id_of(folder: str, name: str) -> str:
@@ -144,7 +136,9 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
                 for buffer, end in lines.runs():
                     if lines.offset > _PACKED_TAIL_LIMIT:
                         return trace.mtime
-                    last = self.parser().date(bytes(buffer[buffer.rfind(10, 0, end - 1) + 1 : end])) or last
+                    last = (
+                        self.driver.line_time(bytes(buffer[buffer.rfind(10, 0, end - 1) + 1 : end])) or last
+                    )
         except OSError:
             pass  # reading the session gives the notice
         return last or trace.mtime
@@ -152,7 +146,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
     def index(self) -> Iterator[Part | Notice] | Notice | None:
         if not self.options.state_db:
             return None
-        from worklog.sources.agents.codex import state
 
         moved = None if self.block.home else os.environ.get("CODEX_SQLITE_HOME")
         try:
@@ -166,7 +159,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
 
     def _confirmed(self, rows: list[dict[str, object]]) -> Iterator[Part | Notice]:
         """The rows whose rollout exists and begins with their id."""
-        from worklog.sources.agents.codex import state
 
         prompts = self.settings.include_prompts
         request = Request(
@@ -196,7 +188,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         sessions = [session for session in sessions if not (session.archived and session.id in live)]
         if not sessions and not os.path.isdir(self.places()[0]):
             return Related([])
-        from worklog.sources.agents.codex.index import thread_names
 
         notices = []
         for index in reversed(self.companions()):
@@ -209,7 +200,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
     def conversation(
         self, parts: Sequence[Part], everything: list[Trace] | None
     ) -> tuple[list[Message], list[Notice]]:
-        from worklog.sources.agents.codex.history import join
 
         def outside(rollout: str) -> Part | None:
             for trace in everything or ():

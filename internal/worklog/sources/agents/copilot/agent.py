@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from worklog.model.session import Session
 from worklog.sources.agents.abilities import Nesting
 from worklog.sources.agents.agent import Parsed, Related, Trace
 from worklog.sources.agents.jsonl import JsonlAgent
-
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
 
 EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
 
@@ -20,12 +16,6 @@ Subagents = list[Session]
 class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
     history, depth, beside = "session-state", 1, (WORKSPACE,)
     in_own_folder = EVENTS
-
-    @staticmethod
-    def parser() -> "ParserOf[Subagents]":
-        from worklog.sources.agents.copilot.parser import EventsParser
-
-        return EventsParser
 
     @staticmethod
     def wanted(name: str) -> bool:

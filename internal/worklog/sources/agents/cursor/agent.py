@@ -11,28 +11,26 @@ from worklog.core.notices import Notice
 from worklog.model import session_fields
 from worklog.model.session import Message
 from worklog.sources.agents.abilities import joined_copies
-from worklog.sources.agents.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agents.agent import Listed, Parsed, Related, Trace, import_named
+from worklog.sources.agents.cursor.store import Store
 from worklog.sources.agents.editors import user_folders
 from worklog.sources.agents.stores import StoreAgent
+from worklog.sources.reading import database
 from worklog.sources.reading.request import Request
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from worklog.sources.agents.cursor.store import Store
-
 Fingerprints = dict[int, int]  # of each bubble, what its copies share, and its time
 
 
-class Cursor(StoreAgent["Store", Fingerprints]):
+class Cursor(StoreAgent[Store, Fingerprints]):
     history = "globalStorage/state.vscdb"
 
     def places(self) -> list[Path]:
         return self.places_among(user_folders("Cursor"))
 
-    def open_store(self, connection: "Connection", path: str) -> "Store":
-        from worklog.sources.agents.cursor.store import Store
-
+    def open_store(self, connection: "Connection", path: str) -> Store:
         return Store(connection, path)
 
     def no_links(self) -> Fingerprints:
@@ -43,8 +41,6 @@ class Cursor(StoreAgent["Store", Fingerprints]):
         self.databases = list({os.path.realpath(place): str(place) for place in self.places()}.values())
         traces, skipped = [], []
         for path in filter(os.path.lexists, self.databases):
-            from worklog.sources.reading import database
-
             try:
                 with database.errors_as_os_errors():
                     traces += self.store(path).traces(request.start, request.end)
@@ -54,13 +50,10 @@ class Cursor(StoreAgent["Store", Fingerprints]):
         return Listed(traces=traces, missing=self.missing_places(), skipped=skipped, folders={})
 
     def read_or_raise(self, trace: Trace, request: Request) -> Parsed[Fingerprints]:
-        from worklog.sources.agents.cursor.parser import ChatParser
-        from worklog.sources.reading import database
-
         if trace.id not in (store := self.store(trace.path)).composers:
             raise OSError("the chat is no longer in it")
         with database.errors_as_os_errors():
-            parser = ChatParser(store, trace.id, request)
+            parser = import_named(self.facts.parser)(store, trace.id, request)
             parser.run()
         notices = parser.notices + self.undated(trace, parser.undated)
         return Parsed(trace, parser.session, notices, parser.fingerprints)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from worklog.core import clock
 from worklog.core.notices import Notice, notice
@@ -17,6 +17,9 @@ from worklog.sources.reading import database
 from worklog.sources.reading.documents import parse_record
 from worklog.sources.reading.records import Decoder, Record, items, table, tables, text
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
 _LAG = 2 * clock.DAY  # of a chat's own times behind its bubbles'
 _VALUES = "select key, cast(value as blob) from cursorDiskKV where value is not null and "
 
@@ -24,7 +27,7 @@ _VALUES = "select key, cast(value as blob) from cursorDiskKV where value is not 
 class Store:
     """Holds what describes each chat. Bubbles are read for one chat at a time."""
 
-    def __init__(self, connection: Connection, path: str) -> None:
+    def __init__(self, connection: "Connection", path: str) -> None:
         self._connection, self._path = connection, path
         self._workspaces = Path(path).parent.parent / "workspaceStorage"
         self.notices: list[Notice] = []
@@ -128,12 +131,12 @@ class Store:
         with suppress(OSError):
             for folder in sorted(self._workspaces.iterdir()):
                 if directory := workspace_directory(folder):
-                    with suppress(*database.ERRORS), database.read_only(folder / "state.vscdb") as connection:
+                    with suppress(OSError), database.read_only(folder / "state.vscdb") as connection:
                         directories |= dict.fromkeys(_index(connection, "composer.composerData"), directory)
         return directories
 
 
-def _index(connection: Connection, key: str) -> dict[str, Composer]:
+def _index(connection: "Connection", key: str) -> dict[str, Composer]:
     if not database.columns(connection, "ItemTable"):
         return {}
     index = _first(
@@ -142,7 +145,7 @@ def _index(connection: Connection, key: str) -> dict[str, Composer]:
     return {text(entry.composerId): entry for entry in items(index and index.allComposers, Composer)}
 
 
-def _first(connection: Connection, query: str, key: str, decode: Decoder[Record]) -> Record | None:
+def _first(connection: "Connection", query: str, key: str, decode: Decoder[Record]) -> Record | None:
     for _, value in connection.execute(query, (key,)).fetchall():
         with suppress(OSError):
             return parse_record(value, decode)

@@ -4,19 +4,16 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from worklog.core import clock, paths
 from worklog.core.files import written_at
 from worklog.sources.agents.abilities import Expiring, Retention
 from worklog.sources.agents.agent import Trace
+from worklog.sources.agents.gemini.identity import session_id
 from worklog.sources.agents.jsonl import JsonlAgent
 from worklog.sources.reading.documents import optional_settings
 from worklog.sources.reading.records import table
 from worklog.sources.reading.request import Request
-
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
 
 _UNITS = {"h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY, "m": 30 * clock.DAY}
 
@@ -25,19 +22,11 @@ class Gemini(JsonlAgent[None], Expiring):
     history, layout = "tmp", (("*", "chats"), ("*", "chats", "*"))
 
     @staticmethod
-    def parser() -> "ParserOf[None]":
-        from worklog.sources.agents.gemini.parser import ChatParser
-
-        return ChatParser
-
-    @staticmethod
     def wanted(name: str) -> bool:
         return name.endswith((".jsonl", ".json"))
 
     @staticmethod
     def id_of(folder: str, name: str) -> str:
-        from worklog.sources.agents.gemini.identity import session_id
-
         return session_id(folder, name)
 
     def places(self) -> list[Path]:

@@ -2,13 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from worklog.sources.agents.agent import Parsed, Related
 from worklog.sources.agents.jsonl import JsonlAgent
-
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
 
 _UPDATES, SUMMARY = "updates.jsonl", "summary.json"
 
@@ -18,12 +14,6 @@ Parents = dict[str, str]  # of the subagents that a session spawned
 class Grok(JsonlAgent[Parents]):
     history, depth, beside = "sessions", 2, (SUMMARY,)
     in_own_folder = _UPDATES
-
-    @staticmethod
-    def parser() -> "ParserOf[Parents]":
-        from worklog.sources.agents.grok.parser import GrokParser
-
-        return GrokParser
 
     @staticmethod
     def wanted(name: str) -> bool:

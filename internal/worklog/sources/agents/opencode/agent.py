@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING
 
 from worklog.core import clock, files
 from worklog.core.notices import Notice
-from worklog.sources.agents.agent import Listed, Parsed, Trace
+from worklog.sources.agents.agent import Listed, Parsed, Trace, import_named
 from worklog.sources.agents.jsonl import MTIME_SLACK
+from worklog.sources.agents.opencode import tree
+from worklog.sources.agents.opencode.tables import Tables
 from worklog.sources.agents.stores import StoreAgent
+from worklog.sources.reading import database
 from worklog.sources.reading.request import Request
 from worklog.sources.reading.walk import Walker
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from worklog.sources.agents.opencode.tables import Tables
-
 
 _TREE, _TABLES_V1, _TABLES_V2 = range(3)  # the generations of its store
 
 
-class OpenCode(StoreAgent["Tables", None]):
+class OpenCode(StoreAgent[Tables, None]):
     """A session is read from the newest generation that holds it."""
 
     def home(self) -> Path:
@@ -62,18 +63,13 @@ class OpenCode(StoreAgent["Tables", None]):
             traces=traces, missing=self.missing_places(), skipped=walker.skipped, folders=walker.folders
         )
 
-    def open_store(self, connection: "Connection", path: str) -> "Tables":
-        from worklog.sources.agents.opencode.tables import Tables
-
+    def open_store(self, connection: "Connection", path: str) -> Tables:
         return Tables(connection, os.path.basename(path))
 
     def no_links(self) -> None:
         return None
 
     def read_or_raise(self, trace: Trace, request: Request) -> Parsed[None]:
-        from worklog.sources.agents.opencode import parser, tree
-        from worklog.sources.reading import database
-
         notices: list[Notice] = []
         # A day to spare shows the turns that run over the window's edges.
         start, end = request.start - clock.DAY, request.end + clock.DAY
@@ -84,14 +80,12 @@ class OpenCode(StoreAgent["Tables", None]):
         else:
             raise OSError("the session is no longer in it")
         with database.errors_as_os_errors():
-            session, undated = parser.parse(header, messages, request)
+            session, undated = import_named(self.facts.parser)(header, messages, request)
         return Parsed(trace, session, notices + self.undated(trace, undated), None)
 
     def last_active(self, trace: Trace) -> int:
         if not trace.path.endswith(".json"):
             return trace.mtime
-        from worklog.sources.agents.opencode import tree
-
         try:
             return tree.header(trace.path).updated or trace.mtime
         except OSError:
@@ -103,8 +97,6 @@ class OpenCode(StoreAgent["Tables", None]):
         return Trace(path, file.stem, 0, 0) if is_session else None
 
     def stamp(self, trace: Trace) -> object:
-        from worklog.sources.agents.opencode import tree
-
         return tree.stamp(trace.path) if trace.path.endswith(".json") else super().stamp(trace)
 
 
@@ -112,7 +104,7 @@ def _is_database(name: str) -> bool:
     return name.startswith("opencode") and name.endswith(".db")
 
 
-def _in_database(path: str, tables: "Tables", end: int) -> Iterator[tuple[int, Trace]]:
+def _in_database(path: str, tables: Tables, end: int) -> Iterator[tuple[int, Trace]]:
     for session, header in tables.headers.items():
         if header.created >= end:
             continue  # any earlier message in it is inherited
@@ -124,8 +116,6 @@ def _in_tree(home: Path, walker: Walker) -> Iterator[tuple[int, Trace]]:
     for folder, name, parts, status in walker.files(
         home / "storage" / "session", 1, lambda n: n.endswith(".json")
     ):
-        from worklog.sources.agents.opencode import tree
-
         if parts:
             path = os.path.join(folder, name)
             written = min(tree.last_written(path, status.st_mtime_ns // 1_000_000), clock.LATEST)

@@ -1,39 +1,14 @@
 """Reduces a session's stored messages, of any generation. docs/sources/opencode.md gives the rules."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from worklog.core import clock
 from worklog.model.session import Session
 from worklog.sources.agents.injected import typed_blocks
+from worklog.sources.agents.opencode.records import Header, Stored, Table
 from worklog.sources.reading.recorder import Author, Recorder
 from worklog.sources.reading.records import table, tables, text, text_blocks
 from worklog.sources.reading.request import Depth, Request
-
-Table = dict[str, object]
-
-
-class Header(NamedTuple):
-    id: str
-    directory: object
-    title: object
-    version: object
-    parent: object
-    forked_from: object
-    created: int
-    updated: int
-    archived: bool
-    permissions: object
-    revert: object
-
-
-class Stored(NamedTuple):
-    id: str
-    role: object
-    created: int | None
-    data: Table
-    parts: list[Table]
-
 
 _EDITORS = ("edit", "multiedit", "write", "patch", "apply_patch")
 _DISMISSED = "user dismissed this question"

@@ -1,28 +1,31 @@
 """The two generations of SQLite store. Only tables of sessions, messages and parts are ever read."""
 
-import sqlite3
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from worklog.core import clock
 from worklog.core.notices import Notice, notice
-from worklog.sources.agents.opencode.parser import Header, Stored, Table
+from worklog.sources.agents.opencode.records import Header, Stored, Table
 from worklog.sources.reading.database import columns
 from worklog.sources.reading.documents import parse_document
 from worklog.sources.reading.records import table, tables, text
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 _FIELDS = "id directory title version parent_id fork_session_id time_created time_updated time_archived permission revert"
 _MESSAGE_TABLES = {"session": "message", "session_v2": "session_message"}
 
 
 class Tables:
-    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+    def __init__(self, connection: "Connection", name: str) -> None:
         self._connection, self._name = connection, name
         self._has_parts = bool(columns(connection, "session_part"))
         self.headers: dict[str, Header] = {}
         self.newest: set[str] = set()  # the ids that are in the v2 tables, which replace their v1 rows
         generations = [table for table in _MESSAGE_TABLES if columns(connection, table)]
         if not generations and connection.execute("select 1 from sqlite_master").fetchone():
-            raise sqlite3.DatabaseError("it has no table of sessions")
+            raise OSError("it has no table of sessions")
         for generation in generations:
             self._list(generation)
 

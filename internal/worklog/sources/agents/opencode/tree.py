@@ -7,7 +7,7 @@ from pathlib import Path
 from worklog.core import clock
 from worklog.core.errors import reason
 from worklog.core.notices import Notice, notice
-from worklog.sources.agents.opencode.parser import Header, Stored, Table
+from worklog.sources.agents.opencode.records import Header, Stored, Table
 from worklog.sources.reading.documents import read_document
 from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.records import table, text

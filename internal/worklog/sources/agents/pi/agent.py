@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 from types import NoneType
-from typing import TYPE_CHECKING
 
 from worklog.sources.agents.abilities import Cacheable
 from worklog.sources.agents.agent import Trace
@@ -12,21 +11,12 @@ from worklog.sources.agents.jsonl import JsonlAgent
 from worklog.sources.reading.documents import optional_document
 from worklog.sources.reading.records import text
 
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
-
 PARENTS_FOLDER = r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]"  # of an extension's subagent
 
 
 class Pi(JsonlAgent[None], Cacheable[None]):
     history, depth = "sessions", 3
     links_type = NoneType
-
-    @staticmethod
-    def parser() -> "ParserOf[None]":
-        from worklog.sources.agents.pi.parser import PiParser
-
-        return PiParser
 
     @staticmethod
     def wanted(name: str) -> bool:

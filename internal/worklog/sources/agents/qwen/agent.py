@@ -2,26 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from worklog.sources.agents.agent import Trace
 from worklog.sources.agents.jsonl import JsonlAgent
 from worklog.sources.reading.documents import optional_settings
 from worklog.sources.reading.records import table, text
 
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
-
 
 class Qwen(JsonlAgent[None]):
     history = "projects"
     layout = (("*", "chats"), ("*", "chats", "archive"), ("*", "subagents", "*"))
-
-    @staticmethod
-    def parser() -> "ParserOf[None]":
-        from worklog.sources.agents.qwen.parser import ChatParser
-
-        return ChatParser
 
     @staticmethod
     def wanted(name: str) -> bool:

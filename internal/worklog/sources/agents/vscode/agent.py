@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,20 +12,11 @@ from worklog.sources.agents.editors import VS_CODES, user_folders
 from worklog.sources.agents.jsonl import MTIME_SLACK, JsonlAgent
 from worklog.sources.reading.request import Request
 
-if TYPE_CHECKING:
-    from worklog.sources.reading.parser import ParserOf
-
 Turns = dict[str, tuple[int, int]]  # the start and end of each request
 
 
 class VsCode(JsonlAgent[Turns]):
     layout = (("workspaceStorage", "*", "chatSessions"), ("globalStorage", "emptyWindowChatSessions"))
-
-    @staticmethod
-    def parser() -> "ParserOf[Turns]":
-        from worklog.sources.agents.vscode.parser import ChatParser
-
-        return ChatParser
 
     @staticmethod
     def wanted(name: str) -> bool:
