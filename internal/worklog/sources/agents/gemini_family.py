@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from functools import lru_cache
-from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
@@ -79,6 +78,8 @@ def has_picture(content: Content) -> bool:
 
 
 def hash_of(directory: str) -> str:
+    from hashlib import sha256  # slow to import, and a run with no chats needs none
+
     return sha256(directory.encode(errors="replace")).hexdigest()
 
 
