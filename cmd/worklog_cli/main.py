@@ -6,17 +6,12 @@ import os
 import sys
 from collections.abc import Callable
 
-from worklog_cli.deferring import defer
-
 
 def main() -> None:
     # A run is short and makes few cycles; collecting them would cost a fifth of its time.
     gc.disable()
     # Looking for pydantic's plugins reads every installed package's metadata.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    defer("importlib.metadata", "entry_points")
-    for module in ("platform", "secrets", "shutil", "subprocess"):
-        defer(module)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
