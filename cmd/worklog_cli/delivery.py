@@ -7,7 +7,7 @@ from typing import Any
 from worklog.core.errors import RunError, UsageError
 from worklog.masking import redacted_url
 from worklog.render import chat, words
-from worklog.render.formats import rendered
+from worklog.render.formats import render_report
 from worklog.render.terminal import Terminal
 from worklog.results.report import Report
 from worklog_cli.streams import ClosedPipeError, emit
@@ -22,7 +22,7 @@ class Printed:
         self.key = standing_for or ("local" if format == "markdown" else f"local {format}")
 
     def send(self, digest: Report) -> None:
-        text = rendered(digest, self._format, Terminal(), hints=False)
+        text = render_report(digest, self._format, Terminal(), hints=False)
         try:
             emit(chat.without_mentions(text) if self._format in ("markdown", "text") else text, self._output)
         except ClosedPipeError:
@@ -38,7 +38,7 @@ class Service:
         plugin = self._plugin
         # Apprise turns Markdown into HTML and into each service's own markup, but not into plain text.
         form = "text" if plugin.resolve_format("markdown") == "text" else "markdown"
-        text = chat.without_mentions(rendered(digest, form, Terminal(), hints=False))
+        text = chat.without_mentions(render_report(digest, form, Terminal(), hints=False))
         if plugin.resolve_format(form) == "markdown":
             # Chat services take a backslash; only the conversion to HTML, for mail, needs entities.
             text = text.replace("&lt;", "\\<").replace("&gt;", "\\>").replace("&amp;", "\\&")

@@ -22,7 +22,8 @@ from worklog import Range
 from worklog.operations import timesheet as sheets
 from worklog.operations.ledger import save
 from worklog.render.terminal import Terminal
-from worklog.render.timesheet import FORMATS, rendered
+from worklog.render.timesheet.export import render_timesheet
+from worklog.render.timesheet.formats import FORMATS
 
 DAYS = [f"2026-10-{number}" for number in range(23, 28)]
 WHOLE = (DAYS[0], DAYS[-1])
@@ -104,7 +105,7 @@ def timesheet(zone, by, explain=True, **selection):
 
 
 def export(form, sheet):
-    data, _ = rendered(sheet, form, Terminal())
+    data, _ = render_timesheet(sheet, form, Terminal())
     return data if form == "xlsx" else data.decode()
 
 

@@ -22,14 +22,14 @@ def report(
     common: flag.Common,
 ) -> None:
     from worklog.operations.report import report
-    from worklog.render.formats import rendered
+    from worklog.render.formats import render_report
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
     run = Run(context, common.config, when.tz, prompts)
     with run.job(filters) as job:
         result = report(run.range(when), job, lists_work=format != "json")
-    emit(rendered(result, format, terminal(common.output), summary=summary), common.output)
+    emit(render_report(result, format, terminal(common.output), summary=summary), common.output)
     conclude(result.notices, common.strict, info=format == "json")
 
 
@@ -45,7 +45,7 @@ def standup(
     common: flag.Common,
 ) -> None:
     from worklog.operations.standup import standup
-    from worklog.render.standup import rendered
+    from worklog.render.standup import render_standup
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
@@ -53,7 +53,7 @@ def standup(
     days = run.range(when) if when.has_start else run.days_up_to(when, 0)
     with run.job(filters) as job:
         result = standup(days, job, look_back=not when.has_start, everything=everything)
-    emit(rendered(result, format), common.output)
+    emit(render_standup(result, format), common.output)
     conclude(result.notices, common.strict, info=format == "json")
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Context, Option
 
-from worklog.render.timesheet import FORMATS
+from worklog.render.timesheet.formats import FORMATS
 from worklog_cli import options as flag
 from worklog_cli.groups import flattened
 
@@ -33,7 +33,7 @@ def timesheet(
 ) -> None:
     from worklog.core.errors import UsageError
     from worklog.operations import timesheet as timesheets
-    from worklog.render.timesheet import rendered, require_settings
+    from worklog.render.timesheet.export import render_timesheet, require_settings
     from worklog_cli.run import Run, announce, conclude, terminal
     from worklog_cli.streams import emit, is_terminal, tell
 
@@ -66,7 +66,7 @@ def timesheet(
             explain=explain,
             closed_days="live" if live else "left out" if unbilled else "stored",
         )
-    data, of_the_file = rendered(sheet, format, terminal(common.output))
+    data, of_the_file = render_timesheet(sheet, format, terminal(common.output))
     emit(data, common.output)
     if FORMATS[format].for_one_client and not sheet.sender:
         tell(

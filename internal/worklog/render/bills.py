@@ -5,7 +5,7 @@ import os
 from worklog.core import clock
 from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table, wrap
-from worklog.render.timesheet.document import times_json
+from worklog.render.timesheet.json import times_json
 from worklog.render.words import count
 from worklog.results.bills import BillsStatus, BillState, Sum, Summary, difference, money
 

@@ -1,25 +1,35 @@
-"""The report in each of its formats. A renderer is imported only when it is used."""
+"""The table of the report's formats. A renderer is imported only when it is used."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 from worklog.render.terminal import Terminal
 from worklog.results.report import Report
 
+_RENDERERS = {
+    "text": "text:report_text",
+    "markdown": "markdown:report_markdown",
+    "html": "html:report_html",
+    "json": "json:report_document",
+}
 
-def rendered(
+
+def load_function(reference: str, package: str = "worklog.render") -> Callable[..., Any]:
+    """Import the function that a table of formats names as "module:function"."""
+    module, _, name = reference.partition(":")
+    function: Callable[..., Any] = getattr(import_module(f"{package}.{module}"), name)
+    return function
+
+
+def render_report(
     report: Report, format: str, terminal: Terminal, *, hints: bool = True, summary: bool = False
 ) -> str:
-    """`hints` are for someone at the keyboard, who can run the command again. A `summary` has only totals."""
-    if format == "json":
-        from worklog.render.json import document, report_json
+    """Return the report in the given format. A `summary` has only totals.
 
-        return document(report_json(report, summary))
-    if format == "html":
-        from worklog.render.html import report_html
-
-        return report_html(report, summary)
-    if format == "markdown":
-        from worklog.render.markdown import report_markdown
-
-        return report_markdown(report, summary)
-    from worklog.render.text import report_text
-
-    return report_text(report, terminal, hints=hints, summary=summary)
+    Only text has `hints`. They are for someone at the keyboard, who can run the command again.
+    """
+    render: Callable[..., str] = load_function(_RENDERERS[format])
+    if format == "text":
+        return render(report, terminal, hints=hints, summary=summary)
+    return render(report, summary)

@@ -4,8 +4,6 @@ import math
 from collections import defaultdict
 from datetime import time, timedelta
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from worklog.core import clock, ranges
 from worklog.render import outline, totals, words
 from worklog.results.report import NO_CLIENT, Day, Project, Report, Span
@@ -15,25 +13,29 @@ _COLOURS = 10  # as many as the template defines
 _FILLED_IN_DAYS = 62  # a longer range leaves its empty days out of the chart
 
 
-def templates() -> Environment:
-    return Environment(
+def fill_template(name: str, **values: object) -> str:
+    """Render one of the files in `templates/`, escaping every value."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
         loader=PackageLoader("worklog.render"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["duration"] = words.duration
+    environment.filters["minutes"] = words.in_minutes
+    return environment.get_template(name).render(values)
 
 
 def report_html(report: Report, summary: bool) -> str:
-    environment = templates()
-    environment.filters["duration"] = words.duration
-    environment.filters["minutes"] = words.in_minutes
     projects = totals.of_days(report.days)
     clients: dict[str, list[totals.Total]] = defaultdict(list)
     for total in projects:
         clients[total.project.client or NO_CLIENT].append(total)
-    return environment.get_template("report.html").render(
+    return fill_template(
+        "report.html",
         report=report,
         title=words.range_name(report.range),
         duration=outline.whole_duration(projects),

@@ -123,3 +123,8 @@ def report_json(report: Report, summary: bool = False) -> Json:
         **({"caps": list(map(cap_json, report.caps))} if report.caps else {}),
         "warnings": list(map(notice_json, report.notices)),
     }
+
+
+def report_document(report: Report, summary: bool) -> str:
+    """Return the report as the text of a JSON document."""
+    return document(report_json(report, summary))

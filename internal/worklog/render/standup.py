@@ -33,7 +33,7 @@ _STYLES = {
 }
 
 
-def rendered(standup: Standup, format: str) -> str:
+def render_standup(standup: Standup, format: str) -> str:
     if format == "json":
         return _json(standup)
     style = _STYLES[format]

@@ -16,7 +16,7 @@ from worklog.operations.browse.conversation import Choice
 from worklog.operations.browse.listing import Listing, Query
 from worklog.operations.browse.lookup import Target
 from worklog.operations.browse.show import show
-from worklog.render.formats import rendered
+from worklog.render.formats import render_report
 from worklog.render.sessions import conversation_json, conversation_markdown, sessions_table
 from worklog.render.terminal import Terminal
 from worklog.sources.agents.claude_code.parser import TranscriptParser
@@ -99,11 +99,13 @@ def test_no_damage_crashes_and_the_fast_scan_agrees_with_decoding_every_line(nam
             elif path.suffix in (".db", ".vscdb"):
                 damage_database(path, rng, chance)
         report = built("2026-01", "2026-12")
-        outputs = [rendered(report, form, Terminal()).encode() for form in ("json", "text", "markdown")]
+        outputs = [render_report(report, form, Terminal()).encode() for form in ("json", "text", "markdown")]
         with monkeypatch.context() as plain:
             for parser in (RolloutParser, TranscriptParser, EventsParser):
                 plain.setattr(parser, "routine", re.compile(rb"(?!)"))
-            assert rendered(built("2026-01", "2026-12"), "json", Terminal()).encode() == outputs[0], round
+            assert render_report(built("2026-01", "2026-12"), "json", Terminal()).encode() == outputs[0], (
+                round
+            )
         settings, zone = Settings.load(), report.range.tz
         sessions_table(Listing(job(), Query(everything=True)).cards()[0], zone, Terminal()).encode()
         with closing(load_agent(agent, settings)) as source:

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from worklog.core.notices import Notice, notice
 from worklog.render import words
 from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local
@@ -29,7 +30,7 @@ def _rate(row: Row) -> str | None:
     return None if row.terms.rate is None else f"{row.terms.rate:f}"
 
 
-def own(sheet: Timesheet) -> str:
+def timesheet_csv(sheet: Timesheet) -> str:
     rows = (
         (
             row.day,
@@ -180,3 +181,32 @@ def _for_php(cell: object) -> object:
     text = cell.replace('\\"', "\\”")
     is_quoted = any(mark in text for mark in ',"\r\n')
     return text + " " if is_quoted and text.endswith("\\") else text  # Kimai trims the space
+
+
+def jira(sheet: Timesheet) -> str:
+    """Return the CSV that the browser extension Jira Assistant imports.
+
+    Each of its rows needs a ticket and a whole minute.
+    """
+    rows = [
+        (row.ticket, local(row.start, sheet).isoformat(), _timespent(minutes), row.description)
+        for row in sheet.rows
+        if row.ticket and (minutes := words.nearest_minutes(row.billed_seconds))
+    ]
+    return for_import("Ticket No,Start Date,Timespent,Comment", rows)
+
+
+def _timespent(minutes: int) -> str:
+    """A bare number would mean hours."""
+    return " ".join(f"{count}{unit}" for count, unit in zip(divmod(minutes, 60), "hm", strict=True) if count)
+
+
+def no_ticket_warnings(sheet: Timesheet) -> list[Notice]:
+    if not (rows := [row for row in sheet.rows if row.billable and not row.ticket]):
+        return []
+    length, days = words.duration(sum(row.seconds for row in rows)), len({row.day for row in rows})
+    message = (
+        f"{length} on {words.count(days, 'day')} has no ticket, and is not in the file. `--by ticket` lists it; "
+        "set tickets.prefixes, or give it a ticket in the manual file."
+    )
+    return [notice("timesheet", "no_ticket", message)]

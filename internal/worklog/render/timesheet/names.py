@@ -71,7 +71,7 @@ def timewarrior(project: Project) -> Names:
     return Names(_tag(project.client), _tag(project.export_name))
 
 
-def merged(projects: Iterable[Project], spell: Callable[[Project], Names]) -> list[list[str]]:
+def spelled_alike(projects: Iterable[Project], spell: Callable[[Project], Names]) -> list[list[str]]:
     """Each group of clients, or of one client's projects, that `spell` gives one name."""
     groups: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for project in projects:

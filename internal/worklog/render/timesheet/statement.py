@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from worklog.core import ranges
 from worklog.render import words
+from worklog.render.html import fill_template
 from worklog.render.markdown import escape
 from worklog.render.timesheet.basis import local, rounding
 from worklog.results import sums
@@ -110,9 +111,7 @@ def _when(row: Row, sheet: Timesheet) -> str:
 
 
 def statement_html(sheet: Timesheet) -> str:
-    from worklog.render.html import templates
-
-    return templates().get_template("statement.html").render(sheet=sheet, statement=_statement(sheet)) + "\n"
+    return fill_template("statement.html", sheet=sheet, statement=_statement(sheet)) + "\n"
 
 
 def statement_markdown(sheet: Timesheet) -> str:
