@@ -8,6 +8,7 @@ from worklog.masking.shapes import Shape, is_given, is_quoted, shape
 
 _ARGUMENTS = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
 _PIPED = rf"(?P<secret>{QUOTED}|[^\s|]{{1,4096}}+)"
+# Options and commands that read a secret from their standard input.
 _READERS = (
     r"(?:--(?:password|token|passphrase)-(?:stdin|fd)|--with-(?:token|api-key)|sudo -\w{0,3}S|chpasswd"
     r"|passwd --stdin|secrets? (?:set|put|create)|kinit)\b"
@@ -15,24 +16,23 @@ _READERS = (
 _READER_HINTS = ("stdin", "-fd", "--with-", "sudo -", "chpasswd", "secret", "kinit")
 
 
-def _is_argument(found: re.Match[str]) -> bool:
-    """`Fix redis-cli -a handling` holds no password."""
-    value = found["secret"]
-    is_prose = not is_quoted(value) and (prose.is_common_word(value) or prose.describes_change(found))
+def _is_secret_argument(match: re.Match[str]) -> bool:
+    """Return whether the matched argument is a secret. A plain word is none in prose: `Fix redis-cli -a handling`."""
+    value = match["secret"]
+    is_prose = not is_quoted(value) and (prose.is_common_word(value) or prose.describes_change(match))
     return shape(value) >= (Shape.WEAK if is_prose else Shape.WORDS)
 
 
-def _is_sql(found: re.Match[str]) -> bool:
-    """`Fix password 'reset' link` is none."""
-    words = {word.lower().strip("\"'") for word in prose.words_before(found)}
-    is_statement = not found[0].startswith(("password", "Password")) or not words.isdisjoint(
-        ("user", "role", "with", "set", "login", "encrypted")
-    )
-    return _is_argument(found) and (is_statement or shape(found["secret"]) >= Shape.WEAK)
+def _is_sql_password(match: re.Match[str]) -> bool:
+    """Return whether the match is a password in an SQL statement, and not prose such as `Fix password 'reset' link`."""
+    words = {word.lower().strip("\"'") for word in prose.words_before(match)}
+    follows_sql_word = not words.isdisjoint(("user", "role", "with", "set", "login", "encrypted"))
+    is_statement = follows_sql_word or not match[0].startswith(("password", "Password"))
+    return _is_secret_argument(match) and (is_statement or shape(match["secret"]) >= Shape.WEAK)
 
 
 def _option(programs: str, option: str, *, sample: str, counter_sample: str) -> Secret:
-    """The value after `option`, a pattern, of any program whose name starts with one of `programs`."""
+    """Describe the secret after `option`, a pattern, in any program whose name starts with one of `programs`."""
     names = programs.split("|")
     return Secret(
         f"{names[0]} argument",
@@ -40,7 +40,7 @@ def _option(programs: str, option: str, *, sample: str, counter_sample: str) -> 
         rf"(?<![\w-])(?:{programs})[\w.-]{{0,16}}+(?= ){_ARGUMENTS} {option}(?![-<>|]){VALUE}",
         sample=sample.format(WORD),
         counter_sample=counter_sample,
-        judge=_is_argument,
+        judge=_is_secret_argument,
         sign=" " + option[0] if option[0] == "-" else " ",
     )
 
@@ -128,7 +128,7 @@ SECRETS = (
         rf"(?= ){_ARGUMENTS}) -p ?{VALUE}",
         sample=f"sshpass -p {WORD} ssh host",
         counter_sample="docker run -p 80:80 login",
-        judge=_is_argument,
+        judge=_is_secret_argument,
         sign=" -p",
     ),
     Secret(
@@ -137,7 +137,7 @@ SECRETS = (
         r"\b(?:login|auth|doctl)(?:(?: [a-z]{1,20}+){0,4} -t)?[ =](?P<secret>[\w.=+-]{20,}+)",
         sample=f"vault login {FILLER}",
         counter_sample="Fix login 02a8873fb0d8f23b1425890000efd08a768d2dad",
-        judge=lambda found: shape(found["secret"]) == Shape.RANDOM and not prose.describes_change(found),
+        judge=lambda match: shape(match["secret"]) == Shape.RANDOM and not prose.describes_change(match),
     ),
     Secret(
         "random argument",
@@ -145,7 +145,7 @@ SECRETS = (
         r""" -[akKpPtw] ["']?(?=[\w+=-]{0,40}?[A-Za-z0-9]{16})(?P<secret>[\w+=-]{20,}+)(?![/:.])""",
         sample=f"dotnet nuget push a.nupkg -k {FILLER}",
         counter_sample="git log -p 02a8873fb0d8f23b1425890000efd08a768d2dad",
-        judge=lambda found: shape(found["secret"]) == Shape.RANDOM and not found["secret"].islower(),
+        judge=lambda match: shape(match["secret"]) == Shape.RANDOM and not match["secret"].islower(),
     ),
     Secret(
         "user and password",
@@ -163,7 +163,7 @@ SECRETS = (
         r"""\s(?:-u ?|--user[ =])["']?(?P<secret>[\w-]{16,}+):""",
         sample=f"curl -u {FILLER}: host",
         counter_sample="curl -u deployment-service-account: host",
-        judge=lambda found: shape(found["secret"]) == Shape.RANDOM,
+        judge=lambda match: shape(match["secret"]) == Shape.RANDOM,
         sign=" -",
     ),
     Secret(
@@ -174,7 +174,7 @@ SECRETS = (
         rf"""(?P<secret>\\'[^'\n]{{1,256}}+'|{QUOTED}|(?-i:(?<=IDENTIFIED BY )(?!PASSWORD|RANDOM))[^\s;"']++)""",
         sample=f"ALTER USER a WITH PASSWORD '{WORD}'",
         counter_sample="Fix the password 'reset' link",
-        judge=_is_sql,
+        judge=_is_sql_password,
     ),
     Secret(
         "Oracle login",
@@ -182,7 +182,7 @@ SECRETS = (
         r"\b(?:sqlplus|expdp|impdp)(?: -\w{1,8}+){0,3} \w{1,64}+/(?P<secret>[^\s@]++)",
         sample=f"sqlplus me/{WORD}@db",
         counter_sample="sqlplus / as sysdba",
-        judge=_is_argument,
+        judge=_is_secret_argument,
     ),
     Secret(
         "PowerShell secure string",
@@ -190,7 +190,7 @@ SECRETS = (
         rf"(?i)ConvertTo-SecureString (?:-(?:String|AsPlainText|Force) ){{0,3}}+{VALUE}",
         sample=f"ConvertTo-SecureString '{WORD}' -AsPlainText",
         counter_sample="ConvertTo-SecureString $PLAIN -AsPlainText",
-        judge=_is_argument,
+        judge=_is_secret_argument,
     ),
     Secret(
         "piped password",

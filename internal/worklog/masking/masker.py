@@ -1,23 +1,21 @@
-"""Applies every pattern to a text."""
+"""Masks text with every known pattern and the user's own, and removes terminal escapes from it."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from worklog.masking import commands, names, vendors, web
 from worklog.masking.secret import HIDDEN, compiled
 from worklog.masking.shapes import may_be_random
-
-if TYPE_CHECKING:
-    from worklog.settings import Settings
+from worklog.settings import Settings
 
 MASK = "[masked]"
 SEAL = r"\[masked:([a-z]{12})\]"  # the ledger's mask, whose letters keep two folders apart
 
 # Vendors go last: masking the known start of a value would hide its shape from the others.
-_BY_PLACE = (vendors.PRIVATE_KEY, *web.SECRETS, *names.SECRETS, *commands.SECRETS)
-SECRETS = (*_BY_PLACE, *vendors.SECRETS)
+_BY_CONTEXT = (vendors.PRIVATE_KEY, *web.SECRETS, *names.SECRETS, *commands.SECRETS)
+SECRETS = (*_BY_CONTEXT, *vendors.SECRETS)
 
 _ESCAPES = (
     r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]"
@@ -30,34 +28,34 @@ _RARE_TO_COMMON = "zqxjkvwy_gumhlpnriots./ fbdcae0123456789-"  # in ids, paths a
 
 
 @cache
-def _hints(*, with_vendors: bool) -> dict[str, list[tuple[str, set[int]]]]:
-    """Each hint, with the places in `SECRETS` of the patterns that it calls for.
+def _hints_by_character(*, with_vendors: bool) -> dict[str, list[tuple[str, set[int]]]]:
+    """Group the hints by their rarest character, each with the indexes in `SECRETS` of the patterns that it calls for.
 
-    They are filed under their rarest character, so that few are tried on an id or a short name.
+    A text is then searched only for the hints under its own characters, which are few for an id or a short name.
     """
-    numbers: dict[str, set[int]] = {}
-    for number, secret in enumerate(SECRETS if with_vendors else _BY_PLACE):
+    indexes_by_hint: dict[str, set[int]] = {}
+    for index, secret in enumerate(SECRETS if with_vendors else _BY_CONTEXT):
         for hint in secret.hints:
-            numbers.setdefault(hint, set()).add(number)
-    filed: dict[str, list[tuple[str, set[int]]]] = {}
-    for hint, own in numbers.items():
+            indexes_by_hint.setdefault(hint, set()).add(index)
+    by_character: dict[str, list[tuple[str, set[int]]]] = {}
+    for hint, indexes in indexes_by_hint.items():
         rarest = min(hint, key=_RARE_TO_COMMON.find)
-        filed.setdefault(rarest, []).append((hint, own))
-    return filed
+        by_character.setdefault(rarest, []).append((hint, indexes))
+    return by_character
 
 
-def _mask(found: re.Match[str]) -> str:
-    """For a user's pattern. Only its group `secret` is masked, if it has one."""
-    if not found[0]:
+def _hide_user_match(match: re.Match[str]) -> str:
+    """Return what replaces a match of a user's pattern. Only its group `secret` is hidden, if it has one."""
+    if not match[0]:
         return ""
-    if "secret" not in found.re.groupindex or found["secret"] is None:
+    if "secret" not in match.re.groupindex or match["secret"] is None:
         return HIDDEN
-    start, end = found.span("secret")
-    return found.string[found.start() : start] + HIDDEN + found.string[end : found.end()]
+    start, end = match.span("secret")
+    return match.string[match.start() : start] + HIDDEN + match.string[end : match.end()]
 
 
 def printable(text: str) -> str:
-    """The text without escapes, and with U+FFFD for whatever UTF-8 cannot hold."""
+    """Return the text without escapes, and with U+FFFD for whatever UTF-8 cannot hold."""
     if text.isprintable():
         return text
     text = compiled(r"\r\n?").sub("\n", text)
@@ -65,53 +63,58 @@ def printable(text: str) -> str:
 
 
 def redacted_url(url: str) -> str:
-    """Any part of a notification URL can be its secret, so only the scheme is kept."""
+    """Mask all of a notification URL but its scheme, as any other part can be its secret."""
     scheme = re.match(r"\s*([A-Za-z][\w+.-]{0,20}://)", url)
     return (scheme[1] if scheme else "") + MASK
 
 
 class Masker:
-    """Masks the known kinds of secret and the user's own patterns. Only the gate, the ledger and the cache hold one."""
+    """Masks the known kinds of secret, and the user's own patterns and literal strings.
+
+    It holds those patterns, and the lines that it has already masked. Only the gate, the ledger and the cache use one.
+    """
 
     def __init__(self, patterns: Iterable[str] = (), literals: Iterable[str] = ()) -> None:
-        self._own = [*map(re.escape, filter(None, literals)), *patterns]
-        self._lines: dict[str, str] = {}
+        self._user_patterns = [*map(re.escape, filter(None, literals)), *patterns]
+        self._masked_lines: dict[str, str] = {}
 
     @classmethod
-    def of(cls, settings: "Settings") -> Self:
+    def of(cls, settings: Settings) -> Self:
+        """Return a masker for the user's patterns, which also hides their notification URLs."""
         return cls(settings.redact.patterns, settings.digest.notify)
 
     def text(self, text: str) -> str:
-        """The text with its secrets masked. Masking the answer again changes nothing."""
+        """Return the text with its secrets masked. Masking the answer again changes nothing."""
         # Escapes go first: a colour code inside a token would hide it from the patterns.
         text = printable(text)
         if "[masked:" in text:
             text = compiled(SEAL).sub(MASK, text)
         text = text.replace(MASK, HIDDEN)
         # One mask can bring another secret into a pattern's reach.
-        while (masked := self._once(text)) != text:
+        while (masked := self._hide_secrets(text)) != text:
             text = masked
         return text.replace(HIDDEN, MASK)
 
-    def _once(self, text: str) -> str:
-        for pattern in self._own:
-            text = compiled(pattern).sub(_mask, text)
-        folded = text.lower()
+    def _hide_secrets(self, text: str) -> str:
+        """Run the user's patterns once, and then each known pattern that has a hint in the text."""
+        for pattern in self._user_patterns:
+            text = compiled(pattern).sub(_hide_user_match, text)
+        lowered = text.lower()
         hinted: set[int] = set()
-        hints = _hints(with_vendors=may_be_random(text))
-        for character in hints.keys() & folded:
-            for hint, numbers in hints[character]:
-                if hint in folded:
-                    hinted |= numbers
-        for number in sorted(hinted):
-            text = SECRETS[number].hide(text)
+        hints = _hints_by_character(with_vendors=may_be_random(text))
+        for character in hints.keys() & lowered:
+            for hint, indexes in hints[character]:
+                if hint in lowered:
+                    hinted |= indexes
+        for index in sorted(hinted):
+            text = SECRETS[index].hide(text)
         return text
 
     def line(self, text: str) -> str:
-        """Like `text`, on one line. For names and paths, which repeat, so answers are remembered."""
-        if text not in self._lines:
+        """Mask the text and put it on one line. This is for names and paths, which repeat, so answers are remembered."""
+        if text not in self._masked_lines:
             masked = self.text(text)
             if not masked.isprintable():
                 masked = self.text(compiled(r"[\n\t\u2028\u2029]+").sub(" ", masked))
-            self._lines[text] = masked
-        return self._lines[text]
+            self._masked_lines[text] = masked
+        return self._masked_lines[text]

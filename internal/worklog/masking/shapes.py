@@ -1,4 +1,4 @@
-"""How much a value looks like a secret, whatever stands before it."""
+"""Judges how much a value looks like a secret, whatever stands before it."""
 
 import re
 from enum import IntEnum
@@ -11,14 +11,16 @@ _LONGEST_WORD = 15
 _LONGEST_NAME = 30
 _LONGEST_NUMBER = 8  # a date
 
+# Values that switch something or name a type.
 _SETTINGS = frozenset(
     ("true", "false", "none", "null", "nil", "undefined", "yes", "no", "on", "off", "auto", "required",
      "optional", "include", "omit", "same-origin", "str", "string", "bool", "int")
 )  # fmt: skip
-_STAND_IN = (
+_PLACEHOLDER = (
     r"\$[A-Z_][A-Z_0-9]*+\Z|\$\{\w+\}\Z|\$\(|\$?\{\{|\$env:|%[A-Z_]+%\Z|<[\w -]+>\Z|\{\w*\}\Z"
     r"|\d{1,3}\Z|[\W_]{0,3}\Z|[*.]+\Z|(?i:x{3,8})\Z"
 )
+# Expressions that fetch a secret, such as `get_token()` and `process.env.TOKEN`.
 _CODE = (
     r"[A-Za-z_][A-Za-z_.]*+(?:[(\[]\Z|\([A-Za-z_.]*+\)+[,.]?\Z)|(?:process\.env|self|this)\.[A-Za-z_.]++\W?\Z"
 )
@@ -34,7 +36,8 @@ _PRONOUNCEABLE = (
 )
 _HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{7,16}|[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
-_CLASSES = bytes.maketrans(
+# For `may_be_random`, which writes each small letter as `a`, each capital as `A` and each digit as `0`.
+_CHARACTER_CLASSES = bytes.maketrans(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
     b"a" * 26 + b"A" * 26 + b"0" * 10,
 )
@@ -42,6 +45,8 @@ _NOT_IN_WORDS = (b"aA", b"AAa", b"0a", b"0A", b"a" * _LONGEST_WORD, b"A" * 8, b"
 
 
 class Shape(IntEnum):
+    """How much a value looks like a secret, from least to most."""
+
     NOTHING = 0  # True, $TOKEN, <password>, get_token()
     WORDS = 1  # hunter, reset-link, OAuth2, PROJ-123
     WEAK = 2  # hunter2, p@ss, 123456
@@ -49,7 +54,7 @@ class Shape(IntEnum):
 
 
 def bare(value: str) -> str:
-    """Without the quotes and punctuation around it."""
+    """Return the start of a value, without the quotes and punctuation around it."""
     return value[:_LONGEST_JUDGED].lstrip("\\\"'`“‘([").rstrip("\\\"'`”’)]},.:?")
 
 
@@ -58,9 +63,10 @@ def is_quoted(value: str) -> bool:
 
 
 def shape(value: str) -> Shape:
+    """Judge how much a value looks like a secret."""
     inner = bare(value)
     written = value[:_LONGEST_JUDGED].strip('\\"`,')
-    if inner.lower() in _SETTINGS or not inner.strip(HIDDEN) or compiled(_STAND_IN).match(written):
+    if inner.lower() in _SETTINGS or not inner.strip(HIDDEN) or compiled(_PLACEHOLDER).match(written):
         return Shape.NOTHING
     if len(inner) >= _SHORTEST_RANDOM and not reads_as_words(inner):
         return Shape.RANDOM
@@ -69,21 +75,22 @@ def shape(value: str) -> Shape:
     if compiled(_TERM).fullmatch(inner) or is_path(inner):
         return Shape.WORDS
     parts = compiled(r"[\s_/.,'’()-]+").split(inner)
-    are_words = all(not part or _is_plain(part) or compiled(_TERM).fullmatch(part) for part in parts)
+    are_words = all(not part or _is_plain_word(part) or compiled(_TERM).fullmatch(part) for part in parts)
     return Shape.WORDS if are_words else Shape.WEAK
 
 
-def _is_plain(part: str) -> bool:
+def _is_plain_word(part: str) -> bool:
+    """Return whether the part is a word with no digits. Any run of letters that is not all ASCII passes."""
     return part.isalpha() and (not part.isascii() or _is_word(part))
 
 
 def reads_as_words(value: str) -> bool:
-    """Whether it is made of words and short numbers, as the name of a branch or a file is."""
+    """Return whether the value is made of words and short numbers, as the name of a branch or a file is."""
     return all(map(_is_word, compiled("[A-Za-z0-9]+").findall(value[:_LONGEST_JUDGED])))
 
 
 def _is_word(run: str) -> bool:
-    """Whether a run of letters and digits is a word, or a few in camelCase, with at most one number."""
+    """Return whether a run of letters and digits is a word, or a few in camelCase, with at most one number."""
     words: list[str] = compiled("[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(run)
     numbers: list[str] = compiled("[0-9]+").findall(run)
     if len(run) > _LONGEST_NAME or len(numbers) > 1 or any(len(n) > _LONGEST_NUMBER for n in numbers):
@@ -92,17 +99,18 @@ def _is_word(run: str) -> bool:
         return False
     if len(words) <= 1 or ((run.islower() or run.isupper()) and len(run) < _SHORTEST_RANDOM):
         return True
-    spoken = "".join(filter(compiled(_PRONOUNCEABLE).fullmatch, words))
-    return len(spoken) >= 0.8 * len("".join(words))
+    pronounceable = "".join(filter(compiled(_PRONOUNCEABLE).fullmatch, words))
+    return len(pronounceable) >= 0.8 * len("".join(words))
 
 
 def may_be_random(text: str) -> bool:
-    """A quick test, which all text passes that does not read as words."""
-    classes = text.encode("ascii", "replace").translate(_CLASSES)
+    """Return whether the text may hold a random run. This quick test passes all text that does not read as words."""
+    classes = text.encode("ascii", "replace").translate(_CHARACTER_CLASSES)
     return any(map(classes.__contains__, _NOT_IN_WORDS))
 
 
 def is_path(value: str) -> bool:
+    """Return whether the value starts as a path does and reads as words."""
     starts_as_one = value.startswith(("/", "~/", "./", "../")) or value[1:3] == ":\\"
     return starts_as_one and reads_as_words(value)
 
@@ -111,10 +119,11 @@ def is_hash_or_uuid(value: str) -> bool:
     return bool(compiled(_HASH_OR_UUID).fullmatch(bare(value)))
 
 
-def is_given(found: re.Match[str]) -> bool:
-    """For a place where even a plain word is a secret."""
-    return shape(found["secret"]) > Shape.NOTHING
+def is_given(match: re.Match[str]) -> bool:
+    """Return whether the matched value is a real one, and no placeholder or switch. Even a plain word passes."""
+    return shape(match["secret"]) > Shape.NOTHING
 
 
-def is_random(found: re.Match[str]) -> bool:
-    return not reads_as_words(found["secret"])
+def is_random(match: re.Match[str]) -> bool:
+    """Return whether the matched value does not read as words."""
+    return not reads_as_words(match["secret"])

@@ -1,4 +1,4 @@
-"""Secrets that are known by their own shape. Most prefixes and lengths are those in gitleaks' rules."""
+"""Secrets that are recognised by their own shape. Most prefixes and lengths are those in gitleaks' rules."""
 
 import re
 
@@ -11,12 +11,15 @@ _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _BRANCH = "-PROJ-1234-Fix-the-login-redirect-loop"
 
 
-def _has_random_body(found: re.Match[str]) -> bool:
-    return not reads_as_words(found["body"])
+def _has_random_body(match: re.Match[str]) -> bool:
+    return not reads_as_words(match["body"])
 
 
 def _prefixed(name: str, prefixes: str, shortest: int, alphabet: str = _ALPHANUMERIC) -> Secret:
-    """One of the prefixes, then at least `shortest` characters that do not read as words."""
+    """Describe a token that is one of the `prefixes`, then `shortest` or more characters of the alphabet.
+
+    Those characters must not read as words, unless they are a long run of only letters and digits.
+    """
     starts = prefixes.split()
     choices = "|".join(starts).replace(".", r"\.")
     # A short prefix can be the end of an ordinary word, as `sk-` is of `task-`.
@@ -33,9 +36,9 @@ def _prefixed(name: str, prefixes: str, shortest: int, alphabet: str = _ALPHANUM
 
 
 def _shaped(name: str, hints: str, pattern: str, *, sample: str, counter_sample: str) -> Secret:
-    """One whose pattern is proof enough."""
+    """Describe a token whose pattern is proof enough, so that every match is masked."""
     whole = rf"{_EDGE}(?P<secret>(?:{pattern})[A-Za-z0-9]*+)"
-    return Secret(name, tuple(hints.split()), whole, sample, counter_sample)
+    return Secret(name, tuple(hints.split()), whole, sample=sample, counter_sample=counter_sample)
 
 
 _HEX = "7e2b" + "9c4d" + "60af" + "35d1"

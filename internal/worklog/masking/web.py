@@ -1,4 +1,4 @@
-"""Secrets in addresses and in the headers of requests."""
+"""Secrets in URLs and in the headers of requests."""
 
 import re
 
@@ -7,16 +7,19 @@ from worklog.masking.secret import FILLER, WORD, Secret
 from worklog.masking.shapes import Shape, is_random, shape
 
 
-def _is_authorization(found: re.Match[str]) -> bool:
-    """`Authorization: Bearer header is dropped` is prose."""
-    is_quoted = found.string.startswith(('"', "'", "\\"), found.end())
-    ends_line = found.string[found.end() : found.end() + 1] in ("", "\n")
-    is_header = found["scheme"] and (is_quoted or (ends_line and not prose.is_common_word(found["secret"])))
-    return shape(found["secret"]) >= (Shape.WORDS if is_header else Shape.WEAK)
+def _is_authorization(match: re.Match[str]) -> bool:
+    """Return whether the value after `Authorization:` is a secret.
+
+    A plain word is one only in a real header, and not in prose such as `Authorization: Bearer header is dropped`.
+    """
+    is_quoted = match.string.startswith(('"', "'", "\\"), match.end())
+    ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
+    is_header = match["scheme"] and (is_quoted or (ends_line and not prose.is_common_word(match["secret"])))
+    return shape(match["secret"]) >= (Shape.WORDS if is_header else Shape.WEAK)
 
 
-def _is_no_word(found: re.Match[str]) -> bool:
-    return shape(found["secret"]) >= Shape.WEAK
+def _is_more_than_words(match: re.Match[str]) -> bool:
+    return shape(match["secret"]) >= Shape.WEAK
 
 
 SECRETS = (
@@ -52,7 +55,7 @@ SECRETS = (
         r"/(?P<secret>[\w/@-]{8,}+)",
         sample=f"https://discord.com/api/webhooks/1234/{FILLER}",
         counter_sample="Add POST /api/webhooks/payments",
-        judge=lambda found: found[0].startswith("hooks.slack") or is_random(found),
+        judge=lambda match: match[0].startswith("hooks.slack") or is_random(match),
     ),
     Secret(
         "authorization header",
@@ -69,7 +72,7 @@ SECRETS = (
         r"(?i)\bbearer (?P<secret>[\w.~+/=-]{16,}+)",
         sample=f"Bearer {FILLER}",
         counter_sample="Add bearer token-authentication",
-        judge=_is_no_word,
+        judge=_is_more_than_words,
     ),
     Secret(
         "cookie",
@@ -78,7 +81,7 @@ SECRETS = (
         r"""(?P<secret>[^\s"';]++(?:; ?[\w.-]{1,64}+=[^\s"';]*+)*+)""",
         sample=f"curl -H 'Cookie: theme=dark; sid={FILLER}'",
         counter_sample="Fix cookie: SameSite=Lax by default",
-        judge=_is_no_word,
+        judge=_is_more_than_words,
         sign="=",
     ),
 )

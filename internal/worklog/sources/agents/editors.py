@@ -14,19 +14,26 @@ VS_CODES = ("Code", "Code - Insiders", "VSCodium")  # the folders of its builds
 
 
 def user_folders(*products: str) -> list[Path]:
-    """This system's come first. The others' are looked at too, as a home folder can be carried over."""
+    """Return the `User` folders in which these editors may keep data, this operating system's first.
+
+    Those of the other systems are listed too, as a home folder can be carried over.
+    """
     linux = files.place("XDG_CONFIG_HOME", ".config")
     macos = paths.home() / "Library" / "Application Support"
     windows = files.place("APPDATA", "AppData/Roaming")
-    own = {"darwin": macos, "win32": windows}.get(sys.platform, linux)
-    return [root / name / "User" for root in dict.fromkeys((own, linux, macos, windows)) for name in products]
+    native = {"darwin": macos, "win32": windows}.get(sys.platform, linux)
+    roots = dict.fromkeys((native, linux, macos, windows))
+    return [root / product / "User" for root in roots for product in products]
 
 
 def path_of(uri: object) -> str:
-    """Of a URI as text or as an object, on this machine or a remote one; empty if it names no file."""
+    """Return the path that a URI names, on this machine or a remote one, or "" if it names no file.
+
+    The URI may be text or an object. A path with a drive or on a network share is spelled as on Windows.
+    """
     if isinstance(uri, str):
-        spelled = re.match(r"([^:/]*)://([^/]*)([^?#]*)", uri)
-        scheme, host, path = map(unquote, spelled.groups()) if spelled else ("", "", "")
+        match = re.match(r"([^:/]*)://([^/]*)([^?#]*)", uri)
+        scheme, host, path = map(unquote, match.groups()) if match else ("", "", "")
     else:
         fields = table(uri)
         scheme, host = text(fields.get("scheme")) or "file", text(fields.get("authority"))
@@ -39,5 +46,8 @@ def path_of(uri: object) -> str:
 
 
 def workspace_directory(storage: str | Path) -> str:
-    """Of one folder in `workspaceStorage`; empty for a window with no folder, or with several."""
+    """Return the directory of the window that a folder in `workspaceStorage` belongs to.
+
+    The result is "" for a window with no directory open, or with several.
+    """
     return path_of(optional_document(os.path.join(storage, "workspace.json")).get("folder"))

@@ -14,7 +14,7 @@ from worklog.sources.reading.records import NotList, NotObject, items, text
 
 _ATTACHED_FILES = "--- Content from referenced files ---"
 # Input is logged as it is sent, and stored as a prompt once its files are read and its hooks have run.
-_LONGEST_DELAY, _LOGGED_LATE = 5 * clock.MINUTE, 5 * clock.SECOND
+_LOGGED_BEFORE, _LOGGED_AFTER = 5 * clock.MINUTE, 5 * clock.SECOND  # at most
 
 
 class Arguments(Struct, gc=False):
@@ -27,7 +27,7 @@ class Outcome(Struct, gc=False):
 
 
 class Function(Struct, gc=False):
-    """A call of one, or its response."""
+    """A call of a tool, or the tool's response."""
 
     id: object = None
     name: object = None
@@ -36,6 +36,7 @@ class Function(Struct, gc=False):
 
     @property
     def path(self) -> str:
+        """The file that the call names, or "" if it names none."""
         if not isinstance(args := self.args, Arguments):
             return ""
         return text(args.file_path) or text(args.notebook_path)
@@ -46,6 +47,8 @@ class Function(Struct, gc=False):
 
 
 class Part(Struct, gc=False):
+    """One piece of a message: text, reasoning, a tool's call or response, or a picture."""
+
     text: object = None
     thought: object = None
     functionCall: Function | NotObject = None
@@ -57,19 +60,20 @@ Content = list[Part | NotObject] | NotList
 
 
 def texts(content: Content) -> list[str]:
-    """Without reasoning, and without the files that an @ brought in."""
+    """Return a message's texts, without reasoning and without the files that an @ brought in."""
     if isinstance(content, str):
         return [content] if content.strip() else []
-    said = []
+    passages = []
     for part in items(content, Part):
         if (words := text(part.text).strip()) == _ATTACHED_FILES:
             break
         if words and not part.thought:
-            said.append(words)
-    return said
+            passages.append(words)
+    return passages
 
 
 def responses(content: Content) -> list[Function]:
+    """Return the tools' responses in a message."""
     return [p.functionResponse for p in items(content, Part) if isinstance(p.functionResponse, Function)]
 
 
@@ -78,37 +82,44 @@ def has_picture(content: Content) -> bool:
 
 
 def hash_of(directory: str) -> str:
+    """Return the hash by which these agents name a directory's folder."""
     from hashlib import sha256  # slow to import, and a run with no chats needs none
 
     return sha256(directory.encode(errors="replace")).hexdigest()
 
 
 def describe_start(session: Session, *, headless: bool) -> None:
-    """By how its first prompt was sent."""
+    """Set the session's headless flag, originator and entry point, given how its first prompt was sent."""
     session.headless = headless and not session.delegated
     session.originator = "headless" if session.headless else ""
     session.entry_point = "subagent" if session.delegated else session.originator or "cli"
 
 
 def may_have_been_typed(log: str, at: int) -> bool:
-    """False if the `logs.json` of its directory shows that a prompt did not come from the terminal."""
+    """Return whether a prompt at this time may have come from the terminal.
+
+    `log` is its directory's `logs.json`, which lists what was typed. A missing log means no; an unreadable one, yes.
+    """
     if (times := _typing_times(log, file_stamp(log))) is None:
         return True
-    index = bisect_left(times, at - _LONGEST_DELAY)
-    return index < len(times) and times[index] <= at + _LOGGED_LATE
+    index = bisect_left(times, at - _LOGGED_BEFORE)
+    return index < len(times) and times[index] <= at + _LOGGED_AFTER
 
 
-class _Typed(Struct, gc=False):
+class _LoggedInput(Struct, gc=False):
     timestamp: object = None
 
 
 @lru_cache(maxsize=32)
 def _typing_times(log: str, stamp: tuple[int, ...]) -> list[int] | None:
-    """None if the log is there and cannot be read. `stamp` keeps the cache true."""
+    """Return the sorted times of the input in a `logs.json`, or None if it exists and cannot be read.
+
+    `stamp` is empty for a missing file. It changes with the file, so that a cached answer is never stale.
+    """
     if not stamp:
         return []
     try:
-        entries = msgspec.json.decode(read_small(log), type=list[_Typed])
+        inputs = msgspec.json.decode(read_small(log), type=list[_LoggedInput])
     except (OSError, ValueError, RecursionError):
         return None
-    return sorted(filter(None, (clock.from_iso(entry.timestamp) for entry in entries)))
+    return sorted(filter(None, (clock.from_iso(logged.timestamp) for logged in inputs)))

@@ -9,7 +9,7 @@ _TAGS = (
 )
 _OPENING = re.compile(rf"\s*(?:<({_TAGS})(?:\s[^>]{{0,500}})?>|# AGENTS\.md instructions)")
 # Editors and the desktop app list what is attached or open, and put the typed words under a heading.
-_LIST = re.compile(
+_EDITOR_LIST = re.compile(
     r"\s*(?:# (?:Context from my IDE setup|Files mentioned by the user|In app browser):|## My request)"
 )
 _ATTACHMENTS = "# Files mentioned by the user:"
@@ -17,7 +17,10 @@ _REQUEST = re.compile(r"## My request(?: for Codex)?:")
 
 
 def typed(text: str) -> str | None:
-    """The text after any injected blocks and lists; None if it is all injected. A list may come with no words."""
+    """Return what the person typed: the text after any injected tags and lists.
+
+    The result is None if all of it was injected, and "" for a list of attachments that came with no words.
+    """
     if text[:1].isalnum():
         return text
     start = 0
@@ -29,12 +32,12 @@ def typed(text: str) -> str | None:
         start += len(closing)
     if start:
         text = text[start:].lstrip()
-    if _LIST.match(text) and (request := _REQUEST.search(text)):
+    if _EDITOR_LIST.match(text) and (request := _REQUEST.search(text)):
         return text[request.end() :].lstrip()
     return "" if text.lstrip().startswith(_ATTACHMENTS) else text or None
 
 
-def typed_blocks(blocks: list[str]) -> str | None:
-    """None if none of them was typed."""
-    words = [said for said in map(typed, blocks) if said is not None]
-    return "\n\n".join(filter(None, words)) if words else None
+def typed_blocks(texts: list[str]) -> str | None:
+    """Join what the person typed in each of a message's texts. Return None if they typed none of them."""
+    passages = [passage for passage in map(typed, texts) if passage is not None]
+    return "\n\n".join(filter(None, passages)) if passages else None
