@@ -15,6 +15,8 @@ from worklog.settings import Settings
 
 
 class Event(BaseModel):
+    """One thing that happened, such as a session's day or a commit, as `worklog events` prints it."""
+
     model_config = ConfigDict(frozen=True)
 
     kind: str
@@ -33,6 +35,8 @@ class Event(BaseModel):
 
 
 class Notice(BaseModel):
+    """Something that could not be read or looks wrong, with a stable code."""
+
     model_config = ConfigDict(frozen=True)
 
     code: str
@@ -42,6 +46,8 @@ class Notice(BaseModel):
 
 
 class Collected(BaseModel):
+    """What `collect` returns. `warnings` holds the notices of both levels."""
+
     model_config = ConfigDict(frozen=True)
 
     events: list[Event]
@@ -49,7 +55,10 @@ class Collected(BaseModel):
 
 
 def collect(range: Range, settings: Settings | None = None, *, executor: Executor | None = None) -> Collected:
-    """The events and notices that `worklog events` prints. Worker processes are used only through `executor`."""
+    """Return the events and notices that `worklog events` prints.
+
+    Without `settings`, the user's are loaded. Worker processes are used only through `executor`.
+    """
     events, notices = report.events(range, Job(settings or Settings.load(), executor=lambda: executor))
     return Collected(
         events=[Event.model_validate(event_json(event)) for event in events],

@@ -1,4 +1,4 @@
-"""What a caller asks for, and what it lends the run."""
+"""The inputs of one run: its settings, its filters, and the caller's clock, workers and callbacks."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from worklog.core.clock import Clock, now
 from worklog.settings import Settings
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # importing it loads `logging`, which a run without workers can do without
     from concurrent.futures import Executor
 
 
 class Selection(NamedTuple):
-    """`--source`, `--project`, `--client` and `--ticket`, as they were typed."""
+    """The values of `--source`, `--project`, `--client` and `--ticket`, as they were typed."""
 
     sources: Sequence[str] = ()
     projects: Sequence[str] = ()
@@ -20,10 +20,12 @@ class Selection(NamedTuple):
 
 
 class Job(NamedTuple):
+    """Everything that an operation gets from its caller, but for the range."""
+
     settings: Settings
     selection: Selection = Selection()
     clock: Clock = now
-    executor: "Callable[[], Executor | None]" = lambda: None  # asked only when workers would pay
+    executor: "Callable[[], Executor | None]" = lambda: None  # called only when workers would save time
     progress: Callable[[str, float], None] = lambda source, fraction: None
-    # For whoever typed the command. The advice is raw, and in no result.
+    # Shows a hint to whoever typed the command. The hint is not masked, so it goes into no result.
     advise: Callable[[str], None] = lambda advice: None

@@ -14,12 +14,18 @@ Owner = TypeVar("Owner", Project, str)
 
 
 class Segment(Struct, Generic[Owner]):
+    """A stretch of time throughout which the same owners have a claim."""
+
     start: Seconds
     end: Seconds
-    owners: list[Owner]  # sorted, and never none
+    owners: list[Owner]  # sorted, and never empty
 
 
 def segments(claims: Iterable[tuple[Seconds, Seconds, Owner]]) -> Iterator[Segment[Owner]]:
+    """Cut claims, each a start, an end and an owner, wherever one begins or ends.
+
+    The segments come in order, and time that nobody claims has none.
+    """
     changes: dict[Seconds, list[tuple[Owner, int]]] = defaultdict(list)
     for start, end, owner in claims:
         changes[start].append((owner, 1))
@@ -35,7 +41,7 @@ def segments(claims: Iterable[tuple[Seconds, Seconds, Owner]]) -> Iterator[Segme
 
 
 def runs(in_order: Iterable[Segment[Owner]]) -> list[list[Segment[Owner]]]:
-    """Each unbroken run of overlap together, and every other segment by itself."""
+    """Group segments into runs: adjoining ones that all have several owners form one, and any other stands alone."""
     joined: list[list[Segment[Owner]]] = []
     for segment in in_order:
         before = joined[-1][-1] if joined else None

@@ -22,7 +22,7 @@ _at = attrgetter("at")
 class _Records(Struct):
     """Some of a session's records, each list in order of time."""
 
-    times: list[int]  # of all of them
+    times: list[int]  # of every record but the changed files, marks included
     prompts: list[Prompt]
     actions: list[Prompt]
     automatic: list[int]
@@ -31,6 +31,8 @@ class _Records(Struct):
     files: list[tuple[int, str]]
 
     def between(self, start: int, end: int) -> "_Records":
+        """Return the records from `start` up to, but not including, `end`."""
+
         def times(values: list[int]) -> list[int]:
             return values[bisect_left(values, start) : bisect_left(values, end)]
 
@@ -48,16 +50,22 @@ class _Records(Struct):
         )
 
     def extend(self, later: "_Records") -> None:
+        """Append records that all come after these."""
         for name in self.__struct_fields__:
             getattr(self, name).extend(getattr(later, name))
 
 
 class SessionDays:
+    """Makes one session's events: a `SessionDay` for each day on which it was active.
+
+    It holds the session's records, sorted by time. `top` is the session that this one works for, or else itself.
+    """
+
     def __init__(self, placed: PlacedSession, top: Key, rules: TimeRules) -> None:
         self._placed, self._top, self._rules = placed, top, rules
         self._session = session = placed.session
         self._facts = catalog.facts(session.source)
-        self._all = _Records(
+        self._records = _Records(
             times=session.times(),
             prompts=sorted(session.prompts, key=_at),
             actions=sorted(session.actions, key=_at),
@@ -68,90 +76,115 @@ class SessionDays:
         )
 
     def within(self, start: int, end: int, local_days: clock.LocalDays) -> Iterator[SessionDay]:
-        times = self._all.times
+        """Yield an event for each day on which the session was active between two instants."""
+        times = self._records.times
         index = bisect_left(times, start)
         while index < len(times) and times[index] < end:
             day, midnight, next_midnight = local_days.day_of(times[index])
             since, limit = max(start, midnight), min(end, next_midnight)
-            records = self._all.between(times[index], limit)
+            records = self._records.between(times[index], limit)
             index += len(records.times)
-            is_automated = records.automatic and not self._session.delegated
-            if (
-                self._facts.any_line_counts
-                or records.prompts
-                or records.actions
-                or records.replies
-                or is_automated
-            ):
-                carried = self._carried_into(since)
-                visits = (
-                    self._visits(records, day=day, limit=limit, carried=carried) if self._placed.moves else []
-                )
-                yield self._event(
-                    records, self._placed.start, day=day, limit=limit, carried=bool(carried), visits=visits
-                )
+            if not self._shows_activity(records):
+                continue
+            carried = self._carried_into(since)
+            visits = (
+                self._visits(records, day=day, limit=limit, carried=carried) if self._placed.moves else []
+            )
+            yield self._session_day(
+                records, self._placed.start, day=day, limit=limit, is_carried=bool(carried), visits=visits
+            )
 
-    def _counts(self, prompt: Prompt) -> bool:
+    def _shows_activity(self, records: _Records) -> bool:
+        """Tell whether a day's records are enough to list the session on that day."""
+        if self._facts.any_line_counts or records.prompts or records.actions or records.replies:
+            return True
+        return bool(records.automatic) and not self._session.delegated
+
+    def _earns_time(self, prompt: Prompt) -> bool:
         return not prompt.headless or self._rules.counts_headless(self._session.originator)
 
     def _carried_into(self, since: int) -> Prompt | None:
-        """The prompt or action of the day before whose touch lasts into this one."""
-        if self._all.times[0] >= since:
+        """Return the latest prompt or action before `since` whose touch lasts beyond it, or None."""
+        if self._records.times[0] >= since:
             return None
-        before = self._all.between(since - self._rules.max_turn * clock.SECOND + 1, since)
+        before = self._records.between(since - self._rules.max_turn * clock.SECOND + 1, since)
         lasting = (
-            each for each in before.prompts + before.actions if each.until > since and self._counts(each)
+            prompt
+            for prompt in before.prompts + before.actions
+            if prompt.until > since and self._earns_time(prompt)
         )
         return max(lasting, key=_at, default=None)
 
     def _follows_a_machine(self, at: int) -> bool:
-        """As does a reply just after midnight to a heartbeat just before it."""
-        before = self._all.between(at - self._rules.max_turn * clock.SECOND, at)
+        """Tell whether the last input in the `max_turn` before an instant was a machine's, and not the person's.
+
+        So it is for a reply just after midnight to a heartbeat just before it.
+        """
+        before = self._records.between(at - self._rules.max_turn * clock.SECOND, at)
         return max(before.automatic, default=0) > max(map(_at, before.prompts + before.actions), default=0)
 
     def _visits(
         self, records: _Records, *, day: date, limit: int, carried: Prompt | None
     ) -> list[SessionDay]:
-        """Each record goes with the person's latest prompt or action. There are none for a day in the start's project."""
+        """Split a day's records into one visit for each project that the session was in.
+
+        Each record goes to the project of the person's latest prompt or action. A day that was spent wholly in the
+        project where the session started has no visits.
+        """
         arrivals = sorted(map(_at, [*records.prompts, *records.actions, *([carried] if carried else ())]))
         arrivals = arrivals or records.automatic or records.times[:1]
         stays = list(map(self._placed.stay_at, arrivals))
         if all(stay.project == self._placed.project for stay in stays):
             return []
-        shares: dict[Project, tuple[Stay, _Records]] = {}
+        by_project: dict[Project, tuple[Stay, _Records]] = {}
         for stay, start, end in zip(stays, [0, *arrivals[1:]], [*arrivals[1:], limit], strict=True):
-            share = records.between(start, end)
-            if stay.project in shares:
-                shares[stay.project][1].extend(share)
-            elif share.times:
-                shares[stay.project] = stay, share
+            visited = records.between(start, end)
+            if stay.project in by_project:
+                by_project[stay.project][1].extend(visited)
+            elif visited.times:
+                by_project[stay.project] = stay, visited
         return [
-            self._event(
-                share,
+            self._session_day(
+                visited,
                 stay,
                 day=day,
-                limit=self._last_in(stay.project, share) + 1,
-                carried=bool(carried) and stay is stays[0],
+                limit=self._last_time_in(stay.project, visited) + 1,
+                is_carried=bool(carried) and stay is stays[0],
                 visits=[],
             )
-            for stay, share in shares.values()
+            for stay, visited in by_project.values()
         ]
 
-    def _last_in(self, project: Project, share: _Records) -> int:
-        """A share can end with lines from the next place, which have that one's branch."""
-        there = (at for at in reversed(share.times) if self._placed.stay_at(at).project == project)
-        return next(there, share.times[-1])
+    def _last_time_in(self, project: Project, visited: _Records) -> int:
+        """Return the time of a visit's last record that was written in its own project.
 
-    def _event(
-        self, records: _Records, stay: Stay, *, day: date, limit: int, carried: bool, visits: list[SessionDay]
+        A visit can end with lines from the next project, which have that one's branch.
+        """
+        times_there = (at for at in reversed(visited.times) if self._placed.stay_at(at).project == project)
+        return next(times_there, visited.times[-1])
+
+    def _session_day(
+        self,
+        records: _Records,
+        stay: Stay,
+        *,
+        day: date,
+        limit: int,
+        is_carried: bool,
+        visits: list[SessionDay],
     ) -> SessionDay:
+        """Sum up the records of a day, or of one visit, as an event.
+
+        Its branch and model are those in force just before `limit`. `is_carried` says that the touch of an earlier
+        prompt or action lasts into it.
+        """
         session, by_person = self._session, records.prompts + records.actions
         if by_person:
-            headless = all(each.headless for each in by_person)
+            headless = all(prompt.headless for prompt in by_person)
         else:
-            is_automated = records.automatic or (not carried and self._follows_a_machine(records.times[0]))
+            is_automated = records.automatic or (not is_carried and self._follows_a_machine(records.times[0]))
             headless = session.headless or (bool(is_automated) and not session.delegated)
-        prompted_in = (
+        prompt_stays = (
             [self._placed.stay_at(prompt.at) for prompt in records.prompts] if self._placed.moves else []
         )
         return SessionDay(
@@ -170,12 +203,12 @@ class SessionDays:
             replies=len(records.replies),
             tasks=len(records.tasks) if self._facts.records_tasks else None,
             headless=headless,
-            is_automation=headless and not carried and not any(map(self._counts, by_person)),
-            recovered=any(each.recovered for each in by_person),
+            is_automation=headless and not is_carried and not any(map(self._earns_time, by_person)),
+            recovered=any(prompt.recovered for prompt in by_person),
             branch=label_at(session.branches, limit - 1),
             model=label_at(session.models, limit - 1),
             files=sorted({path for _, path in records.files}),
             first_prompt=next((prompt.text for prompt in records.prompts if prompt.text), ""),
-            prompted_in=list({each.directory: each for each in prompted_in}.values()),
+            prompted_in=list({prompt_stay.directory: prompt_stay for prompt_stay in prompt_stays}.values()),
             visits=visits,
         )

@@ -11,29 +11,37 @@ _ANY_PREFIX = r"(?!(?:AES|CVE|GPT|HTTP|ISO|PEP|RFC|SHA|TLS|UTF)-)[A-Z][A-Z0-9]+"
 
 
 class TicketKeys:
-    """Each method gives the first ticket, or ""."""
+    """Finds tickets by the `[tickets]` settings.
+
+    `in_branch(branch)` and `in_text(text)` return the first ticket, or "", and remember their answers.
+    """
 
     def __init__(self, rules: TicketRules) -> None:
         prefixes = "|".join(map(re.escape, rules.prefixes))
         self._configured = [re.compile(_KEY.format(prefixes), re.IGNORECASE | re.ASCII)] if prefixes else []
         self._configured += [re.compile(rules.pattern)] if rules.pattern else []
-        self._of_branches = self._configured or [re.compile(_KEY.format(_ANY_PREFIX))]
+        self._branch_patterns = self._configured or [re.compile(_KEY.format(_ANY_PREFIX))]
         self.in_branch, self.in_text = cache(self._in_branch), cache(self._in_text)
 
     def _in_branch(self, branch: str) -> str:
-        return _first(self._of_branches, branch)
+        """Find a ticket of a configured shape, or if none is configured, anything like `ACME-12`."""
+        return _first_ticket(self._branch_patterns, branch)
 
     def _in_text(self, text: str) -> str:
-        """Only of a configured shape, as prose is full of words such as `ARM-64`."""
-        return _first(self._configured, text)
+        """Find a ticket of a configured shape only, as prose is full of words such as `ARM-64`."""
+        return _first_ticket(self._configured, text)
 
     def typed(self, cell: str) -> str:
-        """A cell that is meant as a ticket is one, whatever its shape."""
+        """Return the ticket that the user typed in a field meant for one. Text of any shape counts there."""
         is_key = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*-\d+", cell)
         return self._in_text(cell) or (cell.upper() if is_key else cell)
 
 
-def _first(patterns: list[re.Pattern[str]], text: str) -> str:
+def _first_ticket(patterns: list[re.Pattern[str]], text: str) -> str:
+    """Return the earliest match of any pattern, or its group `ticket`; "" if there is none.
+
+    It is put in upper case if its pattern ignores case.
+    """
     matches = [match for pattern in patterns if (match := pattern.search(text))]
     if not matches:
         return ""

@@ -19,46 +19,53 @@ from worklog.core.stretches import Stretches
 
 
 def divide(shares: list[Share], by_ticket: dict[str, list[Block]]) -> Iterator[Span]:
-    """One project's shares of one day, each cut into spans that fill it exactly. No ticket is one more ticket."""
+    """Cut one project's shares of one day into spans by ticket, which fill each share exactly.
+
+    `by_ticket` holds each ticket's blocks. Work with no ticket counts as one more ticket, "".
+    """
     claimed = list(segments(_claims(by_ticket))) if len(by_ticket) > 1 else []
     for share in shares:
         if not (weights := list(_weights(share, claimed))):
             yield Span(share.day, share.start, share.end, share.project, ticket=next(iter(by_ticket)))
             continue
-        whole, so_far, start = sum(weight for _, weight in weights), Fraction(), share.start
+        total_weight, weight_so_far, start = sum(weight for _, weight in weights), Fraction(), share.start
         for ticket, weight in weights:
-            so_far += weight
-            if (end := share.start + round((share.end - share.start) * so_far / whole)) > start:
+            weight_so_far += weight
+            if (end := share.start + round((share.end - share.start) * weight_so_far / total_weight)) > start:
                 yield Span(share.day, start, end, share.project, ticket=ticket)
                 start = end
 
 
 def _claims(by_ticket: dict[str, list[Block]]) -> list[tuple[Seconds, Seconds, str]]:
-    """Each ticket's blocks, and the pauses after them."""
-    claims = [(block.start, block.end, ticket) for ticket, own in by_ticket.items() for block in own]
-    ending: dict[Seconds, list[str]] = defaultdict(list)
+    """Return the stretches that each ticket claims: its blocks, and any pause that begins where one ends."""
+    claims = [(block.start, block.end, ticket) for ticket, blocks in by_ticket.items() for block in blocks]
+    tickets_by_end: dict[Seconds, list[str]] = defaultdict(list)
     for _, end, ticket in claims:
-        ending[end].append(ticket)
+        tickets_by_end[end].append(ticket)
     pauses = pairwise(Stretches((start, end) for start, end, _ in claims))
     return claims + [
-        (paused, resumed, ticket) for (_, paused), (resumed, _) in pauses for ticket in ending[paused]
+        (paused, resumed, ticket) for (_, paused), (resumed, _) in pauses for ticket in tickets_by_end[paused]
     ]
 
 
 def _weights(share: Share, claimed: list[Segment[str]]) -> Iterator[tuple[str, Fraction]]:
-    """The tickets' exact seconds, in the order in which they are laid out."""
+    """Yield the tickets of a share with their exact seconds, in the order in which their spans are laid out.
+
+    Each second is split evenly among the projects that claim it, and then among this project's tickets.
+    """
     for run in runs(_within(share.run[0].start, share.run[-1].end, claimed)):
         seconds: dict[str, Fraction] = defaultdict(Fraction)
-        for of_tickets in run:
-            for of_projects in _within(of_tickets.start, of_tickets.end, share.run):
-                if share.project in of_projects.owners:
-                    rivals = len(of_projects.owners) * len(of_tickets.owners)
-                    for ticket in of_tickets.owners:
-                        seconds[ticket] += Fraction(of_projects.end - of_projects.start, rivals)
+        for ticket_segment in run:
+            for project_segment in _within(ticket_segment.start, ticket_segment.end, share.run):
+                if share.project in project_segment.owners:
+                    ways = len(project_segment.owners) * len(ticket_segment.owners)
+                    for ticket in ticket_segment.owners:
+                        seconds[ticket] += Fraction(project_segment.end - project_segment.start, ways)
         yield from seconds.items()
 
 
 def _within(start: Seconds, end: Seconds, in_order: list[Segment[Owner]]) -> Iterator[Segment[Owner]]:
+    """Yield the segments that overlap the stretch from `start` to `end`, clipped to it."""
     for index in range(bisect_right(in_order, start, key=lambda segment: segment.end), len(in_order)):
         if (segment := in_order[index]).start >= end:
             return

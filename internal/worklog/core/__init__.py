@@ -1,1 +1,1 @@
-"""What any part may need: time, ranges, paths, files, errors, notices and ids. It knows no source or setting."""
+"""Helpers for every package: time, ranges, paths, files, errors, notices and ids. None knows a source or a setting."""

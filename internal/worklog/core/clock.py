@@ -1,9 +1,9 @@
-"""Instants are whole milliseconds since 1970 UTC; these helpers convert them."""
+"""Converts between instants, datetimes and local days. An instant is whole milliseconds since 1970 UTC."""
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-Clock = Callable[[], int]  # tells the present instant; a run is given one
+Clock = Callable[[], int]  # returns the present instant; each run is given one
 Seconds = int  # whole seconds: a length, or a time since 1970. Hours are counted in them.
 
 SECOND = 1000
@@ -23,10 +23,12 @@ _parse = datetime.fromisoformat
 
 
 def instant(moment: datetime) -> int:
+    """Convert an aware datetime to an instant."""
     return (moment - _EPOCH) // _MILLISECOND
 
 
 def length(duration: timedelta) -> int:
+    """Convert a duration to whole milliseconds."""
     return duration // _MILLISECOND
 
 
@@ -35,13 +37,11 @@ def in_seconds(duration: timedelta) -> Seconds:
 
 
 def spelled(duration: Seconds) -> str:
-    """As the settings write a length: 1h30m."""
+    """Write a duration as the settings do, such as `1h30m`."""
     minutes, seconds = divmod(duration, 60)
     hours, minutes = divmod(minutes, 60)
-    return (
-        "".join(f"{count}{unit}" for count, unit in ((hours, "h"), (minutes, "m"), (seconds, "s")) if count)
-        or "0m"
-    )
+    terms = [f"{count}{unit}" for count, unit in ((hours, "h"), (minutes, "m"), (seconds, "s")) if count]
+    return "".join(terms) or "0m"
 
 
 def now() -> int:
@@ -49,15 +49,20 @@ def now() -> int:
 
 
 def moment(at: int, zone: tzinfo = UTC) -> datetime:
+    """Convert an instant to an aware datetime in `zone`."""
     return (_EPOCH + at * _MILLISECOND).astimezone(zone)
 
 
 def iso(at: int) -> str:
+    """Write an instant in UTC, such as `2026-09-29T08:15:00.000Z`."""
     return (_NAIVE_EPOCH + at * _MILLISECOND).isoformat("T", "milliseconds") + "Z"
 
 
 def from_iso(value: object) -> int | None:
-    """The instant that an ISO time names, UTC unless it says otherwise; None for anything else."""
+    """Parse an ISO time to an instant, taking UTC if it names no offset.
+
+    Return None for any other value, and for a time from a broken clock.
+    """
     try:
         parsed = _parse(value)  # type: ignore[arg-type]
     except (ValueError, TypeError):
@@ -67,23 +72,28 @@ def from_iso(value: object) -> int | None:
     if parsed.tzinfo is None:
         parsed = parsed.replace(tzinfo=UTC)
     since = parsed - _EPOCH
-    # Dividing by a millisecond takes twice as long, and this is paid for most lines.
+    # Calling `instant` would take twice as long, and this runs for most lines of a transcript.
     at = since.days * DAY + since.seconds * SECOND + since.microseconds // 1000
     return at if EARLIEST <= at < LATEST else None
 
 
 def from_epoch(value: object, unit: int = 1) -> int | None:
-    """The instant that a count of `unit` milliseconds names; None for anything else."""
+    """Convert a count since 1970, in steps of `unit` milliseconds, to an instant.
+
+    Return None for a value that is no number, and for a time from a broken clock.
+    """
     if isinstance(value, int | float) and EARLIEST <= value * unit < LATEST:
         return int(value * unit)
     return None
 
 
 def local_date(at: int, zone: tzinfo) -> date:
+    """Return the calendar date of an instant in `zone`. For days that may start later, use `LocalDays`."""
     return datetime.fromtimestamp(at // SECOND, zone).date()
 
 
 def day_start(day: date, zone: tzinfo, starts_at: time = MIDNIGHT) -> int:
+    """Return the instant at which a day starts in `zone`."""
     return instant(datetime.combine(day, starts_at, zone))
 
 
@@ -92,7 +102,10 @@ def is_workday(day: date) -> bool:
 
 
 class LocalDays:
-    """Cuts time into one zone's days. "Midnight" is wherever they start."""
+    """Cuts time into the days of one zone, which may start at another time than 00:00.
+
+    "Midnight" means whenever they start. The day last looked up and each day's start are remembered, for speed.
+    """
 
     def __init__(self, zone: tzinfo, starts_at: time = MIDNIGHT) -> None:
         self._zone, self._starts_at = zone, starts_at
@@ -111,7 +124,7 @@ class LocalDays:
         return self.day_of(at)[0]
 
     def day_of(self, at: int) -> tuple[date, int, int]:
-        """The day that holds `at`, with its start and end."""
+        """Return the day that holds an instant, with that day's start and end."""
         if not self._start <= at < self._end:
             day = local_date(at, self._zone)
             # Where clocks go back across midnight, the repeated time belongs to the new day.
@@ -123,6 +136,7 @@ class LocalDays:
         return self._day, self._start, self._end
 
     def cut(self, start: int, end: int) -> Iterator[tuple[date, int, int]]:
+        """Cut a stretch at each midnight, and yield each piece's day, start and end."""
         while start < end:
             day, _, midnight = self.day_of(start)
             yield day, start, end if end < midnight else midnight
@@ -131,6 +145,6 @@ class LocalDays:
     def cut_seconds(
         self, start: Seconds, end: Seconds, within: tuple[int, int]
     ) -> Iterator[tuple[date, Seconds, Seconds]]:
-        """Like `cut`, for the part of a stretch in seconds that lies between two instants."""
+        """Clip a stretch in seconds to the two instants of `within`, and cut it at each midnight."""
         for day, first, last in self.cut(max(within[0], start * SECOND), min(within[1], end * SECOND)):
             yield day, first // SECOND, last // SECOND

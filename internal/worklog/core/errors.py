@@ -11,21 +11,25 @@ class RunError(Exception):
     """The request was sound but could not be carried out."""
 
 
-def closest(word: str, known: Iterable[str]) -> str | None:
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """Return the choice that `word` is most likely a typo for, ignoring letter case; None if none is close."""
     from difflib import get_close_matches
 
-    by_folded = {name.casefold(): name for name in known}
-    return next((by_folded[close] for close in get_close_matches(word.casefold(), by_folded, n=1)), None)
+    by_folded = {name.casefold(): name for name in choices}
+    matches = get_close_matches(word.casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
-    """A sentence that suggests the closest known word, or else lists them all."""
-    names = sorted(set(known))
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """Return a sentence that suggests the choice closest to `word`, or else lists all choices."""
+    names = sorted(set(choices))
     if close := closest(word, names):
         return f"Did you mean '{close}'?"
     return f"Choose from: {', '.join(names)}." if names else "None is defined."
 
 
 def reason(error: BaseException) -> str:
-    """Why a call failed, without the path that `str(OSError)` would add."""
-    return (error.strerror if isinstance(error, OSError) else None) or str(error) or type(error).__name__
+    """Say why a call failed, without the path that `str(OSError)` would add."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error) or type(error).__name__

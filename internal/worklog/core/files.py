@@ -1,4 +1,4 @@
-"""Reading the files that people edit, and replacing files safely."""
+"""Helpers that use the disk: decoding edited files, replacing files safely, locks, and the usual folders."""
 
 import os
 from collections.abc import Iterator
@@ -13,21 +13,26 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def decode_text(data: bytes) -> str:
-    """Text as editors and spreadsheets save it. Raises UnicodeDecodeError, a ValueError, for anything else."""
+    """Decode text in any encoding that editors and spreadsheets save, and drop its byte order mark.
+
+    Raises UnicodeDecodeError, a ValueError, for anything else.
+    """
     return data.decode(encoding_of(data)).removeprefix("\ufeff")
 
 
 def encoding_of(data: bytes) -> str:
+    """Guess the encoding of a text file. UTF-8 wins if it fits, and is also the answer if nothing does."""
     from charset_normalizer import from_bytes
 
     # The defaults take a row of short, accented words for noise, and believe any "encoding=" in a note.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False)
+    guesses = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False)
+    encodings = [guess.encoding for guess in guesses]
     # On a short file, the library can rank "â‚¬5" above "€5".
-    return min((reading.encoding for reading in readings), key=lambda name: name != "utf_8", default="utf_8")
+    return "utf_8" if "utf_8" in encodings or not encodings else encodings[0]
 
 
 def real_path(path: str) -> str:
-    """A portable path with its links resolved."""
+    """Resolve the links in a portable path. One that is relative or cannot be resolved is returned as it is."""
     if not path.startswith("/") or len(path) > paths.LONGEST:
         return path
     try:
@@ -37,7 +42,7 @@ def real_path(path: str) -> str:
 
 
 def written_at(path: str | Path) -> int | None:
-    """The instant of its last change; None if that cannot be read."""
+    """Return the instant of a file's last change, or None if that cannot be read."""
     try:
         return int(os.path.getmtime(path) * clock.SECOND)
     except (OSError, ValueError):
@@ -45,7 +50,10 @@ def written_at(path: str | Path) -> int | None:
 
 
 def replace_file(path: Path, data: bytes, *, keep_mode: bool = False) -> None:
-    """Write all of `data` or nothing, readable by the owner alone unless it keeps the old file's mode."""
+    """Replace a file with all of `data`, or leave it as it was.
+
+    Only its owner can read the new file, unless `keep_mode` gives it the old file's permissions.
+    """
     import tempfile
 
     if path.exists() and not path.is_file():
@@ -69,16 +77,22 @@ def replace_file(path: Path, data: bytes, *, keep_mode: bool = False) -> None:
 
 
 @contextmanager
-def locked(job: str) -> Iterator[None]:
-    """Wait until no other run on this machine is doing `job`. A killed run leaves no lock behind."""
+def locked(resource: str) -> Iterator[None]:
+    """Hold this machine's lock on a resource such as "ledger", after waiting for any run that has it.
+
+    `resource` names the lock, also in the error after too long a wait. A killed run leaves no lock behind.
+    """
     from filelock import FileLock, Timeout
 
-    lock = FileLock(state_dir() / f"{job.replace(' ', '-')}.lock", timeout=_LOCK_WAIT_SECONDS, mode=0o600)
+    lock_file = state_dir() / f"{resource.replace(' ', '-')}.lock"
+    lock = FileLock(lock_file, timeout=_LOCK_WAIT_SECONDS, mode=0o600)
     try:
         state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise RunError(f"another run is still busy with the {job}. Try again when it has ended.") from None
+        raise RunError(
+            f"another run is still busy with the {resource}. Try again when it has ended."
+        ) from None
     except OSError as error:
         raise RunError(f"cannot write in {paths.short(state_dir())}: {reason(error)}") from None
     try:
@@ -88,14 +102,16 @@ def locked(job: str) -> Iterator[None]:
 
 
 def place(variable: str, default: str) -> Path:
-    """The folder that an environment variable names, or else `default` under the home folder."""
+    """Return the path that an environment variable names, or else `default` under the home folder."""
     value = os.environ.get(variable)
     return Path(os.path.expanduser(value)) if value else paths.home() / default
 
 
 def state_dir() -> Path:
+    """Return worklog's own folder for what it remembers on this machine, such as locks."""
     return place("XDG_STATE_HOME", ".local/state") / "worklog"
 
 
 def data_dir() -> Path:
+    """Return the folder in which all programs keep the user's data; worklog's is one level down."""
     return place("XDG_DATA_HOME", ".local/share")

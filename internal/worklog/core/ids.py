@@ -1,20 +1,20 @@
-"""Short stand-ins for text. Stored files and other programs hold them, so none may ever change."""
+"""Short stand-ins for text. Stored files and other programs hold them, so how they are made must never change."""
 
 from worklog.core.clock import Seconds
 
 Key = tuple[str, str]  # a source and a raw id. It joins a touch to its event, and is never masked.
 
 _LETTERS = "bcdfghjkmnpqrstv"
-_SPANS = "6f0c1a52-8d3e-4b57-9a44-2c7e5d91b0f3"
+_SPAN_NAMESPACE = "6f0c1a52-8d3e-4b57-9a44-2c7e5d91b0f3"
 
 
 def identifier(name: str) -> str:
-    """A source's name as settings and notices' codes spell it."""
+    """Spell a source's name as settings and notice codes do: `claude-code` becomes `claude_code`."""
     return name.replace("-", "_")
 
 
 def fingerprint(text: str) -> str:
-    """Twelve letters that stand for text which need only be recognised."""
+    """Hash text to twelve letters, for where it must be recognised again but need not be read."""
     import hashlib
 
     digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
@@ -22,17 +22,20 @@ def fingerprint(text: str) -> str:
 
 
 def client_key(name: str) -> str:
-    """It stands for a client whose name may be masked."""
+    """Return the stand-in for a client, which still identifies it when its name is masked."""
     return fingerprint(name.casefold())
 
 
 def filter_key(flag: str, typed: str) -> str:
-    """It stands for a masked project or ticket, so that the flag of that name still finds its rows on a bill."""
+    """Return the stand-in for a project or ticket, as typed after the flag of that name.
+
+    With it, `--project` and `--ticket` still find their rows on a bill where the name is masked.
+    """
     return fingerprint(f"{flag} {typed.casefold()}")
 
 
-def span_uid(start: Seconds, place: str) -> str:
-    """What a calendar knows an exported span by. `place` is its project's path, or else its name."""
+def span_uid(start: Seconds, path_or_name: str) -> str:
+    """Return the UID of a span in an exported calendar, from its start and its project's path, or else name."""
     import uuid
 
-    return str(uuid.uuid5(uuid.UUID(_SPANS), f"{start} {place}"))
+    return str(uuid.uuid5(uuid.UUID(_SPAN_NAMESPACE), f"{start} {path_or_name}"))

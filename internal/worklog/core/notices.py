@@ -1,4 +1,7 @@
-"""Bad data is never an error: it becomes a notice, whose code is its source's name and one of these endings."""
+"""Notices: what a run reports about bad data, which is never an error.
+
+A notice's code is its source's name and one of `ENDINGS`, as in `git_repo_slow`.
+"""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -9,7 +12,7 @@ from worklog.core.ids import identifier
 
 Level = Literal["info", "warning"]
 
-# Each ending's remedy; empty where the message has its own.
+# The remedy for each ending; empty where the message itself gives one.
 ENDINGS = {
     "author_unknown": "Set user.email in git, or sources.git.authors.",
     "between_zones": "",
@@ -20,7 +23,7 @@ ENDINGS = {
     "client_unclear": "",
     "clock_behind": "",
     "closed_twice": "",
-    "dir_missing": "If you use it, set sources.{block}.home.",
+    "dir_missing": "If you use it, set sources.{source}.home.",
     "doubtful": "",
     "emails_missing": "",
     "entries_overlap": "",
@@ -58,7 +61,7 @@ ENDINGS = {
     "zone_unknown": "Export it with its time zones.",
 }
 # The codes whose remedy is not that of their ending.
-_OWN_REMEDIES = {
+_REMEDIES_BY_CODE = {
     "calendar_file_missing": "Correct sources.calendar.files.",
     "calendar_file_skipped": "Export the calendar again.",
     "calendar_program_missing": "",
@@ -72,6 +75,8 @@ _OWN_REMEDIES = {
 
 
 class Notice(Struct, frozen=True, omit_defaults=True):
+    """One thing that could not be read or looks wrong, with a stable code."""
+
     code: str
     level: Level
     source: str
@@ -81,18 +86,22 @@ class Notice(Struct, frozen=True, omit_defaults=True):
 
 
 def notice(source: str, ending: str, message: str, level: Level = "warning", directory: str = "") -> Notice:
+    """Make a notice whose code is the source's name followed by `ending`."""
     return Notice(f"{identifier(source)}_{ending}", level, source, message, directory=directory)
 
 
 def remedy(about: Notice) -> str:
-    block = identifier(about.source)
-    usual = ENDINGS[about.code.removeprefix(block + "_")]
-    return _OWN_REMEDIES.get(about.code, usual).format(block=block)
+    """Return what the user can do about a notice, or "" if its message already says so."""
+    source = identifier(about.source)
+    usual = ENDINGS[about.code.removeprefix(source + "_")]
+    return _REMEDIES_BY_CODE.get(about.code, usual).format(source=source)
 
 
 def distinct(notices: Iterable[Notice]) -> list[Notice]:
+    """Drop repeated notices, and keep the order."""
     return list(dict.fromkeys(notices))
 
 
 def warnings(notices: Iterable[Notice]) -> list[Notice]:
-    return [each for each in notices if each.level == "warning"]
+    """Keep the warnings, and drop the notices that only inform."""
+    return [candidate for candidate in notices if candidate.level == "warning"]

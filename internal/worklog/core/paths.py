@@ -1,4 +1,7 @@
-"""Directory names from any system, compared as that system would. Nothing here looks at the disk."""
+"""Spells and compares paths from any system, as that system would. Nothing here looks at the disk.
+
+Inside worklog, a path is "portable": it has forward slashes, and Windows paths are spelled as WSL spells them.
+"""
 
 import ntpath
 import os
@@ -14,12 +17,15 @@ _WSL_SHARE = re.compile(r"//wsl(?:\$|\.localhost)/[^/]+", re.IGNORECASE)
 LONGEST = 4096  # no system has a longer path
 ON_WINDOWS = os.name == "nt"
 
-# A portable path is the one that WSL itself uses, and so has lost its distribution. Windows needs that to open it.
+# The share (//wsl$/Ubuntu) under which each portable path was seen. Windows needs it to open the path again.
 _wsl_shares: dict[str, str] = {}
 
 
 def portable(path: str) -> str:
-    """With forward slashes, and a Windows drive or a WSL share spelled as inside WSL."""
+    """Convert any system's path to its portable spelling.
+
+    `C:/code` becomes `/mnt/c/code`, and `//wsl$/Ubuntu/home` becomes `/home`; likewise with backslashes.
+    """
     if drive := _DRIVE.match(path):
         path = f"/mnt/{drive[1].lower()}/" + path[drive.end() :].replace("\\", "/")
     elif path.startswith(("\\\\", "//")):
@@ -28,6 +34,7 @@ def portable(path: str) -> str:
 
 
 def _portable_share(path: str) -> str:
+    """Convert a network path. For one in WSL, drop the share, and on Windows remember it for `native`."""
     if path.startswith("\\\\"):
         path = path.replace(_LONG_SHARE, "//", 1).replace("\\", "/")
     if not (share := _WSL_SHARE.match(path)):
@@ -41,7 +48,10 @@ def _portable_share(path: str) -> str:
 
 
 def native(path: str) -> str:
-    """A portable path, as this system opens it. On Windows, one in WSL gets the share of the nearest path seen there."""
+    """Convert a portable path to the spelling that this system can open.
+
+    On Windows, a path inside WSL gets the share of the nearest path that was seen there.
+    """
     if not ON_WINDOWS or not path.startswith("/"):
         return path
     if _MOUNTED_DRIVE.match(path):
@@ -57,28 +67,30 @@ def ignores_case(path: str) -> bool:
 
 
 def identity(path: str) -> str:
-    """Equal for the portable paths of one directory."""
+    """Return a key that is equal for all portable spellings of one directory."""
     return path.casefold() if ignores_case(path) else path
 
 
 def lineage(path: str) -> list[str]:
-    """The portable path and the folders above it, innermost first."""
-    found = [path]
-    while len(path) <= LONGEST and (parent := posixpath.dirname(found[-1])) not in (found[-1], ""):
-        found.append(parent)
-    return found
+    """Return a portable path and the folders above it, innermost first."""
+    folders = [path]
+    while len(path) <= LONGEST and (parent := posixpath.dirname(folders[-1])) not in (folders[-1], ""):
+        folders.append(parent)
+    return folders
 
 
 def folder_of(file: str) -> str:
+    """Return the portable path of the folder that holds a file, with `~` expanded."""
     return posixpath.dirname(portable(os.path.expanduser(file)))
 
 
 def is_path(text: str) -> bool:
-    """As opposed to a project's name."""
+    """Tell whether text that the user typed is a path, rather than a project's name."""
     return bool(re.match(r"[/\\]|~(?:[/\\]|$)|\.\.?(?:[/\\]|$)|[A-Za-z]:[\\/]", text))
 
 
 def absolute(text: str, base: str) -> str:
+    """Expand `~` in a typed path, and resolve one that starts with a dot against the folder `base`."""
     text = os.path.expanduser(text)
     return os.path.normpath(os.path.join(base, text)) if text.startswith(".") else text
 
@@ -88,7 +100,7 @@ def home() -> Path:
 
 
 def short(path: str | Path) -> str:
-    """The path as people write it, with `~` for the home folder."""
+    """Spell a path as people write it, with `~` for the home folder."""
     text, prefix = str(path), str(home()).rstrip(os.sep)
     is_at_home = prefix and (text + os.sep).startswith(prefix + os.sep)
     return "~" + text[len(prefix) :] if is_at_home else text

@@ -14,6 +14,7 @@ _FIRST_DAY, _LAST_DAY = date(1970, 1, 1), date(2200, 1, 1)
 
 
 def machine_zone() -> ZoneInfo:
+    """Return this machine's time zone: the one that `TZ` names, or else the system's."""
     import os
     import warnings
 
@@ -35,6 +36,7 @@ def machine_zone() -> ZoneInfo:
 
 
 def zone_named(name: str | None) -> ZoneInfo:
+    """Look up a time zone in any letter case; None gives the machine's. An unknown name is a UsageError."""
     if name is None:
         return machine_zone()
     try:
@@ -43,24 +45,31 @@ def zone_named(name: str | None) -> ZoneInfo:
         pass
     from difflib import get_close_matches
 
-    known = {zone.casefold(): zone for zone in available_timezones()}
-    if name.casefold() in known:
-        return ZoneInfo(known[name.casefold()])
-    known |= {zone.rpartition("/")[2].casefold(): zone for zone in sorted(known.values())}
-    close = get_close_matches(name.casefold(), known, n=1, cutoff=0.75)
-    remedy = f"Did you mean '{known[close[0]]}'?" if close else "Use a name such as Europe/Berlin or UTC."
+    by_folded_name = {zone.casefold(): zone for zone in available_timezones()}
+    if name.casefold() in by_folded_name:
+        return ZoneInfo(by_folded_name[name.casefold()])
+    # Suggestions also go by the city alone.
+    by_folded_name |= {zone.rpartition("/")[2].casefold(): zone for zone in sorted(by_folded_name.values())}
+    close = get_close_matches(name.casefold(), by_folded_name, n=1, cutoff=0.75)
+    remedy = (
+        f"Did you mean '{by_folded_name[close[0]]}'?" if close else "Use a name such as Europe/Berlin or UTC."
+    )
     raise UsageError(f"unknown time zone '{name}'. {remedy}")
 
 
 def start_of_day(value: object) -> time:
-    """On a quarter of an hour, as the ledger keeps a session's span no more finely."""
-    found = re.fullmatch(r"([01]?\d|2[0-3]):(00|15|30|45)(?::00)?", str(value).strip())
-    if not found:
+    """Parse the time at which days start, such as `04:00`.
+
+    It must be on a quarter of an hour, as the ledger keeps the extent of a session no more finely.
+    """
+    match = re.fullmatch(r"([01]?\d|2[0-3]):(00|15|30|45)(?::00)?", str(value).strip())
+    if not match:
         raise UsageError(f"a day cannot start at '{value}'. Give a quarter of an hour, as in \"04:00\".")
-    return time(int(found[1]), int(found[2]))
+    return time(int(match[1]), int(match[2]))
 
 
 def weekday_named(value: object) -> str:
+    """Parse a weekday's name or its first three letters, and return the full name in lower case."""
     word = str(value).strip().lower()
     for name in _WEEKDAYS:
         if word in (name, name[:3]):
@@ -70,7 +79,10 @@ def weekday_named(value: object) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Range:
-    """From `start` up to, but not including, `end`; both are in UTC. `tz` and `day_start` decide where days begin."""
+    """The time from `start` up to, but not including, `end`; both are in UTC.
+
+    `tz` and `day_start` decide where its days begin.
+    """
 
     start: datetime
     end: datetime
@@ -89,7 +101,10 @@ class Range:
         day_start: time | str = clock.MIDNIGHT,
         week_start: str = "monday",
     ) -> "Range":
-        """`since` takes its period's start and `until` its end; both default to today."""
+        """Make a range from dates or periods as people type them, such as `last-week` or `2026-09-29`.
+
+        The range runs from the start of `since` to the end of `until`; both default to today. `period` sets both.
+        """
         if period is not None:
             if since is not None or until is not None:
                 raise UsageError("--period sets both ends of the range. Leave out --since and --until.")
@@ -98,10 +113,10 @@ class Range:
         zone, starts_at = zone_named(tz), start_of_day(day_start)
         present = (now or datetime.now(UTC)).astimezone(zone)
         days, first_weekday = clock.LocalDays(zone, starts_at), _WEEKDAYS.index(weekday_named(week_start))
-        start, _ = _bounds(since, present, days, first_weekday)
-        _, end = _bounds(until, present, days, first_weekday)
-        if period is not None and start == end:
-            end = clock.instant(present) if _length(period.strip().lower()) else end
+        start, _ = _parse_period(since, present, days, first_weekday)
+        _, end = _parse_period(until, present, days, first_weekday)
+        if period is not None and start == end and _parse_length(period.strip().lower()):
+            end = clock.instant(present)  # as a period, `7d` lasts until now
         if start >= end:
             raise UsageError(
                 f"the range is empty: '{since}' does not start before '{until}' ends. "
@@ -111,25 +126,28 @@ class Range:
 
 
 def bounds(when: Range) -> tuple[int, int]:
+    """Return the range's start and end as instants."""
     return clock.instant(when.start), clock.instant(when.end)
 
 
 def local_days(when: Range) -> clock.LocalDays:
+    """Return what cuts time into days by the range's zone and start of day."""
     return clock.LocalDays(when.tz, when.day_start)
 
 
 def dates(when: Range) -> tuple[date, date]:
-    """The first and the last day that the range touches."""
+    """Return the first and the last day that the range touches."""
     start, end = bounds(when)
     return local_days(when).date_of(start), local_days(when).date_of(end - 1)
 
 
 def between(start: int, end: int, like: Range) -> Range:
-    """With the days of `like`."""
+    """Return the range between two instants, with the zone and start of day of `like`."""
     return replace(like, start=clock.moment(start), end=clock.moment(end))
 
 
 def of_days(first: date, last: date, like: Range) -> Range:
+    """Return the range of whole days from `first` through `last`, with the zone and start of day of `like`."""
     return between(local_days(like).start_of(first), local_days(like).end_of(last), like)
 
 
@@ -138,19 +156,23 @@ def is_whole_days(when: Range) -> bool:
 
 
 def all_time(like: Range) -> Range:
+    """Return the widest range, with the zone and start of day of `like`."""
     return between(0, local_days(like).end_of(_LAST_DAY), like)
 
 
-def _bounds(value: str, present: datetime, days: clock.LocalDays, first_weekday: int) -> tuple[int, int]:
+def _parse_period(
+    value: str, present: datetime, days: clock.LocalDays, first_weekday: int
+) -> tuple[int, int]:
+    """Return the start and end of a typed date or period. For a time, or a length ago, the two are equal."""
     text, zone = value.strip().lower(), present.tzinfo or UTC
     if re.fullmatch(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}", text):
         raise UsageError(f"the date '{value}' is ambiguous. Write the year first, as in 2026-09-29.")
     try:
-        if (back := _length(text)) is not None:
-            at = max(0, _before(present, *back))
+        if (length := _parse_length(text)) is not None:
+            at = max(0, _go_back(present, *length))
             return at, at
-        if named := _days(text, days.date_of(clock.instant(present)), first_weekday):
-            first, last = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in named)
+        if named_days := _parse_days(text, days.date_of(clock.instant(present)), first_weekday):
+            first, last = (min(max(day, _FIRST_DAY), _LAST_DAY) for day in named_days)
             return days.start_of(first), days.end_of(last)
         if not re.match(r"\d{4}-?\d\d-?\d\d[t ]\d", text):
             raise ValueError
@@ -161,22 +183,27 @@ def _bounds(value: str, present: datetime, days: clock.LocalDays, first_weekday:
     return at, at
 
 
-def _length(text: str) -> tuple[int, str] | None:
-    found = re.fullmatch(r"(\d{1,7})([mhdw])", text)
-    return (int(found[1]), found[2]) if found else None
+def _parse_length(text: str) -> tuple[int, str] | None:
+    """Split a length such as `36h` into its count and unit; return None for other text."""
+    match = re.fullmatch(r"(\d{1,7})([mhdw])", text)
+    return (int(match[1]), match[2]) if match else None
 
 
-def _before(present: datetime, count: int, unit: str) -> int:
+def _go_back(present: datetime, count: int, unit: str) -> int:
+    """Return the instant that lies `count` units before the present."""
     size = {"m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}[unit]
     return clock.instant(present.replace(microsecond=0)) - count * size
 
 
-def _days(text: str, today: date, first_weekday: int) -> tuple[date, date] | None:
+def _parse_days(text: str, today: date, first_weekday: int) -> tuple[date, date] | None:
+    """Return the first and last day of the day, week, month or year that the text names, or None."""
+
     def ago(days: int) -> date:
         return today - timedelta(days=days)
 
     weekday = today.weekday()
-    days_back = {"today": 0, "yesterday": 1, "last-workday": {0: 3, 6: 2}.get(weekday, 1)}
+    since_workday = {"monday": 3, "sunday": 2}.get(_WEEKDAYS[weekday], 1)
+    days_back = {"today": 0, "yesterday": 1, "last-workday": since_workday}
     for number, name in enumerate(_WEEKDAYS):
         days_back[name] = days_back[name[:3]] = (weekday - number) % 7
         days_back[f"last-{name}"] = days_back[f"last-{name[:3]}"] = days_back[name] or 7
@@ -184,26 +211,28 @@ def _days(text: str, today: date, first_weekday: int) -> tuple[date, date] | Non
     if word in days_back:
         return ago(days_back[word]), ago(days_back[word])
     if word in ("this-week", "last-week"):
-        return _week(ago(7) if word == "last-week" else today, first_weekday)
-    if found := re.fullmatch(r"(\d{4})-?w(\d{1,2})", word):
+        return _week_of(ago(7) if word == "last-week" else today, first_weekday)
+    if match := re.fullmatch(r"(\d{4})-?w(\d{1,2})", word):
         # ISO numbers a week by its Thursday, which serves whatever day it starts on.
-        return _week(date.fromisocalendar(int(found[1]), int(found[2]), 4), first_weekday)
+        return _week_of(date.fromisocalendar(int(match[1]), int(match[2]), 4), first_weekday)
     if word in ("this-year", "last-year"):
-        year = today.year - (word == "last-year")
+        year = today.year - 1 if word == "last-year" else today.year
         return date(year, 1, 1), date(year, 12, 31)
     if word in ("this-month", "last-month"):
         return month_of(ago(today.day) if word == "last-month" else today)
-    if found := re.fullmatch(r"(\d{4})[-/](\d{1,2})(?:[-/](\d{1,2}))?", text):
-        day = date(int(found[1]), int(found[2]), int(found[3] or 1))
-        return (day, day) if found[3] else month_of(min(day, _LAST_DAY))
+    if match := re.fullmatch(r"(\d{4})[-/](\d{1,2})(?:[-/](\d{1,2}))?", text):
+        day = date(int(match[1]), int(match[2]), int(match[3] or 1))
+        return (day, day) if match[3] else month_of(min(day, _LAST_DAY))
     return None
 
 
-def _week(day: date, first_weekday: int) -> tuple[date, date]:
+def _week_of(day: date, first_weekday: int) -> tuple[date, date]:
+    """Return the first and last day of the week that holds `day`."""
     first = day - timedelta(days=(day.weekday() - first_weekday) % 7)
     return first, first + timedelta(days=6)
 
 
 def month_of(day: date) -> tuple[date, date]:
+    """Return the first and last day of the month that holds `day`."""
     following = (day.replace(day=28) + timedelta(days=4)).replace(day=1)
     return day.replace(day=1), following - timedelta(days=1)

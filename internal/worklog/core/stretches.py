@@ -7,7 +7,10 @@ Stretch = tuple[int, int]
 
 
 class Stretches:
-    """The union of closed stretches that may overlap. Iterating gives it in order, as stretches that do not."""
+    """The union of stretches that may overlap, each including both its ends.
+
+    It is held, and iterated, as stretches that are in order and do not touch.
+    """
 
     def __init__(self, stretches: Iterable[Stretch]) -> None:
         self._starts: list[int] = []
@@ -26,15 +29,16 @@ class Stretches:
         return self.meets(at, at)
 
     def meets(self, start: int, end: int) -> bool:
+        """Tell whether the stretch from `start` to `end` overlaps or touches the union."""
         index = bisect_left(self._ends, start)
         return index < len(self._starts) and self._starts[index] <= end
 
     def covered(self, start: int, end: int) -> int:
-        """How much of the stretch from `start` to `end` lies in the union."""
+        """Return how much of the stretch from `start` to `end` lies in the union."""
         return end - start - sum(last - first for first, last in self.outside(start, end))
 
     def outside(self, start: int, end: int) -> Iterator[Stretch]:
-        """What is left of the stretch from `start` to `end`."""
+        """Yield the pieces of the stretch from `start` to `end` that lie outside the union."""
         for index in range(bisect_right(self._ends, start), bisect_left(self._starts, end)):
             if start < self._starts[index]:
                 yield start, self._starts[index]

@@ -1,4 +1,4 @@
-"""What `search` takes for a match."""
+"""Decides whether a text matches the query of `worklog search`."""
 
 import re
 from functools import cache
@@ -7,20 +7,23 @@ from unicodedata import normalize
 _BETWEEN_WORDS = r"[\s_/-]+"
 
 
-def find(sought: str, text: str) -> tuple[int, int] | None:
-    """Where it stands in the composed text, in any letter case, and with its words joined as a branch joins them."""
-    match = _pattern(sought).search(composed(text))
+def find(query: str, text: str) -> tuple[int, int] | None:
+    """Return the start and end of the query's first match, as positions in `composed(text)`, or None.
+
+    Letter case is ignored, and words may be joined as in a branch's name: `rate limit` finds `rate-limit`.
+    """
+    match = _pattern(query).search(composed(text))
     return match.span() if match else None
 
 
 def composed(text: str) -> str:
-    """macOS spells an accent in a file's name as a character of its own."""
+    """Join each accent with its letter (NFC), as macOS spells the two apart in a file's name."""
     return normalize("NFC", text)
 
 
 @cache
-def _pattern(sought: str) -> re.Pattern[str]:
-    text = composed(sought.strip())
+def _pattern(query: str) -> re.Pattern[str]:
+    text = composed(query.strip())
     is_ticket = re.fullmatch(r"\w+-\d+|#\d+", text)  # ACME-1 is not ACME-12
     words = [word for word in re.split(_BETWEEN_WORDS, text) if word] or [text]
     return re.compile(

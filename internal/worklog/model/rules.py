@@ -15,11 +15,11 @@ class TimeRules(Struct, frozen=True, kw_only=True):
     max_turn: Seconds
     padding: Seconds
     count_headless: bool | tuple[str, ...] = False
-    count_commits: bool | None = None  # None until the user says, and `timesheet` warns meanwhile
+    count_commits: bool | None = None  # None until the user decides; until then `timesheet` warns
     commit_lead: Seconds = 1800
 
     def counts_headless(self, originator: str) -> bool:
-        """Whether a person drives this originator's headless runs."""
+        """Tell whether this originator's headless runs earn time, because a person drives them."""
         if isinstance(self.count_headless, bool):
             return self.count_headless
         return originator in self.count_headless
@@ -40,7 +40,7 @@ class Wording(Struct, frozen=True, kw_only=True):
 
 
 class Terms(Struct, frozen=True, kw_only=True):
-    """How a row is billed."""
+    """The terms on which a timesheet's row is billed: its rate and its rounding."""
 
     rate: Decimal | None = None
     currency: str = ""

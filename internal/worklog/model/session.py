@@ -1,4 +1,4 @@
-"""An agent's session. Text in it is raw, and times are `clock` instants."""
+"""The record of an agent's session. Its text is not yet masked, and its times are instants, as in `clock`."""
 
 from bisect import bisect_right
 from operator import itemgetter
@@ -9,24 +9,26 @@ from msgspec import Struct
 from worklog.core.ids import Key
 from worklog.model import catalog
 
-Labels = list[tuple[int, str]]  # each name that came into force, such as a model or a branch, with its time
+Labels = list[tuple[int, str]]  # in order: when a model, branch or directory came into force, and its name
 Role = Literal["user", "assistant"]
 
 _time = itemgetter(0)
 
 
 class Prompt(Struct, gc=False):
-    """Also one of the person's other actions."""
+    """A prompt that starts a turn. The person's other actions are kept in the same record."""
 
     at: int
     until: int  # the end of its turn
     text: str = ""  # its first line, kept only with include_prompts
     headless: bool = False
-    recovered: bool = False  # from a list of input, as its transcript is gone
-    branch: str = ""  # by the reflog, where the agent did not record one with it
+    recovered: bool = False  # taken from the agent's input history, as its transcript is gone
+    branch: str = ""  # from the reflog, where the agent recorded none for this prompt
 
 
 class Message(Struct, gc=False):
+    """One message of a conversation, as `show` and `watch` print it."""
+
     role: Role
     at: int
     text: str
@@ -35,13 +37,13 @@ class Message(Struct, gc=False):
     undone: bool = False
     automatic: bool = False  # a machine wrote it
     action: bool = False  # the program worded it, for something that the person did
-    position: int = 0  # its place by the format's own numbering, for reverts and rewinds
+    position: int = 0  # its number in the agent's own format, for reverts and rewinds
 
 
 class Session(Struct):
-    """One session's own activity, or that of one of its parts.
+    """What one session did, or one part of it, without what it inherited from another.
 
-    Times stand in plain lists, as a large store has millions. A new field needs a look at `session_fields`.
+    Times are kept in plain lists, as a large store has millions. A new field must be handled in `session_fields`.
     """
 
     source: str
@@ -50,8 +52,8 @@ class Session(Struct):
     cwd: str = ""
     remote: str = ""
     repository: str = ""  # as resolved when the ledger saved it
-    in_repository: bool = False  # and whether that was one, and not a plain directory
-    repositories: dict[str, str] = {}  # likewise for each of `directories`; empty where it stays with `cwd`
+    in_repository: bool = False  # whether `repository` was a repository then, and not a plain directory
+    repositories: dict[str, str] = {}  # `repository` for each of `directories`; empty if it stays with `cwd`
     title: str = ""
     originator: str = ""
     entry_point: str = ""
@@ -62,12 +64,12 @@ class Session(Struct):
     headless: bool = False
     delegated: bool = False  # a subagent or an internal thread, even if its parent is unknown
     internal: bool = False
-    has_messages: bool = False  # of its own, in the window or not
-    unjudged: bool = False  # its authors are not known, as in a ledger of version 1
+    has_messages: bool = False  # it has messages of its own, in the window or not
+    unjudged: bool = False  # it is not known who wrote its prompts, as in a ledger of version 1
     created: int = 0
     prompts: list[Prompt] = []
     actions: list[Prompt] = []
-    automatic: list[int] = []  # machines' messages
+    automatic: list[int] = []  # the times of messages that a machine wrote in the user's role
     replies: list[int] = []
     tasks: list[int] = []
     turns: list[tuple[int, int]] = []
@@ -83,7 +85,10 @@ class Session(Struct):
         return self.source, self.id
 
     def active_times(self) -> list[int]:
-        """The times that put it on a day, in no order. For most agents, a line such as `/usage` does not."""
+        """Return, in no order, the times that make the session appear on a day.
+
+        For most agents, a line that is no message or action, such as `/usage`, does not.
+        """
         if catalog.facts(self.source).any_line_counts:
             return self.times()
         return [
@@ -93,11 +98,12 @@ class Session(Struct):
         ]
 
     def times(self) -> list[int]:
+        """Return the times of all prompts, actions, messages, tasks and marks, in order."""
         times = [prompt.at for prompt in self.prompts + self.actions]
         return sorted(times + self.automatic + self.replies + self.tasks + self.marks)
 
 
 def label_at(labels: Labels, at: int) -> str:
-    """The model, branch or directory that was in force then."""
+    """Return the model, branch or directory that was in force at an instant, or "" before the first."""
     index = bisect_right(labels, at, key=_time)
     return labels[index - 1][1] if index else ""

@@ -14,10 +14,10 @@ from worklog.model import catalog
 
 Model = TypeVar("Model", bound=BaseModel)
 Table = dict[str, Any]
-Key = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]  # the way to one setting, as in ("projects", 0, "rate")
 
 _PREFIX = "WORKLOG_"
-# By the first word of pydantic's type of error, whose own messages speak of Python.
+# What a value must be, by the first word of pydantic's error type. Pydantic's own messages speak of Python.
 _EXPECTED = {
     "bool": "true or false",
     "date": "a date, as in 2026-11-16",
@@ -30,39 +30,45 @@ _EXPECTED = {
 
 
 def settings_path(path: str | os.PathLike[str] | None) -> tuple[Path, bool]:
-    """The file's place, and whether the user chose it."""
-    if chosen := path or os.environ.get("WORKLOG_CONFIG"):
-        return Path(os.path.abspath(os.path.expanduser(chosen))), True
+    """Return the settings file's path, and whether the user chose it, by `path` or by `WORKLOG_CONFIG`."""
+    if chosen_path := path or os.environ.get("WORKLOG_CONFIG"):
+        return Path(os.path.abspath(os.path.expanduser(chosen_path))), True
     return usual_path(), False
 
 
 def usual_path() -> Path:
+    """Return where the settings file is if the user chooses no other."""
     return files.place("XDG_CONFIG_HOME", ".config") / "worklog" / "config.toml"
 
 
-def load(model: type[Model], path: str | os.PathLike[str] | None) -> Model:
-    file, chosen = settings_path(path)
-    stored, variables = _read(file, chosen), _variables(model)
-    if not stored and not variables:
+def load_settings(model: type[Model], path: str | os.PathLike[str] | None) -> Model:
+    """Read the settings file, lay the `WORKLOG_*` variables over it, and validate the result as `model`.
+
+    Raises one UsageError that names each wrong setting, with the file or variable that it came from.
+    """
+    file, is_chosen = settings_path(path)
+    from_file, from_variables = _read_file(file, is_chosen), _read_variables(model)
+    if not from_file and not from_variables:
         # Defaults need no validator, and building one is a tenth of a daily report's time.
         return model.model_construct()
     try:
-        return model.model_validate(_overlay(stored, variables), context={"base": file.parent})
+        return model.model_validate(_overlay(from_file, from_variables), context={"base": file.parent})
     except ValidationError as error:
-        problems: dict[Key, str] = {}
+        problems: dict[KeyPath, str] = {}
         for problem in error.errors():
-            key = _known_part(model, problem["loc"])
+            key = _without_union_members(model, problem["loc"])
             origin = _variable_for(key) or paths.short(file)
             problems.setdefault(key, f"{origin}: {_explain(model, key, dict(problem))}")
         raise UsageError("\n".join(problems.values())) from None
 
 
-def _read(file: Path, chosen: bool) -> Table:
+def _read_file(file: Path, is_chosen: bool) -> Table:
+    """Parse the settings file. It may be missing, unless the user chose it."""
     name = paths.short(file)
     try:
         text = files.decode_text(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        if chosen:
+        if is_chosen:
             raise UsageError(
                 f"{name} does not exist. Check the path, or run `worklog config init`."
             ) from None
@@ -79,37 +85,32 @@ def _read(file: Path, chosen: bool) -> Table:
             "Text needs \"straight quotes\", and Windows paths need 'single quotes'."
         ) from None
     if isinstance(sources := table.get("sources"), dict):
-        _respell(sources, name)
+        _respell_sources(sources, name)
     return table
 
 
-def _respell(sources: Table, file_name: str) -> None:
-    """A block may be spelled as its source is, with a hyphen."""
+def _respell_sources(sources: Table, file_name: str) -> None:
+    """Rename, in place, each table that is spelled with a hyphen: `claude-code` becomes `claude_code`."""
     for source in catalog.NAMES:
-        block = identifier(source)
-        if block != source and source in sources:
-            if block in sources:
-                raise UsageError(f"{file_name} has both sources.{source} and sources.{block}. Keep one.")
-            sources[block] = sources.pop(source)
+        table_name = identifier(source)
+        if table_name != source and source in sources:
+            if table_name in sources:
+                raise UsageError(f"{file_name} has both sources.{source} and sources.{table_name}. Keep one.")
+            sources[table_name] = sources.pop(source)
 
 
-def _variables(model: type[BaseModel]) -> Table:
+def _read_variables(model: type[BaseModel]) -> Table:
+    """Return what the `WORKLOG_*` variables set, nested as the settings file would have it."""
     names = [name for name in os.environ if name.upper().startswith(_PREFIX) and name != "WORKLOG_CONFIG"]
     if not names:
         return {}
+    # Imported only now, as pydantic-settings is slow to load and most runs have no such variable.
     import json
 
     from pydantic_settings import BaseSettings, EnvSettingsSource
 
     for name in names:
-        first = name[len(_PREFIX) :].lower().partition("__")[0]
-        if "__" in name and _kind_at(model, (first,)) in (bool, str | None):
-            raise UsageError(f"{name}: '{first}' has no settings under it. Use {_PREFIX}{first.upper()}.")
-        if first not in model.model_fields:
-            advice = nearest(first, model.model_fields)
-            # A name that resembles no setting may belong to another program.
-            if "__" in name or advice.startswith("Did you mean"):
-                raise UsageError(f"{name}: unknown setting '{first}'. {advice}")
+        _check_variable_name(model, name)
 
     class Source(EnvSettingsSource):
         def decode_complex_value(self, field_name: str, field: Any, value: Any) -> Any:
@@ -121,61 +122,79 @@ def _variables(model: type[BaseModel]) -> Table:
                     f'{field_name} in a WORKLOG_ variable is not JSON. Write ["a", "b"].'
                 ) from None
 
-    shape = type("Environment", (model, BaseSettings), {"__module__": __name__})
-    source = Source(shape, env_prefix=_PREFIX, env_nested_delimiter="__", env_ignore_empty=True)
+    environment_model = type("Environment", (model, BaseSettings), {"__module__": __name__})
+    source = Source(environment_model, env_prefix=_PREFIX, env_nested_delimiter="__", env_ignore_empty=True)
     try:
         return source()
     except ValueError as error:
         raise UsageError(str(error.__cause__ or error)) from None
 
 
+def _check_variable_name(model: type[BaseModel], name: str) -> None:
+    """Raise a UsageError if a `WORKLOG_*` variable seems meant for a setting, yet its first word fits none."""
+    first = name[len(_PREFIX) :].lower().partition("__")[0]
+    if "__" in name and _type_at(model, (first,)) in (bool, str | None):
+        raise UsageError(f"{name}: '{first}' has no settings under it. Use {_PREFIX}{first.upper()}.")
+    if first not in model.model_fields:
+        advice = nearest(first, model.model_fields)
+        # A name that resembles no setting may belong to another program.
+        if "__" in name or advice.startswith("Did you mean"):
+            raise UsageError(f"{name}: unknown setting '{first}'. {advice}")
+
+
 def _overlay(below: Table, above: Table) -> Table:
+    """Merge two nested tables. Where both set a value, `above` wins."""
     merged = dict(below)
     # Variables lose their letter case, which matters for the names of clients.
-    spelled = {key.lower(): key for key in below}
+    spellings = {key.lower(): key for key in below}
     for folded, value in above.items():
-        key = spelled.get(folded, folded)
+        key = spellings.get(folded, folded)
         both_tables = isinstance(value, dict) and isinstance(below.get(key), dict)
         merged[key] = _overlay(below[key], value) if both_tables else value
     return merged
 
 
-def _variable_for(key: Key) -> str | None:
+def _variable_for(key: KeyPath) -> str | None:
+    """Return the variable that sets this key, a table around it or a setting inside it; None if none does."""
     names = {name.upper() for name in os.environ}
     candidates = (_PREFIX + "__".join(map(str, key[:depth])).upper() for depth in range(len(key), 0, -1))
-    below = _PREFIX + "__".join(map(str, key)).upper() + "__"
-    return next((name for name in candidates if name in names), None) or next(
-        (n for n in names if n.startswith(below)), None
-    )
+    for name in candidates:
+        if name in names:
+            return name
+    inner_prefix = _PREFIX + "__".join(map(str, key)).upper() + "__"
+    return next((name for name in names if name.startswith(inner_prefix)), None)
 
 
-def _kind_at(model: type[BaseModel], key: Key) -> Any:
-    kind: Any = model
+def _type_at(model: type[BaseModel], key: KeyPath) -> Any:
+    """Return the type that the schema gives the setting at `key`, or None if there is no such setting."""
+    annotation: Any = model
     for part in key:
-        if get_origin(kind) in (list, dict):
-            kind = get_args(kind)[-1]
+        if get_origin(annotation) in (list, dict):
+            annotation = get_args(annotation)[-1]
         else:
-            field = getattr(kind, "model_fields", {}).get(part)
-            kind = field.annotation if field else None
-    return kind
+            field = getattr(annotation, "model_fields", {}).get(part)
+            annotation = field.annotation if field else None
+    return annotation
 
 
-def _known_part(model: type[BaseModel], key: Key) -> Key:
-    """The key without the names that pydantic appends for the members of a union."""
-    while key and not hasattr(parent := _kind_at(model, key[:-1]), "model_fields"):
+def _without_union_members(model: type[BaseModel], key: KeyPath) -> KeyPath:
+    """Cut from an error's key the names that pydantic appends for the members of a union."""
+    while key and not hasattr(parent := _type_at(model, key[:-1]), "model_fields"):
         if get_origin(parent) in (list, dict):
             break
         key = key[:-1]
     return key
 
 
-def _explain(model: type[BaseModel], key: Key, problem: Table) -> str:
+def _explain(model: type[BaseModel], key: KeyPath, problem: Table) -> str:
+    """Reword one of pydantic's errors in the terms of the settings file."""
     name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
     if problem["type"] == "extra_forbidden":
         if key[-1] in model.model_fields:
             return f"unknown setting '{name}'. Move '{key[-1]}' above the file's first [section]."
-        known = (field.alias or own for own, field in _kind_at(model, key[:-1]).model_fields.items())
-        return f"unknown setting '{name}'. {nearest(str(key[-1]), known)}"
+        fields = _type_at(model, key[:-1]).model_fields
+        choices = (field.alias or field_name for field_name, field in fields.items())
+        return f"unknown setting '{name}'. {nearest(str(key[-1]), choices)}"
     if problem["type"] == "missing":
         return f"{name} is missing. Add it."
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should be", "it must be")

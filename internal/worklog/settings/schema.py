@@ -16,6 +16,7 @@ from worklog.core.ranges import zone_named
 from worklog.model.project import MEETINGS
 from worklog.model.rules import TimeRules, Wording
 from worklog.model.session import Session
+from worklog.settings.loading import load_settings
 from worklog.settings.values import (
     DayStart,
     Duration,
@@ -35,29 +36,39 @@ from worklog.settings.values import (
 
 
 class SettingsTable(BaseModel):
-    # Deferred, so that one validator is built for the whole tree instead of one per block.
+    """A table of the settings file. It is frozen, and refuses unknown keys."""
+
+    # Deferred, so that one validator is built for the whole tree instead of one per table.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class SourceSettings(SettingsTable):
+    """What every table under `[sources]` has."""
+
     enabled: bool = True
 
     @property
     def is_read(self) -> bool:
+        """Whether a run reads this source. Some sources need more than `enabled`, such as a file."""
         return self.enabled
 
 
 class AgentSettings(SourceSettings):
+    """An agent's table under `[sources]`."""
+
     home: Location | None = None
     extra_homes: Locations = []
     exclude_originators: Texts = []
 
     @property
     def reads_archived(self) -> bool:
+        """Whether the agent's archived sessions count."""
         return True
 
 
 class OptInAgentSettings(AgentSettings):
+    """The table of an agent that is read only if the user enables it."""
+
     enabled: bool = False
 
 
@@ -93,6 +104,7 @@ class ManualSettings(SourceSettings):
 
     @property
     def file(self) -> Path:
+        """The manual file: the one that `path` names, or else the usual one."""
         return self.path or usual_manual_file()
 
     @property
@@ -110,6 +122,8 @@ class CalendarSettings(SourceSettings):
 
 
 class Sources(SettingsTable):
+    """The `[sources]` table, with one table for each source."""
+
     codex: CodexSettings = Field(default_factory=CodexSettings.model_construct)
     claude_code: AgentSettings = Field(default_factory=AgentSettings.model_construct)
     opencode: AgentSettings = Field(default_factory=AgentSettings.model_construct)
@@ -126,11 +140,12 @@ class Sources(SettingsTable):
     calendar: CalendarSettings = Field(default_factory=CalendarSettings.model_construct)
 
     def agent(self, name: str) -> AgentSettings:
-        """An agent's block; the defaults for one that only a newer release's ledger knows."""
-        block = getattr(self, identifier(name), None)
-        return block if isinstance(block, AgentSettings) else AgentSettings.model_construct()
+        """Return an agent's settings, or the defaults for an agent that only a newer release's ledger knows."""
+        table = getattr(self, identifier(name), None)
+        return table if isinstance(table, AgentSettings) else AgentSettings.model_construct()
 
     def excludes(self, session: Session) -> bool:
+        """Tell whether the session's originator is in its agent's `exclude_originators`."""
         return session.originator in self.agent(session.source).exclude_originators
 
 
@@ -147,6 +162,7 @@ class TimeSettings(SettingsTable):
     @field_validator("count_headless", mode="before")
     @classmethod
     def _word_is_a_switch(cls, value: object) -> object:
+        """Read a word such as `yes` or `off` as a boolean, and not as the name of an originator."""
         switches = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
         switches |= {"on": True, "off": False}
         return switches.get(value.lower(), value) if isinstance(value, str) else value
@@ -159,6 +175,7 @@ class TimeSettings(SettingsTable):
 
     @property
     def effective_padding(self) -> timedelta:
+        """The padding that applies: the default shrinks to fit a shorter `idle_gap`."""
         return min(self.padding, self.idle_gap)
 
 
@@ -175,6 +192,8 @@ class TicketSettings(SettingsTable):
 
 
 class ProjectRule(SettingsTable):
+    """One `[[projects]]` rule: the folders or the name that it applies to, and what it says of them."""
+
     match: Globs = []
     name: str = ""
     client: str = ""
@@ -192,15 +211,21 @@ class ProjectRule(SettingsTable):
 
     @property
     def says_nothing(self) -> bool:
+        """Whether the rule leaves the name, client, rate and all else of its folders at the defaults."""
         return not (self.client or self.name or self.exclude) and self.rate is None and self.billable
 
     @property
     def is_blank(self) -> bool:
-        """As `config init` left it. A rule with no `client` at all was written so on purpose."""
+        """Whether the rule is still as `config init` wrote it, with an empty `client` to fill in.
+
+        A rule with no `client` key at all was written so on purpose, and is not blank.
+        """
         return self.says_nothing and "client" in self.model_fields_set
 
 
 class MeetingRule(SettingsTable):
+    """One `[[meetings]]` rule: the meetings that it matches, and what they count for."""
+
     match: Texts = []
     project: NameOrPath = MEETINGS.name
     client: str = ""
@@ -214,6 +239,8 @@ class MeetingRule(SettingsTable):
 
 
 class DatedRate(SettingsTable):
+    """A client's rate from some day on."""
+
     since: date = Field(alias="from")
     rate: Rate
 
@@ -229,9 +256,9 @@ class ClientSettings(SettingsTable):
     @field_validator("rates")
     @classmethod
     def _one_rate_a_day(cls, rates: list[DatedRate]) -> list[DatedRate]:
-        if len({each.since for each in rates}) < len(rates):
+        if len({dated.since for dated in rates}) < len(rates):
             raise ValueError("two rates start on one day. Keep one.")
-        return sorted(rates, key=lambda each: each.since)
+        return sorted(rates, key=lambda dated: dated.since)
 
 
 class TimesheetSettings(SettingsTable):
@@ -276,6 +303,8 @@ class RedactSettings(SettingsTable):
 
 
 class Settings(SettingsTable):
+    """All of worklog's settings. `Settings.load()` gives the user's, and `Settings()` the defaults."""
+
     timezone: str | None = None
     include_prompts: bool = False
     sources: Sources = Field(default_factory=Sources.model_construct)
@@ -293,15 +322,14 @@ class Settings(SettingsTable):
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
         """Read the settings file, by default from its usual place, and then `WORKLOG_*` variables."""
-        from worklog.settings.loading import load
-
-        return load(cls, path)
+        return load_settings(cls, path)
 
     def reads(self, source: str) -> bool:
+        """Tell whether a run reads the source of this name. The ledger counts as one."""
         if source == "ledger":
             return self.ledger.enabled
-        block: SourceSettings = getattr(self.sources, identifier(source))
-        return block.is_read
+        table: SourceSettings = getattr(self.sources, identifier(source))
+        return table.is_read
 
     @field_validator("timezone")
     @classmethod
@@ -321,10 +349,10 @@ class Settings(SettingsTable):
 
     @model_validator(mode="after")
     def _one_rate_per_name(self) -> Self:
-        stated: dict[str, object] = {}
+        rates: dict[str, object] = {}
         for rule in self.projects:
             has_terms = rule.rate is not None or not rule.billable
-            if rule.name and has_terms and stated.setdefault(rule.name, rule.rate) != rule.rate:
+            if rule.name and has_terms and rates.setdefault(rule.name, rule.rate) != rule.rate:
                 raise ValueError(
                     f"projects: the rules named '{rule.name}' differ in rate or billable. Keep one."
                 )
@@ -336,30 +364,34 @@ def usual_manual_file() -> Path:
 
 
 def home_zone(settings: Settings) -> ZoneInfo:
-    """The zone of times that were written without one. `--tz` changes the view, not this."""
+    """Return the zone of times that were written without one. `--tz` changes the view, not this."""
     return zone_named(settings.timezone)
 
 
 def time_rules(settings: Settings) -> TimeRules:
+    """Return the `[time]` settings as the plain record from which hours are computed."""
     time = settings.time
+    headless = time.count_headless
     return TimeRules(
         idle_gap=in_seconds(time.idle_gap),
         max_turn=in_seconds(time.max_turn),
         padding=in_seconds(time.effective_padding),
         count_commits=time.count_commits,
         commit_lead=in_seconds(time.commit_lead),
-        count_headless=time.count_headless
-        if isinstance(time.count_headless, bool)
-        else tuple(time.count_headless),
+        count_headless=headless if isinstance(headless, bool) else tuple(headless),
     )
 
 
 def wording(settings: Settings) -> Wording:
+    """Return the settings for descriptions as a plain record."""
     return Wording(ignore=tuple(settings.timesheet.ignore), length=settings.timesheet.description_length)
 
 
 def client_names(settings: Settings) -> dict[str, str]:
-    """Each client's spelling, by its name in folded case."""
+    """Map each client's name in folded case to the spelling that is shown.
+
+    A `[clients]` table decides the spelling, else the first project rule, else the first meeting rule.
+    """
     names = [rule.client for rule in reversed(settings.meetings)]
     names += [*(rule.client for rule in reversed(settings.projects)), *settings.clients]
     return {name.casefold(): name for name in names if name}

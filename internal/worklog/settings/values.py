@@ -1,4 +1,4 @@
-"""The kinds of value that settings hold."""
+"""The types of value that settings hold, such as durations, paths and globs, and how each is checked."""
 
 import os
 import re
@@ -16,6 +16,7 @@ _TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|e
 
 
 def duration(value: Any, most_hours: int = 24) -> timedelta:
+    """Parse a duration such as `1h30m` or `90 seconds`. Raises ValueError if it is none, or too long."""
     if isinstance(value, timedelta):
         return value
     text = str(value).strip().lower()
@@ -31,7 +32,8 @@ def _duration_text(value: timedelta) -> str:
     return clock.spelled(clock.in_seconds(value))
 
 
-def _anchored(text: str, info: ValidationInfo) -> str:
+def _absolute_path(text: str, info: ValidationInfo) -> str:
+    """Check a path and make it absolute. A relative one starts at the settings file's folder."""
     if not text.strip():
         raise ValueError("the path is empty. Give a path, or leave the setting out.")
     if not text.isprintable() and re.search(r"[\x00-\x1f]", text):
@@ -41,31 +43,31 @@ def _anchored(text: str, info: ValidationInfo) -> str:
 
 
 def _location(value: Any, info: ValidationInfo) -> Any:
-    return _anchored(os.fspath(value), info) if isinstance(value, str | Path) else value
+    return _absolute_path(os.fspath(value), info) if isinstance(value, str | Path) else value
 
 
 def _name_or_path(value: str, info: ValidationInfo) -> str:
+    """Check a project that is given by its name or by its path, and make a path absolute."""
     if not value.strip():
         raise ValueError("it is empty. Give a project's name or path, or leave the setting out.")
-    return (
-        paths.absolute(value, str((info.context or {}).get("base", "")))
-        if paths.is_path(value)
-        else value.strip()
-    )
+    if not paths.is_path(value):
+        return value.strip()
+    return paths.absolute(value, str((info.context or {}).get("base", "")))
 
 
 class HomeGlob(str):
-    """It was written with `~`, which stands for each machine's own home folder."""
+    """A glob that was written with `~`. It is expanded here, but stands for each machine's own home folder."""
 
 
 def _glob(value: str, info: ValidationInfo) -> str:
+    """Make a rule's glob absolute, and mark one that starts with `~` as a `HomeGlob`."""
     if isinstance(value, HomeGlob) or re.match(r"~(?:[/\\]|$)", value):
-        return HomeGlob(_anchored(value, info))
+        return HomeGlob(_absolute_path(value, info))
     # A glob that starts with a wildcard, or names another system's drive, has no folder to start at.
-    return value if re.match(r"\*|/|[A-Za-z]:[\\/]|\\\\", value) else _anchored(value, info)
+    return value if re.match(r"\*|/|[A-Za-z]:[\\/]|\\\\", value) else _absolute_path(value, info)
 
 
-def _pattern(value: str) -> str:
+def _check_pattern(value: str) -> str:
     try:
         re.compile(value)
     except (re.error, OverflowError, RecursionError) as error:
@@ -74,14 +76,15 @@ def _pattern(value: str) -> str:
 
 
 def _prefix(value: str) -> str:
-    if not (found := re.fullmatch(r"\s*([A-Za-z0-9_]+)-?\s*", value)):
+    """Check a ticket prefix, and return it without spaces or a final hyphen."""
+    if not (match := re.fullmatch(r"\s*([A-Za-z0-9_]+)-?\s*", value)):
         raise ValueError(
             f'\'{value}\' is no prefix. Write ["ACME", "OPS"] for ACME-123 and OPS-7, or use `pattern`.'
         )
-    return found[1]
+    return match[1]
 
 
-def _encoding(value: str) -> str:
+def _check_encoding(value: str) -> str:
     try:
         "a".encode(value)
     except (LookupError, ValueError):
@@ -89,7 +92,8 @@ def _encoding(value: str) -> str:
     return value
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
+    """Let a single text stand for a list of one."""
     return [value] if isinstance(value, str) else value
 
 
@@ -106,12 +110,12 @@ DayStart = Annotated[
     time, BeforeValidator(ranges.start_of_day), PlainSerializer(lambda value: f"{value:%H:%M}")
 ]
 Weekday = Annotated[str, BeforeValidator(ranges.weekday_named)]
-Encoding = Annotated[str, AfterValidator(_encoding)]
+Encoding = Annotated[str, AfterValidator(_check_encoding)]
 Location = Annotated[Path, BeforeValidator(_location)]
 NameOrPath = Annotated[str, AfterValidator(_name_or_path)]
-Texts = Annotated[list[str], BeforeValidator(_listed)]
-Locations = Annotated[list[Location], BeforeValidator(_listed)]
-Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_listed)]
-Pattern = Annotated[str, AfterValidator(_pattern)]
-Patterns = Annotated[list[Pattern], BeforeValidator(_listed)]
-Prefixes = Annotated[list[Annotated[str, AfterValidator(_prefix)]], BeforeValidator(_listed)]
+Texts = Annotated[list[str], BeforeValidator(_as_list)]
+Locations = Annotated[list[Location], BeforeValidator(_as_list)]
+Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_as_list)]
+Pattern = Annotated[str, AfterValidator(_check_pattern)]
+Patterns = Annotated[list[Pattern], BeforeValidator(_as_list)]
+Prefixes = Annotated[list[Annotated[str, AfterValidator(_prefix)]], BeforeValidator(_as_list)]

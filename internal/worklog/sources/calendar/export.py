@@ -17,26 +17,30 @@ _NEEDED = (
     "UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|LAST-MODIFIED|DTSTAMP|SUMMARY|STATUS|TRANSP"
     "|ATTENDEE|ORGANIZER|X-MICROSOFT-CDO-(?:BUSYSTATUS|ALLDAYEVENT)|PRODID|METHOD|X-WR-(?:CALNAME|TIMEZONE)"
 )
-# A UUID of version 5.
+# The shape of the UIDs in worklog's own exports: a UUID of version 5.
 _OUR_UID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-5[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
 _LINE = re.compile(rf'^({_NEEDED}|BEGIN|END)(?:;(?:[^":\n]|"[^"\n]*")*+)?:(.*)', _FLAGS)
 
 
 class Part(NamedTuple):
-    """An event's or the calendar's own lines, and the last value of each name."""
+    """One component of the file, such as an event or the calendar itself, without those nested in it.
+
+    It holds the needed lines, and the last value of each property by its name.
+    """
 
     lines: list[str]
     values: dict[str, str]
 
     def day(self, name: str) -> str:
-        """As in 20260929, or ""."""
-        return found[0] if (found := re.match(r"\d{8}", self.values.get(name, ""))) else ""
+        """Return the date in a property's value, as in `20260929`, or "" if it has none."""
+        return match[0] if (match := re.match(r"\d{8}", self.values.get(name, ""))) else ""
 
     @property
     def repeats(self) -> bool:
         return "RRULE" in self.values or "RDATE" in self.values
 
     def may_touch(self, first: str, last: str) -> bool:
+        """Tell whether the event may bear on the days from `first` to `last`, both written as in `20260929`."""
         start = self.day("DTSTART")
         if not start or "RDATE" in self.values or any("THISANDFUTURE" in line.upper() for line in self.lines):
             return True
@@ -54,76 +58,95 @@ class Series(NamedTuple):
 
     @property
     def is_single(self) -> bool:
+        """Whether it is an event that does not repeat."""
         return not any(part.repeats or "RECURRENCE-ID" in part.values for part in self.parts)
 
     @property
     def is_partial(self) -> bool:
-        """It has only some changed instances, as an invitation to one does, and says nothing of the others."""
+        """Whether it holds only changed instances, as an invitation to one does, and says nothing of the others."""
         return all("RECURRENCE-ID" in part.values for part in self.parts)
 
     @property
     def first_day(self) -> int:
-        """Its midnight in UTC; 0 if none can be read."""
+        """The instant of midnight in UTC on its earliest start date; 0 if that cannot be read."""
         return clock.from_iso(min(part.day("DTSTART") for part in self.parts)) or 0
 
     @property
     def changed(self) -> int:
+        """The instant of the latest change to any of its events; 0 if none says."""
         stamps = (part.values.get("LAST-MODIFIED") or part.values.get("DTSTAMP") for part in self.parts)
         return max(clock.from_iso(stamp) or 0 for stamp in stamps)
 
     @property
     def sequence(self) -> int:
-        """A changed instance has a count of its own."""
+        """The revision number. Changed instances have their own, which count only if it holds nothing else."""
         counted = [part for part in self.parts if "RECURRENCE-ID" not in part.values] or self.parts
         numbers = (part.values.get("SEQUENCE", "") for part in counted)
         return max(int(number) if re.fullmatch(r"[0-9]{1,9}", number) else 0 for number in numbers)
 
     def near(self, first: date, last: date) -> list[Part]:
-        """None of them, unless one may touch those days."""
+        """Return the events that must be parsed for these days: those that may touch them, and the repeating one.
+
+        Return none if no event may touch those days.
+        """
         touching = [part.may_touch(f"{first:%Y%m%d}", f"{last:%Y%m%d}") for part in self.parts]
         needed = (part for part, touches in zip(self.parts, touching, strict=True) if touches or part.repeats)
         return list(needed) if any(touching) else []
 
 
 class Export(NamedTuple):
-    head: Part
+    """One calendar file, split but not yet parsed."""
+
+    head: Part  # the calendar's own properties
     zones: list[str]  # the text of each VTIMEZONE
     series: list[Series]
-    is_whole: bool
+    is_whole: bool  # false if the file is cut off or damaged
+
+
+class _OpenComponent(NamedTuple):
+    """A component whose BEGIN line has been read, but not yet its END."""
+
+    kind: str
+    offset: int  # of its BEGIN line in the text
+    part: Part
 
 
 def split(data: bytes) -> Export:
-    """Raises ValueError for what is no calendar."""
+    """Split a calendar file into its head, time zones and series. Raises ValueError if it is no calendar."""
     # A line may be folded in the middle of a character.
     text = files.decode_text(re.sub(rb"\r?\n[ \t]", b"", data))
     text = re.sub(r"\n[ \t]", "", re.sub(r"\r\n?", "\n", text))
     if not re.search("^BEGIN:VCALENDAR", text, _FLAGS):
         raise ValueError("it is no iCalendar file")
     head, zones, by_uid = Part([], {}), [], defaultdict[str, list[Part]](list)
-    nesting: list[tuple[str, int, Part]] = []
+    nesting: list[_OpenComponent] = []
     is_whole = True
     for line in _LINE.finditer(text):
         name, value = line[1].upper(), line[2].strip()
         if name == "BEGIN":
-            nesting.append(
-                (value.upper(), line.start(), head if value.upper() == "VCALENDAR" else Part([], {}))
-            )
+            kind = value.upper()
+            nesting.append(_OpenComponent(kind, line.start(), head if kind == "VCALENDAR" else Part([], {})))
         elif name != "END" and nesting:
-            nesting[-1][2].lines.append(line[0].rstrip())
-            nesting[-1][2].values[name] = value
-        elif not nesting or nesting[-1][0] != value.upper():
+            part = nesting[-1].part
+            part.lines.append(line[0].rstrip())
+            part.values[name] = value
+        elif not nesting or nesting[-1].kind != value.upper():
             is_whole = False
         else:
             kind, start, part = nesting.pop()
             if kind == "VTIMEZONE":
                 zones.append(text[start : line.end()])
-            elif kind == "VEVENT" and not _is_our_own(head, part):
+            elif kind == "VEVENT" and not _is_from_worklog(head, part):
                 by_uid[part.values.get("UID") or _stand_in_uid(part)].append(part)
-    return Export(head, zones, [Series(*each) for each in by_uid.items()], is_whole and not nesting)
+    series = [Series(uid, parts) for uid, parts in by_uid.items()]
+    return Export(head, zones, series, is_whole and not nesting)
 
 
-def _is_our_own(head: Part, event: Part) -> bool:
-    """An export of a timesheet would count its hours twice. Through a calendar program, only its UID lasts."""
+def _is_from_worklog(head: Part, event: Part) -> bool:
+    """Tell whether an event comes from worklog's export of a timesheet, whose hours would then count twice.
+
+    Once it has passed through a calendar program, only its UID shows that.
+    """
     is_like_ours = _OUR_UID.fullmatch(event.values.get("UID", "")) and not (
         event.repeats or "ATTENDEE" in event.values
     )
@@ -131,4 +154,5 @@ def _is_our_own(head: Part, event: Part) -> bool:
 
 
 def _stand_in_uid(part: Part) -> str:
+    """Make up a UID for an event that has none, from its start and title."""
     return fingerprint(f"{part.values.get('DTSTART')} {part.values.get('SUMMARY')}")

@@ -1,4 +1,7 @@
-"""What a git checkout's own files tell, without running git. Paths are portable."""
+"""Answers questions about git repositories from their files, without running git. Paths are portable.
+
+A working tree's "git dir" holds its HEAD and reflog: `.git` for the main tree, `.git/worktrees/NAME` for a linked one.
+"""
 
 import os
 import posixpath
@@ -16,10 +19,12 @@ _REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
 
 
 def exists(directory: str) -> bool:
+    """Tell whether a portable path is a directory on this machine."""
     return os.path.isdir(paths.native(directory))
 
 
 def is_repository(root: str) -> bool:
+    """Tell whether a folder is the top of a working tree, is a bare repository, or has one in `.bare`."""
     return os.path.lexists(paths.native(root + "/.git")) or _is_bare(root) or _is_bare(root + "/.bare")
 
 
@@ -28,29 +33,30 @@ def _is_bare(folder: str) -> bool:
 
 
 def git_dir(root: str) -> str:
-    """Where the repository's own files are."""
+    """Return the folder that holds a repository's HEAD, refs and config."""
     if exists(root + "/.git"):
         return root + "/.git"
-    return _pointed_at(root) or (root + "/.bare" if _is_bare(root + "/.bare") else root)
+    return _git_file_target(root) or (root + "/.bare" if _is_bare(root + "/.bare") else root)
 
 
-def _pointed_at(tree: str) -> str:
-    """Where a `.git` file leads."""
-    written = _read(tree + "/.git").removeprefix("gitdir:").strip()
-    return paths.portable(posixpath.join(tree, paths.portable(written))) if written else ""
+def _git_file_target(tree: str) -> str:
+    """Return the folder that a tree's `.git` file points to, or "" if it has no such file."""
+    target = _read_text(tree + "/.git").removeprefix("gitdir:").strip()
+    return paths.portable(posixpath.join(tree, paths.portable(target))) if target else ""
 
 
 def home() -> str:
+    """Return the user's home folder as a portable path, with its links resolved."""
     return _real_home(str(paths.home()))
 
 
 @cache
-def _real_home(spelled: str) -> str:
-    return real_path(paths.portable(spelled))
+def _real_home(path: str) -> str:
+    return real_path(paths.portable(path))
 
 
 def enclosing(directory: str) -> str | None:
-    """The repository that a real path is in. A linked worktree's is its main tree."""
+    """Return the repository that a real path is in, or None. For a linked worktree, that is its main tree."""
     for folder in paths.lineage(directory):
         # A repository of dotfiles does not own everything in the home folder.
         if folder != directory and folder in (home(), "/"):
@@ -64,100 +70,110 @@ def enclosing(directory: str) -> str | None:
 
 
 def holding(directory: str) -> str | None:
-    """Like `enclosing`, if the directory still exists."""
+    """Return the repository that a real path is in, but only if that directory still exists."""
     return enclosing(directory) if directory.startswith("/") and exists(directory) else None
 
 
 def holding_recorded(directory: str) -> str | None:
-    """Like `holding`, for a directory as a source or the user spelled it."""
+    """Return the repository that an existing directory is in, however a source or the user spelled it."""
     return holding(real_path(paths.portable(directory)))
 
 
 def _main_tree(worktree: str) -> str | None:
-    """A submodule's `.git` file leads elsewhere, and it stays its own project."""
-    common, is_linked, name = _pointed_at(worktree).rpartition("/worktrees/")
+    """Return the main tree of a linked worktree, or None for any other folder.
+
+    A submodule has a `.git` file too, but that leads elsewhere, so it stays its own project.
+    """
+    common, is_linked, name = _git_file_target(worktree).rpartition("/worktrees/")
     if not is_linked or "/" in name:
         return None
     return real_path(posixpath.dirname(common) if posixpath.basename(common) in (".git", ".bare") else common)
 
 
 def remotes(root: str) -> dict[str, str]:
-    """Each remote's key, by its name."""
-    return {name: remote_key(url) for name, url in _REMOTE.findall(_read(git_dir(root) + "/config"))}
+    """Map the name of each of a repository's remotes to the `remote_key` of its address."""
+    return {name: remote_key(url) for name, url in _REMOTE.findall(_read_text(git_dir(root) + "/config"))}
 
 
 def remote_key(url: str) -> str:
-    """Equal for a remote's SSH and HTTPS addresses, and without any password."""
+    """Reduce a remote's URL to its host and path: the same for SSH and HTTPS, and without any password."""
     address = re.sub(r"^(?:[a-z+]+://)?(?:[^/@]*@)?", "", url.strip().casefold())
     return re.sub(r":(?:\d+(?=/))?/?", "/", address, count=1).rstrip("/").removesuffix(".git")
 
 
 def worktree_names(root: str) -> list[str]:
+    """Return the names under which a repository lists its linked worktrees."""
     return folders_in(git_dir(root) + "/worktrees")
 
 
 def worktrees(root: str) -> dict[str, str]:
-    """The linked worktrees that the repository lists, deleted or not, each with the folder of its own files."""
-    folders = (f"{git_dir(root)}/worktrees/{name}" for name in worktree_names(root))
+    """Map each linked worktree that the repository lists, deleted or not, to its git dir."""
+    git_dirs = (f"{git_dir(root)}/worktrees/{name}" for name in worktree_names(root))
     return {
-        posixpath.dirname(paths.portable(marker)): own
-        for own in folders
-        if (marker := _read(own + "/gitdir"))
+        posixpath.dirname(paths.portable(git_file)): tree_git_dir
+        for tree_git_dir in git_dirs
+        if (git_file := _read_text(tree_git_dir + "/gitdir"))
     }
 
 
 def may_have_been_collected(root: str) -> bool:
-    """`git gc`, which expires reflogs, also packs the refs."""
+    """Tell whether `git gc`, which expires reflogs, may have run. It leaves packed refs behind."""
     return os.path.lexists(paths.native(git_dir(root) + "/packed-refs"))
 
 
-def head_branch(own: str) -> str:
-    """Of the working tree whose own files are in that folder; "" if its HEAD is detached, but not by a rebase."""
+def head_branch(tree_git_dir: str) -> str:
+    """Return the branch that a working tree has checked out or is rebasing; "" if its HEAD is just detached."""
     for file in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
-        if (ref := _read(f"{own}/{file}").removeprefix("ref: ")).startswith("refs/heads/"):
+        if (ref := _read_text(f"{tree_git_dir}/{file}").removeprefix("ref: ")).startswith("refs/heads/"):
             return ref.removeprefix("refs/heads/")
     return ""
 
 
 def linked_top(directory: str) -> str | None:
-    """The top of the linked worktree that a real path is in."""
-    top = next(
-        (folder for folder in paths.lineage(directory) if os.path.lexists(paths.native(folder + "/.git"))),
-        None,
-    )
-    return top if top and _main_tree(top) else None
+    """Return the top of the linked worktree that a real path is in, or None if it is in none."""
+    for folder in paths.lineage(directory):
+        if os.path.lexists(paths.native(folder + "/.git")):
+            return folder if folder and _main_tree(folder) else None
+    return None
 
 
 def refs_moved_since(root: str, at: int) -> bool:
-    """Whether a branch or a HEAD may have been written since. A ref is replaced by renaming, which marks its folder."""
-    own = git_dir(root)
+    """Tell whether any branch or HEAD of a repository may have been written since an instant.
+
+    Folders are looked at too: git replaces a ref by renaming, which changes the time of its folder.
+    """
+    main_git_dir = git_dir(root)
     files = ["HEAD", "packed-refs", "reftable", "refs/heads"]
     files += [
-        f"worktrees/{name}/{file}" for name in folders_in(own + "/worktrees") for file in ("HEAD", "reftable")
+        f"worktrees/{name}/{file}"
+        for name in folders_in(main_git_dir + "/worktrees")
+        for file in ("HEAD", "reftable")
     ]
-    places = [paths.native(f"{own}/{file}") for file in files]
-    for folder, subfolders, names in os.walk(paths.native(own + "/refs/heads")):
-        places += [os.path.join(folder, name) for name in subfolders + names]
-    times = [time for time in map(written_at, places) if time is not None]
+    ref_paths = [paths.native(f"{main_git_dir}/{file}") for file in files]
+    for folder, subfolders, names in os.walk(paths.native(main_git_dir + "/refs/heads")):
+        ref_paths += [os.path.join(folder, name) for name in subfolders + names]
+    times = [time for time in map(written_at, ref_paths) if time is not None]
     return not times or max(times) >= at
 
 
 def folders_in(folder: str) -> list[str]:
+    """Return the sorted names of a folder's subfolders; none if it cannot be read."""
     try:
-        with os.scandir(paths.native(folder)) as entries:
-            return sorted(entry.name for entry in entries if _is_folder(entry))
+        with os.scandir(paths.native(folder)) as children:
+            return sorted(child.name for child in children if _is_folder(child))
     except (OSError, ValueError):
         return []
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def _is_folder(child: os.DirEntry[str]) -> bool:
     try:
-        return entry.is_dir()
+        return child.is_dir()
     except OSError:
         return False  # a loop of links
 
 
-def _read(path: str) -> str:
+def _read_text(path: str) -> str:
+    """Return the first 8 KiB of one of git's small files, stripped, or "" if it cannot be read."""
     try:
         with open_regular(paths.native(path)) as file:
             return os.fsdecode(file.read(8192)).strip()
@@ -166,9 +182,13 @@ def _read(path: str) -> str:
 
 
 def above_worktree(path: str) -> str:
-    """The repository, if the path is in one of the folders where worktrees are kept inside it."""
+    """Cut a path off before a folder such as `.worktrees`, which leaves the repository that holds it.
+
+    A path with no such folder is returned as it is.
+    """
     return _NESTED_WORKTREE.split(path, maxsplit=1)[0] or path
 
 
 def looks_like_worktree(path: str) -> bool:
+    """Guess from the path alone whether a folder is, or was, a linked worktree."""
     return "worktree" in path.lower() or bool(re.search(r"/workspaces/[^/]+/[^/]+", path))

@@ -23,7 +23,10 @@ _KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTE
 
 
 def find_git() -> str | None:
-    """On PATH only. `shutil.which` tries the current folder first on Windows, and that may be anyone's repository."""
+    """Return the path of the git program, looking on PATH only.
+
+    `shutil.which` tries the current folder first on Windows, and that may be anyone's repository.
+    """
     name = "git.exe" if paths.ON_WINDOWS else "git"
     for folder in os.get_exec_path():
         program = os.path.join(folder.strip('"'), name)
@@ -33,6 +36,8 @@ def find_git() -> str | None:
 
 
 class GitError(Exception):
+    """A repository could not be read. `ending` and `problem` become the code and message of a notice."""
+
     def __init__(self, ending: str, problem: str) -> None:
         self.ending, self.problem = ending, problem
 
@@ -51,18 +56,19 @@ class Row(NamedTuple):
 
 
 class Repository:
+    """Runs read-only git commands in one repository. Each method may raise GitError."""
+
     def __init__(self, program: str, root: str) -> None:
         self._program, self._root = program, root
         has_marker = os.path.lexists(paths.native(root + "/.git"))
         self._folder = paths.native(root if has_marker else checkouts.git_dir(root))
 
     def log(self, limit: str, excluded: list[str]) -> list[Row]:
-        """Of the local branches that no glob excludes, and of each working tree's HEAD, which may be detached."""
-        trees = ["", *(f"worktrees/{name}/" for name in checkouts.worktree_names(self._root))]
-        branches = {tree: checkouts.head_branch(f"{checkouts.git_dir(self._root)}/{tree}") for tree in trees}
-        heads = [
-            tree + "HEAD" for tree in trees if not any(fnmatchcase(branches[tree], glob) for glob in excluded)
-        ]
+        """List the commits, merges aside, of the local branches and of each tree's HEAD, which may be detached.
+
+        `limit` is an option of `rev-list`, such as `--max-count=10`. `excluded` holds globs of branches to leave out.
+        """
+        heads = self._heads(excluded)
         layout = "--format=%x00%H%x00%at%x00%ct%x00%ae%x00%an%x00%aE%x00%aN%x00%s"
         options = (
             "--no-merges",
@@ -76,9 +82,17 @@ class Repository:
         lines = (line.split("\0")[1:] for line in output.split("\n"))
         return [Row(*fields) for fields in lines if len(fields) == len(Row._fields)]
 
+    def _heads(self, excluded: list[str]) -> list[str]:
+        """Return the ref of each working tree's HEAD, unless a glob excludes the branch that it is on."""
+        trees = ["", *(f"worktrees/{name}/" for name in checkouts.worktree_names(self._root))]
+        branches = {tree: checkouts.head_branch(f"{checkouts.git_dir(self._root)}/{tree}") for tree in trees}
+        return [
+            tree + "HEAD" for tree in trees if not any(fnmatchcase(branches[tree], glob) for glob in excluded)
+        ]
+
     def identities(self) -> list[tuple[str, str]]:
-        """The names and addresses under which git would record the user's commits here."""
-        output = self._run("config", "-z", "--get-regexp", r"^(user|author)\.(name|email)$", fine=(0, 1))
+        """Return each name and email address under which git would record the user's commits here."""
+        output = self._run("config", "-z", "--get-regexp", r"^(user|author)\.(name|email)$", ok_codes=(0, 1))
         config = {
             key: value.strip() for key, _, value in (item.partition("\n") for item in output.split("\0"))
         }
@@ -90,6 +104,7 @@ class Repository:
         ]
 
     def mapped_emails(self, identities: list[tuple[str, str]]) -> list[str]:
+        """Return the addresses that `.mailmap` gives these names and addresses."""
         contacts = "".join(
             f"{name} <{email}>\n" for name, email in identities if not set("<>\n") & set(name + email)
         )
@@ -97,6 +112,7 @@ class Repository:
         return [line.rpartition("<")[2].removesuffix(">") for line in lines]
 
     def changed_folders(self, hashes: list[str]) -> dict[str, tuple[str, ...]]:
+        """Map each commit's hash to the folders in which it changed a file."""
         options = ("--stdin", "-r", "--root", "--raw", "--no-renames", "-z")
         fields = iter(self._run("diff-tree", *options, input="\n".join(hashes) + "\n").split("\0"))
         changed: dict[str, set[str]] = {}
@@ -109,15 +125,20 @@ class Repository:
                 folders = changed.setdefault(field, set())
         return {commit: tuple(sorted(folders)) for commit, folders in changed.items()}
 
-    def _run(self, *arguments: str, fine: tuple[int, ...] = (0,), input: str = "") -> str:
+    def _run(self, *arguments: str, ok_codes: tuple[int, ...] = (0,), input: str = "") -> str:
+        """Run git and return its output. Raises GitError if it is too slow, or exits with none of `ok_codes`."""
         import subprocess
 
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES}
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name in _KEPT_VARIABLES
+        }
         # Without a ceiling, a broken repository would pass for the one around it.
         ceiling = {"GIT_CEILING_DIRECTORIES": os.path.dirname(self._folder)}
         command = [self._program, "--no-pager", "-C", self._folder, "-c", "core.fsmonitor=false", *arguments]
         try:
-            done = subprocess.run(
+            process = subprocess.run(
                 command,
                 env=inherited | _ENVIRONMENT | ceiling,
                 input=input.encode(errors="replace"),
@@ -128,8 +149,8 @@ class Repository:
             raise GitError("repo_slow", f"git gave no answer in {TIMEOUT_SECONDS} s") from None
         except OSError as error:
             raise GitError("repo_skipped", f"git could not be run: {reason(error)}") from None
-        if done.returncode not in fine:
-            said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-            said = said.replace(self._folder, os.path.basename(self._folder))[:200]
-            raise GitError("repo_skipped", f"git could not read it: {said}")
-        return done.stdout.decode(errors="replace")
+        if process.returncode not in ok_codes:
+            complaint = process.stderr.decode(errors="replace").strip().partition("\n")[0]
+            complaint = complaint.replace(self._folder, os.path.basename(self._folder))[:200]
+            raise GitError("repo_skipped", f"git could not read it: {complaint}")
+        return process.stdout.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""Which branch a working tree had checked out, and which commits were made in it, by the log of its HEAD."""
+"""Reads a working tree's reflog, to tell which branch it had checked out when, and which commits were made in it."""
 
 import os
 import re
@@ -10,8 +10,8 @@ from worklog.model.session import Labels, label_at
 from worklog.sources.git import checkouts
 from worklog.sources.reading.lines import open_regular
 
-_LONGEST = 4 << 20  # of a longer one, the end is read
-_ENTRY = re.compile(r"^\w+ (\w+) [^\t\n]*> (\d{1,11}) [+-]\d+(?:\t(.*))?$", re.MULTILINE)
+_TAIL_BYTES = 4 << 20  # only the end of a longer reflog is read
+_LINE = re.compile(r"^\w+ (\w+) [^\t\n]*> (\d{1,11}) [+-]\d+(?:\t(.*))?$", re.MULTILINE)
 _SWITCH = re.compile(
     r"checkout: moving from (\S+) to (\S+)|Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)"
 )
@@ -22,7 +22,9 @@ _REBASED = re.compile(r"(?:rebase|pull).*? \(finish\): returning to refs/heads/(
 _HASH = re.compile(r"[0-9a-f]{40,}")
 
 
-class Made(NamedTuple):
+class LoggedCommit(NamedTuple):
+    """A commit that was made in the working tree, with the branch that it was made on."""
+
     at: int
     hash: str
     subject: str
@@ -30,35 +32,43 @@ class Made(NamedTuple):
 
 
 class Reflog:
-    """`own` is the folder of the tree's own files. A branch is "" where HEAD was detached, or the log has a hole."""
+    """The history of one working tree's HEAD, read from the folder that holds the tree's own git files.
 
-    def __init__(self, own: str) -> None:
+    It holds the `commits` that were made in the tree, and the branch at each time. A branch is "" where HEAD was
+    detached, or where the log has a hole.
+    """
+
+    def __init__(self, tree_git_dir: str) -> None:
         self._branches: Labels = []
-        made: list[tuple[int, str, str, int]] = []
-        arrived_at: str | None = None  # unknown before the first switch
-        since: int | None = None
-        for hash, seconds, message in _ENTRY.findall(_end_of(own + "/logs/HEAD")):
+        # A commit's branch is known only once HEAD leaves it, so each keeps an index into `_branches`.
+        commits: list[tuple[int, str, str, int]] = []
+        arrived_at: str | None = None  # the branch last switched to; unknown before the first switch
+        since: int | None = None  # when that was, or else when the log begins
+        for hash, seconds, message in _LINE.findall(_read_tail(tree_git_dir + "/logs/HEAD")):
             at = int(seconds) * clock.SECOND
             since = at if since is None else since
             if switch := _SWITCH.fullmatch(message):
                 left, target = filter(None, switch.groups())
-                self._close(since, arrived_at, left)
+                self._add_branch(since, arrived_at, left)
                 arrived_at, since = target, at
             elif (rebased := _REBASED.fullmatch(message)) and arrived_at not in (None, rebased[1]):
                 # `git rebase BASE BRANCH` switches without saying from where.
-                self._close(since, arrived_at, left="")
+                self._add_branch(since, arrived_at, left="")
                 arrived_at, since = rebased[1], at
             elif _MADE_HERE.match(message):
-                made.append((at, hash, message.partition(": ")[2], len(self._branches)))
+                commits.append((at, hash, message.partition(": ")[2], len(self._branches)))
         if since is not None:
-            self._close(since, arrived_at, checkouts.head_branch(own))
+            self._add_branch(since, arrived_at, checkouts.head_branch(tree_git_dir))
         self.commits = [
-            Made(at, hash, subject, self._branches[index][1]) for at, hash, subject, index in made
+            LoggedCommit(at, hash, subject, self._branches[index][1]) for at, hash, subject, index in commits
         ]
         self._branches.sort(key=lambda label: label[0])
 
-    def _close(self, since: int, arrived_at: str | None, left: str) -> None:
-        """Git drops the entries of a deleted branch first, so a stretch counts only if its two ends agree."""
+    def _add_branch(self, since: int, arrived_at: str | None, left: str) -> None:
+        """Record the branch for the stretch that began at `since`, now that HEAD has left the branch `left`.
+
+        Git drops the lines of a deleted branch first, so the branch is known only if the stretch's two ends agree.
+        """
         is_certain = arrived_at in (None, left) and not _HASH.fullmatch(left)
         self._branches.append((since, left if is_certain else ""))
 
@@ -66,13 +76,15 @@ class Reflog:
         return label_at(self._branches, at)
 
     def switches_by(self, at: int) -> int:
+        """Count the switches of branch up to an instant."""
         return max(0, bisect_right(self._branches, at, key=lambda label: label[0]) - 1)
 
 
-def _end_of(path: str) -> str:
+def _read_tail(path: str) -> str:
+    """Return the text at the end of a file, or "" if it cannot be read."""
     try:
         with open_regular(paths.native(path)) as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _LONGEST))
+            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
             return file.readall().decode(errors="replace")
     except (OSError, ValueError):
         return ""

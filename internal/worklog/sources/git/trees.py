@@ -16,7 +16,7 @@ _NEVER_ENTERED = ("node_modules", "__pycache__", "venv", "site-packages")
 
 
 def chosen_trees(settings: Settings) -> tuple[list[str], list[Notice]]:
-    """Their working trees."""
+    """Return the working trees under `sources.git.roots` or matched by a project rule, and any notices."""
     trees: list[str] = []
     notices: list[Notice] = []
     for root in settings.sources.git.roots:
@@ -26,20 +26,22 @@ def chosen_trees(settings: Settings) -> tuple[list[str], list[Notice]]:
             )
             continue
         walker = Walker("git")
-        for _ in walker.files(root, _DEPTH, lambda name: False, enter=lambda parts: _is_entered(parts[-1])):
-            pass
+        for _ in walker.files(root, _DEPTH, lambda name: False, enter=lambda parts: _may_enter(parts[-1])):
+            pass  # only the folders that the walk visits are wanted
         trees += [folder for folder in walker.folders if os.path.lexists(os.path.join(folder, ".git"))]
         notices += walker.skipped
     for glob in dict.fromkeys(glob for rule in settings.projects for glob in rule.match):
-        trees += _matched_by(glob)
+        trees += _trees_matched_by(glob)
     return trees, notices
 
 
-def _is_entered(name: str) -> bool:
+def _may_enter(name: str) -> bool:
+    """Tell whether the search goes into a folder of this name."""
     return not name.startswith(".") and name not in _NEVER_ENTERED
 
 
-def _matched_by(glob: str) -> Iterator[str]:
+def _trees_matched_by(glob: str) -> Iterator[str]:
+    """Yield the repositories that a rule's glob leads to: the one around each folder, or else those below it."""
     # A rule for the home folder, as `config init` may write, is no reason to search all of it.
     too_wide = paths.lineage(checkouts.home())
     for folder in sorted(globs.starting_points(glob)):
@@ -51,17 +53,20 @@ def _matched_by(glob: str) -> Iterator[str]:
             pattern = globs.compiled(glob)
             yield from (
                 tree
-                for tree in _outermost(folder, _DEPTH)
+                for tree in _outermost_repositories(folder, _DEPTH)
                 if any(map(pattern.fullmatch, paths.lineage(tree)))
             )
         else:
-            yield from _outermost(folder, _DEPTH)
+            yield from _outermost_repositories(folder, _DEPTH)
 
 
-def _outermost(folder: str, depth: int) -> Iterator[str]:
-    """No repository is entered, as rules may match hundreds."""
+def _outermost_repositories(folder: str, depth: int) -> Iterator[str]:
+    """Yield the repositories at most `depth` levels below a folder, or the folder itself if it is one.
+
+    No repository is searched for others inside it, as rules may match hundreds.
+    """
     if checkouts.is_repository(folder):
         yield folder
     elif depth:
-        for name in filter(_is_entered, checkouts.folders_in(folder)):
-            yield from _outermost(f"{folder}/{name}", depth - 1)
+        for name in filter(_may_enter, checkouts.folders_in(folder)):
+            yield from _outermost_repositories(f"{folder}/{name}", depth - 1)
