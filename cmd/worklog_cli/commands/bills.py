@@ -28,8 +28,8 @@ def close(
     config: flag.Config = None,
 ) -> None:
     """Store a client's rows and terms for days that are over."""
-    from worklog.bills import closing
     from worklog.core.errors import RunError, UsageError
+    from worklog.operations.bills import close
     from worklog.render.bills import closed_text
     from worklog_cli.run import Run, announce
     from worklog_cli.streams import emit
@@ -40,7 +40,7 @@ def close(
         raise UsageError("say which days to close, as in --period last-month.")
     run = Run(context, config, when.tz, prompts)
     with run.job(flag.Filters(client=client)) as job:
-        bill, notices = closing.close(run.range(when), job, ref=ref, by=by or "day", force=force)
+        bill, notices = close(run.range(when), job, ref=ref, by=by or "day", force=force)
     announce(notices)
     if not bill:
         raise RunError("nothing was closed. Settle the warnings above, or add --force.")
@@ -57,14 +57,14 @@ def status(
     common: flag.Common,
 ) -> None:
     """The closed bills, and how the live figures differ from them."""
-    from worklog.bills import closing
+    from worklog.operations.bills import status
     from worklog.render.bills import status_json, status_text
     from worklog.render.json import document
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
     with Run(context, common.config).job(flag.Filters(client=client)) as job:
-        held = closing.status(job)
+        held = status(job)
     emit(
         document(status_json(held)) if format == "json" else status_text(held, terminal(common.output)),
         common.output,
@@ -79,10 +79,10 @@ def reopen(
     config: flag.Config = None,
 ) -> None:
     """Undo a closing. The bill's file is kept."""
-    from worklog.bills import closing
+    from worklog.operations.bills import reopen
     from worklog.render.bills import reopened_text
     from worklog_cli.run import Run
     from worklog_cli.streams import emit
 
     with Run(context, config).job() as job:
-        emit(reopened_text(closing.reopen(ref, job)))
+        emit(reopened_text(reopen(ref, job)))

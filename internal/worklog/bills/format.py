@@ -20,6 +20,8 @@ _FORMAT = "worklog-bill"
 
 
 class StoredRow(Struct, frozen=True, kw_only=True):
+    """A timesheet's row as a bill keeps it. Its text is masked by the patterns of the day it was closed."""
+
     uid: str
     day: date = field(name="date")  # under Python 3.14, a field with its type's name would hide that type
     project: str
@@ -28,7 +30,7 @@ class StoredRow(Struct, frozen=True, kw_only=True):
     export_name: str
     ticket: str | None
     tickets: list[str]
-    filter_keys: list[str] = []
+    filter_keys: list[str] = []  # fingerprints of its ticket and its project, where they are masked
     billable: bool
     description: str
     items: list[str]
@@ -45,14 +47,16 @@ class BillInputs(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a client's day was worked out from. It only serves to name the cause of a later difference."""
 
     prompts: dict[str, int] = {}  # by machine, for any client
-    touches: int = 0
+    touches: int = 0  # in this client's projects
     shared: Seconds = 0  # that went to other projects
-    entered: Seconds = 0
+    entered: Seconds = 0  # by this client's manual entries
     replaced: Seconds = 0  # by anyone's manual entries
     meetings: Seconds = 0
 
 
 class Bill(Struct, frozen=True, kw_only=True):
+    """One client's closed days: the rows for each `--by`, and all else that a statement of them shows."""
+
     ref: str
     client: str
     client_key: str
@@ -60,11 +64,11 @@ class Bill(Struct, frozen=True, kw_only=True):
     last: date
     zone: str
     day_start: time
-    # Less than those days hold, where a neighbour that was closed in another zone has the rest.
+    # The time that it covers. That is less than its days if a bill closed in another zone has the rest.
     start: Seconds
     end: Seconds
     by: By  # the rows that its total is of
-    closed: Seconds
+    closed: Seconds  # when
     machine: str
     worklog: str  # the version
     sender: list[str]
@@ -78,14 +82,18 @@ class Bill(Struct, frozen=True, kw_only=True):
         return Range(start, end, ZoneInfo(self.zone), self.day_start)
 
     def touches(self, first: date, last: date) -> bool:
+        """Say whether it has any of the days from `first` to `last`."""
         return self.first <= last and first <= self.last
 
     def overlaps(self, other: "Bill") -> bool:
+        """Say whether both are for one client, and share a date or some time."""
         shares_time = self.start < other.end and other.start < self.end
         return self.client_key == other.client_key and (self.touches(other.first, other.last) or shares_time)
 
 
 class _File(Struct):
+    """The envelope around a bill. The bill stays undecoded until its version and checksum are checked."""
+
     format: str
     version: int
     sha256: str = ""
@@ -93,21 +101,18 @@ class _File(Struct):
 
 
 def _checksum(bill: bytes) -> str:
-    """Without the white space between values, as a sync tool may change line ends."""
+    """Hash the JSON without the white space between values, as a sync tool may change line ends."""
     return hashlib.sha256(msgspec.json.format(bill, indent=-1)).hexdigest()
 
 
 def encode(bill: Bill) -> bytes:
     body = msgspec.json.encode(bill)
-    return (
-        msgspec.json.format(
-            msgspec.json.encode(_File(_FORMAT, VERSION, _checksum(body), Raw(body))), indent=1
-        )
-        + b"\n"
-    )
+    file = _File(_FORMAT, VERSION, _checksum(body), Raw(body))
+    return msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
 
 
 def decode(data: bytes) -> Bill:
+    """Return the bill in a file's bytes, or raise UnreadableError with the reason."""
     try:
         file = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=_File)
         if file.version > VERSION:
@@ -125,5 +130,5 @@ def decode(data: bytes) -> Bill:
 
 
 def encode_reopening(at: Seconds) -> bytes:
-    """Only the file's name is read."""
+    """Return the content of the file that marks a bill as reopened. Readers go by that file's name alone."""
     return msgspec.json.encode({"format": f"{_FORMAT}-reopened", "version": VERSION, "at": at}) + b"\n"

@@ -25,15 +25,18 @@ _NAME = re.compile(r"\d{4}-\d\d-\d\d_\d{4}-\d\d-\d\d_(?P<client>[a-z]{12})_[0-9a
 
 
 class BillFile(NamedTuple):
+    """A bill's file, whether or not it could be read."""
+
     path: Path
     name: str  # the same for all copies of one file
     client_key: str  # "" if neither the file nor its name tells
     bill: Bill | None
-    why_not: str = ""
+    why_not: str = ""  # why there is no `bill`
     is_reopened: bool = False
 
     @property
     def fault(self) -> str:
+        """The message for a file that cannot be read, with its remedies."""
         return (
             f"the closed bill {paths.short(self.path)} cannot be read: {self.why_not}. Restore it from a backup, "
             f"or give it up with `worklog bills reopen {self.name}`. `timesheet --live` ignores it."
@@ -41,50 +44,60 @@ class BillFile(NamedTuple):
 
 
 class BillStore:
-    """Reads every machine's, and writes only this one's. It does so while the ledger is off too."""
+    """Reads every machine's bills, and writes to this machine's folder, even while the ledger is off.
+
+    The files are read once, on first use, so it does not see what is written after that.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.ledger = Ledger(settings)
 
     @cached_property
-    def entries(self) -> list[BillFile]:
-        """In the order of their days."""
+    def files(self) -> list[BillFile]:
+        """Every bill's file, once however many copies it has, in the order of their days."""
         folders = [self.ledger.root / machine / _FOLDER for machine in self.ledger.machines()]
         listed = [folder / name for folder in folders for name in sorted(self.ledger.names_in(folder))]
-        reopened = {_name(path) for path in listed if path.suffix == _REOPENED}
-        by_name = {entry.name: entry for entry in self._absent(listed)}
+        reopened = {_original_name(path) for path in listed if path.suffix == _REOPENED}
+        by_name = {file.name: file for file in self._stand_ins(listed)}
         for path in listed:
-            is_read = (name := _name(path)) in by_name and by_name[name].bill
-            if path.suffix == _BILL and not path.name.startswith(".") and not is_read:
-                by_name[name] = _entry(path)
-        entries = (entry._replace(is_reopened=name in reopened) for name, entry in by_name.items())
+            name = _original_name(path)
+            has_readable_copy = name in by_name and by_name[name].bill
+            if path.suffix == _BILL and not path.name.startswith(".") and not has_readable_copy:
+                by_name[name] = _read(path)
+        bill_files = [file._replace(is_reopened=name in reopened) for name, file in by_name.items()]
         return sorted(
-            _without_copies(list(entries)),
-            key=lambda entry: (entry.name[:10], entry.bill.closed if entry.bill else 0),
+            _without_copies(bill_files),
+            key=lambda file: (file.name[:10], file.bill.closed if file.bill else 0),
         )
 
-    def _absent(self, listed: list[Path]) -> Iterator[BillFile]:
-        """What is known of bills without their files, as a lost one must not open its days again."""
-        own = self._own_folder
-        is_listed = not os.path.lexists(own) or os.access(own, os.R_OK)
-        for name in local_record.bills_closed(own.parent) if own.parent.is_dir() and is_listed else ():
-            yield _unread(own / (name + _BILL), "it is gone")
+    def _stand_ins(self, listed: list[Path]) -> Iterator[BillFile]:
+        """Yield a stand-in for each bill that should be there, as a lost one must not open its days again.
+
+        These are the bills that this machine has closed, and those that iCloud has yet to download.
+        """
+        folder = self._own_folder
+        could_be_listed = not os.path.lexists(folder) or os.access(folder, os.R_OK)
+        if folder.parent.is_dir() and could_be_listed:
+            for name in local_record.bills_closed(folder.parent):
+                yield _unreadable(folder / (name + _BILL), "it is gone")
         for path in listed:
             if path.name.endswith(_BILL + _IN_ICLOUD):
-                yield _unread(path.with_name(path.stem.lstrip(".")), "iCloud has not downloaded it")
+                yield _unreadable(path.with_name(path.stem.lstrip(".")), "iCloud has not downloaded it")
 
     @property
     def standing(self) -> list[Bill]:
-        return [entry.bill for entry in self.entries if entry.bill and not entry.is_reopened]
+        """The bills that can be read and have not been reopened."""
+        return [file.bill for file in self.files if file.bill and not file.is_reopened]
 
     @property
     def damaged(self) -> list[BillFile]:
-        return [entry for entry in self.entries if not (entry.bill or entry.is_reopened)]
+        """The files that cannot be read and have not been given up by reopening."""
+        return [file for file in self.files if not (file.bill or file.is_reopened)]
 
     @cached_property
     def notices(self) -> list[Notice]:
-        """Of folders that may hold bills, and could not be read."""
-        if not any(entry.path.is_relative_to(self._own_folder) for entry in self.entries):
+        """The warnings about folders that may hold bills and could not be read."""
+        if not any(file.path.is_relative_to(self._own_folder) for file in self.files):
             self.ledger.warn_if_gone()
         return self.ledger.notices
 
@@ -92,19 +105,20 @@ class BillStore:
     def _own_folder(self) -> Path:
         return self.ledger.root / self.ledger.machine / _FOLDER
 
-    def close(self, bill: Bill) -> Path:
+    def close(self, bill: Bill) -> BillFile:
+        """Write a new bill, and record on this machine that it exists, so that its loss is noticed."""
         name = f"{bill.first}_{bill.last}_{bill.client_key}_{os.urandom(4).hex()}"
         path = self._write(name + _BILL, format.encode(bill), bill.closed)
         with suppress(RunError):  # the bill is closed all the same
             local_record.note(self._own_folder.parent, bill.closed * clock.SECOND, bill=name)
-        return path
+        return BillFile(path, name, bill.client_key, bill)
 
-    def reopen(self, entry: BillFile, at: clock.Seconds) -> None:
-        """By a mark, as the file may be in another machine's folder."""
-        self._write(entry.name + _REOPENED, format.encode_reopening(at), at)
+    def reopen(self, file: BillFile, at: clock.Seconds) -> None:
+        """Write a file that marks the bill as reopened. The bill itself may be in another machine's folder."""
+        self._write(file.name + _REOPENED, format.encode_reopening(at), at)
 
     def _write(self, name: str, data: bytes, at: clock.Seconds) -> Path:
-        """The caller holds the ledger's lock."""
+        """Write a file into this machine's folder of bills. The caller holds the ledger's lock."""
         self.ledger.begin_save(_FOLDER)
         local_record.note(self._own_folder.parent, at * clock.SECOND)
         path = self._own_folder / name
@@ -117,25 +131,28 @@ class BillStore:
         return path
 
 
-def _name(path: Path) -> str:
-    return found[0] if (found := _NAME.search(path.name)) else path.stem
+def _original_name(path: Path) -> str:
+    """Return the name that a bill's file was written under, without what a sync tool has added."""
+    match = _NAME.search(path.name)
+    return match[0] if match else path.stem
 
 
-def _entry(path: Path) -> BillFile:
+def _read(path: Path) -> BillFile:
     try:
         with open_regular(path) as file:
             bill = format.decode(file.readall())
     except (OSError, UnreadableError) as error:
-        return _unread(path, reason(error))
-    return BillFile(path, _name(path), bill.client_key, bill)
+        return _unreadable(path, reason(error))
+    return BillFile(path, _original_name(path), bill.client_key, bill)
 
 
-def _unread(path: Path, why_not: str) -> BillFile:
-    found = _NAME.search(path.name)
-    return BillFile(path, _name(path), found["client"] if found else "", None, why_not=why_not)
+def _unreadable(path: Path, why_not: str) -> BillFile:
+    """Describe a file that gave no bill by what its name tells."""
+    match = _NAME.search(path.name)
+    return BillFile(path, _original_name(path), match["client"] if match else "", None, why_not=why_not)
 
 
-def _without_copies(entries: list[BillFile]) -> list[BillFile]:
-    """Those that someone made under a name of their own, such as `November.json`."""
-    originals = [entry.bill for entry in entries if entry.bill and _NAME.fullmatch(entry.name)]
-    return [entry for entry in entries if _NAME.fullmatch(entry.name) or entry.bill not in originals]
+def _without_copies(bill_files: list[BillFile]) -> list[BillFile]:
+    """Drop the copies that someone made under a name of their own, such as `November.json`."""
+    originals = [file.bill for file in bill_files if file.bill and _NAME.fullmatch(file.name)]
+    return [file for file in bill_files if _NAME.fullmatch(file.name) or file.bill not in originals]

@@ -1,4 +1,7 @@
-"""Published rows into a closed bill, and back out through the gate, as a pattern may have been added since."""
+"""Turns a timesheet's rows into a bill's, and back.
+
+On the way back they pass the gate again, as a masking pattern may have been added since.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +19,7 @@ from worklog.results.timesheet import By, Explanation, Figures, Row
 _SHARED_FIELDS = ("uid", "filter_keys", "billable", *Figures.__struct_fields__)
 
 
-def stored(row: Row) -> StoredRow:
+def to_stored(row: Row) -> StoredRow:
     return StoredRow(
         day=row.day,
         project=row.project.name,
@@ -33,24 +36,24 @@ def stored(row: Row) -> StoredRow:
     )
 
 
-def rows(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Row]:
-    """Those that the filter shows. The caller has chosen the bill by its client."""
+def published(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Row]:
+    """Return the bill's rows that `--project` and `--ticket` show. The caller has chosen the bill by its client."""
     any_client = replace(gate.filter, clients=frozenset())
-    projects = {filter_key("project", each) for each in any_client.names | any_client.paths}
-    tickets = {filter_key("ticket", each) for each in any_client.tickets}
-    own = [
+    project_keys = {filter_key("project", typed) for typed in any_client.names | any_client.paths}
+    ticket_keys = {filter_key("ticket", typed) for typed in any_client.tickets}
+    shown = [
         row
         for row in bill.rows["ticket" if any_client.tickets else by]
-        if (any_client.shows(RawProject(row.project, row.path)) or projects.intersection(row.filter_keys))
-        and (any_client.shows_ticket(row.ticket or "") or tickets.intersection(row.filter_keys))
+        if (any_client.shows(RawProject(row.project, row.path)) or project_keys.intersection(row.filter_keys))
+        and (any_client.shows_ticket(row.ticket or "") or ticket_keys.intersection(row.filter_keys))
     ]
     if any_client.tickets and by != "ticket":
-        own = list(_tickets_by_span(own) if by == "span" else _tickets_by_day(own))
-    return [_published(row, bill, gate, explain) for row in own]
+        shown = list(_split_by_span(shown) if by == "span" else _join_by_day(shown))
+    return [_published_row(row, bill, gate, explain) for row in shown]
 
 
-def merged(closed: list[Row], live: list[Row]) -> list[Row]:
-    """In order, and with one record for each project, however many runs have published it."""
+def merge(closed: list[Row], live: list[Row]) -> list[Row]:
+    """Put stored and live rows in order of time, with one record for each project, whichever run published it."""
     projects: dict[tuple[str, ...], Project] = {}
     in_order = sorted(closed + live, key=lambda row: row.start)
     for row in sorted(in_order, key=lambda row: (row.project.name, row.project.path, row.project.client)):
@@ -64,29 +67,34 @@ def merged(closed: list[Row], live: list[Row]) -> list[Row]:
 
 
 def _identity(row: Row) -> tuple[str, ...]:
+    """Return what is equal for the rows of one project."""
     return row.project.name, row.project.path, row.project.export_name, row.client_key
 
 
-def _tickets_by_day(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
-    """A bill has no rows for `--ticket`, so they are put together on its terms."""
+def _join_by_day(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
+    """Join rows by ticket into one for each day and project, rounded on the bill's terms.
+
+    A bill stores no rows by day for just some of its tickets, which `--ticket` asks for.
+    """
     groups: dict[tuple[object, ...], list[StoredRow]] = defaultdict(list)
     for row in by_ticket:
         groups[row.day, row.project, row.path, row.terms, row.billable].append(row)
-    for first, *others in groups.values():
-        own = first, *others
-        seconds = sum(row.seconds for row in own)
+    for group in groups.values():
+        first = group[0]
+        seconds = sum(row.seconds for row in group)
         yield replace(
             first,
             ticket=None,
-            tickets=[ticket for row in own for ticket in row.tickets],
-            description="; ".join(dict.fromkeys(row.description for row in own)),
-            items=list(dict.fromkeys(item for row in own for item in row.items)),
-            spans=sorted(span for row in own for span in row.spans),
+            tickets=[ticket for row in group for ticket in row.tickets],
+            description="; ".join(dict.fromkeys(row.description for row in group)),
+            items=list(dict.fromkeys(item for row in group for item in row.items)),
+            spans=sorted(span for row in group for span in row.spans),
             **asdict(billing.figures(seconds, first.terms, "day", billable=first.billable)),
         )
 
 
-def _tickets_by_span(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
+def _split_by_span(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
+    """Split rows by ticket into one for each span, for `--ticket` with `--by span`."""
     for row in by_ticket:
         for start, end, manual in row.spans:
             figures = billing.figures(end - start, row.terms, "span", billable=row.billable)
@@ -94,7 +102,7 @@ def _tickets_by_span(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
             yield replace(row, uid=uid, ticket=None, spans=[(start, end, manual)], **asdict(figures))
 
 
-def _published(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Row:
+def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Row:
     line, spans = gate.line, [Span(*span) for span in row.spans]
     project = Project(
         number=0,

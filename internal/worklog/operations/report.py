@@ -1,4 +1,4 @@
-"""The events and the report of a range: the three stages, one after the other."""
+"""`report` and `events`: gathers a range, and publishes what it holds."""
 
 from worklog.core import ranges
 from worklog.core.notices import Notice
@@ -13,12 +13,16 @@ from worklog.results.report import Report
 
 
 def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:
+    """Return the range's events, and the notices of the sources."""
     timeline = gather(when, job)
     gate = Gate.of(timeline, job.settings)
     return published_events.events(timeline, gate), gate.notices(timeline.notices)
 
 
 def report(when: Range, job: Job, *, lists_work: bool = True) -> Report:
-    """JSON has only the events, and so need not pay for `lists_work`."""
+    """Return the range's report.
+
+    Without `lists_work`, its days lack their lists of work: JSON has only the events, and need not pay for those.
+    """
     timeline, today = gather(when, job), ranges.local_days(when).date_of(job.clock())
     return published_report.report(timeline, Gate.of(timeline, job.settings), today, lists_work=lists_work)

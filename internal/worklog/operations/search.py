@@ -1,4 +1,4 @@
-"""Answers "when did I work on this?"."""
+"""`search`, which answers "when did I work on this?"."""
 
 from worklog.core.errors import UsageError
 from worklog.core.ranges import Range
@@ -12,6 +12,7 @@ _LONGEST = 1000
 
 
 def search(text: str, when: Range, job: Job) -> Search:
+    """Return the work in the range that mentions the text."""
     if not 0 < len(text.strip()) <= _LONGEST:
         raise UsageError(
             f'give 1 to {_LONGEST:,} characters to search for, as in: worklog search "retry limit"'

@@ -1,4 +1,4 @@
-"""Picks the days of a stand-up."""
+"""`standup`: picks the days to speak of, and sums each up."""
 
 from datetime import date, timedelta
 
@@ -12,39 +12,48 @@ from worklog.settings.schema import wording
 
 # Most mornings the first look is enough; a holiday needs a longer one.
 _DAYS_BACK = (4, 28, 120, 400)
-_WEEKEND = 2
+_WEEKEND_DAYS = 2
 
 
 def standup(when: Range, job: Job, *, look_back: bool, everything: bool) -> Standup:
-    """With `look_back`, from the last earlier workday with work to the range's last day; else the range's days."""
+    """Return the stand-up for the range's days with work.
+
+    With `look_back`, it runs instead from the last earlier workday with work to the range's last day.
+    """
     today, last = ranges.local_days(when).date_of(job.clock()), ranges.dates(when)[1]
     if look_back:
         dates = [*_earlier_days(last, when, job), last]
         # Asked again for just those days, so that no name or warning depends on older ones.
-        made = report(ranges.of_days(dates[0], last, when), job)
+        days_report = report(ranges.of_days(dates[0], last, when), job)
     else:
-        made = report(when, job)
-        dates = _days_with_work(made, job) or [last]
-    days = {day.date: day for day in made.days}
-    said = [standup_day(days.get(each, Day(each)), wording(job.settings), everything) for each in dates]
-    return Standup(said, today, made.notices)
+        days_report = report(when, job)
+        dates = _days_with_work(days_report, job) or [last]
+    days = {day.date: day for day in days_report.days}
+    summaries = [standup_day(days.get(day, Day(day)), wording(job.settings), everything) for day in dates]
+    return Standup(summaries, today, days_report.notices)
 
 
 def _earlier_days(last: date, like: Range, job: Job) -> list[date]:
-    """The last workday with work, and the latest weekend days after it that had any."""
+    """Return the last workday with work before `last`, and the latest weekend days after it that had any.
+
+    If no workday had any, return the last day that did. Days are cut as in `like`.
+    """
     for days_back in _DAYS_BACK:
         recent = ranges.of_days(last - timedelta(days=days_back), last - timedelta(days=1), like)
         worked = _days_with_work(report(recent, job), job)
         if workdays := list(filter(clock.is_workday, worked)):
-            return [workdays[-1], *[day for day in worked if day > workdays[-1]][-_WEEKEND:]]
+            return [workdays[-1], *[day for day in worked if day > workdays[-1]][-_WEEKEND_DAYS:]]
     return worked[-1:]
 
 
-def _days_with_work(made: Report, job: Job) -> list[date]:
-    """Not those with only the last minutes of a block that began the day before."""
+def _days_with_work(days_report: Report, job: Job) -> list[date]:
+    """Return the days that have something to tell.
+
+    A day with only the last minutes of a block that began the day before has not.
+    """
     return [
         day.date
-        for day in made.days
-        if any(own.work or own.commands for own in day.projects)
+        for day in days_report.days
+        if any(project_day.work or project_day.commands for project_day in day.projects)
         and standup_day(day, wording(job.settings), everything=False).topics
     ]

@@ -14,6 +14,7 @@ from worklog.sources.agents.agent import Trace
 def card(
     session: Session, trace: Trace, gate: Gate, *, updated: int, discovery: str, automation: bool
 ) -> Card:
+    """Publish the facts about a session that stand at its head. `trace` is its newest."""
     return published.card(
         session,
         gate,
@@ -26,18 +27,22 @@ def card(
 
 
 def is_automation(parts: list[Session], rules: TimeRules) -> bool:
-    """Whether machines drove it, and nothing in it earns time. A subagent is told by its parent instead."""
+    """Say whether machines drove the session, and nothing in it earns time.
+
+    A subagent never counts as automation: its card names its parent instead.
+    """
     if any(part.delegated for part in parts):
         return False
-    by_person = [(each, part) for part in parts for each in part.prompts + part.actions]
-    if any(not each.headless or rules.counts_headless(part.originator) for each, part in by_person):
+    prompts = [(prompt, part) for part in parts for prompt in part.prompts + part.actions]
+    if any(not prompt.headless or rules.counts_headless(part.originator) for prompt, part in prompts):
         return False
-    return bool(by_person) or any(
+    return bool(prompts) or any(
         part.automatic or (part.headless and not rules.counts_headless(part.originator)) for part in parts
     )
 
 
 def _fingerprint(trace: Trace) -> str:
+    """Return a short hash that changes whenever the trace does."""
     state: tuple[object, ...] = (trace.id, trace.size, trace.mtime)
     # A database holds many sessions; a file of its own has a finer mtime than the trace.
     if trace.size:

@@ -21,6 +21,8 @@ from worklog.sources.reading.request import Depth, Request
 
 
 class Choice(NamedTuple):
+    """Which of a conversation's messages to show: inherited and undone ones too, and those of which range."""
+
     inherited: bool = False
     undone: bool = False
     when: Range | None = None
@@ -30,11 +32,14 @@ class Choice(NamedTuple):
 
 
 class ConversationError(RunError):
-    pass
+    """A session's traces are gone or cannot be read."""
 
 
 class Conversation:
-    """Holds a follower and the last good reading of each of the session's traces."""
+    """Reads one session's traces again whenever they change, and gives the transcript so far.
+
+    For each trace, by its path, it holds a follower, the stamp at the last reading, and the last good reading.
+    """
 
     def __init__(self, agent: AnyBrowsable, choice: Choice) -> None:
         self._agent, self._choice, self._gate = agent, choice, Gate(agent.settings)
@@ -48,12 +53,15 @@ class Conversation:
         self.faults: list[str] = []  # the lines that were skipped, until `watch` has told of them
 
     def update(self, traces: list[Trace], partial_is_fine: bool = False) -> bool:
-        """Read what changed in the session's traces, and say whether anything did."""
+        """Read what changed in the session's traces, and say whether anything did.
+
+        A trace that cannot be read raises ConversationError, unless `partial_is_fine` and some messages are left.
+        """
         paths = {trace.path for trace in traces}
         changed = paths != self._followers.keys()
-        for gone in self._followers.keys() - paths:
+        for gone_path in self._followers.keys() - paths:
             for table in (self._followers, self._stamps, self._parts):
-                table.pop(gone, None)
+                table.pop(gone_path, None)
         for trace in traces:
             if trace.path not in self._followers:
                 self._followers[trace.path] = self._agent.follow(trace, self._request)
@@ -78,20 +86,23 @@ class Conversation:
             self.faults += faults
         return changed
 
-    def transcript(self, everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
-        """`everything` is all of the agent's traces, among which inherited history is found."""
-        return self._transcript(list(self._parts.values()), everything)
+    def transcript(self, all_traces: list[Trace]) -> tuple[Transcript, list[Notice]]:
+        """Return the conversation as last read, and the notices about it.
+
+        `all_traces` are all of the agent's, among which inherited history is found.
+        """
+        return self._transcript(list(self._parts.values()), all_traces)
 
     def nested(self) -> dict[str, Transcript]:
-        """Of the subagents that stand in the session's own traces."""
+        """Return, by id, the transcripts of the subagents that are stored inside the session's own traces."""
         if not isinstance(agent := self._agent, Nesting):
             return {}
         subagents = (inner for part in self._parts.values() for inner in agent.within(part))
         return {inner.trace.id: self._transcript([inner], [])[0] for inner in subagents}
 
-    def _transcript(self, parts: list[AnyParsed], everything: list[Trace]) -> tuple[Transcript, list[Notice]]:
+    def _transcript(self, parts: list[AnyParsed], all_traces: list[Trace]) -> tuple[Transcript, list[Notice]]:
         agent, choice, gate = self._agent, self._choice, self._gate
-        messages, broken_links = agent.conversation(parts, everything if choice.inherited else None)
+        messages, broken_links = agent.conversation(parts, all_traces if choice.inherited else None)
         # Copies, as relating may change a session, and the parsers go on with theirs.
         copies = [replace(part, session=replace(part.session)) for part in parts if part.session]
         related = agent.relate(copies)

@@ -17,6 +17,7 @@ from worklog.core.ids import Key
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.gather import filters
+from worklog.gather.timeline import gather
 from worklog.history.merging import merge_sessions
 from worklog.job import Job
 from worklog.model import catalog
@@ -25,6 +26,7 @@ from worklog.operations.browse.card import card, is_automation
 from worklog.projects.clients import require_known
 from worklog.projects.finder import Projects
 from worklog.projects.repositories import Repositories
+from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
 from worklog.results.sessions import Card
 from worklog.settings.schema import time_rules
@@ -36,106 +38,123 @@ from worklog.sources.reading.request import Depth, Request
 
 
 class Query(NamedTuple):
+    """Which sessions to list, besides the job's filters."""
+
     limit: int = 50
     when: Range | None = None
     workspace: str | None = None
     everything: bool = False  # archived and internal threads too
-    top_only: bool = False
+    top_only: bool = False  # no subagents
 
 
 class Candidate(NamedTuple):
-    updated: int
+    """A session that may be listed, with what has been read of each of its traces."""
+
+    updated: int  # its last activity
     agent: AnyBrowsable
     parts: list[AnyParsed]  # newest first
-    discovery: str
+    discovery: str  # how it was found, as `sessions` words it
 
 
 def browsable_agents(job: Job) -> list[AnyBrowsable]:
+    """Return the selected agents whose sessions can be listed and shown."""
     chosen = load_agents(job.settings, catalog.chosen(job.selection.sources))
     return [agent for agent in chosen if isinstance(agent, Browsable)]
 
 
 class Listing:
-    """Merges each agent's sessions, newest first, until the limit is reached. `listed` then holds them."""
+    """Merges the agents' sessions, newest first, and reads no further than the query's limit needs.
+
+    It collects notices on the way. After `cards`, `listed` holds the sessions behind them.
+    """
 
     def __init__(self, job: Job, query: Query) -> None:
         settings = job.settings
         self._job, self._query = job, query
         self.listed: list[Candidate] = []
-        self._of_traces: list[Notice] = []
-        self._of_agents: dict[str, list[Notice]] = defaultdict(list)
+        self._trace_notices: list[Notice] = []
+        self._agent_notices: dict[str, list[Notice]] = defaultdict(list)
         require_known(job.selection.clients, settings, [])
         self._projects = Projects(settings, Repositories(settings))
         self._filter = filters.resolve(job.selection, self._projects)
         for suggestion in filters.suggestions(job.selection, self._projects, ()):
             job.advise(suggestion)
-        self._on_tickets = _on_tickets(query.when, job) if job.selection.tickets else None
-        self._workspace = query.workspace and _spelling(query.workspace)
-        self._summary = Request(Depth.SUMMARY, prompts=settings.include_prompts, timezone=settings.timezone)
-        self._window = self._summary
-        self._traces: dict[str, dict[str, list[Trace]]] = {}
+        self._on_tickets = _sessions_on_tickets(query.when, job) if job.selection.tickets else None
+        self._workspace = query.workspace and _directory_key(query.workspace)
+        self._summary_request = Request(
+            Depth.SUMMARY, prompts=settings.include_prompts, timezone=settings.timezone
+        )
+        self._window_request = self._summary_request
+        self._traces: dict[str, dict[str, list[Trace]]] = {}  # by agent, then by session
         if query.when:
             start, end = ranges.bounds(query.when)
-            self._window = replace(self._summary, depth=Depth.ACTIVITY, start=start, end=end)
+            self._window_request = replace(self._summary_request, depth=Depth.ACTIVITY, start=start, end=end)
 
     def cards(self) -> tuple[list[Card], list[Notice]]:
-        whole: dict[Key, Session] = {}
+        """Return a card for each listed session, newest first, and the notices."""
+        sessions: dict[Key, Session] = {}
         with ExitStack() as stack:
             agents = [stack.enter_context(closing(agent)) for agent in browsable_agents(self._job)]
             newest = heapq.merge(*map(self._newest_first, agents), key=lambda candidate: -candidate.updated)
             self.listed = list(islice(newest, self._query.limit))
             automated = list(map(self._is_automation, self.listed))
-            notices = list(self._of_traces)
+            notices = list(self._trace_notices)
             for agent in agents:
-                related = agent.relate(
-                    [part for each in self.listed if each.agent is agent for part in each.parts]
-                )
-                whole |= {session.key: session for session in merge_sessions(related.sessions)}
-                notices += self._of_agents[agent.name] + related.notices
+                candidates = [candidate for candidate in self.listed if candidate.agent is agent]
+                related = agent.relate([part for candidate in candidates for part in candidate.parts])
+                sessions |= {session.key: session for session in merge_sessions(related.sessions)}
+                notices += self._agent_notices[agent.name] + related.notices
         owners = filters.owners(self._filter, self._projects, (), (notice.directory for notice in notices))
         gate = Gate(self._job.settings, self._filter, owners)
         cards = [
             card(
-                whole[session.key],
-                each.parts[0].trace,
+                sessions[session.key],
+                candidate.parts[0].trace,
                 gate,
-                updated=each.updated,
-                discovery=each.discovery,
-                automation=automated[index],
+                updated=candidate.updated,
+                discovery=candidate.discovery,
+                automation=is_automated,
             )
-            for index, each in enumerate(self.listed)
-            if (session := each.parts[0].session) and session.key in whole
+            for candidate, is_automated in zip(self.listed, automated, strict=True)
+            if (session := candidate.parts[0].session) and session.key in sessions
         ]
         return cards, gate.notices(notices)
 
     def _is_automation(self, candidate: Candidate) -> bool:
-        """A person may have written into it later, so one that starts as automation is read whole."""
+        """Say whether only machines drove the session.
 
-        def judged(parts: list[AnyParsed]) -> bool:
+        A person may have written into it later, so one that starts as automation is read whole.
+        """
+
+        def looks_automated(parts: list[AnyParsed]) -> bool:
             return is_automation(
                 [part.session for part in parts if part.session], time_rules(self._job.settings)
             )
 
-        if not judged(candidate.parts):
+        if not looks_automated(candidate.parts):
             return False
-        whole = replace(self._summary, depth=Depth.ACTIVITY)
-        return judged([candidate.agent.read(part.trace, whole) for part in candidate.parts])
+        full_reading = replace(self._summary_request, depth=Depth.ACTIVITY)
+        return looks_automated([candidate.agent.read(part.trace, full_reading) for part in candidate.parts])
 
     def _newest_first(self, agent: AnyBrowsable) -> Iterator[Candidate]:
+        """Return an agent's wanted sessions, from its index if that can serve, and else from its traces."""
         index = agent.index() if isinstance(agent, Indexed) else None
         if isinstance(index, Notice):
-            self._of_agents[agent.name].append(index)
+            self._agent_notices[agent.name].append(index)
         elif index is not None:
             return self._from_index(agent, index)
         candidates = self._from_traces(agent)
         if isinstance(agent, Nesting):
             candidates = self._with_subagents(agent, candidates)
-        return filter(self._wanted, candidates)
+        return filter(self._is_wanted, candidates)
 
     def _with_subagents(self, agent: Nesting[Any], sessions: Iterator[Candidate]) -> Iterator[Candidate]:
-        """None of them was active later than the trace that holds it."""
+        """Yield the sessions and the subagents inside their traces, all newest first.
+
+        This relies on no subagent having been active later than the trace that holds it.
+        """
         waiting: list[Candidate] = []  # oldest first
-        start, end = self._window.start, self._window.end
+        start, end = self._window_request.start, self._window_request.end
         for candidate in sessions:
             while waiting and waiting[-1].updated > candidate.updated:
                 yield waiting.pop()
@@ -143,31 +162,35 @@ class Listing:
             for inner in (inner for part in candidate.parts for inner in agent.within(part)):
                 if inner.session and any(start <= at < end for at in inner.session.active_times()):
                     subagent = Candidate(inner.trace.mtime, agent, [inner], agent.discovery)
-                    insort(waiting, subagent, key=lambda each: each.updated)
+                    insort(waiting, subagent, key=lambda other: other.updated)
         yield from reversed(waiting)
 
     def _from_index(self, agent: AnyBrowsable, index: Iterator[AnyParsed | Notice]) -> Iterator[Candidate]:
+        """Yield the wanted sessions in an agent's index, which has them newest first."""
         for part in index:
             if isinstance(part, Notice):
-                self._of_agents[agent.name].append(part)
+                self._agent_notices[agent.name].append(part)
                 continue
             candidate = Candidate(part.trace.mtime, agent, [part], "state_db")
-            if not self._wanted(candidate):
+            if not self._is_wanted(candidate):
                 continue
-            if not self._query.when or self._active(agent, self._traces_by_id(agent).get(part.trace.id, [])):
+            if not self._query.when or self._was_active(
+                agent, self._traces_by_id(agent).get(part.trace.id, [])
+            ):
                 yield candidate
 
     def _from_traces(self, agent: AnyBrowsable) -> Iterator[Candidate]:
+        """Yield an agent's sessions that are not empty and were active in the range, newest first."""
         groups = (
             [trace for trace in traces if self._query.everything or not trace.archived]
             for traces in self._traces_by_id(agent).values()
         )
         for updated, traces in _by_last_activity(agent, list(filter(None, groups))):
-            if self._query.when and not self._active(agent, traces):
+            if self._query.when and not self._was_active(agent, traces):
                 continue
             parts = [
                 part
-                for part in self._read(agent, traces, self._summary)
+                for part in self._read(agent, traces, self._summary_request)
                 if part.session and not agent.is_noise(part)
             ]
             sessions = [part.session for part in parts if part.session]
@@ -178,25 +201,30 @@ class Listing:
                 yield Candidate(updated, agent, parts, agent.discovery)
 
     def _traces_by_id(self, agent: AnyBrowsable) -> dict[str, list[Trace]]:
+        """Return an agent's traces by session. They are listed only once."""
         if agent.name not in self._traces:
-            listed = agent.find(self._window)
-            self._of_agents[agent.name] += listed.notices
+            listed = agent.find(self._window_request)
+            self._agent_notices[agent.name] += listed.notices
             self._traces[agent.name] = {}
             for trace in listed.traces:
                 self._traces[agent.name].setdefault(trace.id, []).append(trace)
         return self._traces[agent.name]
 
     def _read(self, agent: AnyBrowsable, traces: list[Trace], request: Request) -> list[AnyParsed]:
+        """Read the traces, and keep their notices."""
         parts = [agent.read(trace, request) for trace in traces]
-        self._of_traces += [notice for part in parts for notice in part.notices]
+        self._trace_notices += [notice for part in parts for notice in part.notices]
         return parts
 
-    def _active(self, agent: AnyBrowsable, traces: list[Trace]) -> bool:
+    def _was_active(self, agent: AnyBrowsable, traces: list[Trace]) -> bool:
+        """Say whether the traces hold any activity in the query's range."""
         return any(
-            part.session and part.session.active_times() for part in self._read(agent, traces, self._window)
+            part.session and part.session.active_times()
+            for part in self._read(agent, traces, self._window_request)
         )
 
-    def _wanted(self, candidate: Candidate) -> bool:
+    def _is_wanted(self, candidate: Candidate) -> bool:
+        """Say whether the settings, the query and the filters all let the session through."""
         session, query = located(candidate.parts), self._query
         if session is None or self._job.settings.sources.excludes(session):
             return False
@@ -206,22 +234,21 @@ class Listing:
             return False
         if session.delegated and query.top_only:
             return False
-        if self._workspace and not (session.cwd and self._workspace in paths.lineage(_spelling(session.cwd))):
+        if self._workspace and not (
+            session.cwd and self._workspace in paths.lineage(_directory_key(session.cwd))
+        ):
             return False
         return not self._filter.may_hide or self._filter.shows(self._projects.of(session.cwd, session.remote))
 
 
-def _on_tickets(when: Range | None, job: Job) -> set[Key]:
-    """Only a whole reading tells a session's tickets."""
-    from worklog.gather.timeline import gather
-    from worklog.publish.events import shown_events
-
+def _sessions_on_tickets(when: Range | None, job: Job) -> set[Key]:
+    """Return the sessions that worked on the job's tickets. Only gathering the whole range tells those."""
     timeline = gather(when or ranges.all_time(Range.parse(tz=job.settings.timezone)), job)
     return {event.key for event in shown_events(timeline, Gate.of(timeline, job.settings))}
 
 
-def _spelling(directory: str) -> str:
-    """Equal for every way to write one directory."""
+def _directory_key(directory: str) -> str:
+    """Return a text that is equal for every way to write one directory."""
     path = paths.portable(os.path.expanduser(directory))
     if os.name != "nt" and not path.startswith("/"):
         path = os.path.realpath(directory.replace("\0", ""))
@@ -229,15 +256,18 @@ def _spelling(directory: str) -> str:
 
 
 def _by_last_activity(agent: AnyBrowsable, sessions: list[list[Trace]]) -> Iterator[tuple[int, list[Trace]]]:
-    """An mtime only bounds a file's last line, so tails are read until no unread one could come first."""
+    """Yield each session's last activity and its traces, newest first.
 
-    def written(traces: list[Trace]) -> int:
+    An mtime only bounds a file's last line, so tails are read until no unread one could come first.
+    """
+
+    def last_written(traces: list[Trace]) -> int:
         return max(trace.mtime for trace in traces)
 
-    unread = sorted(sessions, key=written)
+    unread = sorted(sessions, key=last_written)
     dated: list[tuple[int, str, list[Trace]]] = []  # a heap, by negated time
     while unread or dated:
-        if unread and (not dated or written(unread[-1]) + FROZEN_MTIME > -dated[0][0]):
+        if unread and (not dated or last_written(unread[-1]) + FROZEN_MTIME > -dated[0][0]):
             tails = sorted(((agent.last_active(trace), trace) for trace in unread.pop()), reverse=True)
             updated, newest = tails[0]
             heapq.heappush(dated, (-updated, newest.id, [trace for _, trace in tails]))

@@ -23,50 +23,71 @@ from worklog.sources.reading.request import Depth, Request
 
 _CANDIDATES_SHOWN = 20
 
-Traces = dict[AnyBrowsable, list[Trace]]
-Match = tuple[AnyBrowsable, list[Trace]]  # one session's, newest first
+TracesByAgent = dict[AnyBrowsable, list[Trace]]
+Match = tuple[AnyBrowsable, list[Trace]]  # one session's traces, newest first
 
 
 class Target(NamedTuple):
+    """The session to show or watch."""
+
     agent: AnyBrowsable
     id: str
-    outside: Trace | None = None  # one that the agent need not list: named by its path, or inside another
-    listed: list[Trace] | None = None  # all of the agent's traces, if the look-up had to list them
+    unlisted: Trace | None = None  # one that the agent need not list: named by its path, or inside another
+    all_traces: list[Trace] | None = None  # the agent's, if the look-up had to list them
+
+    def traces_among(self, all_traces: list[Trace]) -> list[Trace]:
+        """Return the session's traces, given all that the agent lists.
+
+        A file outside the agent's home stands alone; one inside it brings the session's other files.
+        """
+        traces = [trace for trace in all_traces if trace.id == self.id]
+        if self.unlisted is None:
+            return traces
+        path = os.path.realpath(self.unlisted.path)
+        is_listed = any(os.path.realpath(trace.path) == path for trace in traces)
+        return [self.unlisted] if not is_listed and os.path.exists(self.unlisted.path) else traces
 
 
 class Lookup:
-    """`notices` counts what could not be searched, which matters most when nothing is found."""
+    """Finds the session that the user means, among the agents that the job selects.
+
+    `notices` counts what could not be searched, which matters most when nothing is found.
+    """
 
     def __init__(self, job: Job) -> None:
         self._job, self._settings = job, job.settings
         self.notices: list[Notice] = []
 
     def latest(self, workspace: str | None) -> Target:
+        """Return the most recently active session that is no subagent, in the workspace if one is given."""
         listing = Listing(self._job, Query(limit=1, workspace=workspace, top_only=True))
         cards, _ = listing.cards()
         if not cards:
             raise RunError("there is no session to watch. `worklog sources` shows where worklog looks.")
-        return Target(listing.listed[0].agent, listing.listed[0].parts[0].trace.id)
+        latest = listing.listed[0]
+        return Target(latest.agent, latest.parts[0].trace.id)
 
     def find(self, wanted: str) -> Target:
+        """Return the session with this id, start or end of an id, or path. Raise RunError unless just one fits."""
         agents = browsable_agents(self._job)
         if os.path.isfile(path := os.path.expanduser(wanted)) or os.sep in wanted:
             return _by_path(os.path.abspath(path), self._settings)
-        listed = {agent: self._traces(agent) for agent in agents}
-        with_traces = _fitting(wanted, listed)
-        # Looking inside costs a reading of every such trace.
-        matches = self._not_excluded(with_traces or _fitting(wanted, self._nested(listed)))
+        listed = {agent: self._list_traces(agent) for agent in agents}
+        top_matches = _matching(wanted, listed)
+        # Subagents inside other traces come last, as finding them costs a reading of every such trace.
+        matches = self._not_excluded(top_matches or _matching(wanted, self._nested_traces(listed)))
         if not matches:
             raise RunError(
                 f"no session's id starts or ends with '{wanted}'. `worklog sessions --all` lists them."
             )
         if len(matches) > 1:
             problem = f"'{wanted}' fits {len(matches)} sessions. Give more of the id:"
-            raise RunError("\n  ".join([problem, *self._described(matches)]))
+            raise RunError("\n  ".join([problem, *self._describe(matches)]))
         agent, (trace, *_) = matches[0]
-        return Target(agent, trace.id, outside=None if with_traces else trace, listed=listed[agent])
+        return Target(agent, trace.id, unlisted=None if top_matches else trace, all_traces=listed[agent])
 
-    def _nested(self, listed: Traces) -> Traces:
+    def _nested_traces(self, listed: TracesByAgent) -> TracesByAgent:
+        """Return the traces of the subagents that are stored inside the listed ones."""
         request = Request(Depth.SUMMARY, timezone=self._settings.timezone)
         return {
             agent: [inner.trace for trace in traces for inner in agent.within(agent.read(trace, request))]
@@ -74,7 +95,7 @@ class Lookup:
             if isinstance(agent, Nesting)
         }
 
-    def _traces(self, agent: AnyBrowsable) -> list[Trace]:
+    def _list_traces(self, agent: AnyBrowsable) -> list[Trace]:
         with closing(agent):
             listed = agent.find(Request())
         if count := len(listed.skipped):
@@ -85,6 +106,7 @@ class Lookup:
         return listed.traces
 
     def _not_excluded(self, matches: list[Match]) -> list[Match]:
+        """Drop the sessions of excluded projects."""
         projects = Projects(self._settings, Repositories(self._settings))
         request = Request(Depth.IDENTITY, timezone=self._settings.timezone)
 
@@ -95,13 +117,12 @@ class Lookup:
 
         return [match for match in matches if not (projects.has_exclusions and is_excluded(*match))]
 
-    def _described(self, matches: list[Match]) -> list[str]:
-        gate, request, lines = (
-            Gate(self._settings),
-            Request(Depth.SUMMARY, timezone=self._settings.timezone),
-            [],
-        )
-        for agent, (trace, *_) in sorted(matches, key=lambda match: -match[1][0].mtime)[:_CANDIDATES_SHOWN]:
+    def _describe(self, matches: list[Match]) -> list[str]:
+        """Return a line for each of the newest matches, for the user to choose from."""
+        gate, request = Gate(self._settings), Request(Depth.SUMMARY, timezone=self._settings.timezone)
+        newest_first = sorted(matches, key=lambda match: -match[1][0].mtime)
+        lines = []
+        for agent, (trace, *_) in newest_first[:_CANDIDATES_SHOWN]:
             with closing(agent):
                 sessions = agent.relate([agent.read(trace, request)]).sessions
             lines.append(candidate(agent.name, trace.id, sessions[0] if sessions else None, gate))
@@ -110,12 +131,14 @@ class Lookup:
         return lines
 
 
-def _fitting(wanted: str, listed: Traces) -> list[Match]:
-    """The sessions with that id, or else those whose id starts or ends so."""
-    edge = wanted.lstrip("…").casefold()
+def _matching(wanted: str, listed: TracesByAgent) -> list[Match]:
+    """Return the sessions with that id, or else those whose id starts or ends so."""
+    id_part = wanted.lstrip("…").casefold()
 
     def fits(trace: Trace) -> bool:
-        return bool(edge) and (trace.id.casefold().startswith(edge) or trace.id.casefold().endswith(edge))
+        return bool(id_part) and (
+            trace.id.casefold().startswith(id_part) or trace.id.casefold().endswith(id_part)
+        )
 
     fitting: dict[Key, Match] = {}
     for agent, traces in listed.items():
@@ -125,7 +148,10 @@ def _fitting(wanted: str, listed: Traces) -> list[Match]:
 
 
 def _by_path(path: str, settings: Settings) -> Target:
-    """Several agents name their files alike, so each one's parser is tried, whether or not it is on."""
+    """Return the session in a file, or raise RunError.
+
+    Several agents name their files alike, so each one's parser is tried, whether or not it is on.
+    """
     problem = "it is not a session of a known agent"
     request = Request(Depth.SUMMARY, timezone=settings.timezone)
     without_messages: Target | None = None

@@ -8,7 +8,6 @@ from operator import attrgetter
 from worklog.core.errors import RunError
 from worklog.operations.browse.conversation import Choice, Conversation, ConversationError
 from worklog.operations.browse.lookup import Target
-from worklog.operations.browse.show import own_traces
 from worklog.publish.gate import Gate
 from worklog.results.sessions import Appended, Change, Member, Reason, Snapshot, Transcript, Trouble
 from worklog.sources.agents.agent import Trace
@@ -16,43 +15,48 @@ from worklog.sources.agents.jsonl import FROZEN_MTIME
 from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.request import Depth, Request
 
+# The fields of a card whose change calls for a new snapshot.
 _identity = attrgetter("id", "title", "cwd", "path", "parent", "archived")
 # A folder changed this lately can change again within the same tick of its mtime.
 _UNSETTLED_NS = 2_000_000_000
 
 
 class Watch:
-    """Holds a conversation for the session and for each of its subagents, and what was last shown of each.
+    """Follows a session and its subagents, together called its members, and tells what has changed in them.
 
-    The agent's files are listed again only when one of its folders has changed.
+    It holds a conversation for each member, and what was last shown of each. The agent's files are listed again
+    only when one of its folders has changed.
     """
 
     def __init__(self, target: Target, choice: Choice) -> None:
         self._target, self._agent, self._choice = target, target.agent, choice
         self._gate = Gate(self._agent.settings)
-        self._conversations: dict[str, Conversation] = {}
-        self._everything: list[Trace] = []
-        self._folders: dict[str, int] = {}
+        self._created: int | None = None  # when the session began
+        self._errors: set[str] = set()  # of the last poll
+        # The last listing of the agent's files.
+        self._all_traces: list[Trace] = []
+        self._folders: dict[str, int] = {}  # with their mtimes
         self._listed_at = 0
-        self._companions: object = None
+        self._companions: object = None  # the stamps of other files that bear on sessions
+        # What the traces' heads say, by path and id.
         self._parents: dict[tuple[str, str], str] = {}
-        self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}
+        self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}  # heads not yet whole, with stamps
+        # The members, by id.
         self._members: dict[str, list[Trace]] = {}
+        self._conversations: dict[str, Conversation] = {}
         self._nested: dict[str, Transcript] = {}  # the subagents that have no trace
         self._shown: dict[str, Transcript] = {}
-        self._stale: set[str] = set()
-        self._errors: set[str] = set()
+        self._stale: set[str] = set()  # whose transcript must be made anew
         self._numbers: dict[str, Member] = {target.id: 0}
-        self._created: int | None = None
 
     def poll(self) -> Iterator[Change]:
-        """The changes since the last call. The first call raises RunError if the session cannot be shown."""
+        """Yield the changes since the last call. The first call raises RunError if the session cannot be shown."""
         before = self._shown
-        errors = self._read()
+        errors = self._refresh()
         if before and errors:
             # Most often the file has only just been moved or compressed.
-            self._list()
-            errors = self._read()
+            self._list_traces()
+            errors = self._refresh()
         if self._target.id not in self._shown:
             raise RunError(errors[0])
         if self._shown is not before:
@@ -66,20 +70,21 @@ class Watch:
         self._errors = set(errors)
 
     def _numbered(self, shown: dict[str, Transcript]) -> dict[Member, Transcript]:
-        """The session first."""
+        """Key the transcripts by each member's lasting number, with the session first."""
         ids = sorted(shown, key=lambda id: id != self._target.id)
         return {self._numbers.setdefault(id, len(self._numbers)): shown[id] for id in ids}
 
-    def _read(self) -> list[str]:
+    def _refresh(self) -> list[str]:
+        """Bring the members and their transcripts up to date, and return the errors met."""
         companions = [file_stamp(path) for path in self._agent.companions()]
         if companions != self._companions:
             self._stale |= self._shown.keys()
         if companions != self._companions or self._folders_changed():
             self._companions = companions
-            self._list()
+            self._list_traces()
         elif any(file_stamp(trace.path) != stamp for trace, stamp in self._undecided.values()):
             self._find_members()
-        errors, shown = [], {}
+        errors, updated = [], {}
         for member, traces in self._members.items():
             if member not in self._conversations:
                 self._conversations[member] = Conversation(self._agent, self._choice)
@@ -90,50 +95,53 @@ class Watch:
                 if self._conversations[member].update(traces):
                     self._stale.add(member)
                 if member in self._stale:
-                    shown[member], _ = self._conversations[member].transcript(self._everything)
+                    updated[member], _ = self._conversations[member].transcript(self._all_traces)
                     if member == self._target.id:
                         self._nested = self._conversations[member].nested()
                     self._stale.discard(member)
             except RunError as error:
                 errors.append(str(error))
         kept = {member: self._shown[member] for member in self._members if member in self._shown}
-        if shown or len(kept | self._nested) < len(self._shown):
-            self._shown = kept | shown | self._nested
+        # `poll` takes a new dictionary as the sign of a change.
+        if updated or len(kept | self._nested) < len(self._shown):
+            self._shown = kept | updated | self._nested
         self._agent.close()
         return errors
 
     def _folders_changed(self) -> bool:
-        for folder, listed in self._folders.items():
+        """Say whether a folder has changed since it was listed, or may have without its mtime showing it."""
+        for folder, listed_mtime in self._folders.items():
             try:
                 mtime = os.stat(folder).st_mtime_ns
             except OSError:
                 mtime = 0
-            if mtime != listed or 0 <= self._listed_at - mtime < _UNSETTLED_NS:
+            if mtime != listed_mtime or 0 <= self._listed_at - mtime < _UNSETTLED_NS:
                 return True
         return False
 
-    def _list(self) -> None:
+    def _list_traces(self) -> None:
         self._listed_at = time.time_ns()
         listed = self._agent.find(Request())
-        self._everything, self._folders = listed.traces, listed.folders
+        self._all_traces, self._folders = listed.traces, listed.folders
         self._find_members()
 
     def _find_members(self) -> None:
-        """The session, then its subagents at any depth."""
-        own = own_traces(self._target, self._everything)
-        self._members = {self._target.id: own}
-        if not own:
-            self._members |= {member: own for member in self._shown if member not in self._nested}
+        """Find the traces of the session, and then of its subagents at any depth."""
+        session_traces = self._target.traces_among(self._all_traces)
+        if not session_traces:
+            # The session is gone, so no new subagent is looked for. Those already shown are still followed.
+            members = [self._target.id, *(member for member in self._shown if member not in self._nested)]
             self._members = {
-                member: [t for t in self._everything if t.id == member] for member in self._members
+                member: [trace for trace in self._all_traces if trace.id == member] for member in members
             }
             return
-        born = min(self._born(trace) for trace in own)
-        recent = [trace for trace in self._everything if trace.mtime >= born - FROZEN_MTIME]
-        self._undecided = {key: seen for key, seen in self._undecided.items() if os.path.exists(key[0])}
+        self._members = {self._target.id: session_traces}
+        created = self._creation_time(session_traces[0])
+        recent = [trace for trace in self._all_traces if trace.mtime >= created - FROZEN_MTIME]
+        self._undecided = {key: head for key, head in self._undecided.items() if os.path.exists(key[0])}
         children: dict[str, list[Trace]] = {}
         for trace in filter(self._agent.may_be_child, recent):
-            children.setdefault(self._parent(trace), []).append(trace)
+            children.setdefault(self._parent_id(trace), []).append(trace)
         waiting = [self._target.id]
         while waiting:
             for trace in children.pop(waiting.pop(0), []):
@@ -141,14 +149,18 @@ class Watch:
                     self._members.setdefault(trace.id, []).append(trace)
                     waiting.append(trace.id)
 
-    def _born(self, trace: Trace) -> int:
+    def _creation_time(self, trace: Trace) -> int:
+        """Return when the session began. It is read only once, from the first trace given."""
         if self._created is None:
             session = self._agent.read(trace, Request(Depth.IDENTITY, timezone="UTC")).session
             self._created = min(session.created if session else 0, trace.mtime)
         return self._created
 
-    def _parent(self, trace: Trace) -> str:
-        """Read once from each file's head, as soon as the head is whole."""
+    def _parent_id(self, trace: Trace) -> str:
+        """Return the id of the session that started this trace's, or "" if there is none or it is not yet known.
+
+        It is read once from each file's head, as soon as the head is whole.
+        """
         key = trace.path, trace.id
         if key in self._parents:
             return self._parents[key]
@@ -166,6 +178,7 @@ class Watch:
 
 
 def _differences(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Iterator[Change]:
+    """Yield the messages that were added, or a whole snapshot if anything else has changed."""
     if reason := _reason_for_snapshot(before, after):
         yield Snapshot(reason, after)
         return
@@ -175,6 +188,7 @@ def _differences(before: dict[Member, Transcript], after: dict[Member, Transcrip
 
 
 def _reason_for_snapshot(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Reason | None:
+    """Return why the change cannot be told as added messages, or None if it can."""
     if not before:
         return "initial"
     pairs = [(before[member], after[member]) for member in after if member in before]

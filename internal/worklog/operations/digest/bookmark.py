@@ -1,16 +1,16 @@
-"""The file that keeps each destination's place."""
+"""The file that keeps each destination's position: how far its digests have got."""
 
 import copy
 import hashlib
-from datetime import date
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from worklog.core import clock, files, paths
+from worklog.core import files, paths
 from worklog.core.errors import RunError, reason
 from worklog.core.notices import Notice, notice
 from worklog.job import Selection
+from worklog.operations.digest import old_formats
 from worklog.operations.digest.position import Position
 from worklog.sources.reading.lines import open_regular
 
@@ -18,35 +18,26 @@ VERSION = 2
 
 
 class _Versioned(msgspec.Struct):
+    """The part that every version of the file has."""
+
     version: int
 
 
-class _Version1(_Versioned):
-    next: dict[str, dict[str, date]]  # the first day not yet sent
-    failing: list[str] = []
-
-
 class _Stored(_Versioned):
-    places: dict[str, dict[str, Position]]  # by selection, then by destination
+    # By scope (the filters and the settings file), then by destination. Both keys are hashed.
+    positions: dict[str, dict[str, Position]] = msgspec.field(name="places")
 
 
-def _migrated(old: _Version1, zone: ZoneInfo) -> _Stored:
-    """Version 1 names no zone, so its days are taken to be this run's."""
-    stored = _Stored(VERSION, {})
-    for scope, days in old.next.items():
-        for key, day in days.items():
-            place = stored.places.setdefault(scope, {})[key] = Position.at(clock.day_start(day, zone))
-            place.failing = key in old.failing
-    return stored
-
-
-def _digest_of(value: str) -> str:
-    """Destinations are secrets, so only their hashes are stored."""
+def _hashed(value: str) -> str:
+    """Return a short hash to store in place of the value, as destinations are secrets."""
     return hashlib.sha256(value.encode(errors="replace")).hexdigest()[:16]
 
 
 class Bookmark:
-    """Digests with different filters or settings files, such as one per client, each keep their own place."""
+    """Loads the positions of one digest's destinations, and writes them back. `notices` holds its warnings.
+
+    Digests with different filters or settings files, such as one per client, each have their own positions.
+    """
 
     def __init__(self, settings_file: str, selection: Selection, zone: ZoneInfo) -> None:
         self.notices: list[Notice] = []
@@ -57,9 +48,10 @@ class Bookmark:
             selection if selection.tickets else (selection.sources, selection.projects, selection.clients)
         )
         scope = "\n".join("\t".join(sorted(name.casefold() for name in names)) for names in filters)
-        self._places = self._stored.places.setdefault(_digest_of(scope + settings_file), {})
+        self._positions = self._stored.positions.setdefault(_hashed(scope + settings_file), {})
 
     def _load(self, zone: ZoneInfo) -> _Stored:
+        """Read the file. One that is missing or damaged counts as empty."""
         try:
             with open_regular(self._path) as file:
                 data = file.readall()
@@ -69,7 +61,7 @@ class Bookmark:
                     f"{paths.short(self._path)} is of a newer version. Update worklog, or delete it."
                 )
             if version == 1:
-                return _migrated(msgspec.json.decode(data, type=_Version1), zone)
+                return _Stored(VERSION, old_formats.read_version_1(data, zone))
             return msgspec.json.decode(data, type=_Stored)
         except FileNotFoundError:
             pass
@@ -80,41 +72,47 @@ class Bookmark:
             self.notices.append(notice("digest", "bookmark_unreadable", message))
         return _Stored(VERSION, {})
 
-    def places(self, destinations: list[str], now: int, yesterday: int) -> list[Position]:
-        """One for each destination. `write` stores what is done to them."""
-        keys = list(map(_digest_of, destinations))
-        if new := [key for key in keys if key not in self._places]:
-            replaced = [place for key, place in self._places.items() if place.failing and key not in keys]
-            first = self._first_place(replaced, now, yesterday)
-            self._places |= {key: copy.deepcopy(first) for key in new}
-            for place in replaced:
-                place.failing = False
-        return [self._place_by_the_clock(self._places[key], now, yesterday) for key in keys]
+    def positions(self, destinations: list[str], now: int, yesterday: int) -> list[Position]:
+        """Return each destination's position. The caller changes them, and `write` stores that."""
+        keys = list(map(_hashed, destinations))
+        if new_keys := [key for key in keys if key not in self._positions]:
+            replaced = [
+                position for key, position in self._positions.items() if position.failing and key not in keys
+            ]
+            first = self._first_position(replaced, now, yesterday)
+            self._positions |= {key: copy.deepcopy(first) for key in new_keys}
+            for position in replaced:
+                position.failing = False
+        return [self._position_by_the_clock(self._positions[key], now, yesterday) for key in keys]
 
-    def _first_place(self, replaced: list[Position], now: int, yesterday: int) -> Position:
-        """A new destination takes up where a failing one that it replaces stood, or where the others stand."""
+    def _first_position(self, replaced: list[Position], now: int, yesterday: int) -> Position:
+        """Return where a new destination starts: where a failing one that it replaces stood, or the others stand."""
         if replaced:
-            return min(replaced, key=lambda place: place.looked)
-        everyone = (place for places in self._stored.places.values() for place in places.values())
-        furthest = Position.at(max((place.next for place in everyone), default=0))
+            return min(replaced, key=lambda position: position.looked)
+        everywhere = (position for scope in self._stored.positions.values() for position in scope.values())
+        furthest = Position.starting_at(max((position.sent_until for position in everywhere), default=0))
         if furthest.starts_after(now):
             return furthest  # or a clock in the past would leave it owed all of history
-        others = max((max(place.looked, place.next) for place in self._places.values()), default=yesterday)
-        return Position.at(min(yesterday, others))
+        reached = [max(position.looked, position.sent_until) for position in self._positions.values()]
+        return Position.starting_at(min(yesterday, max(reached, default=yesterday)))
 
-    def _place_by_the_clock(self, place: Position, now: int, yesterday: int) -> Position:
-        if not place.starts_after(now):
-            place.early = None
-        elif place.sent:
+    def _position_by_the_clock(self, position: Position, now: int, yesterday: int) -> Position:
+        """Return the position to go by now. It is another only if this one starts after the clock's time.
+
+        If nothing was sent yet, a stand-in that starts yesterday serves meanwhile. Otherwise the clock is warned of.
+        """
+        if not position.starts_after(now):
+            position.early = None
+        elif position.sent:
             message = (
                 "the clock is earlier than the work that was already sent, so nothing is due. "
                 f"Correct it; if it is right, delete {paths.short(self._path)}"
             )
             self.notices.append(notice("digest", "clock_behind", message))
         else:
-            place.early = place.early or Position.at(yesterday)
-            return self._place_by_the_clock(place.early, now, yesterday)
-        return place
+            position.early = position.early or Position.starting_at(yesterday)
+            return self._position_by_the_clock(position.early, now, yesterday)
+        return position
 
     def write(self) -> None:
         try:
