@@ -1,4 +1,4 @@
-"""Codex's marks of who wrote a message in the user's role. A turn's trigger is believed before the text's start."""
+"""Tells who wrote a message in the user's role. A task's trigger is believed before the start of the text."""
 
 import re
 
@@ -22,27 +22,31 @@ SHELL_LINE = "<user_shell_command>"
 
 
 def trigger(attribution: object) -> str:
+    """Return what set off a task, from the `turn_attribution` of its start; "" if the client did not say."""
     return text(table(attribution).get("turn_trigger"))
 
 
 def began_by(attribution: object) -> Author | None:
-    """Who began a task, if its client said."""
+    """Return who began a task, or None if its client did not say."""
     if trigger(attribution).startswith(_MACHINES_TRIGGERS) or table(attribution).get("parent_turn_id"):
         return Author.MACHINE
     return Author.PERSON if trigger(attribution) in _PERSONS_TRIGGERS else None
 
 
-def author(said: str, marked: Author | None, headless: bool) -> Author:
-    """`marked` is what the thread's and the task's fields say of this message."""
-    if marked is Author.MACHINE or (marked is None and _MACHINES_OPENINGS.match(said)):
+def author(words: str, marked: Author | None, headless: bool) -> Author:
+    """Return who wrote a message in the user's role.
+
+    `marked` is the author that the thread's and the task's fields give this message, if they give one.
+    """
+    if marked is Author.MACHINE or (marked is None and _MACHINES_OPENINGS.match(words)):
         return Author.MACHINE
-    return Author.ACTION if not headless and _ACTIONS.match(said) else Author.PERSON
+    return Author.ACTION if not headless and _ACTIONS.match(words) else Author.PERSON
 
 
-def spoken(said: str) -> str:
-    """The words of a prompt that was given by voice."""
-    if not (wrapped := _SPOKEN.match(said)):
-        return said
+def spoken(words: str) -> str:
+    """Unwrap the words of a prompt that was given by voice. Return any other prompt as it is."""
+    if not (wrapped := _SPOKEN.match(words)):
+        return words
     from html import unescape
 
     return unescape(wrapped[1])

@@ -1,4 +1,4 @@
-"""Thread names, from session_index.jsonl."""
+"""Reads the names of threads from session_index.jsonl."""
 
 from pathlib import Path
 
@@ -13,6 +13,8 @@ MAX_LINES = 1_000_000
 
 
 class _Naming(Struct, gc=False):
+    """One line of the index, which gives a thread a name."""
+
     id: object = None
     thread_name: object = None
 
@@ -21,10 +23,10 @@ _decode = Decoder(_Naming)
 
 
 def thread_names(index: Path, wanted: set[str]) -> tuple[dict[str, str], list[Notice]]:
-    """The last name that each wanted thread was given."""
+    """Return the last name that each wanted thread was given, and a notice if the index was not read to its end."""
     names: dict[str, str] = {}
 
-    def take(line: bytes) -> None:
+    def read_line(line: bytes) -> None:
         try:
             naming = _decode(line) if line else None
         except RecursionError:
@@ -37,23 +39,23 @@ def thread_names(index: Path, wanted: set[str]) -> tuple[dict[str, str], list[No
         ):
             names[naming.id] = naming.thread_name
 
-    def report(problem: str, level: Level = "warning") -> tuple[dict[str, str], list[Notice]]:
+    def names_with_notice(problem: str, level: Level = "warning") -> tuple[dict[str, str], list[Notice]]:
         return names, [notice("codex", "index_unreadable", f"{index.name} {problem}", level)]
 
-    room = MAX_LINES
+    lines_left = MAX_LINES
     try:
         with Lines(str(index)) as lines:
             for buffer, end in lines.runs():
                 run = bytes(buffer[: end - 1]).split(b"\n")
-                for line in run[:room]:
-                    take(line)
-                if (room := room - len(run)) < 0:
+                for line in run[:lines_left]:
+                    read_line(line)
+                if (lines_left := lines_left - len(run)) < 0:
                     break
-            if room < 0 or (room == 0 and lines.unfinished):
-                return report(f"has over {MAX_LINES:,} lines; later names were not read")
-            take(lines.unfinished)
+            if lines_left < 0 or (lines_left == 0 and lines.unfinished):
+                return names_with_notice(f"has over {MAX_LINES:,} lines; later names were not read")
+            read_line(lines.unfinished)
     except (FileNotFoundError, NotADirectoryError):
-        return report("does not exist, so threads have no names", "info")
+        return names_with_notice("does not exist, so threads have no names", "info")
     except OSError as error:
-        return report(f"could not be read: {reason(error)}")
+        return names_with_notice(f"could not be read: {reason(error)}")
     return names, []

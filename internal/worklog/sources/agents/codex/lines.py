@@ -8,6 +8,8 @@ from worklog.sources.reading.records import NotObject
 
 
 class Item(Struct, gc=False):
+    """The item of an `item_completed` event: a message, a command, a change to files or a plan."""
+
     type: object = None
     content: object = None
     phase: object = None
@@ -18,6 +20,8 @@ class Item(Struct, gc=False):
 
 
 class Payload(Struct, gc=False):
+    """The payload of a line of any type. Each type uses only a few of the fields."""
+
     type: object = None
     turn_id: object = None
     item: Item | NotObject = None
@@ -52,6 +56,8 @@ class Payload(Struct, gc=False):
 
 
 class Line(Struct, gc=False):
+    """One line of a rollout. Its time and type are the envelope around its payload."""
+
     timestamp: object = None
     ordinal: object = None
     type: object = None
@@ -90,10 +96,11 @@ ANSWERS, ABORTED = '{"answers":', "aborted by user"  # how a question's output s
 
 
 def _any_of(kinds: tuple[str, ...], but: str = "") -> str:
+    """Return a pattern for any of the kinds except `but`, with the quote that closes it."""
     return f'(?:{"|".join(kind for kind in kinds if kind != but)})"'
 
 
-# An empty alternative and possessive repeats, as they are quicker than `?` and plain ones.
+# This uses an empty alternative and possessive repeats, which are quicker than `?` and plain repeats.
 _ID = r'(?:,"id":(?:"[^"]*+"|null)|)'
 # Each kind that may be the person's doing is routine only where its first bytes show that it is not.
 _ROUTINE_RESPONSES = (
@@ -106,10 +113,12 @@ _ROUTINE_RESPONSES = (
 )
 _ROUTINE_ITEMS = (
     _any_of(WORK_ITEMS, but="CommandExecution"),
-    # From quote to quote as far as the status, which follows the source and precedes the output.
+    # Skip from quote to quote as far as the status, which follows the source and precedes the output.
     r'CommandExecution(?:"(?!source":"user_shell"|status":)[^"]*+)*+"status":"(?!declined")',
 )
 
+# Matches the start of a line that need not be decoded. Group 1 is its time, and an empty group `()` marks a line
+# that is not the agent at work.
 ROUTINE = re.compile(
     (
         r'(?s)\{"timestamp":"(.{10}+T.{12}+Z)","(?:type|ordinal":[0-9]++,"type)":"(?:'

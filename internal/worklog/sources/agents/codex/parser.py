@@ -1,6 +1,7 @@
 """Reduces a rollout's lines to a session. docs/sources/codex.md gives the rules."""
 
 import os
+import re
 from collections import Counter
 from datetime import tzinfo
 
@@ -8,17 +9,17 @@ from worklog.core import clock
 from worklog.core.notices import Notice, notice
 from worklog.core.ranges import zone_named
 from worklog.model.session import Session
-from worklog.sources.agents.codex import lines, names, oldest
+from worklog.sources.agents.codex import lines, names
 from worklog.sources.agents.codex.actions import Actions
 from worklog.sources.agents.codex.dialogue import Dialogue
-from worklog.sources.agents.codex.identity import describe, follow_branch
-from worklog.sources.agents.codex.inheritance import Inheritance
-from worklog.sources.agents.codex.lines import MESSAGES, PROMPTS, REPLIES, Item, Line, Payload
+from worklog.sources.agents.codex.head import Inheritance, describe, follow_branch
+from worklog.sources.agents.codex.lines import MESSAGES, PATCH_REPORT, PROMPTS, REPLIES, Item, Line, Payload
 from worklog.sources.agents.codex.links import RolloutLinks
-from worklog.sources.agents.codex.patches import Patches
+from worklog.sources.agents.injected import typed
 from worklog.sources.reading.marks import parse_stamp
 from worklog.sources.reading.parser import Parser
-from worklog.sources.reading.records import Decoder, table, text
+from worklog.sources.reading.recorder import Recorder
+from worklog.sources.reading.records import Decoder, decode_object, table, text, text_blocks
 from worklog.sources.reading.request import Request
 
 _EMPTY = Payload()
@@ -26,7 +27,11 @@ _from_iso = clock.from_iso
 
 
 class RolloutParser(Parser[Line, RolloutLinks]):
-    """Follows the file's head until the thread's own lines begin, and then sorts each line by its kind."""
+    """Parses one rollout: follows its head until the thread's own lines begin, then sorts lines by kind.
+
+    It holds how far the head has got, and what the `session_meta` said of other files. Messages go to
+    `Dialogue`, the person's other actions to `Actions`, and changed files to `Patches`.
+    """
 
     decode = Decoder(Line)
     routine = lines.ROUTINE
@@ -35,14 +40,16 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         super().__init__(path, session, request)
         session.part = names.plain_name(path)
         self.is_repeatable = True
-        self._inherited = Inheritance()
+        self._inheritance = Inheritance()
         self._dialogue, self._patches = Dialogue(self.recorder), Patches(self.recorder)
         self._actions = Actions(self.recorder, self._dialogue)
-        self._has_meta = self._has_body = self._completed_task = False
+        self._has_meta = False  # the thread's own session_meta has been read
+        self._has_body = False  # a line of the conversation has been read, own or inherited
+        self._completed_task = False  # a task was completed within the window
         self._in_head = True  # no own line has been seen, or an import has begun since
-        self._base: dict[str, object] = {}
-        self._stranger = ""
-        self._directories: Counter[str] = Counter()
+        self._history_base: dict[str, object] = {}
+        self._other_thread = ""  # the id in a foreign session_meta that came after the first turn
+        self._directories: Counter[str] = Counter()  # of the turns; counted only if no session_meta names one
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
@@ -50,6 +57,7 @@ class RolloutParser(Parser[Line, RolloutLinks]):
 
     @classmethod
     def date(cls, line: bytes) -> int | None:
+        """Return a line's time, without decoding the line if it starts as Codex writes it."""
         if line.startswith(b'{"timestamp":"') and line[37:40] == b'Z",':
             return _from_iso(line[14:38].decode("latin-1"))
         return super().date(line)
@@ -57,10 +65,10 @@ class RolloutParser(Parser[Line, RolloutLinks]):
     def feed(self, record: Line) -> None:  # noqa: C901 (each call here would be paid per line)
         payload, kind = record.payload, record.type
         if self._in_head:
-            self._take_stamps()
+            self._take_head_stamps()
         if not isinstance(payload, Payload):
             if payload is None and (record.timestamp is None or (kind is None and not self.identified)):
-                return self._without_envelope(record)
+                return self._on_line_without_envelope(record)
             payload = _EMPTY
         body: Payload | Item = payload
         event = ""
@@ -72,49 +80,49 @@ class RolloutParser(Parser[Line, RolloutLinks]):
                 return None
         at = _from_iso(record.timestamp)
         if kind == "session_meta":
-            return self._meta(payload, at)
+            return self._on_session_meta(payload, at)
         if at is None:
             self.undated += event in MESSAGES
             return None
         if event in REPLIES and not (self._in_head or self.recorder.keeps_text):
-            self._dialogue.has_any = True
+            self._dialogue.has_seen_message = True
             return self.recorder.count_reply(at)  # by far the commonest record, so it takes the shortest way
         if self._in_head or event == "task_started":
             self._follow_head(at, event, payload)
         if event in MESSAGES:
-            take = self._dialogue.user if event in PROMPTS else self._dialogue.assistant
-            return take(at, body, record.ordinal, self._inherited.active)
+            on_message = self._dialogue.on_user_message if event in PROMPTS else self._dialogue.on_reply
+            return on_message(at, body, record.ordinal, self._inheritance.active)
         if self.recorder.keeps_text:
             self._dialogue.follow_turns(event, payload)
             if event == "Plan" and isinstance(body, Item):
-                self._dialogue.plan(at, body, record.ordinal, self._inherited.active)
+                self._dialogue.on_plan(at, body, record.ordinal, self._inheritance.active)
         if self._in_head:
             return None
         if event:
-            return self._event(at, event, payload, body)
+            return self._on_event(at, event, payload, body)
         self.recorder.line(at)
         if kind == "turn_context":
-            self._context(at, payload)
+            self._on_turn_context(at, payload)
         elif kind == "response_item":
-            self._response(at, payload)
+            self._on_response_item(at, payload)
         elif kind in lines.WORK_LINES:
             self.recorder.work(at, at)
         elif kind == "retained_context" and payload.type == "verified_answer":
-            self._actions.answered(at, payload)
+            self._actions.on_answer(at, payload)
         return None
 
     def pause(self) -> None:
         if self._in_head:
-            self._take_stamps()
+            self._take_head_stamps()
         super().pause()
 
-    def _take_stamps(self) -> None:
-        """Until the thread's own lines begin, routine lines are judged one by one, as any may be the first."""
+    def _take_head_stamps(self) -> None:
+        """Judge the waiting routine lines one by one, as any of them may be the first that is the thread's own."""
         recorder = self.recorder
         work, other = recorder.work_stamps, recorder.other_stamps
         if not (work or other):
             return
-        if self._inherited.active and self._inherited.has_dated_task:
+        if self._inheritance.active and self._inheritance.has_dated_task:
             # Only a task or a prompt can end such a copy, so the latest stamp serves for all.
             stamps = [(max(work or other), True)]
         else:
@@ -131,46 +139,59 @@ class RolloutParser(Parser[Line, RolloutLinks]):
                 recorder.line(at)
 
     def _follow_head(self, at: int, event: str, payload: Payload) -> None:
-        inherited = self._inherited
+        """Decide whether a line is the thread's own, which ends the head.
+
+        The first such call also dates the session.
+        """
+        inheritance = self._inheritance
         if event == "task_started":
-            inherited.task(at, payload.turn_id, payload.started_at)
-        if inherited.active:
-            inherited.line(at, is_prompt=event in PROMPTS)
+            inheritance.on_task_start(at, payload.turn_id, payload.started_at)
+        if inheritance.active:
+            inheritance.on_line(at, is_prompt=event in PROMPTS)
         if not self._has_body:
             self._has_body = True
             self.first_time = self.first_time or at
-            self.session.created = self.session.created or self._named_time() or at
+            self.session.created = self.session.created or self._time_in_file_name() or at
             # Unless a session_meta names it, the directory is the most frequent one, which takes the whole file.
             self.seekable = self._has_meta and bool(self.session.cwd)
-        if inherited.active and not self._in_head:
+        if inheritance.active and not self._in_head:
             self.recorder.catch_up()
-        self._in_head = inherited.active
-        self.settled = self.settled or not inherited.active
+        self._in_head = inheritance.active
+        self.settled = self.settled or not inheritance.active
 
-    def _meta(self, meta: Payload, at: int | None) -> None:
-        session, thread = self.session, text(meta.id)
+    def _on_session_meta(self, meta: Payload, at: int | None) -> None:
+        """Describe the session from its own `session_meta`.
+
+        A `session_meta` of another thread begins copied history if it comes before the conversation. After a
+        turn has begun, it means that the file mixes two threads.
+        """
+        session, thread_id = self.session, text(meta.id)
         is_first_line = not (self._has_meta or self._has_body or self.damaged)
-        if not self._has_meta and (is_first_line or thread == session.id):
+        if not self._has_meta and (is_first_line or thread_id == session.id):
             describe(session, meta)
             self._has_meta, self.identified = True, bool(session.cwd)
             self._dialogue.is_scheduled = meta.thread_source == "automation"
             self.first_time = at or _from_iso(meta.timestamp)
             session.created = _from_iso(meta.timestamp) or at or 0
-            self._base = table(meta.history_base)
-            if session.forked_from and not self._base and not self._has_body:
+            self._history_base = table(meta.history_base)
+            if session.forked_from and not self._history_base and not self._has_body:
                 self._begin_copy(at)
-        elif thread and thread != session.id:
+        elif thread_id and thread_id != session.id:
             if not self._has_body:
-                session.forked_from = session.forked_from or thread
+                session.forked_from = session.forked_from or thread_id
                 self._begin_copy(at)
             elif self.recorder.turns.any_began:
-                self._stranger = thread
+                self._other_thread = thread_id
 
     def _begin_copy(self, at: int | None) -> None:
+        """Treat the lines that follow as history that was copied from another thread."""
         first = self.first_time or at or 0
-        self._inherited.begin_copy(names.uuid7_time(self.session.id) or self.session.created or first, first)
+        self._inheritance.begin_copy(
+            names.uuid7_time(self.session.id) or self.session.created or first, first
+        )
 
-    def _event(self, at: int, event: str, payload: Payload, body: Payload | Item) -> None:
+    def _on_event(self, at: int, event: str, payload: Payload, body: Payload | Item) -> None:
+        """Record an own event that is no message: a task's start or end, a patch, a review or other work."""
         recorder = self.recorder
         if event == "task_started":
             recorder.task(at)
@@ -179,39 +200,47 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         recorder.line(at)
         if event in lines.TURN_ENDS:
             if event == "turn_aborted":
-                self._actions.aborted(at, payload)
+                self._actions.on_turn_aborted(at, payload)
             recorder.end_turn(at)
             self._dialogue.end_task()
             if event == "task_complete" and recorder.start <= at < recorder.end:
                 self._completed_task = True
         elif event in ("patch_apply_end", "FileChange"):
             recorder.work(at, at)
-            self._patches.event(at, body)
+            self._patches.on_event(at, body)
         elif event in ("entered_review_mode", "EnteredReviewMode"):
             self._dialogue.begin_review()
         elif event in ("exited_review_mode", "ExitedReviewMode"):
             self._dialogue.end_review()
         elif event in lines.WORK_EVENTS or event in lines.WORK_ITEMS or event == "Plan":
             if event == "CommandExecution" and isinstance(body, Item):
-                self._actions.command(at, payload, body)
+                self._actions.on_command(at, payload, body)
             recorder.work(at, at)
 
-    def _response(self, at: int, item: Payload) -> None:
+    def _on_response_item(self, at: int, item: Payload) -> None:
+        """Record the work and the actions that a `response_item` shows.
+
+        Its messages only repeat events, and do not count.
+        """
         if item.type in lines.TOOL_OUTPUTS:
-            self._actions.output(at, item)
+            self._actions.on_tool_output(at, item)
             self.recorder.work(at, at)
-            self._patches.tool_output(at, item.output)
+            self._patches.on_tool_output(at, item.output)
         elif item.type in lines.WORK_RESPONSES:
             self.recorder.work(at, at)
             if item.type == "function_call":
-                self._actions.call(at, item)
+                self._actions.on_tool_call(at, item)
         elif item.type == "message" and item.role == "user":
-            self._actions.context(at, item)
+            self._actions.on_context_message(at, item)
 
-    def _context(self, at: int, context: Payload) -> None:
+    def _on_turn_context(self, at: int, context: Payload) -> None:
+        """Record a turn's model and directory.
+
+        If no `session_meta` names a directory, the session takes the most frequent one of its turns.
+        """
         self._patches.cwd = cwd = text(context.cwd)
         self.recorder.label(self.session.models, at, context.model)
-        # Older releases write it just after the turn's prompt.
+        # Older releases write this line just after the turn's prompt.
         began = self.recorder.turns.start_if_just_begun(at)
         self.recorder.label(self.session.directories, began, cwd)
         follow_branch(self.session, began, cwd)
@@ -220,37 +249,92 @@ class RolloutParser(Parser[Line, RolloutLinks]):
             self.session.cwd = self._directories.most_common(1)[0][0]
             self.seekable = False
 
-    def _without_envelope(self, record: Line) -> None:
+    def _on_line_without_envelope(self, record: Line) -> None:
+        """Read a line of the oldest rollouts. Only their header has a time, and all of their lines take it."""
         session = self.session
-        if oldest.is_header(record) and not (self._has_meta or self._has_body):
+        is_header = record.type is None and isinstance(record.id, str)
+        if is_header and not (self._has_meta or self._has_body):
             self._has_meta = True
-            oldest.take_header(session, record, self._zone())
-        if record.type not in oldest.BODY_TYPES:
+            describe(session, Payload(id=record.id, git=record.git))
+            session.created = names.wall_time(record.timestamp, self._zone()) or 0
+        if record.type not in ("message", "function_call_output"):
             return
         self._has_body, self.seekable = True, False
-        session.created = session.created or self._named_time() or 0
+        session.created = session.created or self._time_in_file_name() or 0
         if not session.created:
             self.undated += record.type == "message"
             return
-        oldest.take_body(session, record, self._dialogue, self._patches)
-        if record.role == "user":
+        if record.role == "assistant":
+            self._dialogue.on_reply(session.created, Item(content=record.content))
+        elif record.role == "user":
+            session.cwd = session.cwd or _directory_in_context(record)
+            self._dialogue.on_user_message(session.created, Item(content=record.content))
             self.identified = self.settled = session.has_messages
+        else:
+            self._patches.on_tool_output(session.created, record.output)
 
-    def _named_time(self) -> int | None:
+    def _time_in_file_name(self) -> int | None:
         return names.created(os.path.basename(self.path), self._zone())
 
     def _zone(self) -> tzinfo:
-        self.is_repeatable = False  # the machine's can change
+        """Return the zone of Codex's local times.
+
+        The machine's zone can change, so the result is then not to be cached.
+        """
+        self.is_repeatable = False
         return zone_named(self.request.timezone)
 
     def links(self) -> RolloutLinks:
-        end = self._base.get("end_ordinal_exclusive")
+        end = self._history_base.get("end_ordinal_exclusive")
         return RolloutLinks(
-            text(self._base.get("thread_id")), end if isinstance(end, int) else None, self._stranger
+            text(self._history_base.get("thread_id")),
+            end if isinstance(end, int) else None,
+            self._other_thread,
         )
 
     def notices(self) -> list[Notice]:
-        if self._completed_task and not self._dialogue.has_any:
+        """Warn if tasks were completed but no message was recognised, which suggests that the format has changed."""
+        if self._completed_task and not self._dialogue.has_seen_message:
             message = f"{self.file_name(self.path)} has tasks but no message in a known format"
             return [notice("codex", "format_unknown", message)]
         return []
+
+
+class Patches:
+    """Tells the recorder which files a rollout's patches changed.
+
+    It reads the patch tool's output until the rollout shows that it has events for patches, and then only
+    those.
+    """
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._has_events = False
+        self.cwd = ""  # the running turn's directory
+
+    def on_event(self, at: int, body: Payload | Item) -> None:
+        """Record the files of a `patch_apply_end` event or a `FileChange` item, unless the patch failed."""
+        self._has_events = True
+        failed = body.status in ("failed", "declined") if isinstance(body, Item) else body.success is False
+        if not failed:
+            for path, change in table(body.changes).items():
+                self._recorder.file(at, text(table(change).get("move_path")) or path, self.cwd)
+
+    def on_tool_output(self, at: int, output: object) -> None:
+        """Record the files that a tool's output lists, if it is the report of a patch that succeeded."""
+        if self._has_events or not isinstance(output, str):
+            return
+        if output.startswith('{"output":"Success. U'):
+            try:
+                output = text(table(decode_object(output.encode())).get("output"))
+            except RecursionError:
+                return
+        if report := PATCH_REPORT.match(output):
+            for change in filter(None, report[1].split("\n")):
+                self._recorder.file(at, change[len("M ") :], self.cwd)
+
+
+def _directory_in_context(line: Line) -> str:
+    """Return the `<cwd>`, if any, in the context that the oldest releases inject before the first prompt."""
+    injected = (passage for passage in text_blocks(line.content) if typed(passage) is None)
+    return next((tag[1] for passage in injected if (tag := re.search(r"<cwd>([^<]+)</cwd>", passage))), "")

@@ -18,42 +18,50 @@ Row = dict[str, object]
 
 
 def rows(folder: Path) -> list[Row]:
-    """Newest first. Raises OSError if the database cannot serve."""
-    numbered = {
-        int(found[1]): found[0]
+    """Return the threads in the folder's latest `state_N.sqlite`, most recently updated first.
+
+    Raises OSError if the database is missing or unreadable, or has an unknown schema.
+    """
+    names_by_version = {
+        int(match[1]): match[0]
         for name in os.listdir(folder)
-        if (found := re.fullmatch(r"state_(\d+)\.sqlite", name))
+        if (match := re.fullmatch(r"state_(\d+)\.sqlite", name))
     }
-    if not numbered:
+    if not names_by_version:
         raise OSError("there is no state_N.sqlite")
-    name = numbered[max(numbered)]
+    name = names_by_version[max(names_by_version)]
     try:
         with database.read_only(folder / name) as connection:
             present = database.columns(connection, "threads")
             if not present.issuperset(_REQUIRED):
                 raise OSError("its schema is unknown")
             fields = ", ".join(field for field in _REQUIRED + _OPTIONAL if field in present)
-            found_rows = [dict(row) for row in connection.execute(f"select {fields} from threads")]
+            threads = [dict(row) for row in connection.execute(f"select {fields} from threads")]
     except database.ERRORS as error:
         raise OSError(f"{name}: {reason(error)}") from None
-    return sorted(found_rows, key=updated, reverse=True)
+    return sorted(threads, key=updated, reverse=True)
 
 
 def updated(row: Row) -> int:
+    """Return when the row's thread was last updated, or 0 if the row does not say."""
     return (
         clock.from_epoch(row.get("updated_at_ms")) or clock.from_epoch(row["updated_at"], clock.SECOND) or 0
     )
 
 
 def rollout_paths(row: Row, roots: list[Path]) -> Iterator[str]:
-    """Where the row's rollout can be under the Codex home, which may have moved since the row was written."""
+    """Yield the paths at which the row's rollout may be, as the Codex home may have moved since the row was written.
+
+    Only paths under one of the `roots` are given, and none if the file's name is not that of the row's
+    thread.
+    """
     stored = text(row["rollout_path"]).replace("\\", "/")
     name = stored.rpartition("/")[2]
     if "\0" in stored or not names.is_rollout(name) or names.thread_id(name) != row["id"]:
         return
-    below = re.split(r"/(?:archived_)?sessions/", stored)[-1]
+    relative = re.split(r"/(?:archived_)?sessions/", stored)[-1]
     for root in roots:
-        for path in (os.path.normpath(stored), os.path.normpath(root / below)):
+        for path in (os.path.normpath(stored), os.path.normpath(root / relative)):
             real_root = os.path.realpath(root) + os.sep
             if os.path.realpath(path).startswith(real_root):
                 yield from (path, path + ".zst")
