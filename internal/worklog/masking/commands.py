@@ -17,7 +17,10 @@ _READER_HINTS = ("stdin", "-fd", "--with-", "sudo -", "chpasswd", "secret", "kin
 
 
 def _is_secret_argument(match: re.Match[str]) -> bool:
-    """Return whether the matched argument is a secret. A plain word is none in prose: `Fix redis-cli -a handling`."""
+    """Return whether the matched argument is a secret.
+
+    A plain word is none in prose: `Fix redis-cli -a handling`.
+    """
     value = match["secret"]
     is_prose = not is_quoted(value) and (prose.is_common_word(value) or prose.describes_change(match))
     return shape(value) >= (Shape.WEAK if is_prose else Shape.WORDS)

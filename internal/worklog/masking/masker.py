@@ -31,7 +31,8 @@ _RARE_TO_COMMON = "zqxjkvwy_gumhlpnriots./ fbdcae0123456789-"  # in ids, paths a
 def _hints_by_character(*, with_vendors: bool) -> dict[str, list[tuple[str, set[int]]]]:
     """Group the hints by their rarest character, each with the indexes in `SECRETS` of the patterns that it calls for.
 
-    A text is then searched only for the hints under its own characters, which are few for an id or a short name.
+    A text is then searched only for the hints under its own characters, which are few for an id or a short
+    name.
     """
     indexes_by_hint: dict[str, set[int]] = {}
     for index, secret in enumerate(SECRETS if with_vendors else _BY_CONTEXT):
@@ -71,7 +72,8 @@ def redacted_url(url: str) -> str:
 class Masker:
     """Masks the known kinds of secret, and the user's own patterns and literal strings.
 
-    It holds those patterns, and the lines that it has already masked. Only the gate, the ledger and the cache use one.
+    It holds those patterns, and the lines that it has already masked. Only the gate, the ledger and the cache
+    use one.
     """
 
     def __init__(self, patterns: Iterable[str] = (), literals: Iterable[str] = ()) -> None:
@@ -111,7 +113,10 @@ class Masker:
         return text
 
     def line(self, text: str) -> str:
-        """Mask the text and put it on one line. This is for names and paths, which repeat, so answers are remembered."""
+        """Mask the text and put it on one line.
+
+        This is for names and paths, which repeat, so answers are remembered.
+        """
         if text not in self._masked_lines:
             masked = self.text(text)
             if not masked.isprintable():

@@ -49,7 +49,8 @@ def word_after(match: re.Match[str]) -> str:
 def describes_change(match: re.Match[str]) -> bool:
     """Return whether the match's line starts as a commit's subject or a title does.
 
-    That is with a prefix such as `fix(cli):`, or with a verb such as "Add", perhaps after a label or a ticket key.
+    That is with a prefix such as `fix(cli):`, or with a verb such as "Add", perhaps after a label or a ticket
+    key.
     """
     words = words_before(match)
     if words and compiled(r"(?:feat|fix|docs|chore|refactor|test|perf)(?:\(.*\))?!?:").fullmatch(words[0]):

@@ -104,7 +104,10 @@ def _is_word(run: str) -> bool:
 
 
 def may_be_random(text: str) -> bool:
-    """Return whether the text may hold a random run. This quick test passes all text that does not read as words."""
+    """Return whether the text may hold a random run.
+
+    This quick test passes all text that does not read as words.
+    """
     classes = text.encode("ascii", "replace").translate(_CHARACTER_CLASSES)
     return any(map(classes.__contains__, _NOT_IN_WORDS))
 
@@ -120,7 +123,10 @@ def is_hash_or_uuid(value: str) -> bool:
 
 
 def is_given(match: re.Match[str]) -> bool:
-    """Return whether the matched value is a real one, and no placeholder or switch. Even a plain word passes."""
+    """Return whether the matched value is a real one, and no placeholder or switch.
+
+    Even a plain word passes.
+    """
     return shape(match["secret"]) > Shape.NOTHING
 
 

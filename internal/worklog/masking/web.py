@@ -10,7 +10,8 @@ from worklog.masking.shapes import Shape, is_random, shape
 def _is_authorization(match: re.Match[str]) -> bool:
     """Return whether the value after `Authorization:` is a secret.
 
-    A plain word is one only in a real header, and not in prose such as `Authorization: Bearer header is dropped`.
+    A plain word is one only in a real header, and not in prose such as `Authorization: Bearer header is
+    dropped`.
     """
     is_quoted = match.string.startswith(('"', "'", "\\"), match.end())
     ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")

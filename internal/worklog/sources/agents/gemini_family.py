@@ -98,7 +98,8 @@ def describe_start(session: Session, *, headless: bool) -> None:
 def may_have_been_typed(log: str, at: int) -> bool:
     """Return whether a prompt at this time may have come from the terminal.
 
-    `log` is its directory's `logs.json`, which lists what was typed. A missing log means no; an unreadable one, yes.
+    `log` is its directory's `logs.json`, which lists what was typed. A missing log means no; an unreadable
+    one, yes.
     """
     if (times := _typing_times(log, file_stamp(log))) is None:
         return True

@@ -1,4 +1,4 @@
-"""Claude Code's marks of who wrote a user line. Fields are believed before text, and text only at its start."""
+"""Tells who wrote a user line. Its fields are believed before its text, and the text only at its start."""
 
 from worklog.sources.agents.claude_code.lines import Attachment, Line
 from worklog.sources.reading.recorder import Author
@@ -6,7 +6,7 @@ from worklog.sources.reading.records import table
 
 # The desktop app sends these with the origin `human`.
 _ALWAYS_MACHINES = ("<ci-monitor-event>", "<scheduled-task ")
-# Where no field tells.
+# These apply only where no field names the author.
 _BY_OPENING = {
     "<task-notification>": Author.BACKGROUND,
     "Stop hook feedback:": Author.BACKGROUND,
@@ -17,27 +17,29 @@ _BY_OPENING = {
 }
 _BY_TURN_ORIGIN = {"human": Author.PERSON, "sdk": None, "task_notification": Author.BACKGROUND}
 
+# How the text starts for an interrupt or a `!` line, for `/goal`, for any built-in command, and for their output.
 INSTANTS = ("[Request interrupted", "<bash-input>")
 GOAL = "<command-name>/goal</command-name>"
 BUILT_IN = "<command-name>"
 OUTPUTS = ("<local-command-", "<bash-stdout>", "<bash-stderr>")
 
 
-def author(record: Line | Attachment, said: str) -> Author | None:
-    """None for context, such as a command's expansion."""
-    if said.startswith(_ALWAYS_MACHINES):
+def author(record: Line | Attachment, words: str) -> Author | None:
+    """Return who wrote a user line or queued input, or None if it is context, such as a command's expansion."""
+    if words.startswith(_ALWAYS_MACHINES):
         return Author.MACHINE
-    marked = _by_fields(record)
+    marked = _author_by_fields(record)
     if marked not in (None, Author.PERSON):
         return marked
     if marked is None:
-        for opening, who in _BY_OPENING.items():
-            if said.startswith(opening):
-                return who
+        for opening, opening_author in _BY_OPENING.items():
+            if words.startswith(opening):
+                return opening_author
     return None if record.isMeta is True else Author.PERSON
 
 
-def _by_fields(record: Line | Attachment) -> Author | None:
+def _author_by_fields(record: Line | Attachment) -> Author | None:
+    """Return the author that the record's fields name, or None if they name none, as in older releases."""
     origin = table(record.origin)
     turn_origin = record.turnOrigin if isinstance(record, Line) else None
     is_scheduled = isinstance(record, Line) and (record.scheduledTaskId or turn_origin == "scheduled")
@@ -50,14 +52,17 @@ def _by_fields(record: Line | Attachment) -> Author | None:
     return _BY_TURN_ORIGIN.get(turn_origin, Author.MACHINE) if isinstance(turn_origin, str) else None
 
 
-def as_typed(said: str) -> str:
-    """A custom slash command is stored in tags."""
-    if not said.startswith("<command-message>"):
-        return said
+def as_typed(words: str) -> str:
+    """Return a custom slash command as it was typed, without the tags that it is stored in.
+
+    Leave other text alone.
+    """
+    if not words.startswith("<command-message>"):
+        return words
     parts = [
-        said.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0] for tag in ("command-name", "command-args")
+        words.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0] for tag in ("command-name", "command-args")
     ]
-    return " ".join(filter(None, parts)) or said
+    return " ".join(filter(None, parts)) or words
 
 
 # Typed input is all that the queue and history.jsonl keep, so there a built-in command is known only by its name.
@@ -72,6 +77,6 @@ _BUILT_IN_NAMES = frozenset(
 
 
 def built_in(typed: str) -> str:
-    """The name of the built-in command that was typed, if one was."""
+    """Return the name of the built-in command that was typed, or "" if the text is none."""
     name = typed[1:].partition(" ")[0].strip() if typed.startswith("/") else ""
     return name if name in _BUILT_IN_NAMES else ""

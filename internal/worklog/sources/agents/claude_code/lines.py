@@ -5,29 +5,35 @@ from msgspec import Raw, Struct
 from worklog.sources.reading.records import NotObject, items, text, text_blocks
 
 
-class Input(Struct, gc=False):
+class ToolInput(Struct, gc=False):
     file_path: object = None
     notebook_path: object = None
 
 
-class Block(Struct, gc=False):
+class ContentPart(Struct, gc=False):
+    """One piece of a message's content: text, reasoning, a picture, a tool's call or its result."""
+
     type: object = None
     text: object = None
     id: object = None
     name: object = None
-    input: Input | NotObject = None
+    input: ToolInput | NotObject = None
     tool_use_id: object = None
     is_error: object = None
     content: Raw = Raw(b"null")  # a tool's output, which is most of a transcript and is rarely needed
 
 
 class Body(Struct, gc=False):
+    """The message that a `user` or `assistant` line holds."""
+
     id: object = None
     model: object = None
-    content: list[Block | NotObject] | dict[str, object] | str | float | bool | None = None
+    content: list[ContentPart | NotObject] | dict[str, object] | str | float | bool | None = None
 
 
 class Attachment(Struct, gc=False):
+    """Context that the program added, or input that was queued while a tool ran."""
+
     type: object = None
     commandMode: object = None
     prompt: object = None
@@ -36,6 +42,8 @@ class Attachment(Struct, gc=False):
 
 
 class Outcome(Struct, gc=False):
+    """The fields of a tool's result that show an answer to a question or an approved plan."""
+
     answers: object = None
     afkTimeoutMs: object = None
     plan: object = None
@@ -44,10 +52,14 @@ class Outcome(Struct, gc=False):
 
 
 class Decision(Struct, gc=False):
+    """Who allowed or refused a tool."""
+
     source: object = None
 
 
 class Line(Struct, gc=False):
+    """One line of a transcript, of any type. Each type uses only some of the fields."""
+
     parentUuid: object = None
     isSidechain: object = None
     type: object = None
@@ -64,7 +76,7 @@ class Line(Struct, gc=False):
     requestSessionId: object = None
     forkedFrom: object = None
     subtype: object = None
-    # What tells a user line's author.
+    # These tell who wrote a user line.
     toolUseResult: Outcome | NotObject = None
     permissionDecision: Decision | NotObject = None
     toolDenialByPerson: object = None
@@ -87,21 +99,22 @@ class Line(Struct, gc=False):
     leafUuid: object = None
 
 
-def blocks_of(body: Body) -> list[Block]:
-    return items(body.content, Block)
+def parts_of(body: Body) -> list[ContentPart]:
+    return items(body.content, ContentPart)
 
 
-def tool_results_of(body: Body) -> list[Block]:
+def tool_results_of(body: Body) -> list[ContentPart]:
     if not isinstance(body.content, list):
         return []
-    return [block for block in body.content if isinstance(block, Block) and block.type == "tool_result"]
+    return [part for part in body.content if isinstance(part, ContentPart) and part.type == "tool_result"]
 
 
 def texts_of(body: Body) -> list[str]:
+    """Return the message's texts that are not blank."""
     if not isinstance(body.content, list):
         return text_blocks(body.content) if isinstance(body.content, str) else []
     return [
-        said
-        for block in body.content
-        if isinstance(block, Block) and block.type == "text" and (said := text(block.text)).strip()
+        words
+        for part in body.content
+        if isinstance(part, ContentPart) and part.type == "text" and (words := text(part.text)).strip()
     ]

@@ -14,18 +14,21 @@ _UNMARKED = Attachment()
 
 
 class Queue:
-    """Follows the queue in order. What is dequeued becomes a user line, and is judged there.
+    """Follows the queue of input, and records as an action what was typed into a running turn.
 
-    What is removed was taken into the running turn. It is an action, unless an attachment then says whose it was.
+    An item that is dequeued becomes a user line, and is judged there. One that is removed was taken into the
+    running turn. That is an action, unless an attachment holds the same input, as the attachment says who
+    wrote it.
     """
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._items: deque[tuple[int, str]] = deque()
-        self._actions: dict[str, Prompt] = {}
+        self._items: deque[tuple[int, str]] = deque()  # when each waiting text was queued, and the text
+        self._actions: dict[str, Prompt] = {}  # those recorded in this turn, by their text
         self._delivered: set[str] = set()  # the attachments' texts, which may come before their removal
 
-    def take(self, at: int, record: Line, headless: bool) -> None:
+    def on_operation(self, at: int, record: Line, headless: bool) -> None:
+        """Apply a `queue-operation` line, and record an action if it removes text that the person typed."""
         items, content = self._items, text(record.content)
         while items and at - items[0][0] > _LONGEST_WAIT:
             items.popleft()
@@ -36,30 +39,39 @@ class Queue:
             items.clear()
         elif items and record.operation == "dequeue":
             items.popleft()
-        elif record.operation == "remove" and (
-            item := next((i for i in items if content in ("", i[1])), None)
-        ):
+        elif record.operation == "remove":
+            # A removal that names no text takes the oldest item.
+            item = next((queued for queued in items if content in ("", queued[1])), None)
+            if item is None:
+                return
             items.remove(item)
-            typed_at, said = item
-            if said not in self._delivered and _was_typed(said):
-                action = self._recorder.action(typed_at, headless=headless, steering=True, text=said)
+            typed_at, words = item
+            if words not in self._delivered and _was_typed(words):
+                action = self._recorder.action(typed_at, headless=headless, steering=True, text=words)
                 if action:
-                    self._actions[said] = action
+                    self._actions[words] = action
 
-    def delivered(self, at: int, said: str) -> None:
-        """An attachment is dated when it was queued, and holds the text again."""
-        self._delivered.add(said)
+    def on_attachment(self, at: int, words: str) -> None:
+        """Take back the action for input that an attachment holds again, so that it does not count twice.
+
+        The attachment is matched by its text or by its time, which is when the input was queued.
+        """
+        self._delivered.add(words)
         for queued, action in list(self._actions.items()):
-            if queued == said or abs(action.at - at) < clock.SECOND:
+            if queued == words or abs(action.at - at) < clock.SECOND:
                 self._recorder.retract_action(self._actions.pop(queued))
 
-    def turn_began(self) -> None:
+    def on_new_turn(self) -> None:
+        """Forget the last turn's actions and attachments."""
         self._actions.clear()
         self._delivered.clear()
 
 
-def _was_typed(said: str) -> bool:
-    """Tasks' records are JSON, and programs' messages start with a tag."""
-    if not said.strip() or said.lstrip().startswith(("{", "<")) or authors.built_in(said):
+def _was_typed(words: str) -> bool:
+    """Return whether queued text is a person's prompt.
+
+    Tasks' records are JSON, and programs' messages start with a tag.
+    """
+    if not words.strip() or words.lstrip().startswith(("{", "<")) or authors.built_in(words):
         return False
-    return authors.author(_UNMARKED, said) is Author.PERSON
+    return authors.author(_UNMARKED, words) is Author.PERSON

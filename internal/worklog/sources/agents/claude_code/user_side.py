@@ -1,9 +1,9 @@
-"""Tells the recorder of the lines that the agent did not write: prompts, the person's actions and machines' messages."""
+"""Records the lines that the agent did not write: prompts, the person's actions and machines' messages."""
 
 from worklog.core import clock
 from worklog.model.session import Message
 from worklog.sources.agents.claude_code import authors, decisions
-from worklog.sources.agents.claude_code.lines import Attachment, Block, Body, Line, blocks_of, texts_of
+from worklog.sources.agents.claude_code.lines import Attachment, Body, ContentPart, Line, parts_of, texts_of
 from worklog.sources.agents.claude_code.queue import Queue
 from worklog.sources.agents.injected import typed_blocks
 from worklog.sources.reading.recorder import Author, Recorder
@@ -15,127 +15,170 @@ _FIRING = 5 * clock.SECOND  # from a schedule's own line to the prompt that it s
 
 
 class UserSide:
-    """Holds what earlier lines say about later ones: the queue, when each tool started, and a schedule that fired.
+    """Sorts the lines in the user's role into prompts, the person's other actions and machines' messages.
 
-    It notes in `keys` the time of all that it counts, by the line's id, so that a copy of the line can be dropped.
+    It holds what earlier lines say about later ones: the queue, when each tool started, and a schedule that
+    fired. It puts in `keys` the time of all that it counts, by the line's id, so that a copy of the line can
+    be dropped.
     """
 
     def __init__(self, recorder: Recorder, keys: dict[str, int]) -> None:
         self._recorder, self._session, self._keys = recorder, recorder.session, keys
         self._queue = Queue(recorder)
-        self._started: dict[str, tuple[int, int]] = {}  # with how long the agent had been waiting
-        self._fired_at = 0
-        self._headless = False  # of the latest prompt
-        self.has_begun = self.is_warmup = False
+        # By the call's id: when the tool started, and how long the agent had been waiting by then.
+        self._tool_starts: dict[str, tuple[int, int]] = {}
+        self._schedule_fired_at = 0
+        self._headless = False  # whether the latest prompt was
+        self.has_begun = False  # the session has had a message of its own in the user's role
+        self.is_warmup = False
 
-    def bookkeeping(self, at: int, record: Line) -> None:
+    def on_bookkeeping(self, at: int, record: Line) -> None:
+        """Remember when a tool started, or pass an operation on to the queue."""
         if record.type == "call-started":
-            self._started[text(record.toolUseId)] = at, at - self._recorder.turns.latest
+            self._tool_starts[text(record.toolUseId)] = at, at - self._recorder.turns.latest
         elif record.type == "queue-operation":
-            self._queue.take(at, record, self._headless)
+            self._queue.on_operation(at, record, self._headless)
 
-    def system_line(self, at: int, record: Line) -> None:
+    def on_system_line(self, at: int, record: Line) -> None:
+        """Count the line that ends a turn as work, or remember that a schedule fired."""
         if record.subtype == "turn_duration":
             self._recorder.work(at, at)
         elif record.subtype == "scheduled_task_fire":
-            self._fired_at = at
+            self._schedule_fired_at = at
 
-    def tool_result(self, at: int, record: Line, result: Block) -> None:
-        """An approval is dated when its tool ended, but the key was pressed when it started."""
+    def on_tool_result(self, at: int, record: Line, result: ContentPart) -> None:
+        """Record a tool's result as work, and any answer, approval or refusal in it as the person's action.
+
+        An approval's line is written when its tool ends, so the action is dated at the tool's start, when the
+        key was pressed.
+        """
         recorder = self._recorder
-        started = self._started.pop(text(result.tool_use_id), None) if self._started else None
+        started = self._tool_starts.pop(text(result.tool_use_id), None) if self._tool_starts else None
         if decisions.is_ordinary(record, result):
             return recorder.work(at, at)
-        pressed, waited = started if started and started[0] <= at else (at, at - recorder.turns.latest)
+        pressed_at, waited = started if started and started[0] <= at else (at, at - recorder.turns.latest)
         if decisions.went_unanswered(record):
             recorder.turns.waited(None, at)
-        elif decisions.is_decision(record, result, waited) and self._is_new(record, pressed):
-            recorder.answer(pressed, headless=self._acts_headless(record))
+        elif decisions.is_decision(record, result, waited) and self._claim_line(record, pressed_at):
+            recorder.answer(pressed_at, headless=self._acts_headless(record))
         return recorder.work(at, at)
 
-    def user_line(self, at: int, record: Line, body: Body, own: bool) -> Message | None:
-        said = typed_blocks(texts_of(body))
-        if said is None and any(block.type in _ATTACHED for block in blocks_of(body)):
-            said = ""
-        if record.isCompactSummary is True or (said or "").startswith(authors.OUTPUTS):
+    def on_user_line(self, at: int, record: Line, body: Body, is_own: bool) -> Message | None:
+        """Record a `user` line that is no tool result.
+
+        Return its message, if it is one and messages are kept.
+        """
+        words = typed_blocks(texts_of(body))
+        if words is None and any(part.type in _ATTACHED for part in parts_of(body)):
+            words = ""
+        if record.isCompactSummary is True or (words or "").startswith(authors.OUTPUTS):
             return None
-        author = None if said is None else self._author(at, record, said)
-        if said is None or author is None:
+        author = None if words is None else self._author(at, record, words)
+        if words is None or author is None:
             # Context that the program puts to an idle agent is no part of the last prompt's turn.
-            if own and at - self._recorder.turns.latest > _IDLE:
+            if is_own and at - self._recorder.turns.latest > _IDLE:
                 self._recorder.end_turn()
             return None
-        if author is Author.PERSON and said.startswith((authors.BUILT_IN, *authors.INSTANTS)):
-            if own:
-                self._gesture(at, record, said)
+        if author is Author.PERSON and words.startswith((authors.BUILT_IN, *authors.INSTANTS)):
+            if is_own:
+                self._record_command(at, record, words)
             return None
-        if own:
-            self._queue.turn_began()
-        return self._message(at, record, authors.as_typed(said), author=author, own=own)
+        if is_own:
+            self._queue.on_new_turn()
+        return self._record_message(at, record, authors.as_typed(words), author=author, is_own=is_own)
 
-    def attachment(self, at: int, record: Line, own: bool) -> Message | None:
-        """What was sent while a tool ran."""
+    def on_attachment(self, at: int, record: Line, is_own: bool) -> Message | None:
+        """Record input that was sent while a tool ran, which only an attachment holds.
+
+        Return its message, if that is kept.
+        """
         queued = record.attachment
         if not isinstance(queued, Attachment) or queued.type != "queued_command":
             return None
-        said = typed_blocks(text_blocks(queued.prompt))
-        self._queue.delivered(at, said or "")
-        if said is None and any(block.get("type") in _ATTACHED for block in tables(queued.prompt)):
-            said = ""
-        if said is None or said.startswith(authors.OUTPUTS):
+        words = typed_blocks(text_blocks(queued.prompt))
+        self._queue.on_attachment(at, words or "")
+        if words is None and any(part.get("type") in _ATTACHED for part in tables(queued.prompt)):
+            words = ""
+        if words is None or words.startswith(authors.OUTPUTS):
             return None
-        author = authors.author(queued, said) or Author.MACHINE
+        author = authors.author(queued, words) or Author.MACHINE
         if queued.commandMode == "task-notification":
             author = Author.BACKGROUND
         elif queued.commandMode != "prompt":
             return None
-        return self._message(at, record, said, author=author, own=own, queued=queued)
+        return self._record_message(at, record, words, author=author, is_own=is_own, queued=queued)
 
-    def _message(
-        self, at: int, record: Line, said: str, *, author: Author, own: bool, queued: Attachment | None = None
+    def _record_message(
+        self,
+        at: int,
+        record: Line,
+        words: str,
+        *,
+        author: Author,
+        is_own: bool,
+        queued: Attachment | None = None,
     ) -> Message | None:
+        """Record a message, with whether it was headless and when it was typed.
+
+        `queued` is its attachment, if it has one.
+        """
         marked_human = table((queued or record).origin).get("kind") == "human"
         headless = text(record.entrypoint).startswith("sdk") and not marked_human
         sent_at = clock.from_epoch(record.sentAtMs) if record.promptSource == "queued" else None
         typed_at = sent_at if sent_at and sent_at < at else None
-        if own:
+        if is_own:
             if not self._session.has_messages:
-                self.is_warmup = self._session.delegated and said == "Warmup"
+                self.is_warmup = self._session.delegated and words == "Warmup"
             if not self.has_begun:
                 self.has_begun, self._session.headless, self._headless = True, headless, headless
             if author is Author.PERSON:
                 self._headless = headless
-            if self._is_new(record, at) and typed_at and record.uuid:
+            if self._claim_line(record, at) and typed_at and record.uuid:
                 self._keys[f"{record.uuid} typed"] = typed_at
         return self._recorder.prompt(
             at,
-            said,
+            words,
             author=author,
-            inherited=not own,
+            inherited=not is_own,
             headless=headless,
             steering=bool(queued),
             typed_at=typed_at,
         )
 
-    def _author(self, at: int, record: Line, said: str) -> Author | None:
-        was_fired, self._fired_at = 0 <= at - self._fired_at < _FIRING, 0
+    def _author(self, at: int, record: Line, words: str) -> Author | None:
+        """Return who wrote a user line, or None for context.
+
+        The first line after a schedule fired is the schedule's, unless it is marked as a person's.
+        """
+        was_fired, self._schedule_fired_at = 0 <= at - self._schedule_fired_at < _FIRING, 0
         if was_fired and table(record.origin).get("kind") != "human":
             return Author.MACHINE
-        return authors.author(record, said)
+        return authors.author(record, words)
 
-    def _gesture(self, at: int, record: Line, said: str) -> None:
-        """The person is back, so a reply to this is not part of the last prompt's turn."""
+    def _record_command(self, at: int, record: Line, words: str) -> None:
+        """End the turn at a built-in command, an interrupt or a `!` line.
+
+        Of the commands, only `/goal` is an action. The person is back, so a reply to this is no part of the
+        last prompt's turn.
+        """
         self._recorder.end_turn()
-        if said.startswith(authors.GOAL) and self._is_new(record, at):
+        if words.startswith(authors.GOAL) and self._claim_line(record, at):
             self._recorder.action(at, headless=self._acts_headless(record))
-        elif said.startswith(authors.INSTANTS) and self._is_new(record, at):
+        elif words.startswith(authors.INSTANTS) and self._claim_line(record, at):
             self._recorder.instant(at, headless=self._acts_headless(record))
 
     def _acts_headless(self, record: Line) -> bool:
-        """An action bears no origin, so under a host it goes with the latest prompt."""
+        """Return whether an action is headless.
+
+        It bears no origin, so under an SDK it goes with the latest prompt.
+        """
         return text(record.entrypoint).startswith("sdk") and (self._headless or not self.has_begun)
 
-    def _is_new(self, record: Line, at: int) -> bool:
+    def _claim_line(self, record: Line, at: int) -> bool:
+        """Put the line's id and time in `keys`.
+
+        Return False if the id was there, as the line has then been counted.
+        """
         key = text(record.uuid)
         if key in self._keys:
             return False

@@ -21,6 +21,8 @@ class Arguments(Struct, gc=False):
 
 
 class Data(Struct, gc=False):
+    """The data of a line of any type. Each type uses only a few of the fields."""
+
     sessionId: object = None
     copilotVersion: object = None
     context: object = None
@@ -63,27 +65,29 @@ _ID_IN_BRACKETS = re.compile(r"\(([0-9a-f-]{36})\)")
 
 
 class Thread:
-    """The main agent or one subagent."""
+    """The main agent or one subagent, with its recorder and its last reply."""
 
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self.session = recorder, recorder.session
         self.last_reply: tuple[str, Message | None] = ("", None)  # with the id of its call to the model
 
-    def reply(self, at: int, data: Data, *, own: bool) -> None:
-        said, call = text(data.content), text(data.apiCallId)
-        if not said.strip():
+    def reply(self, at: int, data: Data, *, is_own: bool) -> None:
+        """Record a reply, or add the text to the last one if both come from one call to the model."""
+        words, call = text(data.content), text(data.apiCallId)
+        if not words.strip():
             return
         earlier_call, earlier = self.last_reply
         if not call or call != earlier_call:
-            self.last_reply = call, self.recorder.reply(at, said, inherited=not own)
+            self.last_reply = call, self.recorder.reply(at, words, inherited=not is_own)
         elif earlier:
-            earlier.text += f"\n\n{said}"
+            earlier.text += f"\n\n{words}"
 
 
 class EventsParser(Parser[Line, Subagents]):
-    """It never seeks, as whether a prompt was headless can stand on any earlier line.
+    """Parses one `events.jsonl` into a `Thread` for the main agent and one for each subagent.
 
-    Its session is the file's, unless it was given a subagent's id.
+    Its session is the main agent's, unless it was given a subagent's id. It never seeks, as the system
+    message that tells whether a prompt was headless can stand on any earlier line.
     """
 
     decode = Decoder(Line)
@@ -91,17 +95,17 @@ class EventsParser(Parser[Line, Subagents]):
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
-        own_id = Copilot.id_of(*os.path.split(path))
-        self._wanted_subagent = "" if session.id == own_id else session.id
-        main = Recorder(Session(session.source, own_id), request) if self._wanted_subagent else self.recorder
+        main_id = Copilot.id_of(*os.path.split(path))
+        self._wanted_subagent = "" if session.id == main_id else session.id
+        main = Recorder(Session(session.source, main_id), request) if self._wanted_subagent else self.recorder
         self._main = Thread(main)
         self.tolerates_damage = False  # until the first line, which tells the directory and a fork's copies
         self._subagents: dict[str, Thread] = {}
-        self._started_by_call: dict[str, str] = {}
-        self._running_tools: dict[str, tuple[object, Arguments]] = {}
+        self._subagent_by_call: dict[str, str] = {}  # by the id of the tool call that started it
+        self._running_tools: dict[str, tuple[object, Arguments]] = {}  # each call's tool and arguments
         self._workspace = workspace_beside(path)
         self._first_prompt: str | None = None  # empty if it can no longer be known
-        self._first_own_prompt = 0
+        self._first_own_prompt_at = 0
         self._unanswered_since = 0  # the system message that governs these prompts may be yet to come
         self._is_headless = False
         main.session.originator, main.session.entry_point = self._workspace.client, "cli"
@@ -113,61 +117,72 @@ class EventsParser(Parser[Line, Subagents]):
     def feed(self, record: Line) -> None:
         kind, data = text(record.type), record.data if isinstance(record.data, Data) else Data()
         call = text(data.toolCallId if kind == "subagent.started" else data.parentToolCallId)
-        subagent = text(record.agentId) or self._started_by_call.get(call, call)
+        subagent = text(record.agentId) or self._subagent_by_call.get(call, call)
         if not subagent:
-            self._note_first_prompt(kind, data)
+            self._remember_first_prompt(kind, data)
         if (at := self.time_of(record)) is None:
             self.undated += kind in _MESSAGES
         elif kind == "session.start":
-            self._start(at, data)
+            self._on_session_start(at, data)
         elif at < self._main.session.created:
             if not subagent:
-                self._inherited(at, kind, data)
+                self._on_inherited_line(at, kind, data)
         elif "human_response" in (data.actor, data.decisionSource):
-            self._answer(at, self._subagents.get(subagent, self._main))
+            self._record_answer(at, self._subagents.get(subagent, self._main))
         elif subagent:
-            self._at_work(self._subagent(subagent, at, kind, data), at, kind, data)
+            self._on_thread_line(self._subagent_thread(subagent, at, kind, data), at, kind, data)
         else:
-            self._in_main(at, kind, data)
+            self._on_main_line(at, kind, data)
 
-    def _answer(self, at: int, asker: Thread) -> None:
-        """It is the person who answers, in the main session, even when a subagent asks."""
+    def _record_answer(self, at: int, asker: Thread) -> None:
+        """Record the person's answer or approval. It counts in the main session, even when a subagent asked."""
         main, asked_at = self._main.recorder, asker.recorder.turns.latest
         if asker is not self._main:
             asker.recorder.turns.waited(None, at)
         main.answer(at, asked_at=max(asked_at, main.turns.latest), headless=False)
 
-    def _note_first_prompt(self, kind: str, data: Data) -> None:
+    def _remember_first_prompt(self, kind: str, data: Data) -> None:
+        """Keep the file's first prompt, to compare with the session's name.
+
+        A rewind or damage before it may have lost it.
+        """
         is_prompt = kind == "user.message" and _author(data) is Author.PERSON
         if self._first_prompt is None and (is_prompt or data.infoType == "rewind"):
             self._first_prompt = "" if self.damaged else text(data.content)
 
-    def _start(self, at: int, data: Data) -> None:
+    def _on_session_start(self, at: int, data: Data) -> None:
+        """Describe the main session from the file's first `session.start`."""
         session = self._main.session
         if not session.created:
             self.identified, self.tolerates_damage = not self._wanted_subagent, True
             session.id, session.created = text(data.sessionId) or session.id, at
             session.cwd, session.cli_version = text(table(data.context).get("cwd")), text(data.copilotVersion)
-            self._move(at, data)
+            self._record_context(at, data)
 
-    def _move(self, at: int, data: Data) -> None:
+    def _record_context(self, at: int, data: Data) -> None:
+        """Record the directory, branch and model that a launch or a change of directory gives the main session."""
         session, context = self._main.session, table(data.context)
         Recorder.label(session.directories, at, context.get("cwd") or data.cwd)
         Recorder.label(session.branches, at, context.get("branch") or data.branch)
         Recorder.label(session.models, at, data.selectedModel)
 
-    def _inherited(self, at: int, kind: str, data: Data) -> None:
-        if kind == "user.message" and (said := text(data.content)):
-            self._main.recorder.prompt(at, said, author=_author(data), inherited=True)
-        elif kind == "assistant.message":
-            self._main.reply(at, data, own=False)
-        elif kind == "system.message":
-            self._govern(data)
+    def _on_inherited_line(self, at: int, kind: str, data: Data) -> None:
+        """Read a line that a fork copied.
 
-    def _in_main(self, at: int, kind: str, data: Data) -> None:
+        Its messages are shown but not counted, and its system message still applies.
+        """
+        if kind == "user.message" and (words := text(data.content)):
+            self._main.recorder.prompt(at, words, author=_author(data), inherited=True)
+        elif kind == "assistant.message":
+            self._main.reply(at, data, is_own=False)
+        elif kind == "system.message":
+            self._on_system_message(data)
+
+    def _on_main_line(self, at: int, kind: str, data: Data) -> None:
+        """Record one of the main agent's own lines."""
         recorder = self._main.recorder
         if kind == "system.message":
-            self._govern(data)
+            self._on_system_message(data)
         elif kind == "system.notification":
             recorder.prompt(at, text(data.content), author=Author.BACKGROUND)
         elif kind == "tool.user_requested":
@@ -177,52 +192,67 @@ class EventsParser(Parser[Line, Subagents]):
             if kind == "session.resume":
                 recorder.end_turn()
                 self._unanswered_since = 0
-            self._move(at, data)
+            self._record_context(at, data)
         elif kind == "session.info" and data.infoType == "fork":
+            # Only this message's prose names the origin: its id, and then the fork's.
             ids = _ID_IN_BRACKETS.findall(text(data.message))
             if len(ids) > 1 and ids[-1] == recorder.session.id:
                 recorder.session.forked_from = ids[-2]
         else:
-            self._at_work(self._main, at, kind, data)
+            self._on_thread_line(self._main, at, kind, data)
 
-    def _govern(self, system_message: Data) -> None:
+    def _on_system_message(self, system_message: Data) -> None:
+        """Learn from the system message whether the run is headless.
+
+        It is written just after the prompt that it governs, so it applies to the unanswered prompts as well
+        as later ones.
+        """
         self._is_headless = _HEADLESS in text(system_message.content)[:_HEADLESS_WITHIN]
         if self._unanswered_since:
             self._main.recorder.mark_headless(self._unanswered_since, self._is_headless)
-        governs_first_prompt = not self._first_own_prompt or self._first_own_prompt == self._unanswered_since
+        governs_first_prompt = (
+            not self._first_own_prompt_at or self._first_own_prompt_at == self._unanswered_since
+        )
         if governs_first_prompt:
             session = self._main.session
-            session.headless, session.entry_point = (
-                self._is_headless,
-                "headless" if self._is_headless else "cli",
-            )
+            session.headless = self._is_headless
+            session.entry_point = "headless" if self._is_headless else "cli"
 
-    def _subagent(self, id: str, at: int, kind: str, data: Data) -> Thread:
-        if id not in self._subagents:
+    def _subagent_thread(self, subagent_id: str, at: int, kind: str, data: Data) -> Thread:
+        """Return a subagent's thread, which is made at its first line.
+
+        Take its title or its parent if this line gives one.
+        """
+        if subagent_id not in self._subagents:
             main = self._main.session
-            is_wanted = id == self._wanted_subagent
-            recorder = self.recorder if is_wanted else Recorder(Session(main.source, id), self.request)
-            self._subagents[id], self.identified = Thread(recorder), self.identified or is_wanted
+            is_wanted = subagent_id == self._wanted_subagent
+            recorder = (
+                self.recorder if is_wanted else Recorder(Session(main.source, subagent_id), self.request)
+            )
+            self._subagents[subagent_id], self.identified = Thread(recorder), self.identified or is_wanted
             session = recorder.session
             session.parent, session.delegated, session.entry_point = main.id, True, "subagent"
             session.created, session.originator, session.cli_version = at, main.originator, main.cli_version
             session.cwd = main.directories[-1][1] if main.directories else main.cwd
             session.branches = main.branches[-1:]
-        session = self._subagents[id].session
+        session = self._subagents[subagent_id].session
         if kind == "subagent.started":
-            self._started_by_call[text(data.toolCallId)] = id
+            self._subagent_by_call[text(data.toolCallId)] = subagent_id
             # In 1.0.24 its own description is that of its type, and only the call has the task's.
-            _, asked = self._running_tools.get(text(data.toolCallId), (None, Arguments()))
-            session.title = text(asked.description) or text(data.agentDescription)
-        elif (sender := text(data.source).removeprefix("agent-")) in self._subagents and sender != id:
+            _, arguments = self._running_tools.get(text(data.toolCallId), (None, Arguments()))
+            session.title = text(arguments.description) or text(data.agentDescription)
+        elif (
+            sender := text(data.source).removeprefix("agent-")
+        ) in self._subagents and sender != subagent_id:
             session.parent = session.parent if session.has_messages else sender
-        return self._subagents[id]
+        return self._subagents[subagent_id]
 
-    def _at_work(self, thread: Thread, at: int, kind: str, data: Data) -> None:
+    def _on_thread_line(self, thread: Thread, at: int, kind: str, data: Data) -> None:
+        """Record a line that the main agent or a subagent can write: a message, a tool call or an interrupt."""
         recorder = thread.recorder
         recorder.label(thread.session.models, at, data.newModel)
         if kind == "user.message":
-            return self._prompt(thread, at, data)
+            return self._on_user_message(thread, at, data)
         if data.isUserRequested or not kind.startswith(("assistant.", "tool.execution_", "abort")):
             return None
         recorder.line(at)
@@ -231,11 +261,11 @@ class EventsParser(Parser[Line, Subagents]):
             self._unanswered_since = 0
         if kind == "assistant.message":
             recorder.label(thread.session.models, at, data.model)
-            thread.reply(at, data, own=True)
+            thread.reply(at, data, is_own=True)
         elif kind == "tool.execution_start" and isinstance(data.arguments, Arguments):
             self._running_tools[text(data.toolCallId)] = data.toolName, data.arguments
         elif kind == "tool.execution_complete":
-            for path in self._changed(data):
+            for path in self._changed_files(data):
                 recorder.file(at, path)
         elif kind == "abort":
             recorder.end_turn()
@@ -243,10 +273,11 @@ class EventsParser(Parser[Line, Subagents]):
                 recorder.instant(at, headless=self._is_headless)
         return None
 
-    def _prompt(self, thread: Thread, at: int, data: Data) -> None:
+    def _on_user_message(self, thread: Thread, at: int, data: Data) -> None:
+        """Record a message in the user's role, and remember a person's prompt until the agent answers it."""
         author = _author(data)
         if thread is self._main and author is Author.PERSON:
-            self._first_own_prompt = self._first_own_prompt or at
+            self._first_own_prompt_at = self._first_own_prompt_at or at
             self._unanswered_since = self._unanswered_since or at
         thread.recorder.line(at)
         thread.recorder.prompt(
@@ -257,7 +288,11 @@ class EventsParser(Parser[Line, Subagents]):
             steering=data.delivery == "steering",
         )
 
-    def _changed(self, result: Data) -> list[str]:
+    def _changed_files(self, result: Data) -> list[str]:
+        """Return the files that a finished call changed.
+
+        Release 1.0.24 lists none, so there the call's arguments serve.
+        """
         tool, arguments = self._running_tools.pop(text(result.toolCallId), (None, Arguments()))
         paths = [edit.get("path") for edit in tables(result.fileEdits)]
         if not paths and result.success is True and tool in ("edit", "create"):
@@ -272,7 +307,7 @@ class EventsParser(Parser[Line, Subagents]):
         self._main.session.title = self._workspace.title(self._first_prompt)
 
     def links(self) -> Subagents:
-        """Those below its session, at any depth."""
+        """Return the subagents below the parser's session, at any depth."""
         below = {self.session.id: self.session}
         for thread in self._subagents.values():
             if thread.session.parent in below:
@@ -281,11 +316,13 @@ class EventsParser(Parser[Line, Subagents]):
 
     @staticmethod
     def file_name(path: str) -> str:
+        """Return the file's name, after its folder's if it is the name that every session's file has."""
         folder, name = os.path.split(path)
         return f"{os.path.basename(folder)}/{name}" if name == EVENTS else name
 
 
 def _author(message: Data) -> Author:
+    """Return who wrote a `user.message`. An empty one is autopilot telling the agent to go on."""
     source = text(message.source)
     if source.startswith(("system", "skill-")):
         return Author.BACKGROUND

@@ -1,4 +1,4 @@
-"""A session's `workspace.yaml`, which holds its name."""
+"""Reads a session's `workspace.yaml`, which holds its name and its client."""
 
 import os
 
@@ -10,35 +10,39 @@ from worklog.sources.reading.lines import open_regular
 from worklog.sources.reading.records import table, text
 
 _LARGEST = 256 << 10
-_TELLING_LENGTH = 24
+_COMPARED_LENGTH = 24
 
 
 class Workspace(Struct, frozen=True):
+    """What a session's `workspace.yaml` says. `client` is the program that ran the session."""
+
     client: str = ""
     name: str = ""
     is_named_by_user: bool = False
 
     def title(self, first_prompt: str | None) -> str:
-        """Until the person or the model names a session, its name is its first prompt, which is private.
+        """Return the session's name, or "" if the name may be its first prompt, which is private.
 
-        So a name that nobody chose is used only if that prompt is known, and is something else.
+        Until the person or the model names a session, its name is that prompt. So a name that the person did
+        not choose is used only if the prompt is known, and is something else.
         """
         if self.is_named_by_user:
             return self.name
         if not first_prompt:
             return ""
         name, prompt = _letters(self.name.replace(" (fork)", "")), _letters(first_prompt)
-        is_prompt = name[:_TELLING_LENGTH] in prompt or prompt[:_TELLING_LENGTH] in name
+        is_prompt = name[:_COMPARED_LENGTH] in prompt or prompt[:_COMPARED_LENGTH] in name
         return "" if is_prompt else self.name
 
 
 def _letters(words: str) -> str:
+    """Return only the letters and digits, in one case, so that layout does not affect a comparison."""
     return "".join(filter(str.isalnum, words[:_LARGEST])).casefold()
 
 
-def workspace_beside(events: str) -> Workspace:
-    """Empty if it is missing or damaged."""
-    folder, name = os.path.split(events)
+def workspace_beside(events_path: str) -> Workspace:
+    """Read the `workspace.yaml` beside an `events.jsonl`. The result is empty if it is missing or damaged."""
+    folder, name = os.path.split(events_path)
     if name != EVENTS:
         return Workspace()
     try:

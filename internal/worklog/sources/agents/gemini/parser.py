@@ -17,17 +17,21 @@ from worklog.sources.reading.request import Request
 
 
 class Call(Function):
+    """A tool call, with how and when it ended."""
+
     status: object = None
     timestamp: object = None
 
 
 class Changes(Struct, gc=False):
+    """The new values that a `$set` line gives the header."""
+
     sessionId: object = None
     summary: object = None
 
 
 class Line(Struct, rename={"changes": "$set", "rewinds_to": "$rewindTo"}):
-    """A header, a message or a change; or a whole `.json` file."""
+    """One line of a chat, which is a header, a message or a change; or else a whole `.json` file."""
 
     sessionId: object = None
     projectHash: object = None
@@ -48,6 +52,8 @@ class Line(Struct, rename={"changes": "$set", "rewinds_to": "$rewindTo"}):
 
 
 class Kind(Enum):
+    """What a message is, whatever role it was stored under."""
+
     PROMPT = auto()
     NUDGE = auto()  # the program tells the model to go on
     INTERRUPT = auto()
@@ -57,19 +63,19 @@ class Kind(Enum):
     NOTHING = auto()  # context, a notice or a copy
 
 
-class Entry(Struct):
-    """What matters of all the lines of one message."""
+class ChatMessage(Struct):
+    """What matters of one message, gathered from all the lines that write it."""
 
     kind: Kind
     at: int | None
-    said: str | None = None  # empty if it has text that nobody asked for
-    launch: int = 0
+    words: str | None = None  # None if it has no text; empty if the request does not keep it
+    launch: int = 0  # which launch of the program a prompt was sent in
     model: object = None
-    tools_ended: int = 0
+    tools_ended: int = 0  # when its last tool call ended
     answered: int = 0  # when the person answered its question
-    edits: dict[str, int] = {}
-    is_live: bool = True
-    undone: bool = False
+    edits: dict[str, int] = {}  # when it changed each file
+    is_live: bool = True  # no rewind has dropped it
+    undone: bool = False  # the person rewound it
 
 
 _SUMMARY = "<state_snapshot>"
@@ -89,18 +95,22 @@ _SCRIPTED_WITHIN = 30 * clock.SECOND  # of the launch
 
 
 class ChatParser(Replaying[Line, None]):
-    """Holds an entry for each message, in the order of their first lines."""
+    """Parses one of Gemini CLI's chats, in which later lines can repeat, copy or rewind earlier messages.
+
+    It holds a `ChatMessage` for each message, in the order of their first lines, and records them only on
+    `replay`.
+    """
 
     decode = Decoder(Line)
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
         self._header, self._title = Line(), ""
-        self._entries: dict[object, Entry] = {}
-        self._live: list[Entry] = []  # not rewound
-        self._unanswered: list[Entry] = []  # the user's role since the model's last message
-        self._imported_at = 0
-        self._launch = 0  # that of the latest prompt; the first is 0
+        self._messages: dict[object, ChatMessage] = {}
+        self._live: list[ChatMessage] = []  # not rewound
+        self._unanswered: list[ChatMessage] = []  # those in the user's role since the model's last
+        self._imported_at = 0  # messages older than this are inherited
+        self._launch = 0  # the number of the latest prompt's launch, from 0
         self._restarts = 0  # since that prompt. Each is a launch, unless a compression's summary follows it
 
     @classmethod
@@ -114,99 +124,113 @@ class ChatParser(Replaying[Line, None]):
         elif record.rewinds_to:
             self._rewind(text(record.rewinds_to))
         elif record.type:
-            self._message(record)
+            self._on_message_line(record)
         elif record.sessionId:
-            for message in items(record.messages, Line):
-                self._message(message)
+            for line in items(record.messages, Line):
+                self._on_message_line(line)
             self._title, record.messages = text(record.summary) or self._title, None
             if not self.identified:
                 self._header, self.identified = record, True
 
-    def _rewind(self, id: str) -> None:
-        """The program also takes back a prompt that failed or was interrupted, which the person did not undo."""
-        target, dropped = self._entries.get(id), []
+    def _rewind(self, message_id: str) -> None:
+        """Drop a message and all later ones from the live history, and mark them as undone if the model had responded.
+
+        The program also takes back a prompt that failed or was interrupted, which the person did not undo.
+        """
+        target, dropped = self._messages.get(message_id), []
         while target and target.is_live:
             dropped.append(self._live.pop())
             dropped[-1].is_live = False
-        if any(entry.kind is Kind.RESPONSE for entry in dropped):
-            for entry in dropped:
-                entry.undone = True
+        if any(message.kind is Kind.RESPONSE for message in dropped):
+            for message in dropped:
+                message.undone = True
 
-    def _message(self, line: Line) -> None:
-        key = text(line.id) or len(self._entries)
-        if (entry := self._entries.get(key)) is None:
-            entry = self._entries[key] = self._first_line(line, self.time_of(line))
-            self._live.append(entry)
+    def _on_message_line(self, line: Line) -> None:
+        """Add a message at its first line, and take its tool calls from all of its lines.
+
+        A message is written again whenever its tool calls change.
+        """
+        key = text(line.id) or len(self._messages)
+        if (message := self._messages.get(key)) is None:
+            message = self._messages[key] = self._new_message(line, self.time_of(line))
+            self._live.append(message)
         for call in items(line.toolCalls, Call):
-            ended = clock.from_iso(call.timestamp) or entry.at or 0
+            ended = clock.from_iso(call.timestamp) or message.at or 0
             # A question or a refusal ends when the person comes back, and the wait for that was no work.
             if call.name == "ask_user":
-                entry.answered = ended if call.status == "success" else entry.answered
+                message.answered = ended if call.status == "success" else message.answered
             elif call.status != "cancelled":
-                entry.tools_ended = max(entry.tools_ended, ended)
+                message.tools_ended = max(message.tools_ended, ended)
             if call.name in ("replace", "write_file") and call.status == "success" and call.path:
-                entry.edits.setdefault(call.path, ended)
+                message.edits.setdefault(call.path, ended)
 
-    def _first_line(self, line: Line, at: int | None) -> Entry:
+    def _new_message(self, line: Line, at: int | None) -> ChatMessage:
+        """Make a message from its first line."""
         if line.type == "user":
-            self._unanswered.append(entry := self._from_user(line, at))
-            return entry
+            self._unanswered.append(message := self._new_user_message(line, at))
+            return message
         if line.type == "gemini":
-            return self._from_model(line, at)
+            return self._new_model_message(line, at)
         if line.type == "info" and text(line.id).startswith("import-"):
             self._imported_at = max(self._imported_at, at or 0)
         is_interrupt = line.type == "info" and family.texts(line.content) == ["Request cancelled."]
-        return Entry(Kind.INTERRUPT if is_interrupt else Kind.NOTHING, at)
+        return ChatMessage(Kind.INTERRUPT if is_interrupt else Kind.NOTHING, at)
 
-    def _from_user(self, line: Line, at: int | None) -> Entry:
+    def _new_user_message(self, line: Line, at: int | None) -> ChatMessage:
+        """Sort a message in the user's role into a prompt, a nudge, a `!` line, a tool's result or context."""
         stored = family.texts(line.content)
         if any(part.startswith(_SUMMARY) for part in stored):
             self._restarts = max(0, self._restarts - 1)
-        said = "\n\n".join(family.texts(line.displayContent) or stored).lstrip()
-        if not said and (results := family.responses(line.content)):
+        words = "\n\n".join(family.texts(line.displayContent) or stored).lstrip()
+        if not words and (results := family.responses(line.content)):
             is_dismissal = all(result.name == "ask_user" and result.has_failed for result in results)
-            return Entry(Kind.NOTHING if is_dismissal else Kind.TOOL_RESULT, at)
-        if said.startswith(_CONTEXT) or not (said or family.has_picture(line.content)):
-            return Entry(Kind.NOTHING, at)
-        if said.startswith(_SHELL_LINE):
-            return Entry(Kind.SHELL_LINE, at)
-        kept = said if self.request.prompts or self.recorder.keeps_text else ""
-        if said.startswith(_NUDGES) or said == "Please continue.":
-            return Entry(Kind.NUDGE, at, kept)
+            return ChatMessage(Kind.NOTHING if is_dismissal else Kind.TOOL_RESULT, at)
+        if words.startswith(_CONTEXT) or not (words or family.has_picture(line.content)):
+            return ChatMessage(Kind.NOTHING, at)
+        if words.startswith(_SHELL_LINE):
+            return ChatMessage(Kind.SHELL_LINE, at)
+        kept = words if self.request.prompts or self.recorder.keeps_text else ""
+        if words.startswith(_NUDGES) or words == "Please continue.":
+            return ChatMessage(Kind.NUDGE, at, kept)
         self._launch, self._restarts = self._launch + self._restarts, 0
-        return Entry(Kind.PROMPT, at, kept, self._launch)
+        return ChatMessage(Kind.PROMPT, at, kept, self._launch)
 
-    def _from_model(self, line: Line, at: int | None) -> Entry:
-        before, self._unanswered = self._unanswered, []
+    def _new_model_message(self, line: Line, at: int | None) -> ChatMessage:
+        """Make the model's response.
+
+        If it is a copy, leave it out along with the prompts that were copied with it.
+        """
+        unanswered, self._unanswered = self._unanswered, []
         if isinstance(line.content, list) and not line.model:
-            # Kept turns are written again, under new ids and with the present time.
-            for entry in before:
-                if at and entry.at and abs(at - entry.at) < _COPIED_WITHIN:
-                    entry.kind = Kind.NOTHING
-            return Entry(Kind.NOTHING, at)
-        entry = Entry(Kind.RESPONSE, at, model=line.model)
+            # Compression and `/chat resume` write the kept turns again, under new ids and with the present time.
+            for message in unanswered:
+                if at and message.at and abs(at - message.at) < _COPIED_WITHIN:
+                    message.kind = Kind.NOTHING
+            return ChatMessage(Kind.NOTHING, at)
+        message = ChatMessage(Kind.RESPONSE, at, model=line.model)
         if texts := family.texts(line.content):
-            entry.said = "\n\n".join(texts) if self.recorder.keeps_text else ""
-        return entry
+            message.words = "\n\n".join(texts) if self.recorder.keeps_text else ""
+        return message
 
     def replay(self) -> None:
         self._describe()
         headless_launches = self._headless_launches()
         family.describe_start(self.session, headless=next(iter(headless_launches.values()), False))
-        headless = False  # the latest prompt
-        for entry in self._entries.values():
-            if entry.at is None:
-                self.undated += entry.kind is not Kind.NOTHING and entry.said is not None
+        headless = False  # whether the latest prompt was
+        for message in self._messages.values():
+            if message.at is None:
+                self.undated += message.kind is not Kind.NOTHING and message.words is not None
                 continue
-            own = entry.at >= self._imported_at
-            if entry.kind is Kind.PROMPT:
-                headless = headless_launches.get(entry.launch, False)
-            if message := self._say(entry, entry.at, own, headless):
-                message.undone = entry.undone
-            if own:
-                self._act(entry, entry.at, headless)
+            is_own = message.at >= self._imported_at
+            if message.kind is Kind.PROMPT:
+                headless = headless_launches.get(message.launch, False)
+            if kept_message := self._record_text(message, message.at, is_own, headless):
+                kept_message.undone = message.undone
+            if is_own:
+                self._record_activity(message, message.at, headless)
 
     def _describe(self) -> None:
+        """Describe the session from its header and from where its file lies."""
         session, header = self.session, self._header
         session.id = text(header.sessionId) or session.id
         session.created = clock.from_iso(header.startTime) or 0
@@ -218,44 +242,50 @@ class ChatParser(Replaying[Line, None]):
         session.cwd = identity.directory(project, text(header.projectHash)) or next(iter(listed), "")
 
     def _headless_launches(self) -> dict[int, bool]:
-        """Of each launch with a prompt, in order. A script sends one prompt at once, and types nothing."""
+        """Return, for each launch that has a prompt and in order, whether a script made it.
+
+        Nothing marks a script's run. A script sends one prompt, at once, and `logs.json` shows nothing typed
+        before it.
+        """
         log = str(identity.project_folder(self.path) / "logs.json")
         prompts = [
-            (entry.launch, entry.at)
-            for entry in self._entries.values()
-            if entry.kind is Kind.PROMPT and entry.at and entry.at >= self._imported_at
+            (message.launch, message.at)
+            for message in self._messages.values()
+            if message.kind is Kind.PROMPT and message.at and message.at >= self._imported_at
         ]
-        sent = Counter(launch for launch, _ in prompts)
+        prompt_counts = Counter(launch for launch, _ in prompts)
         return {
-            launch: sent[launch] == 1
+            launch: prompt_counts[launch] == 1
             and (launch > 0 or at - self.session.created <= _SCRIPTED_WITHIN)
             and not family.may_have_been_typed(log, at)
             for launch, at in prompts
         }
 
-    def _say(self, entry: Entry, at: int, own: bool, headless: bool) -> Message | None:
-        if entry.said is None or entry.kind is Kind.NOTHING:
+    def _record_text(self, message: ChatMessage, at: int, is_own: bool, headless: bool) -> Message | None:
+        """Record a message that has text as a prompt or a reply. Return it if messages are kept."""
+        if message.words is None or message.kind is Kind.NOTHING:
             return None
-        if entry.kind is Kind.RESPONSE:
-            return self.recorder.reply(at, entry.said, inherited=not own)
-        author = Author.PERSON if entry.kind is Kind.PROMPT else Author.BACKGROUND
-        return self.recorder.prompt(at, entry.said, author=author, inherited=not own, headless=headless)
+        if message.kind is Kind.RESPONSE:
+            return self.recorder.reply(at, message.words, inherited=not is_own)
+        author = Author.PERSON if message.kind is Kind.PROMPT else Author.BACKGROUND
+        return self.recorder.prompt(at, message.words, author=author, inherited=not is_own, headless=headless)
 
-    def _act(self, entry: Entry, at: int, headless: bool) -> None:
+    def _record_activity(self, message: ChatMessage, at: int, headless: bool) -> None:
+        """Record the work, changed files, answer, interrupt or `!` line that an own message shows."""
         recorder = self.recorder
-        if entry.kind is Kind.NOTHING:
+        if message.kind is Kind.NOTHING:
             return
         recorder.line(at)
-        if entry.kind in (Kind.INTERRUPT, Kind.SHELL_LINE):
+        if message.kind in (Kind.INTERRUPT, Kind.SHELL_LINE):
             recorder.end_turn()
-            recorder.instant(at, headless=headless and entry.kind is Kind.INTERRUPT)
-        elif entry.kind in (Kind.RESPONSE, Kind.TOOL_RESULT):
-            recorder.work(at, max(at, entry.tools_ended))
-            recorder.label(self.session.models, at, entry.model)
-            for path, ended in entry.edits.items():
+            recorder.instant(at, headless=headless and message.kind is Kind.INTERRUPT)
+        elif message.kind in (Kind.RESPONSE, Kind.TOOL_RESULT):
+            recorder.work(at, max(at, message.tools_ended))
+            recorder.label(self.session.models, at, message.model)
+            for path, ended in message.edits.items():
                 recorder.file(ended, path)
-            if entry.answered and not self.session.delegated:
-                recorder.answer(entry.answered, headless=False)
+            if message.answered and not self.session.delegated:
+                recorder.answer(message.answered, headless=False)
 
     def links(self) -> None:
         return None

@@ -20,6 +20,8 @@ from worklog.sources.reading.request import Request
 
 
 class Update(Struct, gc=False, rename={"meta": "_meta"}):
+    """One event of a session. `sessionUpdate` gives its kind."""
+
     sessionUpdate: object = None
     content: object = None
     meta: object = None
@@ -48,33 +50,46 @@ _WORK = ("agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_u
 
 
 class GrokParser(Parser[Line, Parents]):
+    """Parses a session's `updates.jsonl`, and describes the session from the `summary.json` beside it.
+
+    Messages come in chunks, so it holds the prompt and the replies that a later chunk may continue. It also
+    holds the edits that may yet fail, and the subagents that the session spawned.
+    """
+
     decode = Decoder(Line)
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
-        self._problem = ""
+        self._summary_error = ""
         self._forked_at = 0
+        # The number and author of the prompt whose chunks are coming, and its message.
         self._prompt_run: tuple[object, Message | None] | None = None
         self._prompt_index = 0
         self._steerable = False  # a numbered prompt's turn is running, so input with no number joins it
-        self._streams: dict[object, Message | None] = {}
-        self._edits: dict[str, list[tuple[int, str]]] = {}
+        self._streams: dict[object, Message | None] = {}  # each reply, by the start of its stream
+        self._edits: dict[str, list[tuple[int, str]]] = {}  # by the id of a call that has not ended
         self._spawned: Parents = {}
         self._scheduled: set[str] = set()  # the subagents that a schedule began
-        self._schedule_reports = False  # the next notice is that of one of those
+        self._next_notice_is_scheduled = False  # the last subagent to finish was one of those
         self._describe(Path(path).parent)
         self.identified = True
 
     def _describe(self, folder: Path) -> None:
+        """Describe the session from its summary.
+
+        If that names no directory, decode the name of the folder above.
+        """
         session = self.session
         try:
             summary = read_document(folder / SUMMARY)
         except OSError as error:
-            summary, self._problem = {}, reason(error)
+            summary, self._summary_error = {}, reason(error)
         info, kind = table(summary.get("info")), text(summary.get("session_kind"))
-        encoded = unquote(folder.parent.name)
+        folder_name = unquote(folder.parent.name)
         session.id = text(info.get("id")) or session.id
-        session.cwd = text(info.get("cwd")) or (encoded if "/" in encoded or "\\" in encoded else "")
+        session.cwd = text(info.get("cwd")) or (
+            folder_name if "/" in folder_name or "\\" in folder_name else ""
+        )
         session.title = text(summary.get("generated_title"))
         session.created = clock.from_iso(summary.get("created_at")) or 0
         session.originator, session.headless = kind, kind == "headless"
@@ -85,10 +100,11 @@ class GrokParser(Parser[Line, Parents]):
         self.recorder.label(session.branches, 0, summary.get("head_branch"))
         self.recorder.label(session.models, 0, summary.get("current_model_id"))
         if session.delegated:
-            session.parent = _spawner(folder)
+            session.parent = _find_parent(folder)
 
     @classmethod
     def time_of(cls, record: Line) -> int | None:
+        """Return the event's own time if it has one, as a fork overwrites its copies' outer timestamps."""
         meta = table(record.params.meta) if isinstance(record.params, Params) else {}
         return clock.from_epoch(meta.get("agentTimestampMs")) or clock.from_epoch(
             record.timestamp, clock.SECOND
@@ -106,82 +122,99 @@ class GrokParser(Parser[Line, Parents]):
         if at is None:
             self.undated += kind in ("user_message_chunk", "agent_message_chunk")
             return
-        own = self._is_own(at, text(meta.get("eventId")))
-        if own:
+        is_own = self._is_own(at, text(meta.get("eventId")))
+        if is_own:
             self.settled, self.first_time = True, self.first_time or at
             self.recorder.line(at)
             if kind in _WORK:
                 self.recorder.work(at, at)
                 self._steerable = self._steerable and kind != "turn_completed"
         if kind == "user_message_chunk":
-            self._user(at, update, own)
+            self._on_user_chunk(at, update, is_own)
         elif kind == "agent_message_chunk":
-            self._agent(at, text(table(update.content).get("text")), meta.get("streamStartMs"), own)
+            self._on_agent_chunk(
+                at, text(table(update.content).get("text")), meta.get("streamStartMs"), is_own
+            )
         elif kind in ("subagent_spawned", "subagent_finished"):
-            self._subagent(update)
-        elif own and kind == "turn_completed" and update.stop_reason == "cancelled":
+            self._on_subagent_update(update)
+        elif is_own and kind == "turn_completed" and update.stop_reason == "cancelled":
             self.recorder.instant(at)
-        elif own and kind in ("tool_call", "tool_call_update"):
-            self._tool(at, update)
+        elif is_own and kind in ("tool_call", "tool_call_update"):
+            self._on_tool_update(at, update)
 
-    def _subagent(self, update: Update) -> None:
+    def _on_subagent_update(self, update: Update) -> None:
+        """Remember a new subagent's parent, and whether a schedule began a subagent that starts or finishes."""
         child = text(update.child_session_id)
         if update.sessionUpdate == "subagent_finished":
-            self._schedule_reports = child in self._scheduled
+            self._next_notice_is_scheduled = child in self._scheduled
             return
         self._spawned[child] = text(update.parent_session_id)
         if text(update.description).startswith("loop: "):
             self._scheduled.add(child)
 
     def _author(self, meta: dict[str, object]) -> Author:
+        """Return who wrote a user chunk.
+
+        A hidden one is the notice that a subagent or a scheduled run has ended.
+        """
         if meta.get("hideFromScrollback"):
-            return Author.MACHINE if self._schedule_reports else Author.BACKGROUND
+            return Author.MACHINE if self._next_notice_is_scheduled else Author.BACKGROUND
         return Author.MACHINE if meta.get("hostTurn") else Author.PERSON
 
-    def _is_own(self, at: int, event: str) -> bool:
-        maker = event.rpartition("-")[0]
-        if maker and (self.session.forked_from or self._problem):
-            return maker == self.session.id
+    def _is_own(self, at: int, event_id: str) -> bool:
+        """Return whether the session wrote a line itself, and did not inherit it.
+
+        An event's id starts with that of the session that wrote it. Without such an id, the time of the fork
+        decides.
+        """
+        writer_id = event_id.rpartition("-")[0]
+        if writer_id and (self.session.forked_from or self._summary_error):
+            return writer_id == self.session.id
         return at >= self._forked_at
 
-    def _user(self, at: int, update: Update, own: bool) -> None:
+    def _on_user_chunk(self, at: int, update: Update, is_own: bool) -> None:
+        """Record a `!` line or the start of a prompt, or add the chunk to the prompt that it continues."""
         recorder, meta, content = self.recorder, table(update.meta), table(update.content)
-        index, author, whole = meta.get("promptIndex"), self._author(meta), text(content.get("text"))
-        said = typed(whole) if author is Author.PERSON else whole
+        index, author = meta.get("promptIndex"), self._author(meta)
+        stored = text(content.get("text"))
+        words = typed(stored) if author is Author.PERSON else stored
         self._prompt_index = index if isinstance(index, int) else self._prompt_index
         self._steerable = self._steerable or index is not None
         if table(content.get("_meta")).get("bash_command"):
             self._prompt_run = None
-            if own:
+            if is_own:
                 recorder.end_turn()
                 recorder.instant(at)
         elif self._prompt_run and self._prompt_run[0] == (index, author):
-            if (message := self._prompt_run[1]) and said:
-                message.text = f"{message.text}\n\n{said}".lstrip()
-        elif said is not None or content.get("type") != "text":
+            if (message := self._prompt_run[1]) and words:
+                message.text = f"{message.text}\n\n{words}".lstrip()
+        elif words is not None or content.get("type") != "text":
             steering = index is None and self._steerable
-            message = recorder.prompt(at, said or "", author=author, inherited=not own, steering=steering)
-            self._prompt_run = (index, author), self._numbered(message)
-            if own:
+            message = recorder.prompt(at, words or "", author=author, inherited=not is_own, steering=steering)
+            self._prompt_run = (index, author), self._set_position(message)
+            if is_own:
                 recorder.label(self.session.models, at, meta.get("modelId"))
 
-    def _agent(self, at: int, said: str, stream: object, own: bool) -> None:
+    def _on_agent_chunk(self, at: int, words: str, stream: object, is_own: bool) -> None:
+        """Record a reply at its stream's first chunk with text, and add the later chunks to it."""
         key = stream if isinstance(stream, int | str) else (at,)
         if key in self._streams:
             if message := self._streams[key]:
-                message.text += said
-        elif said.strip():
-            self._streams[key] = self._numbered(self.recorder.reply(at, said, inherited=not own))
+                message.text += words
+        elif words.strip():
+            self._streams[key] = self._set_position(self.recorder.reply(at, words, inherited=not is_own))
 
-    def _numbered(self, message: Message | None) -> Message | None:
+    def _set_position(self, message: Message | None) -> Message | None:
+        """Give a kept message its prompt's number, by which a rewind can undo it, and return the message."""
         if message:
             message.position = self._prompt_index
         return message
 
-    def _tool(self, at: int, update: Update) -> None:
+    def _on_tool_update(self, at: int, update: Update) -> None:
+        """Record the files that a call edits, deletes or moves, and take them back if it fails."""
         call = text(update.toolCallId)
         if update.kind in ("edit", "delete", "move") and not self._edits.get(call):
-            paths = (text(entry.get("path")) for entry in tables(update.locations) + tables(update.content))
+            paths = (text(target.get("path")) for target in tables(update.locations) + tables(update.content))
             self._edits[call] = [self.recorder.file(at, path) for path in dict.fromkeys(paths) if path]
         if update.status in ("completed", "failed"):
             for change in self._edits.pop(call, []):
@@ -192,20 +225,23 @@ class GrokParser(Parser[Line, Parents]):
         return self._spawned
 
     def notices(self) -> list[Notice]:
-        if not self._problem:
+        if not self._summary_error:
             return []
         name = self.file_name(os.path.join(os.path.dirname(self.path), SUMMARY))
-        return [notice("grok", "file_skipped", f"{name} could not be read: {self._problem}")]
+        return [notice("grok", "file_skipped", f"{name} could not be read: {self._summary_error}")]
 
     @staticmethod
     def file_name(path: str) -> str:
-        """With its folder's, as every session's files have the same names."""
+        """Return the file's name after its folder's, as every session's files have the same names."""
         folder, name = os.path.split(path)
         return f"{os.path.basename(folder)}/{name}"
 
 
-def _spawner(child: Path) -> str:
-    """The session that keeps a record of this subagent: most often a sibling, else one in another directory."""
+def _find_parent(child: Path) -> str:
+    """Return the id of the session that keeps a record of this subagent, or "" if none does.
+
+    That is most often a session in the same directory, so those are searched first.
+    """
     for level, pattern in ((child.parent, "*"), (child.parent.parent, "*/*")):
         try:
             for session in level.glob(pattern):

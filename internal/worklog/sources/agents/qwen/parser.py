@@ -22,11 +22,15 @@ class Body(Struct, gc=False):
 
 
 class Telemetry(Struct, gc=False):
+    """The event that is logged for a tool call, with the person's decision on it."""
+
     function_name: object = None
     decision: object = None
 
 
 class Payload(Struct, gc=False):
+    """The details of a `system` line, or the text of a prompt as it was typed."""
+
     customTitle: object = None
     displayText: object = None
     rawCommand: object = None
@@ -61,31 +65,39 @@ class Line(Struct, gc=False):
         return self.systemPayload if isinstance(self.systemPayload, Payload) else Payload()
 
 
+# The author of a `user` line, by its subtype. Any other subtype is a machine's.
 _AUTHORS = {
     "": Author.PERSON,
     "mid_turn_user_message": Author.PERSON,
     "realtime_message": Author.ACTION,
     "notification": Author.BACKGROUND,
 }
-_EDITORS = ("edit", "write_file", "notebook_edit")
+_EDITING_TOOLS = ("edit", "write_file", "notebook_edit")
 _QUESTION = "ask_user_question"
 # A decision is logged when its tool ends, which tells when it was made only if the tool takes no time.
-_INSTANT_TOOLS = (*_EDITORS, _QUESTION, "exit_plan_mode")
-_FIRST_WITH_SNAPSHOTS = (0, 24)  # as far as is known
+_INSTANT_TOOLS = (*_EDITING_TOOLS, _QUESTION, "exit_plan_mode")
+_FIRST_WITH_SNAPSHOTS = (0, 24)  # the first release known to write `file_history_snapshot` lines
 
 
 class ChatParser(Parser[Line, None]):
+    """Parses one of Qwen Code's chats. Lines with `forkedFrom` are inherited.
+
+    Nothing marks a script's run, so a prompt is headless unless the log of typed input or a later snapshot
+    shows that it was typed. The parser holds the prompt that is still in doubt, and the edits that have no
+    result yet.
+    """
+
     decode = Decoder(Line)
     untitled = re.compile(rb'\{"uuid":[^{]{1,300}?,"type":"(?:user|assistant|tool_result)"')
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
-        self._branches = MessageTree()
+        self._message_tree = MessageTree()
         self._edits: dict[str, str] = {}  # the path of each call that has no result yet
-        self._command = ""  # as typed, until its expansion comes
-        self._first_prompt = 0
-        self._unanswered_prompt = 0  # a snapshot may yet show that it was typed
-        self._is_headless = False  # the latest prompt
+        self._command = ""  # a custom command as it was typed, until its expansion comes
+        self._first_prompt_at = 0
+        self._unanswered_prompt_at = 0  # a snapshot may yet show that it was typed
+        self._is_headless = False  # whether the latest prompt was
         self._model: object = None  # a subagent's, which its lines lack
 
     @classmethod
@@ -101,23 +113,25 @@ class ChatParser(Parser[Line, None]):
         if (at := self.time_of(record)) is None:
             self.undated += record.type in ("user", "assistant") and bool(family.texts(record.parts))
             return
-        if own := not record.forkedFrom:
-            self._locate(at, record)
+        is_own = not record.forkedFrom
+        if is_own:
+            self._record_time_and_directory(at, record)
         else:
             self.session.forked_from = text(table(record.forkedFrom).get("sessionId"))
         message = None
         if record.type == "user":
-            message = self._user(at, record, own)
+            message = self._on_user_line(at, record, is_own)
         elif record.type == "assistant":
-            message = self._assistant(at, record, own)
-        elif own and record.type == "tool_result":
-            self._results(at, record)
+            message = self._on_assistant_line(at, record, is_own)
+        elif is_own and record.type == "tool_result":
+            self._on_tool_results(at, record)
         elif record.type == "system":
-            self._system(at, record, own)
+            self._on_system_line(at, record, is_own)
         if self.recorder.keeps_text:
-            self._branches.add(text(record.uuid), text(record.parentUuid), message, forks=True)
+            self._message_tree.add(text(record.uuid), text(record.parentUuid), message, forks=True)
 
-    def _locate(self, at: int, line: Line) -> None:
+    def _record_time_and_directory(self, at: int, line: Line) -> None:
+        """Record an own line's time, directory and branch. The first such line also identifies the session."""
         session, recorder = self.session, self.recorder
         if not self.identified and text(line.sessionId):
             self._identify(at, line)
@@ -128,36 +142,46 @@ class ChatParser(Parser[Line, None]):
             recorder.label(session.branches, at, line.gitBranch)
 
     def _identify(self, at: int, line: Line) -> None:
+        """Describe the session from its first own line and, for a subagent, from the `.meta.json` beside its file."""
         session, self.identified = self.session, True
         session.created, session.cwd, session.cli_version = at, text(line.cwd), text(line.version)
         if line.isSidechain is True:
-            record = optional_document(self.path.removesuffix(".jsonl") + ".meta.json")
+            meta = optional_document(self.path.removesuffix(".jsonl") + ".meta.json")
             session.id, session.delegated = text(line.agentId) or session.id, True
-            session.parent = text(record.get("parentAgentId")) or text(line.sessionId)
-            session.title = text(record.get("description"))
-            self._model = table(record.get("persistedCliFlags")).get("model")
+            session.parent = text(meta.get("parentAgentId")) or text(line.sessionId)
+            session.title = text(meta.get("description"))
+            self._model = table(meta.get("persistedCliFlags")).get("model")
         else:
             session.id = text(line.sessionId)
         family.describe_start(session, headless=False)
 
-    def _user(self, at: int, line: Line, own: bool) -> Message | None:
+    def _on_user_line(self, at: int, line: Line, is_own: bool) -> Message | None:
+        """Record a message in the user's role, as it was typed and with its author.
+
+        Return it if messages are kept.
+        """
         command, self._command = self._command, ""
-        said = command or text(line.payload.displayText) or "\n\n".join(family.texts(line.parts))
-        if not said and not family.has_picture(line.parts):
+        words = command or text(line.payload.displayText) or "\n\n".join(family.texts(line.parts))
+        if not words and not family.has_picture(line.parts):
             return None
         author = _AUTHORS.get(text(line.subtype), Author.MACHINE)
         if author is Author.PERSON and line.provenance == "system":
             author = Author.MACHINE
         steering = line.subtype == "mid_turn_user_message"
-        if own and author is Author.PERSON and not steering:
-            self._first_prompt, self._unanswered_prompt = self._first_prompt or at, at
-            self._judge(headless=not self._may_have_been_typed(at, line))
+        if is_own and author is Author.PERSON and not steering:
+            self._first_prompt_at, self._unanswered_prompt_at = self._first_prompt_at or at, at
+            self._set_headless(headless=not self._may_have_been_typed(at, line))
         headless = self._is_headless and author is not Author.ACTION
         return self.recorder.prompt(
-            at, said, author=author, inherited=not own, headless=headless, steering=steering
+            at, words, author=author, inherited=not is_own, headless=headless, steering=steering
         )
 
     def _may_have_been_typed(self, at: int, line: Line) -> bool:
+        """Return whether a prompt may have come from the terminal.
+
+        The answer is no only if the release is recent enough to tell, and `logs.json` shows no typing near
+        the prompt.
+        """
         version = tuple(map(int, re.findall(r"[0-9]{1,9}", text(line.version)[:40])))
         projects = next((folder for folder in Path(self.path).parents if folder.name == "projects"), None)
         if version < _FIRST_WITH_SNAPSHOTS or projects is None:
@@ -165,49 +189,58 @@ class ChatParser(Parser[Line, None]):
         logs = (projects.parent / "tmp" / family.hash_of(cwd) for cwd in {text(line.cwd), self.session.cwd})
         return any(family.may_have_been_typed(str(folder / "logs.json"), at) for folder in logs)
 
-    def _judge(self, *, headless: bool) -> None:
+    def _set_headless(self, *, headless: bool) -> None:
+        """Say whether the unanswered prompt is headless. The first prompt decides that for the session too."""
         self._is_headless = headless
-        self.recorder.mark_headless(self._unanswered_prompt, headless)
-        if self._unanswered_prompt == self._first_prompt:
+        self.recorder.mark_headless(self._unanswered_prompt_at, headless)
+        if self._unanswered_prompt_at == self._first_prompt_at:
             family.describe_start(self.session, headless=headless)
 
-    def _assistant(self, at: int, line: Line, own: bool) -> Message | None:
-        if own:
-            self.settled, self._unanswered_prompt = self.identified, 0
+    def _on_assistant_line(self, at: int, line: Line, is_own: bool) -> Message | None:
+        """Record the agent's work, model and reply, and remember its edits until their results come."""
+        if is_own:
+            self.settled, self._unanswered_prompt_at = self.identified, 0
             self.recorder.work(at, at)
             self.recorder.label(self.session.models, at, line.model or self._model)
             for part in items(line.parts, Part):
-                if isinstance(call := part.functionCall, Function) and call.name in _EDITORS and call.path:
+                if (
+                    isinstance(call := part.functionCall, Function)
+                    and call.name in _EDITING_TOOLS
+                    and call.path
+                ):
                     self._edits[text(call.id)] = call.path
-        said = "\n\n".join(family.texts(line.parts))
-        return self.recorder.reply(at, said, inherited=not own) if said else None
+        words = "\n\n".join(family.texts(line.parts))
+        return self.recorder.reply(at, words, inherited=not is_own) if words else None
 
-    def _results(self, at: int, line: Line) -> None:
+    def _on_tool_results(self, at: int, line: Line) -> None:
+        """Record the answers to questions, and the files of the edits that succeeded."""
         for result in family.responses(line.parts):
             if result.name == _QUESTION and not result.has_failed:
-                self._decision(at)
+                self._record_decision(at)
             if (path := self._edits.pop(text(result.id), "")) and not result.has_failed:
                 self.recorder.file(at, path, text(line.cwd))
         self.recorder.work(at, at)
 
-    def _system(self, at: int, line: Line, own: bool) -> None:
+    def _on_system_line(self, at: int, line: Line, is_own: bool) -> None:
+        """Read a slash command, a snapshot that shows that the last prompt was typed, or a decision on a tool."""
         payload = line.payload
         if line.subtype == "slash_command" and payload.sentToModel is not None:
             self._command = text(payload.rawCommand) if payload.sentToModel else ""
             self.recorder.end_turn()
-        elif own and line.subtype == "file_history_snapshot" and self._unanswered_prompt:
-            self._judge(headless=False)
-        elif own and isinstance(event := payload.uiEvent, Telemetry):
+        elif is_own and line.subtype == "file_history_snapshot" and self._unanswered_prompt_at:
+            self._set_headless(headless=False)
+        elif is_own and isinstance(event := payload.uiEvent, Telemetry):
             is_approval = event.decision in ("accept", "modify") and event.function_name in _INSTANT_TOOLS
             if is_approval or event.decision == "reject":
-                self._decision(at)
+                self._record_decision(at)
 
-    def _decision(self, at: int) -> None:
+    def _record_decision(self, at: int) -> None:
+        """Record an answer, an approval or a refusal as the person's action, except in a subagent."""
         if not self.session.delegated:
             self.recorder.answer(at, headless=self._is_headless)
 
     def refresh(self) -> None:
-        self._branches.mark()
+        self._message_tree.mark()
 
     def links(self) -> None:
         return None

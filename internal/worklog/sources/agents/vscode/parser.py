@@ -14,10 +14,15 @@ from worklog.sources.reading.records import decode_object, table, tables, text
 from worklog.sources.reading.request import Request
 
 _CANCELLED = 2
-_TELLING_LENGTH = 40
+_COMPARED_LENGTH = 40
 
 
 class ChatParser(Replaying[Table, Turns]):
+    """Parses one of VS Code's chats, in which a request is a prompt together with all that answered it.
+
+    It holds the chat as its changes have rebuilt it, and the start and end of each own request.
+    """
+
     decode = decode_object
     lines_are_dated = False
 
@@ -36,54 +41,57 @@ class ChatParser(Replaying[Table, Turns]):
         self.identified = "sessionId" in self._log.chat
 
     def replay(self) -> None:
+        """Record every request that the chat ever had.
+
+        Those that were removed still count, and are marked as undone.
+        """
         session, chat, removed = self.session, self._log.chat, self._log.removed()
         session.id, session.entry_point = text(chat.get("sessionId")) or session.id, "editor"
-        session.created = last_known = clock.from_epoch(chat.get("creationDate")) or 0
+        session.created = latest_time = clock.from_epoch(chat.get("creationDate")) or 0
         session.title = text(chat.get("customTitle")) or text(chat.get("computedTitle"))
-        session.cwd = path_of(chat.get("workingDirectory")) or workspace_directory(
-            Path(self.path).parent.parent
-        )
+        storage = Path(self.path).parent.parent
+        session.cwd = path_of(chat.get("workingDirectory")) or workspace_directory(storage)
         self._turns = {}
-        for key, (index, request) in self._log.held.items():
+        for key, (index, request) in self._log.all_requests.items():
             if (at := clock.from_epoch(request.get("timestamp"))) is None:
-                # Years-old requests have no time, and must not trouble each report of a chat that goes on.
-                self.undated += not last_known or self.request.start <= last_known < self.request.end
+                # Very old requests have no time. Warn of one only in the range of the last time before it, if any.
+                self.undated += not latest_time or self.request.start <= latest_time < self.request.end
                 continue
-            last_known, shown = at, len(session.messages)
+            latest_time, first_message = at, len(session.messages)
             # A fork gives its copies new ids, and times one millisecond apart.
             is_copy = not text(key).startswith("request_") and at == session.created + index
-            end = self._request(at, request, own=not is_copy)
+            end = self._record_request(at, request, is_own=not is_copy)
             if is_copy and index == 0 and _is_named_after(request, session.title):
                 session.title = ""
             if not is_copy:
                 self._turns[str(key)] = at, end
-            for message in session.messages[shown:]:
+            for message in session.messages[first_message:]:
                 message.undone = key in removed
 
-    def _request(self, at: int, request: Table, *, own: bool) -> int:
-        """The end of its turn."""
+    def _record_request(self, at: int, request: Table, *, is_own: bool) -> int:
+        """Record a request's prompt, work, changed files and reply, and return the end of its turn."""
         recorder, parts = self.recorder, tables(request.get("response"))
-        recorder.prompt(at, _said(request), author=_author(request), inherited=not own)
-        recorded_end = _end(at, request) if own else None
-        tools_ended = [clock.from_epoch(part.get("completedAt")) or at for part in parts if own]
+        recorder.prompt(at, _prompt_text(request), author=_author(request), inherited=not is_own)
+        recorded_end = _recorded_end(at, request) if is_own else None
+        tools_ended = [clock.from_epoch(part.get("completedAt")) or at for part in parts if is_own]
         end = recorded_end or max([at, *tools_ended])
-        if own:
+        if is_own:
             recorder.line(at)
             recorder.line(end)
             recorder.work(at, end)
             recorder.label(self.session.models, at, text(request.get("modelId")).removeprefix("copilot/"))
             for part in parts:
-                if part.get("kind") in ("textEditGroup", "notebookEditGroup") and (
-                    path := path_of(part.get("uri"))
-                ):
+                is_edit = part.get("kind") in ("textEditGroup", "notebookEditGroup")
+                if is_edit and (path := path_of(part.get("uri"))):
                     recorder.file(at, path)
-        if reply := _reply(request.get("response")):
-            recorder.reply(end, reply, inherited=not own)
+        if reply := _reply_text(request.get("response")):
+            recorder.reply(end, reply, inherited=not is_own)
         recorder.end_turn()
-        # Loading a chat marks what was left running as cancelled too, but gives it no result.
-        if recorded_end and (
+        is_cancelled = (
             request.get("isCanceled") or table(request.get("modelState")).get("value") == _CANCELLED
-        ):
+        )
+        # Loading a chat marks what was left running as cancelled too, but gives it no result.
+        if recorded_end and is_cancelled:
             recorder.instant(end)
         return end
 
@@ -91,30 +99,38 @@ class ChatParser(Replaying[Table, Turns]):
         return self._turns
 
 
-def _said(request: Table) -> str:
+def _prompt_text(request: Table) -> str:
     message = request.get("message")
     return text(message) or text(table(message).get("text"))
 
 
 def _is_named_after(request: Table, title: str) -> bool:
-    """A fork's title repeats its source's, for which an unnamed chat has only its first prompt."""
-    start = _said(request).strip().partition("\n")[0][:_TELLING_LENGTH]
+    """Return whether the title repeats the start of the request's prompt, which is private.
+
+    A fork's title repeats its source's, and a chat with no name has only its first prompt to give.
+    """
+    start = _prompt_text(request).strip().partition("\n")[0][:_COMPARED_LENGTH]
     return bool(start) and start in title
 
 
 def _author(request: Table) -> Author:
+    """Return who sent a request: the editor, a button such as Continue, or the person by typing."""
     if request.get("isSystemInitiated"):
         return Author.MACHINE
     return Author.ACTION if request.get("confirmation") else Author.PERSON
 
 
-def _end(at: int, request: Table) -> int | None:
+def _recorded_end(at: int, request: Table) -> int | None:
+    """Return when the request's turn ended, or None if it has no result that says how long it took."""
     elapsed = table(table(request.get("result")).get("timings")).get("totalElapsed")
     return clock.from_epoch(at + elapsed) if isinstance(elapsed, int | float) and elapsed >= 0 else None
 
 
-def _reply(response: object) -> str:
-    """Empty if it has no words of its own. The edit tools write bare code fences around their edits."""
+def _reply_text(response: object) -> str:
+    """Join a response's text and the names that it refers to, or return "" if it has no words of its own.
+
+    The edit tools write bare code fences around their edits, and those are no words.
+    """
     pieces, has_words = [], False
     for part in response if isinstance(response, list) else [response]:
         fields = table(part)
