@@ -145,8 +145,8 @@ def test_under_a_deleted_entry_only_others_work_comes_back(edit, path, project, 
 )
 def test_parallel_work_keeps_its_share_and_its_words(edit, flags, typed, own):
     manual(settings=SETTINGS)
-    for place, title in (("/r/app", "Probe"), ("/r/shop", "Checkout")):
-        rollout([record for at in every(10, "09:00", 4) for record in turn(at)], cwd=place, title=title)
+    for folder, title in (("/r/app", "Probe"), ("/r/shop", "Checkout")):
+        rollout([record for at in every(10, "09:00", 4) for record in turn(at)], cwd=folder, title=title)
     done = edit({f"{D},09:00,09:17:30,app,Acme,Probe,,": typed}, *flags)
     assert rows() == [*own, ("shop", 17.5, "Checkout")]
     assert ("shop" in done.stdout + done.stderr + "".join(edit((), *flags))) == (not flags)
@@ -154,8 +154,8 @@ def test_parallel_work_keeps_its_share_and_its_words(edit, flags, typed, own):
 
 def test_an_excluded_project_keeps_its_share_unseen(edit):
     manual(settings=SETTINGS + '[[projects]]\nmatch = "/r/secret"\nexclude = true')
-    for place in ("/r/app", "/r/secret"):
-        rollout(turn("09:00", "09:05"), cwd=place, title="Probe")
+    for folder in ("/r/app", "/r/secret"):
+        rollout(turn("09:00", "09:05"), cwd=folder, title="Probe")
     assert "secret" not in edit({"Probe": "Better"}).stdout
     assert rows() == [("app", 5, "Better")]
 
@@ -193,6 +193,13 @@ def test_a_kept_draft_is_resumed(edit, path, monkeypatch):
     cli("edit", *ON_D, "--resume")
     assert rows() == [("app", 45, "Better")]
     assert "no draft" in cli("edit", *ON_D, "--resume", code=2).stderr
+
+
+def test_a_row_that_changed_while_the_editor_was_open_is_refused(path, monkeypatch):
+    manual(f"{D},14:00,15:00,Call,,Talk", settings=SETTINGS)
+    monkeypatch.setenv("EDITOR", "sed -i s/Talk/Theirs/ ~/hours.csv; sed -i s/Talk/Mine/")
+    assert "14:00–15:00 is no longer as the draft began" in cli("edit", *ON_D, code=2).stderr
+    assert entries(path) == ["14:00,15:00,Call,,Theirs"]
 
 
 def test_what_is_added_while_the_editor_is_open_stays(path, monkeypatch):

@@ -1,4 +1,4 @@
-"""`add` and `edit`."""
+"""The commands `add` and `edit`, which correct the hours."""
 
 from typing import Annotated
 
@@ -30,7 +30,7 @@ def add(
     from worklog_cli.streams import emit
 
     run = Run(context, config)
-    entry = adding.entry_of(project, note=note, client=client, ticket=ticket, billable=not not_billable)
+    entry = adding.typed_entry(project, note=note, client=client, ticket=ticket, billable=not not_billable)
     day = None if date is None else run.range(flag.When(period=date))
     with run.job() as job:
         corrected = adding.add(span, entry, day, job, today=run.range(flag.When()))
@@ -50,7 +50,7 @@ def edit(
 ) -> None:
     from worklog.core.errors import RunError, UsageError
     from worklog.operations.corrections import edit as editing
-    from worklog.operations.corrections.kept import DraftFile
+    from worklog.operations.corrections.draft import DraftFile
     from worklog.render.corrections import corrected_text
     from worklog_cli.editor import chosen_editor, open_in
     from worklog_cli.run import Run, announce
@@ -63,10 +63,10 @@ def edit(
     try:
         open_in(editor, draft.path)
         with run.job(filters) as job:
-            corrected = editing.apply(*draft.texts(), days, job)
+            corrected = editing.apply_draft(*draft.texts(), days, job)
     except (UsageError, RunError) as error:
-        kept = f"To go on, run the same command with --resume. The draft is kept in {draft.path}"
-        raise type(error)(f"{error}\n{kept}") from None
+        remedy = f"To go on, run the same command with --resume. The draft is kept in {draft.path}"
+        raise type(error)(f"{error}\n{remedy}") from None
     draft.discard()
     emit(corrected_text(corrected) if corrected else "No row was changed.\n")
     announce(corrected.notices if corrected else ())

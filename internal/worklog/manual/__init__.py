@@ -1,1 +1,1 @@
-"""The manual file: reading it, giving its entries their projects, and correcting it."""
+"""The manual file: reading it, writing it, giving its entries their projects, and the corrections to it."""

@@ -12,7 +12,7 @@ from worklog.core.ids import fingerprint
 from worklog.core.notices import Notice, notice
 from worklog.history.machines import Machines, homes_here
 from worklog.history.profile import ManualCopy
-from worklog.manual.pasted import is_old_remark
+from worklog.manual.old_formats import is_old_remark
 from worklog.model.activity import ManualEntry
 from worklog.settings.schema import Settings, home_zone
 from worklog.sources.source import Window

@@ -9,9 +9,9 @@ from worklog.core import clock, files, paths
 from worklog.core.errors import reason
 from worklog.core.notices import Notice, notice
 from worklog.job import Job
-from worklog.manual import pasted, shifts, table
-from worklog.manual.cells import SWITCHES, DateHabits, parse_billable
-from worklog.manual.spans import span
+from worklog.manual import shifts, table
+from worklog.manual.cells import SWITCHES, DateHabits, TimeCells, parse_billable, parse_start_and_end
+from worklog.manual.old_formats import is_old_remark
 from worklog.manual.spelling import DASHES, unguarded
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.session import Session
@@ -21,8 +21,10 @@ from worklog.sources.source import Reading, Source, Window, census_of
 
 
 class ManualFile(Source):
+    """The source that gives the manual file's entries."""
+
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
-        """The whole file, whatever the window: a fault anywhere in it stops a bill."""
+        """Read the whole file, whatever the window, as a fault anywhere in it stops a bill."""
         settings = self.job.settings.sources.manual
         path = settings.file
         try:
@@ -32,7 +34,7 @@ class ManualFile(Source):
                 )
         except FileNotFoundError:
             missing = notice("manual", "file_missing", f"no file at {paths.short(path)}")
-            notices = [missing, *_left_behind(path)]
+            notices = [missing, *_usual_file_unread(path)]
             return Reading(activity=None, census=census_of([path], 0), notices=notices, complete=False)
         except (OSError, ValueError) as error:
             activity = None
@@ -42,14 +44,17 @@ class ManualFile(Source):
         return Reading(
             activity=activity,
             census=census_of([path], 1 if activity else 0),
-            notices=faults + _left_behind(path),
+            notices=faults + _usual_file_unread(path),
             complete=not faults,
             bars_to_billing=faults,
         )
 
 
-def _left_behind(path: Path) -> list[Notice]:
-    """What `add` wrote before a path was set would drop out of every bill."""
+def _usual_file_unread(path: Path) -> list[Notice]:
+    """Warn if the settings name another file while the usual one exists.
+
+    What `add` wrote before the path was set would drop out of every bill.
+    """
     usual = usual_manual_file()
     if not os.path.exists(usual) or os.path.realpath(usual) == os.path.realpath(path):
         return []
@@ -61,6 +66,7 @@ def _left_behind(path: Path) -> list[Notice]:
 
 
 def decoded(data: bytes, encoding: str | None) -> str:
+    """Return the file's text without a byte order mark, or raise ValueError with the line that is no text."""
     try:
         return (data.decode(encoding) if encoding else files.decode_text(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
@@ -73,7 +79,10 @@ def decoded(data: bytes, encoding: str | None) -> str:
 
 
 class EntryReader:
-    """For the file at `path`, where relative projects start. Faults call it by `name`, or else by its own."""
+    """Turns the text of a manual file into entries, and its bad rows into notices.
+
+    Relative projects start in the folder of `path`. Notices call the file `name`, or else by its base name.
+    """
 
     def __init__(self, job: Job, path: Path, name: str = "") -> None:
         self._settings, self._folder, self._name = job.settings, path.parent, name or path.name
@@ -81,8 +90,11 @@ class EntryReader:
         self._habits = DateHabits(job.settings.sources.manual.date_order, clock.moment(job.clock()).year)
 
     def entries(self, text: str) -> tuple[dict[ManualEntry, table.Row], list[Notice]]:
-        """In order of time, each with its row. Raises ValueError if the text is no table."""
-        parsed, faults = self.parsed(list(table.rows(text)))
+        """Return the entries in order of time, each with its row, and a notice for each row that is left out.
+
+        Of two that overlap, the later is left out. Raises ValueError if the text is no table.
+        """
+        parsed, faults = self.parse_rows(list(table.rows(text)))
         entries: dict[ManualEntry, table.Row] = {}
         last_end = last_line = 0
         for entry, row in sorted(parsed, key=lambda pair: (pair[0].start, pair[1].line)):
@@ -93,12 +105,13 @@ class EntryReader:
                 entries[entry], last_end, last_line = row, entry.end, row.line
         return entries, faults
 
-    def parsed(self, rows: list[table.Row]) -> tuple[list[tuple[ManualEntry, table.Row]], list[Notice]]:
-        known = shifts.known_names(rows, self._settings)
+    def parse_rows(self, rows: list[table.Row]) -> tuple[list[tuple[ManualEntry, table.Row]], list[Notice]]:
+        """Return the entry of each readable row, overlapping or not, and a notice for each other row."""
+        known_names = shifts.known_names(rows, self._settings)
         parsed, faults = [], []
         for row in rows:
             try:
-                shifts.require_in_place(row, known)
+                shifts.require_in_place(row, known_names)
                 parsed.append((self._entry(row), row))
             except ValueError as error:
                 faults.append(notice("manual", "row_skipped", f"{self._name} line {row.line}: {error}."))
@@ -107,7 +120,8 @@ class EntryReader:
     def _entry(self, row: table.Row) -> ManualEntry:
         if missing := [name for name in table.REQUIRED if not row.get(name)]:
             raise ValueError(f"it has no {missing[0]}. Fill it in, or remove the row")
-        start, end = span(row, self._zone, self._habits)
+        time_cells = TimeCells(*map(row.get, ("date", "start", "end", "enddate")))
+        start, end = parse_start_and_end(time_cells, self._zone, self._habits)
         project, client, ticket = (unguarded(row.get(column)) for column in ("project", "client", "ticket"))
         project = "-" if project in DASHES else project
         if paths.is_path(project):
@@ -121,7 +135,7 @@ class EntryReader:
 
 
 def _note(row: table.Row) -> str:
-    """Any surplus cells are the rest of it."""
+    """Return the row's note, of which any surplus cells are the rest."""
     parts = [row.get("note"), *(cell.text for cell in row.surplus)]
-    said = [part for part in parts if part and not pasted.is_old_remark(part)]
-    return unguarded(f"{row.delimiter} ".join(said))
+    note_parts = [part for part in parts if part and not is_old_remark(part)]
+    return unguarded(f"{row.delimiter} ".join(note_parts))

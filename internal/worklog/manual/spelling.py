@@ -3,46 +3,59 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from worklog.core import clock, paths
 
 COLUMNS = ["date", "start", "end", "project", "client", "note"]
 GAPS_HEADER = [*COLUMNS, "duration", "agent"]
 DASHES = ("-", "–", "—", "−")  # spreadsheets turn a lone hyphen into one of the others
+_LENGTH = r"(?:\d+[hms]){1,3}"
 
 
 def csv_line(cells: Iterable[str], delimiter: str = ",", *, quote_all: bool = False) -> str:
-    """Without its line end."""
+    """Join cells into a line of CSV, without a line end."""
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(
-        cells
-    )
+    writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerow(cells)
     return text.getvalue().removesuffix("\r\n")
 
 
 def time_cell(moment: datetime) -> str:
-    """With its offset if the clocks show that time twice."""
+    """Spell a time of day, with its offset if the clocks show that time twice."""
     text = moment.isoformat(timespec="seconds" if moment.second else "minutes")[len("YYYY-MM-DDT") :]
     is_repeated = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
     return text if is_repeated else text[: -len("+00:00")]
 
 
 def is_plain_name(project: str) -> bool:
-    """Whether the cell would be read as this very name."""
+    """Tell whether a project's name would be read back as that name, and not as a path or a removal."""
     return project == project.strip() and project not in DASHES and not paths.is_path(project)
 
 
 def remarks(length: clock.Seconds, agent_ran: clock.Seconds) -> tuple[str, str]:
-    """Of a proposal. The reader knows these two cells by their shape, and drops them."""
+    """Spell the two cells that `timesheet --gaps` puts after the note, as in `40m,agent ran 20m`.
+
+    They are for the user and never for a bill, so the reader knows them by their shape and drops them.
+    """
     return clock.spelled(length), f"agent ran {clock.spelled(agent_ran)}"
 
 
+def find_remarks(texts: Sequence[str]) -> int | None:
+    """Return the index of the first of the two cells that `remarks` makes, if a pasted row has them."""
+    for index, (duration, agent) in enumerate(pairwise(texts)):
+        if re.fullmatch(_LENGTH, duration) and re.fullmatch(f"agent ran {_LENGTH}", agent, re.IGNORECASE):
+            return index
+    return None
+
+
 def guarded(text: str) -> str:
-    """With the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     return "'" + text if re.match(r"'*[=+@-]", text) else text
 
 
 def unguarded(text: str) -> str:
+    """Drop the apostrophe that `guarded` adds."""
     return re.sub(r"^'(?='*[=+@-])", "", text)

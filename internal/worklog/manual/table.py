@@ -1,4 +1,7 @@
-"""Finds the header and the rows in a CSV file of any common layout. Doubt raises ValueError."""
+"""Finds the header and the rows in a CSV file of any common layout.
+
+A file that is no such table raises ValueError, whose message gives the line and the remedy.
+"""
 
 import csv
 import io
@@ -8,9 +11,9 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
-from worklog.manual import pasted
 from worklog.manual.cells import SWITCHES
-from worklog.manual.spelling import COLUMNS, GAPS_HEADER
+from worklog.manual.old_formats import is_old_gaps_row
+from worklog.manual.spelling import COLUMNS, GAPS_HEADER, find_remarks
 
 REQUIRED = ("date", "start", "end", "project")
 
@@ -25,13 +28,15 @@ _SPELLINGS = {
     "billable": ("isbillable",),
     "enddate": (),
 }
-_COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+_COLUMN_BY_SPELLING = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
 _AFTER_THE_NOTE = frozenset({"ticket", "billable", "enddate"})  # `add` puts them at the end
-_HEADER_WITHIN = 50
+_HEADER_WITHIN_LINES = 50
 _TWO_TIMES = r"\d:\d\d[^\n]{0,12}[,;\t|] ?\d{1,2}:\d\d"
 
 
 class Cell(NamedTuple):
+    """A cell's text, and the spaces and quotes that stood around it."""
+
     text: str
     spaced: bool = False  # a space stands between the separator and the text
     padded: bool = False  # a space follows the text, as prose has none before a comma
@@ -39,7 +44,7 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A row's cells as they were written, and the column of each; "" for a column that is not read."""
+    """A row's cells as they were written, and the column of each. A column that is not read is ""."""
 
     line: int
     last_line: int
@@ -48,6 +53,7 @@ class Row(NamedTuple):
     delimiter: str
 
     def get(self, column: str) -> str:
+        """Return the text in that column, or "" if the row has none."""
         index = self.columns.index(column) if column in self.columns else len(self.cells)
         return self.cells[index].text if index < len(self.cells) else ""
 
@@ -58,27 +64,32 @@ class Row(NamedTuple):
 
 
 class Header(NamedTuple):
+    """The line that names the columns, and the layout that it gives the file."""
+
     line: int
     delimiter: str
     columns: list[str]
-    is_from_gaps: bool
+    is_from_gaps: bool  # it is the header that `timesheet --gaps` prints
 
 
 def rows(text: str) -> Iterator[Row]:
-    """Each filled row below the header."""
-    skipped, delimiter, columns, is_from_gaps = header(text)
+    """Yield each filled row below the header."""
+    header_line, delimiter, columns, is_from_gaps = header(text)
     lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
-    line = skipped + 1
+    reader = csv.reader(
+        lines[header_line:], delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True
+    )
+    line = header_line + 1
     try:
         for texts in reader:
             if any(re.search(_TWO_TIMES, text.partition("\n")[2]) for text in texts):
                 raise csv.Error("its quoted text runs over what looks like another row")
-            written = "".join(lines[line - 1 : skipped + reader.line_num])
-            row = Row(line, skipped + reader.line_num, _cells(texts, written, delimiter), columns, delimiter)
+            last_line = header_line + reader.line_num
+            cells = _cells(texts, "".join(lines[line - 1 : last_line]), delimiter)
+            row = Row(line=line, last_line=last_line, cells=cells, columns=columns, delimiter=delimiter)
             if _is_entry(row):
                 yield _with_whole_note(_without_remarks(row, is_from_gaps))
-            line = skipped + reader.line_num + 1
+            line = last_line + 1
     except csv.Error as error:
         raise ValueError(
             f"line {line}: {error}. Close the quotes, and double any quote inside them"
@@ -86,7 +97,7 @@ def rows(text: str) -> Iterator[Row]:
 
 
 def _cells(texts: list[str], written: str, delimiter: str) -> list[Cell]:
-    """Adds what the CSV reader drops: how each cell began."""
+    """Make cells of the CSV reader's texts, adding from the `written` row the spaces and quotes that it drops."""
     spaces = "" if delimiter == "\t" else " *"
     outline = re.sub(rf'(^|[{delimiter}]){spaces}"(?:[^"]|"")*"', r'\1"', written).split(delimiter)
     return [
@@ -101,6 +112,7 @@ def _cells(texts: list[str], written: str, delimiter: str) -> list[Cell]:
 
 
 def _is_entry(row: Row) -> bool:
+    """Tell whether the row is meant as an entry: it is not empty, a comment or a repeated header."""
     texts = [cell.text for cell in row.cells]
     if not row.surplus and not any(row.get(column) for column in row.columns if column):
         return False
@@ -110,40 +122,46 @@ def _is_entry(row: Row) -> bool:
 
 
 def _without_remarks(row: Row, is_from_gaps: bool) -> Row:
-    """Empties the cells in which `--gaps` speaks of the pause, whatever columns they fell into."""
+    """Empty the cells in which `--gaps` remarks on a pause, whatever columns they were pasted into."""
     cells, width = list(row.cells), len(COLUMNS)
-    at = pasted.remarks_at([cell.text for cell in cells])
-    if at is not None:
-        rest = cells[at + 2 :]
-        cells[at:] = [Cell(""), Cell(""), *rest] if any(cell.text for cell in rest) else []
-    is_of_1_0 = len(cells) == width and pasted.is_old_remark(cells[-1].text)
-    # Under a shorter header, such a row can only be in the order in which it was printed.
+    remarks_at = find_remarks([cell.text for cell in cells])
+    if remarks_at is not None:
+        rest = cells[remarks_at + 2 :]
+        cells[remarks_at:] = [Cell(""), Cell(""), *rest] if any(cell.text for cell in rest) else []
+    is_pasted = remarks_at == width or is_old_gaps_row([cell.text for cell in cells])
+    # Under a shorter header, a pasted row can only be in the order in which it was printed.
     has_other_order = len(row.columns) < width or not _AFTER_THE_NOTE.isdisjoint(row.columns[:width])
-    as_printed = (at == width or is_of_1_0) and has_other_order
+    as_printed = is_pasted and has_other_order
     # Under the header of `--gaps` the note is still the last text, and may hold a comma.
     note_runs_on = is_from_gaps and len(cells) > width and cells[width].spaced and not cells[1].spaced
     return row._replace(cells=cells, columns=COLUMNS if as_printed or note_runs_on else row.columns)
 
 
 def _with_whole_note(row: Row) -> Row:
-    """In `Call, with Bob` under `note,ticket`, the space shows that the second cell is no ticket."""
+    """Join a note that unquoted commas have spread over the columns after it.
+
+    In `Call, with Bob` under `note,ticket`, the space shows that the second cell is no ticket.
+    """
     if not row.get("note"):
         return row
-    at, cells = row.columns.index("note"), list(row.cells)
-    later = row.columns[at + 1 :]
-    if not later or not _AFTER_THE_NOTE.issuperset(later) or cells[1].spaced or cells[at].quoted:
+    note_at, cells = row.columns.index("note"), list(row.cells)
+    later_columns = row.columns[note_at + 1 :]
+    if not later_columns or not _AFTER_THE_NOTE.issuperset(later_columns):
         return row
-    end = at + 1
+    if cells[1].spaced or cells[note_at].quoted:  # then a space tells nothing
+        return row
+    end = note_at + 1
     while end < len(cells) and cells[end].spaced and cells[end].text:
-        if len(cells) - end <= len(later) and _is_value(later[0], cells[end]):
+        if len(cells) - end <= len(later_columns) and _suits_column(later_columns[0], cells[end]):
             break
         end += 1
-    whole = f"{row.delimiter} ".join(cell.text for cell in cells[at:end])
-    cells[at:end] = [cells[at]._replace(text=whole)]
+    whole = f"{row.delimiter} ".join(cell.text for cell in cells[note_at:end])
+    cells[note_at:end] = [cells[note_at]._replace(text=whole)]
     return row._replace(cells=cells)
 
 
-def _is_value(column: str, cell: Cell) -> bool:
+def _suits_column(column: str, cell: Cell) -> bool:
+    """Tell whether the cell looks like a value of that column: yes or no, a ticket, or an end date."""
     if column == "billable":
         return cell.text.casefold() in SWITCHES
     return bool(re.fullmatch(r"\S*\d" if column == "ticket" else r".*\d{4}.*", cell.text))
@@ -154,13 +172,15 @@ def _letters(cell: str) -> str:
 
 
 def _column(cell: str) -> str:
-    return _COLUMNS.get(_letters(cell), "")
+    """Return the column that a heading names, or "" if worklog does not read it."""
+    return _COLUMN_BY_SPELLING.get(_letters(cell), "")
 
 
 def header(text: str) -> Header:
+    """Find the header among the file's first lines."""
     if not text.strip():
         raise ValueError("line 1 is no header, as the file is empty. Start it with: date,start,end,project")
-    for number, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN), 1):
+    for number, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN_LINES), 1):
         if re.search(_TWO_TIMES, line):
             raise ValueError(
                 f"line {number} is an entry above the header. Start with: date,start,end,project"
@@ -171,15 +191,15 @@ def header(text: str) -> Header:
             except csv.Error:
                 continue
             if {_column(cell) for cell in cells}.issuperset(REQUIRED):
-                return Header(
-                    number, delimiter, _columns(cells, number), list(map(_letters, cells)) == GAPS_HEADER
-                )
+                is_from_gaps = list(map(_letters, cells)) == GAPS_HEADER
+                return Header(number, delimiter, _columns(cells, number), is_from_gaps)
     raise ValueError(
         "line 1 is no header, nor does one follow. Save it as CSV with the columns date, start, end, project"
     )
 
 
 def _columns(cells: list[str], line: int) -> list[str]:
+    """Return the column of each heading. Refuse a doubled column, and what looks like a misspelt `client`."""
     written = [_letters(cell) for cell in cells]
     # Where a column has its own name, a look-alike beside it is something else.
     columns = [

@@ -1,23 +1,55 @@
-"""Changes some rows of the manual file, and leaves every other byte as it is."""
+"""Spells entries as rows, and changes those rows of the manual file while leaving every other byte as it is."""
 
 import io
 import os
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta, tzinfo
 
-from worklog.core import files, paths
+from worklog.core import clock, files, paths
 from worklog.core.errors import RunError, UsageError, reason
 from worklog.job import Job
-from worklog.manual import rows, table
+from worklog.manual import table
 from worklog.manual.source import EntryReader, decoded
-from worklog.manual.spelling import COLUMNS, csv_line
+from worklog.manual.spelling import COLUMNS, csv_line, guarded, time_cell
 from worklog.model.activity import ManualEntry
 from worklog.settings.schema import home_zone
 from worklog.sources.reading.lines import open_regular
 
+HEADINGS = {"enddate": "end date"}  # for the columns whose heading is not their name
+_SURELY_ONE_NIGHT = 11 * clock.HOUR  # a longer row that runs past midnight may be taken for a slip
+
+
+def entry_cells(entry: ManualEntry, zone: tzinfo) -> dict[str, str]:
+    """Return the text of an entry's cell in every column that worklog reads."""
+    start, end = clock.moment(entry.start, zone), clock.moment(entry.end, zone)
+    ends_the_day = end.time() == clock.MIDNIGHT and end.date() == start.date() + timedelta(days=1)
+    passes_midnight = end.date() > start.date() and not ends_the_day
+    needs_end_date = passes_midnight and entry.end - entry.start > _SURELY_ONE_NIGHT
+    project = paths.short(entry.project) if paths.is_path(entry.project) else guarded(entry.project)
+    return {
+        "date": str(start.date()),
+        "start": time_cell(start),
+        "end": "24:00" if ends_the_day else time_cell(end),
+        "project": "-" if entry.removes else project,
+        "client": guarded(entry.client),
+        "note": guarded(entry.note),
+        "ticket": guarded(entry.ticket),
+        "billable": {None: "", True: "yes", False: "no"}[entry.billable],
+        "enddate": str(end.date()) if needs_end_date else "",
+    }
+
+
+def entry_times(entry: ManualEntry, zone: tzinfo) -> str:
+    """Name an entry for a message by its date and times alone, as its project may be hidden."""
+    return "{date} {start}–{end}".format_map(entry_cells(entry, zone))
+
 
 class ManualText:
-    """The file as it was when this was made. The caller holds the lock until it has written."""
+    """The manual file as it was read, with its encoding and layout, from which a changed file can be written.
+
+    `rows` gives the row of each entry. Whoever writes must hold the lock from before making this.
+    """
 
     def __init__(self, job: Job) -> None:
         self._settings, self._zone = job.settings.sources.manual, home_zone(job.settings)
@@ -27,13 +59,12 @@ class ManualText:
         self._reader = EntryReader(job, self.path)
         try:
             data = self._read()
-            self._encoding = _same_in_every_part(self._settings.encoding or files.encoding_of(data), data)
+            self._encoding = _exact_codec(self._settings.encoding or files.encoding_of(data), data)
             decoded(data, self._settings.encoding)  # for its error, which names the line
             text = data.decode(self._encoding)
-            self._mark = "\ufeff" * text.startswith("\ufeff")
-            self._text = (
-                text.removeprefix(self._mark) if text.strip("\ufeff \r\n") else ",".join(COLUMNS) + "\n"
-            )
+            self._byte_order_mark = "\ufeff" * text.startswith("\ufeff")
+            is_blank = not text.strip("\ufeff \r\n")
+            self._text = ",".join(COLUMNS) + "\n" if is_blank else text.removeprefix(self._byte_order_mark)
             self._header = table.header(self._text)
             self.rows, self._faults = self._reader.entries(self._text)
         except (OSError, ValueError) as error:
@@ -47,42 +78,49 @@ class ManualText:
             return b""
 
     def write(
-        self, added: Sequence[ManualEntry], replaced: Mapping[ManualEntry, ManualEntry | None] | None = None
+        self, added: Sequence[ManualEntry], replaced: Mapping[ManualEntry, ManualEntry | None]
     ) -> dict[ManualEntry, str]:
-        """Gives the rows as they were written. An entry that is replaced by None is removed."""
-        replaced = replaced or {}
+        """Append and replace entries, and return the line that was written for each.
+
+        An entry that is replaced by None is removed. Raises RunError, having changed nothing, unless the new
+        file would be read back as exactly the expected entries.
+        """
         expected = {*self.rows, *added} - set(replaced) | set(filter(None, replaced.values()))
         # Quotes around every cell settle a name that the reader would otherwise doubt.
         for quote_all in (False, True):
-            text, written = self._changed(added, replaced, quote_all)
+            text, written = self._changed_text(added, replaced, quote_all)
             data = self._encoded(text)
             try:
-                found, faults = self._reader.entries(decoded(data, self._settings.encoding))
+                read_back, faults = self._reader.entries(decoded(data, self._settings.encoding))
             except ValueError:
-                found, faults = {}, []
-            if set(found) == expected and len(faults) <= len(self._faults):
+                read_back, faults = {}, []
+            if set(read_back) == expected and len(faults) <= len(self._faults):
                 self._store(data)
                 return written
-        raise RunError(self._why_not(set(found), expected))
+        raise RunError(self._refusal(set(read_back), expected))
 
-    def _changed(
+    def _changed_text(
         self,
         added: Sequence[ManualEntry],
         replaced: Mapping[ManualEntry, ManualEntry | None],
         quote_all: bool,
     ) -> tuple[str, dict[ManualEntry, str]]:
+        """Return the file's new text, with any columns that it lacked, and the line of each new entry."""
         lines, header = io.StringIO(self._text, newline="").readlines(), self._header
-        ending = found[0] if (found := re.search(r"\r\n?|\n", self._text)) else "\n"
-        cells = {entry: rows.cells(entry, self._zone) for entry in (*filter(None, replaced.values()), *added)}
-        filled = (column for own in cells.values() for column, text in own.items() if text)
+        first_ending = re.search(r"\r\n?|\n", self._text)
+        ending = first_ending[0] if first_ending else "\n"
+        cells = {
+            entry: entry_cells(entry, self._zone) for entry in (*filter(None, replaced.values()), *added)
+        }
+        filled = (column for by_column in cells.values() for column, text in by_column.items() if text)
         lacking = [column for column in dict.fromkeys(filled) if column not in header.columns]
-        heading = lines[header.line - 1].rstrip("\r\n")
-        titles = "".join(header.delimiter + rows.TITLES.get(column, column) for column in lacking)
-        lines[header.line - 1] = heading + titles + lines[header.line - 1][len(heading) :]
+        headings = lines[header.line - 1].rstrip("\r\n")
+        new_headings = "".join(header.delimiter + HEADINGS.get(column, column) for column in lacking)
+        lines[header.line - 1] = headings + new_headings + lines[header.line - 1][len(headings) :]
         written = {}
 
         def line(entry: ManualEntry, before: table.Row | None = None) -> str:
-            """The user's own columns keep what the row had in them."""
+            """Spell an entry's line. The user's own columns keep what they held in the row `before`."""
             kept = [cell.text for cell in before.cells] if before and before.columns == header.columns else []
             texts = (
                 cells[entry][column] if column else "".join(kept[index : index + 1])
@@ -93,6 +131,7 @@ class ManualText:
 
         for old, new in replaced.items():
             row = self.rows[old]
+            # Empty strings stand in for the lines that go, so that later rows keep their numbers.
             lines[row.line - 1 : row.last_line] = [
                 line(new, row) if new else "",
                 *[""] * (row.last_line - row.line),
@@ -104,16 +143,17 @@ class ManualText:
 
     def _encoded(self, text: str) -> bytes:
         try:
-            return (self._mark + text).encode(self._encoding)
+            return (self._byte_order_mark + text).encode(self._encoding)
         except UnicodeEncodeError as error:
             raise RunError(
                 f"{self.path.name} is in {self._encoding}, which has no {error.object[error.start]!a}. "
                 "Leave that out, or save the file as UTF-8. Nothing has changed."
             ) from None
 
-    def _why_not(self, found: set[ManualEntry], expected: set[ManualEntry]) -> str:
-        misread = sorted(self.rows[entry].line for entry in expected - found if entry in self.rows)
-        if misread and found:
+    def _refusal(self, read_back: set[ManualEntry], expected: set[ManualEntry]) -> str:
+        """Explain why a change is refused, given the entries that the changed file would be read as."""
+        misread = sorted(self.rows[entry].line for entry in expected - read_back if entry in self.rows)
+        if misread and read_back:
             return (
                 f"{self.path.name} line {misread[0]} would be misread or overlapped after this change. "
                 "Put quotes around its note, or shorten it. Nothing has changed."
@@ -137,10 +177,9 @@ class ManualText:
             ) from None
 
 
-def _same_in_every_part(encoding: str, data: bytes) -> str:
-    """The codec that keeps the file's byte order, and neither drops nor adds its mark."""
+def _exact_codec(encoding: str, data: bytes) -> str:
+    """Return the codec that keeps the file's byte order, and neither drops nor adds a byte order mark."""
     mark = "".encode(encoding)
-    candidates = {3: ["utf-8"], 2: ["utf-16-le", "utf-16-be"], 4: ["utf-32-le", "utf-32-be"]}.get(
-        len(mark), [encoding]
-    )
+    by_mark_length = {3: ["utf-8"], 2: ["utf-16-le", "utf-16-be"], 4: ["utf-32-le", "utf-32-be"]}
+    candidates = by_mark_length.get(len(mark), [encoding])
     return next((name for name in candidates[1:] if data.startswith("\ufeff".encode(name))), candidates[0])

@@ -1,1 +1,4 @@
-"""`add` and `edit`, the only commands that write the manual file."""
+"""Correcting hours: `rows` lists what can be corrected, and `apply` writes corrections to the manual file.
+
+`add` and `edit` only build the corrections.
+"""

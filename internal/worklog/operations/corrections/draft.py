@@ -1,24 +1,19 @@
-"""The text that `worklog edit` opens, and the entries that such a text holds."""
+"""The draft that `worklog edit` opens: rows as CSV text, the rows in such a text, and the file that keeps it."""
 
+import os
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
-from msgspec.structs import replace
-
-from worklog.compute.gaps import proposals
-from worklog.core import clock
-from worklog.core.errors import UsageError
+from worklog.core import files, paths
+from worklog.core.errors import RunError, UsageError, reason
 from worklog.job import Job
-from worklog.manual import rows, table
+from worklog.manual import table
 from worklog.manual.source import EntryReader
 from worklog.manual.spelling import COLUMNS, csv_line
-from worklog.manual.writing import ManualText
-from worklog.model import catalog
+from worklog.manual.writing import HEADINGS, entry_cells
 from worklog.model.activity import ManualEntry
-from worklog.model.timeline import Timeline
-from worklog.operations.corrections.spans import Spans
-from worklog.results.descriptions import fitting
+from worklog.operations.corrections.rows import CorrectableRows
 from worklog.settings.schema import home_zone
 
 _GUIDE = (
@@ -27,71 +22,38 @@ _GUIDE = (
 )
 
 
-class Draft(NamedTuple):
-    text: str
-    own: dict[ManualEntry, ManualEntry]  # the file's entries, by how the draft shows them
-    inferred: list[ManualEntry]
-    stand_ins: set[str]  # the descriptions of time of which nothing is known
-
-
-def draft(timeline: Timeline, manual: ManualText, job: Job) -> Draft:
-    """Projects, clients and the file's own notes are not masked, as they are written back."""
-    spans, asked = Spans(timeline, job.settings), catalog.chosen(job.selection.sources)
-    inferred, stand_ins = [], set()
-    for span, items, general, sources in spans.described():
-        if not job.selection.sources or sources & asked:
-            note = "; ".join(items[: fitting(items, job.settings.timesheet.description_length)]) or general
-            inferred.append(spans.entry(span.start, span.end, span.project, note, span.ticket))
-            stand_ins.add(general)
-    in_file = {(entry.start, entry.end): entry for entry in manual.rows}
-    own, comments = {}, []
-    for entry in _shown_entries(timeline, spans) if "manual" in asked else ():
-        if stored := in_file.get((entry.start, entry.end)):
-            own[replace(stored, note=" ".join(stored.note.split()))] = stored
-        else:
-            comments.append((entry, "# On another machine: "))
-    comments += [
-        (spans.entry(gap.start, gap.end, gap.project, spans.gate.phrase(gap.note)), "# ")
-        for gap in proposals(timeline, spans.shown.hours)
-        if spans.gate.shows(gap.project) and not timeline.filter.tickets
-    ]
-    listed = sorted(
-        [*((entry, "") for entry in (*own, *inferred)), *comments], key=lambda pair: pair[0].start
-    )
-    return Draft(_text(listed, job), own, inferred, stand_ins)
-
-
-def _shown_entries(timeline: Timeline, spans: Spans) -> Iterator[ManualEntry]:
-    events = (event for day in spans.shown.days for own in day.projects for event in own.events)
-    removals = (event for day in spans.shown.days for event in day.removals)
-    shown = {event.key for event in (*events, *removals)}
-    return (entry for entry, _ in timeline.entries if ("manual", clock.iso(entry.start)) in shown)
-
-
-def _text(listed: list[tuple[ManualEntry, str]], job: Job) -> str:
+def draft_text(rows: CorrectableRows, job: Job) -> str:
+    """Render the rows in order of time. Those that cannot be changed, or do not count, are commented out."""
     zone = home_zone(job.settings)
-    cells = [(rows.cells(entry, zone), prefix) for entry, prefix in listed]
-    columns = [*COLUMNS, "ticket", "billable", *["enddate"] * any(own["enddate"] for own, _ in cells)]
-    lines = [
-        csv_line(rows.TITLES.get(column, column) for column in columns),
-        *_GUIDE,
-        f"# Times are in {zone}.",
+    prefixed = [
+        *(("", row) for row in (*rows.entered, *rows.inferred)),
+        *(("# On another machine: ", row) for row in rows.on_other_machines),
+        *(("# ", row) for row in rows.proposals),
     ]
-    for own, prefix in cells:
-        line = csv_line(own[column] for column in columns)
+    prefixed.sort(key=lambda pair: pair[1].start)
+    spelled = [(prefix, entry_cells(row, zone)) for prefix, row in prefixed]
+    columns = [*COLUMNS, "ticket", "billable"]
+    if any(cells["enddate"] for _, cells in spelled):
+        columns.append("enddate")
+    lines = [csv_line(HEADINGS.get(column, column) for column in columns), *_GUIDE, f"# Times are in {zone}."]
+    for prefix, cells in spelled:
+        line = csv_line(cells[column] for column in columns)
         lines.append(prefix + " ".join(line.splitlines()) if prefix else line)
     return "\n".join(lines) + "\n"
 
 
-def entries_in(text: str, job: Job) -> dict[ManualEntry, int]:
-    """With their lines. They may overlap. Raises UsageError with every row that is bad."""
+def parse_draft(text: str, job: Job) -> dict[ManualEntry, int]:
+    """Return the draft's rows, which may overlap, each with its line number.
+
+    Raises UsageError with every row that is bad.
+    """
     without_comments = re.sub(r'(?m)^[ \t]*"?#[^\r\n]*', "", text)
     reader = EntryReader(job, job.settings.sources.manual.file, name="the draft's")
     try:
-        listed = list(table.rows(without_comments))
+        table_rows = list(table.rows(without_comments))
     except ValueError as error:
         raise UsageError(f"the draft's {error}.") from None
-    parsed, faults = reader.parsed(listed)
+    parsed, faults = reader.parse_rows(table_rows)
     messages = [fault.message for fault in faults] + [
         f"the draft's line {row.line} has more cells than the header. Put quotes around text that holds a comma."
         for _, row in parsed
@@ -100,3 +62,51 @@ def entries_in(text: str, job: Job) -> dict[ManualEntry, int]:
     if messages:
         raise UsageError("\n".join(messages))
     return {entry: row.line for entry, row in parsed}
+
+
+class DraftFile(NamedTuple):
+    """A draft's file, which stays until its changes are in the manual file."""
+
+    path: Path
+
+    @classmethod
+    def create(cls, text: str) -> Self:
+        """Write a new draft, and beside it a copy to compare it with."""
+        draft = cls(_drafts_folder() / f"draft-{os.urandom(3).hex()}.csv")
+        try:
+            files.state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+            _drafts_folder().mkdir(mode=0o700, exist_ok=True)
+            for path in (draft._original, draft.path):
+                files.replace_file(path, text.encode(errors="replace"))
+        except OSError as error:
+            raise RunError(f"cannot write in {paths.short(_drafts_folder())}: {reason(error)}") from None
+        return draft
+
+    @classmethod
+    def latest(cls) -> Self:
+        """Return the kept draft that was last saved."""
+        drafts = [cls(path) for path in _drafts_folder().glob("draft-*.csv") if cls(path)._original.exists()]
+        if not drafts:
+            raise UsageError("no draft has been kept. Leave out --resume.")
+        return max(drafts, key=lambda draft: draft.path.stat().st_mtime_ns)
+
+    @property
+    def _original(self) -> Path:
+        """The copy of the draft as it was first opened."""
+        return self.path.with_suffix(".opened")
+
+    def texts(self) -> tuple[str, str]:
+        """Return the draft's text as it was first opened, and as it is now."""
+        try:
+            saved = files.decode_text(self.path.read_bytes()).removeprefix("\ufeff")
+            return self._original.read_bytes().decode(), saved
+        except (OSError, ValueError) as error:
+            raise UsageError(f"the draft could not be read: {reason(error)}. Save it as UTF-8.") from None
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self._original.unlink(missing_ok=True)
+
+
+def _drafts_folder() -> Path:
+    return files.state_dir() / "drafts"

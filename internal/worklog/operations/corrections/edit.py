@@ -1,160 +1,92 @@
-"""`worklog edit`: turns the difference between two drafts into entries."""
+"""`worklog edit`: turns the difference between two drafts into corrections."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product
 
-from msgspec.structs import replace
-
-from worklog.compute.hours import hours_of
-from worklog.core import files, ranges
-from worklog.core.clock import SECOND
 from worklog.core.errors import UsageError
 from worklog.core.ranges import Range
-from worklog.core.stretches import Stretches
-from worklog.gather.timeline import gather
 from worklog.job import Job
-from worklog.manual import rows
-from worklog.manual.writing import ManualText
+from worklog.manual.corrections import Add, Correction, Mark, Move, Remove, Reword, overlap
+from worklog.manual.writing import entry_times
 from worklog.model.activity import ManualEntry
-from worklog.model.timeline import Timeline
-from worklog.operations.corrections.draft import Draft, draft, entries_in
-from worklog.operations.corrections.outcome import days_of, outcome
-from worklog.operations.corrections.pins import pins
-from worklog.publish.gate import Gate
+from worklog.operations.corrections.apply import (
+    TO_UNDO_A_REMOVAL,
+    Overlap,
+    OverlapError,
+    StaleRowError,
+    apply_corrections,
+)
+from worklog.operations.corrections.draft import draft_text, parse_draft
+from worklog.operations.corrections.rows import correctable_rows
 from worklog.results.corrections import Corrected
 from worklog.settings.schema import home_zone
 
-_TO_UNDO_A_REMOVAL = "To count that time again, delete the row for `-` in `worklog edit` without a filter."
-
 
 def text_to_edit(when: Range, job: Job) -> str:
-    manual = ManualText(job)
-    return draft(_timeline(when, job), manual, job).text
+    return draft_text(correctable_rows(when, job), job)
 
 
-def _timeline(when: Range, job: Job) -> Timeline:
-    """Of whole days and all sources, as an entry replaces whatever is there."""
-    timeline = gather(ranges.of_days(*ranges.dates(when), when), _with_all_sources(job))
-    Gate.of(timeline, job.settings).require_billable(timeline)
-    return timeline
+def apply_draft(opened: str, saved: str, when: Range, job: Job) -> Corrected | None:
+    """Apply what the user changed between opening the draft and saving it. Return None if no row differs.
 
-
-def _with_all_sources(job: Job) -> Job:
-    return job._replace(selection=job.selection._replace(sources=()))
-
-
-def apply(opened: str, saved: str, when: Range, job: Job) -> Corrected | None:
-    """None if no row differs. Raises UsageError, and then has changed nothing."""
-    before, after = entries_in(opened, job), entries_in(saved, job)
-    gone = [entry for entry in before if entry not in after]
-    new = {entry: line for entry, line in after.items() if entry not in before}
-    if not (gone or new):
+    Raises UsageError, in terms of the saved draft's lines, and has then changed nothing.
+    """
+    before, after = parse_draft(opened, job), parse_draft(saved, job)
+    old_rows = [row for row in before if row not in after]
+    new_rows = [row for row in after if row not in before]
+    if not (old_rows or new_rows):
         return None
-    # The editor was open for long, so everything is read again.
-    with files.locked("manual file"):
-        manual, timeline = ManualText(job), _timeline(when, job)
-        present = draft(timeline, manual, job)
-        _require_present(gone, present, job)
-        dropped = [present.own[entry] for entry in gone if entry in present.own]
-        dropped_times = {(entry.start, entry.end) for entry in dropped}
-        entered = [*manual.rows, *(entry for entry, _ in timeline.entries)]
-        kept = [entry for entry in entered if (entry.start, entry.end) not in dropped_times]
-        _require_room(new, kept, job)
-        typed = [replace(entry, note="") if entry.note in present.stand_ins else entry for entry in new]
-        removals = list(_removals(gone, present, timeline, [*kept, *typed]))
-        if any(old.start < each.end and each.start < old.end for each in removals for old in dropped):
-            job.advise(
-                f"The work under the old entry stays uncounted, parallel work too. {_TO_UNDO_A_REMOVAL}"
-            )
-        added = [*typed, *removals]
-        added += pins(timeline, added, job.settings)
-        replaced = _successors(dropped, typed)
-        appended = sorted((entry for entry in added if entry not in replaced.values()), key=lambda e: e.start)
-        changed, everything = [*gone, *typed], _with_all_sources(job)
-        if (days := days_of(changed, when)).start < timeline.range.start or days.end > timeline.range.end:
-            timeline = gather(days, everything)
-        written = manual.write(appended, replaced)
-    # A pinned share may be a hidden project's.
-    own_rows = [
-        line
-        for entry, line in written.items()
-        if not timeline.filter.may_hide or entry in typed or entry.removes
-    ]
-    return outcome(
-        timeline,
-        everything,
-        changed=changed,
-        written=own_rows,
-        is_unseen=lambda p: not timeline.filter.shows(p),
-    )
+    try:
+        return apply_corrections(corrections_between(old_rows, new_rows), when, job)
+    except StaleRowError as error:
+        raise UsageError(
+            f"the row of {entry_times(error.row, home_zone(job.settings))} is no longer as the draft began with it. "
+            "Give the same range and filters, or start a new draft."
+        ) from None
+    except OverlapError as error:
+        raise UsageError("\n".join(_overlap_message(fault, after, job) for fault in error.overlaps)) from None
 
 
-def _require_present(gone: list[ManualEntry], present: Draft, job: Job) -> None:
-    """A span may have grown since, as work goes on."""
-    for entry in gone:
-        if entry not in present.own and not any(
-            (now.project, now.client) == (entry.project, entry.client)
-            and now.start <= entry.start
-            and entry.end <= now.end
-            for now in present.inferred
-        ):
-            raise UsageError(
-                f"the row of {rows.times(entry, home_zone(job.settings))} is no longer as the draft began with it. "
-                "Give the same range and filters, or start a new draft."
-            )
+def corrections_between(old_rows: list[ManualEntry], new_rows: list[ManualEntry]) -> list[Correction]:
+    """Return the corrections that turn the rows which left the draft into those which came, in the latter's order.
+
+    A draft does not say which row became which. Unless that is beyond doubt, one is removed and one added.
+    """
+    corrections: list[Correction] = []
+    changed_rows = set()
+    for new in new_rows:
+        if old := _earlier_form(new, old_rows, new_rows):
+            corrections += _differences(old, new)
+            changed_rows.add(old)
+        else:
+            corrections.append(Add(new))
+    return corrections + [Remove(old) for old in old_rows if old not in changed_rows]
 
 
-def _require_room(new: dict[ManualEntry, int], kept: list[ManualEntry], job: Job) -> None:
-    faults = [
-        f"the draft's line {new[later]} overlaps line {new[earlier]}. Shorten one of them."
-        for earlier, later in pairwise(sorted(new, key=lambda entry: entry.start))
-        if later.start < earlier.end
-    ]
-    taken = Stretches((entry.start, entry.end) for entry in kept)
-    for entry, line in new.items():
-        if taken.covered(entry.start, entry.end):
-            other = next(other for other in kept if other.start < entry.end and entry.start < other.end)
-            times = rows.times(other, home_zone(job.settings))
-            remedy = _TO_UNDO_A_REMOVAL if other.removes else "Shorten one of them."
-            faults.append(f"the draft's line {line} overlaps the entry of {times}. {remedy}")
-    if faults:
-        raise UsageError("\n".join(faults))
+def _earlier_form(
+    new: ManualEntry, old_rows: list[ManualEntry], new_rows: list[ManualEntry]
+) -> ManualEntry | None:
+    """Return the old row that `new` surely was: they have one project, and overlap only each other."""
+    overlapped = [old for old in old_rows if overlap(old, new)]
+    if len(overlapped) != 1 or overlapped[0].project != new.project:
+        return None
+    is_split = any(other != new and overlap(overlapped[0], other) for other in new_rows)
+    return None if is_split else overlapped[0]
 
 
-def _removals(
-    gone: list[ManualEntry], present: Draft, timeline: Timeline, entered: list[ManualEntry]
-) -> Iterator[ManualEntry]:
-    """Under an entry that goes, the time in which its own project had work stays uncounted, and the rest comes back."""
-    hours, projects = hours_of(timeline), {entry.start: project for entry, project in timeline.entries}
-    stretches = [(entry.start, entry.end) for entry in gone if entry not in present.own]
-    for entry in (entry for entry in gone if entry in present.own):
-        stretches += [
-            (max(entry.start, block.start * SECOND), min(entry.end, block.end * SECOND))
-            for block in hours.all_blocks
-            if block.project == projects[entry.start]
-        ]
-    taken = Stretches((entry.start, entry.end) for entry in entered)
-    for stretch in Stretches((start, end) for start, end in stretches if start < end):
-        yield from (ManualEntry(start, end, "-") for start, end in taken.outside(*stretch))
+def _differences(old: ManualEntry, new: ManualEntry) -> Iterator[Correction]:
+    """Yield the corrections that turn a row into another of the same project."""
+    if (old.start, old.end) != (new.start, new.end):
+        yield Move(old, new.start, new.end)
+    if old.note != new.note:
+        yield Reword(old, new.note)
+    if (old.client, old.ticket, old.billable) != (new.client, new.ticket, new.billable):
+        yield Mark(old, client=new.client, ticket=new.ticket, billable=new.billable)
 
 
-def _successors(
-    dropped: list[ManualEntry], typed: list[ManualEntry]
-) -> dict[ManualEntry, ManualEntry | None]:
-    """A changed row keeps its place in the file, and what the user's own columns say of it."""
-
-    def likeness(pair: tuple[ManualEntry, ManualEntry]) -> tuple[int, bool]:
-        old, new = pair
-        overlaps, is_same_project = new.start < old.end and old.start < new.end, new.project == old.project
-        is_alike = is_same_project and new.note == old.note
-        return is_alike + overlaps + (overlaps and is_same_project), is_alike
-
-    successors: dict[ManualEntry, ManualEntry | None] = dict.fromkeys(dropped)
-    free = set(typed)
-    for old, new in sorted(
-        (pair for pair in product(dropped, typed) if likeness(pair)[0]), key=likeness, reverse=True
-    ):
-        if successors[old] is None and new in free:
-            successors[old] = new
-            free.remove(new)
-    return successors
+def _overlap_message(fault: Overlap, lines: dict[ManualEntry, int], job: Job) -> str:
+    """Word an overlap with the draft's line numbers."""
+    subject = f"the draft's line {lines[fault.entry]}"
+    if fault.both_are_new:
+        return f"{subject} overlaps line {lines[fault.other]}. Shorten one of them."
+    remedy = TO_UNDO_A_REMOVAL if fault.other.removes else "Shorten one of them."
+    return f"{subject} overlaps the entry of {entry_times(fault.other, home_zone(job.settings))}. {remedy}"

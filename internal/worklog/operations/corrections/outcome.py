@@ -20,6 +20,7 @@ from worklog.results.corrections import Corrected, DayTotal
 
 
 def days_of(entries: list[ManualEntry], like: Range) -> Range:
+    """Return the whole days that the entries touch, in the zone and with the start of day of `like`."""
     times = ranges.between(min(entry.start for entry in entries), max(entry.end for entry in entries), like)
     return ranges.of_days(*ranges.dates(times), like)
 
@@ -32,40 +33,53 @@ def outcome(
     written: list[str],
     is_unseen: Callable[[Project], bool],
 ) -> Corrected:
-    """The user is told of time that the projects which are `is_unseen` have lost."""
+    """Gather the days again, and return the `written` lines and each changed day's total before and after.
+
+    Advise the user of closed bills, and of time lost by the projects for which `is_unseen` is true.
+    """
     after = gather(before.range, job)
     gate, local_days = Gate.of(after, job.settings), ranges.local_days(before.range)
-    old, new = hours_of(before).spans, hours_of(after).spans
+    old_spans, new_spans = hours_of(before).spans, hours_of(after).spans
     start, end = ranges.bounds(before.range)
     days = {
         day for entry in changed for day, _, _ in local_days.cut(max(start, entry.start), min(end, entry.end))
     }
-    lost = _seconds(old, is_unseen) - _seconds(new, is_unseen)
+    lost = _seconds_by_project(old_spans, is_unseen) - _seconds_by_project(new_spans, is_unseen)
     if lost:
         job.advise(f"This replaces {clock.spelled(lost.total())} that was counted for other work.")
     touched = Stretches((entry.start // clock.SECOND, entry.end // clock.SECOND) for entry in changed)
     concerned = [
-        span for span in old + new if gate.shows(span.project) and touched.covered(span.start, span.end)
+        span
+        for span in old_spans + new_spans
+        if gate.shows(span.project) and touched.covered(span.start, span.end)
     ]
+    _advise_of_closed_bills(concerned, job)
+
+    def total(spans: list[Span], day: date) -> clock.Seconds:
+        return _seconds_by_project([span for span in spans if span.day == day], gate.shows).total()
+
+    return Corrected(
+        rows=list(map(gate.line, written)),
+        days=[
+            DayTotal(day, before=total(old_spans, day), after=total(new_spans, day)) for day in sorted(days)
+        ],
+        notices=gate.notices(after.notices),
+    )
+
+
+def _advise_of_closed_bills(spans: list[Span], job: Job) -> None:
+    """Tell the user of each closed bill that covers the day and the client of one of these spans."""
     for bill in BillStore(job.settings).standing:
         if any(
-            bill.touches(s.day, s.day) and client_key(s.project.client) == bill.client_key for s in concerned
+            bill.touches(span.day, span.day) and client_key(span.project.client) == bill.client_key
+            for span in spans
         ):
             job.advise(
                 f"The closed bill {bill.ref} stays as it is. `worklog bills reopen` lets it take this in."
             )
 
-    def total(spans: list[Span], day: date) -> clock.Seconds:
-        return _seconds([span for span in spans if span.day == day], gate.shows).total()
 
-    return Corrected(
-        rows=list(map(gate.line, written)),
-        days=[DayTotal(day, before=total(old, day), after=total(new, day)) for day in sorted(days)],
-        notices=gate.notices(after.notices),
-    )
-
-
-def _seconds(spans: list[Span], wanted: Callable[[Project], bool]) -> Counter[Project]:
+def _seconds_by_project(spans: list[Span], wanted: Callable[[Project], bool]) -> Counter[Project]:
     seconds: Counter[Project] = Counter()
     for span in spans:
         if wanted(span.project):

@@ -1,11 +1,11 @@
-"""Keeps the hours of the rows that an edit left alone.
+"""Keeps the hours of the rows that a correction left alone.
 
 Parallel work is shown as shares laid end to end, but an entry replaces everyone's time in its stretch:
 
     blocks    A ────────────       as shown     AAAAAABBBBBB
               B ────────────       A's entered  ══════AAABBB     B has lost half
 
-So the shares that an entry would disturb are entered too.
+So the shares that an entry would disturb are entered too. Such an entry is called a pin.
 """
 
 from collections import Counter
@@ -21,47 +21,56 @@ from worklog.core.stretches import Stretch, Stretches
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
 from worklog.model.timeline import Filter, Timeline
-from worklog.operations.corrections.spans import Spans
+from worklog.operations.corrections.rows import InferredTime
 from worklog.settings import Settings
 
 
 def pins(timeline: Timeline, entered: list[ManualEntry], settings: Settings) -> list[ManualEntry]:
-    spans = Spans(replace(timeline, filter=Filter(), owners={}), settings)
-    shown = [span for span in spans.shown.tickets.spans if not span.manual]
+    """Return the entries that keep everyone's shares as they were, once the `entered` ones are written.
+
+    Projects that the filter hides are pinned too.
+    """
+    inferred = InferredTime(replace(timeline, filter=Filter(), owners={}), settings)
+    shares = [span for span in inferred.visible.tickets.spans if not span.manual]
     taken = [(entry.start // SECOND, entry.end // SECOND) for entry in entered]
     pinned: list[Span] = []
-    while disturbed := _disturbed(timeline, shown, taken):
+    while disturbed := _disturbed(timeline, shares, taken):
         pinned += disturbed
         taken += [(span.start, span.end) for span in disturbed]
-    words = [each for each in spans.described() if each.items] if pinned else []
+    described_spans = list(inferred.described_spans()) if pinned else []
 
-    def note(span: Span) -> str:
-        return next(
-            ("; ".join(each.items) for each in words if each.span.start <= span.start < each.span.end), ""
-        )
+    def note_for(pin: Span) -> str:
+        for described in described_spans:
+            if described.phrases and described.span.start <= pin.start < described.span.end:
+                return "; ".join(described.phrases)
+        return ""
 
-    return [spans.entry(span.start, span.end, span.project, note(span), span.ticket) for span in pinned]
+    return [inferred.as_row(span, note=note_for(span), ticket=span.ticket) for span in pinned]
 
 
-def _disturbed(timeline: Timeline, shown: list[Span], taken: list[Stretch]) -> list[Span]:
-    """What is left of the shown spans that would have moved, on the days whose totals would."""
-    gone = Stretches(
+def _disturbed(timeline: Timeline, shares: list[Span], taken: list[Stretch]) -> list[Span]:
+    """Return the parts of the shares that would move if the `taken` stretches were entered.
+
+    Only days on which a project's or a ticket's total would change count.
+    """
+    replaced = Stretches(
         [*taken, *((entry.start // SECOND, entry.end // SECOND) for entry, _ in timeline.entries)]
     )
-    removals = [(ManualEntry(start * SECOND, end * SECOND, "-"), None) for start, end in gone]
-    changed = replace(timeline, entries=removals)
-    actual = Tickets(changed, hours_of(changed)).spans
+    removals = [(ManualEntry(start * SECOND, end * SECOND, "-"), None) for start, end in replaced]
+    without_that_time = replace(timeline, entries=removals)
+    actual = Tickets(without_that_time, hours_of(without_that_time)).spans
     expected = [
         replace(span, start=start, end=end)
-        for span in shown
-        for start, end in gone.outside(span.start, span.end)
+        for span in shares
+        for start, end in replaced.outside(span.start, span.end)
     ]
-    days = {day for (day, _, _), _ in _totals(actual).items() ^ _totals(expected).items()}
+    changed_days = {day for (day, _, _), _ in _totals(actual).items() ^ _totals(expected).items()}
     in_place = set(actual)
-    return [span for span in expected if span.day in days and span not in in_place]
+    return [span for span in expected if span.day in changed_days and span not in in_place]
 
 
 def _totals(spans: Iterable[Span]) -> Counter[tuple[date, Project, str]]:
+    """Sum the spans' seconds by day, project and ticket."""
     seconds: Counter[tuple[date, Project, str]] = Counter()
     for span in spans:
         seconds[span.day, span.project, span.ticket] += span.end - span.start

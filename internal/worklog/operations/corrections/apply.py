@@ -1,0 +1,243 @@
+"""Applies corrections to the manual file. Nothing else writes it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from worklog.compute.hours import hours_of
+from worklog.core import files
+from worklog.core.clock import SECOND
+from worklog.core.errors import UsageError
+from worklog.core.ranges import Range
+from worklog.core.stretches import Stretches
+from worklog.gather.timeline import gather
+from worklog.job import Job, Selection
+from worklog.manual.corrections import Change, Correction, net_changes, overlap
+from worklog.manual.writing import ManualText, entry_times
+from worklog.model.activity import ManualEntry
+from worklog.model.project import Project
+from worklog.model.timeline import Timeline
+from worklog.operations.corrections.outcome import days_of, outcome
+from worklog.operations.corrections.pins import pins
+from worklog.operations.corrections.rows import (
+    CorrectableRows,
+    rows_in,
+    timeline_to_correct,
+    with_all_sources,
+)
+from worklog.results.corrections import Corrected
+from worklog.settings.schema import home_zone
+
+TO_UNDO_A_REMOVAL = "To count that time again, delete the row for `-` in `worklog edit` without a filter."
+
+
+class StaleRowError(UsageError):
+    """A correction names a row that is no longer as it was listed."""
+
+    def __init__(self, row: ManualEntry, job: Job) -> None:
+        times = entry_times(row, home_zone(job.settings))
+        super().__init__(f"the row of {times} is no longer as it was listed. List the rows again.")
+        self.row = row
+
+
+class Overlap(NamedTuple):
+    """A new entry, and the entry in its way."""
+
+    entry: ManualEntry
+    other: ManualEntry
+    both_are_new: bool
+
+
+class OverlapError(UsageError):
+    """New entries would overlap each other, or entries that stay."""
+
+    def __init__(self, overlaps: list[Overlap], job: Job) -> None:
+        zone = home_zone(job.settings)
+        messages = (
+            f"{entry_times(entry, zone)} overlaps the entry of {entry_times(other, zone)}. Shorten one of them."
+            for entry, other, _ in overlaps
+        )
+        super().__init__("\n".join(messages))
+        self.overlaps = overlaps
+
+
+class _Plan(NamedTuple):
+    """What to write, and what is needed to tell the user of it."""
+
+    before: Timeline  # of every day that changes
+    old_rows: list[ManualEntry]
+    new_entries: list[ManualEntry]  # those that were asked for, without removals and pins
+    appended: list[ManualEntry]
+    replaced: dict[ManualEntry, ManualEntry | None]
+
+
+def apply_corrections(
+    corrections: Iterable[Correction], when: Range, job: Job, *, rows_seen: bool = True
+) -> Corrected:
+    """Write the corrections to the manual file, all or none, and return what they did to their days.
+
+    They name rows that `correctable_rows` listed for the same range and filters, and the rows that they leave
+    alone keep their hours. Without `rows_seen` they can only add: each entry then simply replaces the time
+    under it, and `when` gives only the zone and the start of the day.
+
+    `corrections` is iterated once the lock is held. Raises UsageError or RunError, having changed nothing.
+    """
+    with files.locked("manual file"):
+        manual = ManualText(job)
+        changes = net_changes(corrections)
+        if not changes:
+            return Corrected(rows=[], days=[], notices=[])
+        if any(new and new.end <= new.start for _, new in changes):
+            raise UsageError("a row would end when it starts, or before. Correct one of the times.")
+        plan = _plan_among_rows(changes, manual, when, job) if rows_seen else _plan_unseen(changes, when, job)
+        written = manual.write(plan.appended, plan.replaced)
+
+    def is_unseen(project: Project) -> bool:
+        """Tell whether it would be news to the user that this project has lost time."""
+        if rows_seen:
+            return not plan.before.filter.shows(project)
+        return not all(entry.removes for entry in plan.new_entries)
+
+    # A pinned share may be a hidden project's.
+    lines_to_show = [
+        line
+        for entry, line in written.items()
+        if not plan.before.filter.may_hide or entry in plan.new_entries or entry.removes
+    ]
+    return outcome(
+        plan.before,
+        with_all_sources(job),
+        changed=[*plan.old_rows, *plan.new_entries],
+        written=lines_to_show,
+        is_unseen=is_unseen,
+    )
+
+
+def _plan_unseen(changes: list[Change], when: Range, job: Job) -> _Plan:
+    """Plan to append entries for a user who was shown no rows, so that there are no shares to keep."""
+    assert not any(old for old, _ in changes), "only a row that was listed can be changed"
+    entries = [new for _, new in changes if new]
+    # Asking for the projects brings the hint if one is misspelt.
+    selection = Selection(projects=[entry.project for entry in entries if not entry.removes])
+    timeline = gather(days_of(entries, when), job._replace(selection=selection))
+    _require_room(entries, [entry for entry, _ in timeline.entries], job)
+    return _Plan(before=timeline, old_rows=[], new_entries=entries, appended=entries, replaced={})
+
+
+def _plan_among_rows(changes: list[Change], manual: ManualText, when: Range, job: Job) -> _Plan:
+    """Plan the changes, with removals for the time that they give up and pins for the shares beside them."""
+    # The rows may have been listed long ago, so everything is read again.
+    timeline = timeline_to_correct(when, job)
+    rows = rows_in(timeline, manual, job)
+    old_rows = sorted((old for old, _ in changes if old), key=lambda row: row.start)
+    _require_unchanged(old_rows, rows, job)
+
+    dropped = [rows.entered[row] for row in old_rows if row in rows.entered]
+    dropped_times = {(entry.start, entry.end) for entry in dropped}
+    all_entries = [*manual.rows, *(entry for entry, _ in timeline.entries)]
+    staying = [entry for entry in all_entries if (entry.start, entry.end) not in dropped_times]
+    _require_room([new for _, new in changes if new], staying, job)
+
+    def without_filler(entry: ManualEntry) -> ManualEntry:
+        return replace(entry, note="") if entry.note in rows.filler_notes else entry
+
+    new_entries = [without_filler(new) for _, new in changes if new]
+    removals = list(_removals(old_rows, rows, timeline, [*staying, *new_entries]))
+    if any(overlap(removal, entry) for removal, entry in product(removals, dropped)):
+        job.advise(f"The work under the old entry stays uncounted, parallel work too. {TO_UNDO_A_REMOVAL}")
+    to_write = [*new_entries, *removals]
+    to_write += pins(timeline, to_write, job.settings)
+
+    # A changed entry keeps its line in the file, and what the user's own columns say of it.
+    replaced: dict[ManualEntry, ManualEntry | None] = dict.fromkeys(dropped)
+    replaced |= {
+        rows.entered[old]: without_filler(new) for old, new in changes if new and old in rows.entered
+    }
+    replaced |= _likely_successors(replaced, new_entries)
+    appended = [entry for entry in to_write if entry not in replaced.values()]
+
+    days = days_of([*old_rows, *new_entries], when)
+    if days.start < timeline.range.start or days.end > timeline.range.end:
+        timeline = gather(days, with_all_sources(job))
+    return _Plan(
+        before=timeline,
+        old_rows=old_rows,
+        new_entries=new_entries,
+        appended=sorted(appended, key=lambda entry: entry.start),
+        replaced=replaced,
+    )
+
+
+def _require_unchanged(old_rows: list[ManualEntry], rows: CorrectableRows, job: Job) -> None:
+    """Refuse a row that is not among the present `rows`. An inferred one may have grown, as work goes on."""
+    for row in old_rows:
+        if row not in rows.entered and not any(
+            (present.project, present.client) == (row.project, row.client)
+            and present.start <= row.start
+            and row.end <= present.end
+            for present in rows.inferred
+        ):
+            raise StaleRowError(row, job)
+
+
+def _require_room(new_entries: list[ManualEntry], staying: list[ManualEntry], job: Job) -> None:
+    """Refuse new entries that overlap each other, or an entry that stays."""
+    overlaps = [
+        Overlap(later, earlier, both_are_new=True)
+        for earlier, later in pairwise(sorted(new_entries, key=lambda entry: entry.start))
+        if later.start < earlier.end
+    ]
+    taken = Stretches((entry.start, entry.end) for entry in staying)
+    for entry in new_entries:
+        if taken.covered(entry.start, entry.end):
+            other = next(other for other in staying if overlap(entry, other))
+            overlaps.append(Overlap(entry, other, both_are_new=False))
+    if overlaps:
+        raise OverlapError(overlaps, job)
+
+
+def _removals(
+    old_rows: list[ManualEntry], rows: CorrectableRows, timeline: Timeline, entries_after: list[ManualEntry]
+) -> Iterator[ManualEntry]:
+    """Yield the entries for `-` that keep the old rows' time uncounted, where no other entry will cover it.
+
+    Under an entry that goes, only the time in which its own project had work is removed. The rest comes back.
+    """
+    hours, project_by_start = (
+        hours_of(timeline),
+        {entry.start: project for entry, project in timeline.entries},
+    )
+    given_up = [(row.start, row.end) for row in old_rows if row not in rows.entered]
+    for row in (row for row in old_rows if row in rows.entered):
+        given_up += [
+            (max(row.start, block.start * SECOND), min(row.end, block.end * SECOND))
+            for block in hours.all_blocks
+            if block.project == project_by_start[row.start]
+        ]
+    taken = Stretches((entry.start, entry.end) for entry in entries_after)
+    for stretch in Stretches((start, end) for start, end in given_up if start < end):
+        yield from (ManualEntry(start, end, "-") for start, end in taken.outside(*stretch))
+
+
+def _likely_successors(
+    replaced: dict[ManualEntry, ManualEntry | None], new_entries: list[ManualEntry]
+) -> dict[ManualEntry, ManualEntry]:
+    """Pair each removed entry with the new one that is most like it, if any is, to take over its line."""
+
+    def likeness(pair: tuple[ManualEntry, ManualEntry]) -> tuple[int, bool]:
+        old, new = pair
+        overlaps, is_same_project = overlap(old, new), new.project == old.project
+        is_same_work = is_same_project and new.note == old.note
+        return sum([is_same_work, overlaps, overlaps and is_same_project]), is_same_work
+
+    removed = [old for old, new in replaced.items() if new is None]
+    unpaired = set(new_entries) - set(replaced.values())
+    alike = [pair for pair in product(removed, new_entries) if likeness(pair)[0]]
+    successors: dict[ManualEntry, ManualEntry] = {}
+    for old, new in sorted(alike, key=likeness, reverse=True):
+        if old not in successors and new in unpaired:
+            successors[old] = new
+            unpaired.remove(new)
+    return successors

@@ -1,0 +1,181 @@
+"""Lists the rows of a range that a correction can name.
+
+A row is a `ManualEntry`, whether the manual file holds it or not. Inferred time is listed as the entries that
+would give the same time, project, ticket and words.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from worklog.compute import billing
+from worklog.compute.days import Work
+from worklog.compute.event_types import EntryDay, MeetingDay, SessionDay
+from worklog.compute.gaps import Gap, proposals
+from worklog.compute.hours import Span
+from worklog.compute.ticket_keys import TicketKeys
+from worklog.core import clock, paths, ranges
+from worklog.core.clock import SECOND
+from worklog.core.ranges import Range
+from worklog.gather.timeline import gather
+from worklog.job import Job
+from worklog.manual.spelling import is_plain_name
+from worklog.manual.writing import ManualText
+from worklog.model import catalog
+from worklog.model.activity import ManualEntry
+from worklog.model.project import Project
+from worklog.model.timeline import Timeline
+from worklog.publish.gate import Gate
+from worklog.publish.shown import VisibleDays
+from worklog.results.descriptions import fitting, general, phrases
+from worklog.settings.schema import Settings, wording
+
+
+class CorrectableRows(NamedTuple):
+    """The rows of a range that the filters show. Only `entered` and `inferred` ones can be changed or removed.
+
+    Projects, clients and the file's own notes are not masked, as they are written back.
+    """
+
+    entered: dict[ManualEntry, ManualEntry]  # each row, whose note is on one line, and its entry in the file
+    inferred: list[ManualEntry]  # the counted spans, cut by ticket
+    on_other_machines: list[ManualEntry]  # entries that only the ledger holds
+    proposals: list[ManualEntry]  # time that does not count until it is added
+    filler_notes: set[str]  # the notes, such as "Work on app", for time of which nothing is known
+
+
+def correctable_rows(when: Range, job: Job) -> CorrectableRows:
+    """List the rows of the range's whole days. Raises UsageError if the manual file has a fault."""
+    manual = ManualText(job)
+    return rows_in(timeline_to_correct(when, job), manual, job)
+
+
+def timeline_to_correct(when: Range, job: Job) -> Timeline:
+    """Gather the range's whole days from all sources, as an entry replaces whatever is there.
+
+    Raises UsageError for any fault that would stop a bill.
+    """
+    timeline = gather(ranges.of_days(*ranges.dates(when), when), with_all_sources(job))
+    Gate.of(timeline, job.settings).require_billable(timeline)
+    return timeline
+
+
+def with_all_sources(job: Job) -> Job:
+    return job._replace(selection=job.selection._replace(sources=()))
+
+
+def rows_in(timeline: Timeline, manual: ManualText, job: Job) -> CorrectableRows:
+    """List the rows of a timeline that has been gathered already."""
+    inferred, chosen_sources = InferredTime(timeline, job.settings), catalog.chosen(job.selection.sources)
+    rows = CorrectableRows(entered={}, inferred=[], on_other_machines=[], proposals=[], filler_notes=set())
+    for span, span_phrases, filler, sources in inferred.described_spans():
+        if not job.selection.sources or sources & chosen_sources:
+            count = fitting(span_phrases, job.settings.timesheet.description_length)
+            note = "; ".join(span_phrases[:count]) or filler
+            rows.inferred.append(inferred.as_row(span, note=note, ticket=span.ticket))
+            rows.filler_notes.add(filler)
+    in_file = {(entry.start, entry.end): entry for entry in manual.rows}
+    for entry in _visible_entries(timeline, inferred.visible) if "manual" in chosen_sources else ():
+        if stored := in_file.get((entry.start, entry.end)):
+            rows.entered[replace(stored, note=" ".join(stored.note.split()))] = stored
+        else:
+            rows.on_other_machines.append(entry)
+    for gap in proposals(timeline, inferred.visible.hours):
+        if inferred.gate.shows(gap.project) and not timeline.filter.tickets:
+            rows.proposals.append(inferred.as_row(gap, note=inferred.gate.phrase(gap.note)))
+    return rows
+
+
+def _visible_entries(timeline: Timeline, visible: VisibleDays) -> Iterator[ManualEntry]:
+    """Yield the timeline's entries, removals included, that its filter shows."""
+    events = (event for day in visible.days for project_day in day.projects for event in project_day.events)
+    removals = (event for day in visible.days for event in day.removals)
+    keys = {event.key for event in (*events, *removals)}
+    return (entry for entry, _ in timeline.entries if ("manual", clock.iso(entry.start)) in keys)
+
+
+class DescribedSpan(NamedTuple):
+    """An inferred span, with the words for it and the sources that it comes from."""
+
+    span: Span
+    phrases: list[str]
+    filler: str  # what it is called if there are no phrases
+    sources: set[str]
+
+
+class InferredTime:
+    """Describes the inferred spans that a timeline's filter shows, and turns them into rows.
+
+    It holds the timeline's gate and visible days, and knows which projects a name alone would not identify.
+    """
+
+    def __init__(self, timeline: Timeline, settings: Settings) -> None:
+        self._timeline, self._wording = timeline, wording(settings)
+        self.gate = Gate.of(timeline, settings)
+        self.visible, self._ticket_keys = VisibleDays(timeline, self.gate), TicketKeys(timeline.ticket_rules)
+        self._named_by_rules = {rule.name for rule in settings.projects}
+        self._local_days = ranges.local_days(timeline.range)
+        visited = {stay.project for placed in timeline.sessions for stay in placed.all_stays}
+        projects = visited | {span.project for span in self.visible.hours.spans}
+        self._projects_per_name = Counter(project.name.casefold() for project in projects)
+        self._project_days = {
+            (day.date, project_day.project): project_day
+            for day in self.visible.days
+            for project_day in day.projects
+        }
+
+    def described_spans(self) -> Iterator[DescribedSpan]:
+        """Yield each inferred span, cut by ticket."""
+        for row in billing.rows(self._timeline, self.visible.days, self.visible.hours.all_blocks, "span"):
+            project = self.visible.project(row.project)
+            for span in (span for span in row.spans if not span.manual):
+                sources = {touch.key[0] for block in row.blocks for touch in block.touches}
+                filler = general(project, self.visible.ticket(span.ticket))
+                yield DescribedSpan(span, self._phrases_for_note(row.work, span), filler, sources)
+
+    def _phrases_for_note(self, span_work: list[Work], span: Span) -> list[str]:
+        """Return the phrases for the span's work that may go into an entry's note.
+
+        A note is always printed, so it gets only phrases that the whole day's description has too. And a span
+        without a ticket gets none that names one, as the entry would take that ticket.
+        """
+        day_phrases = self._phrases(self._project_days[span.day, span.project].work, span)
+        return [
+            phrase
+            for phrase in self._phrases(span_work, span)
+            if phrase in day_phrases and (span.ticket or not self._ticket_keys.in_text(phrase))
+        ]
+
+    def _phrases(self, all_work: list[Work], span: Span) -> list[str]:
+        """Describe the work, masked, as that of the span's project and ticket."""
+        published = (self.visible.work(work) for work in all_work if not _began_for_another_client(work))
+        project, ticket = self.visible.project(span.project), self.visible.ticket(span.ticket)
+        return phrases(published, project, self._wording, ticket)
+
+    def as_row(self, stretch: Span | Gap, *, note: str, ticket: str = "") -> ManualEntry:
+        """Return the entry that gives this time to its project, by the project's path if its name will not do."""
+        start, end, project = stretch.start * SECOND, stretch.end * SECOND, stretch.project
+        has_path = paths.is_path(project.path) and project.name not in self._named_by_rules
+        needs_path = has_path and not self._is_name_enough(project, self._local_days.date_of(start))
+        cell = project.path if needs_path or not is_plain_name(project.name) else project.name
+        return ManualEntry(start, end, cell, client=project.client, note=note, ticket=ticket)
+
+    def _is_name_enough(self, project: Project, day: date) -> bool:
+        """Tell whether an entry on that day could give the project by its name alone.
+
+        A name means the project that was active that day. Only a path keeps a rule's terms once that is gone.
+        """
+        project_day = self._project_days.get((day, project))
+        events = project_day.events if project_day else []
+        is_active = any(not isinstance(event, EntryDay | MeetingDay) for event in events)
+        has_namesake = self._projects_per_name[project.name.casefold()] > 1
+        return is_active and project.billable and not (project.rate or has_namesake)
+
+
+def _began_for_another_client(work: Work) -> bool:
+    """Tell whether the work is a session that began in another client's project, which its title tells of."""
+    event = work.event
+    return isinstance(event, SessionDay) and event.started_in.client not in ("", event.project.client)
