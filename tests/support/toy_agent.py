@@ -42,7 +42,7 @@ class Toy(JsonlAgent[None]):
     history, depth = "chats", 1
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name.endswith(".jsonl")
 
     @staticmethod

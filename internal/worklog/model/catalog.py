@@ -12,8 +12,8 @@ from worklog.core.errors import UsageError, nearest
 class AgentFacts(NamedTuple):
     """What shared code knows about one coding agent.
 
-    Code is named as "module:name" under worklog.sources.agents, and is imported on first use. So an agent that is
-    not installed costs a run only the module that looks for its files.
+    Code is named as "module:name" under worklog.sources.agents, and is imported on first use. So a run does not
+    load the parser of an agent that is not installed.
     """
 
     name: str
@@ -21,16 +21,14 @@ class AgentFacts(NamedTuple):
     variable: str  # the environment variable that moves its home, if it has one
     home: str  # under the user's home, on Linux
     parser: str = ""  # names its parser
-    driver: str = (
-        "jsonl_driver:JsonlDriver"  # names what runs that parser over a file, if it is a `JsonlAgent`
-    )
+    driver: str = "jsonl_driver:JsonlDriver"  # names what runs a `JsonlAgent`'s parser over a file
     recovery: str = ""  # names the function that reads its list of typed input, if it is `Recovering`
     under_variable: str = ""  # where its home is, if the variable names a folder above that
     any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
     records_tasks: bool = False  # it writes down where each turn starts and ends
     records_branch: Literal["on each line", "at the start", ""] = ""  # "" if at some other time, or never
     folders_name_projects: bool = True  # so a notice must not name them in filtered output
-    branch_prefix: str = ""  # of the branches that it makes
+    branch_prefix: str = ""  # how the names of the branches that it makes begin
     worktrees: str = ""  # the folder inside a repository where it makes them
     no_title: str = ""  # a regular expression for the start of the stored names that say nothing
 

@@ -34,6 +34,7 @@ from support.history import (
     turn,
 )
 from support.run import COMMAND, ON_D, cli, cli_json, counts, install_recording, recordings, unprivileged
+from worklog.model import catalog
 from worklog.sources.cache import readings
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.scan import Scan
@@ -244,6 +245,20 @@ class TestWhatIsRead:
         counts()
         monkeypatch.setattr(readings, "_generation", lambda settings: 7)
         assert counts() == counts() and opened == [path, path]
+
+    def test_all_code_that_parses_or_masks_is_watched_for_changes(self):
+        modules = ["worklog.masking"] + [
+            f"worklog.sources.agents.{reference.partition(':')[0]}"
+            for facts in catalog.AGENTS.values()
+            for reference in (facts.load, facts.parser, facts.driver)
+        ]
+        program = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+        loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+        paths = {
+            name.removeprefix("worklog.").replace(".", "/") for name in loaded if name.startswith("worklog.")
+        }
+        unwatched = {path for path in paths if not path.startswith(readings._PARSING_FOLDERS)}
+        assert unwatched <= {"sources", "version"}
 
     def test_a_file_that_can_no_longer_be_read_is_a_warning(self, database):
         path = rollout(turn("09:00"))

@@ -10,7 +10,7 @@ from msgspec import Struct
 from worklog.core import clock
 from worklog.core.notices import Notice
 from worklog.model.session import Message
-from worklog.sources.agents.agent import Agent, AnyParsed, Links, Listed, Parsed, Related, Trace
+from worklog.sources.agents.agent import Agent, AnyParsed, Links, Listing, Parsed, Related, Trace
 from worklog.sources.reading.request import Request
 
 
@@ -18,47 +18,52 @@ class Follower(Protocol[Links]):
     """Reads one trace's conversation again and again."""
 
     def stamp(self) -> object:
-        """A cheap value that changes when the conversation may have."""
+        """Return a cheap value that changes when the conversation may have."""
 
     def read(self) -> tuple[Parsed[Links], list[str]]:
-        """The conversation so far, and the faults met since the last call. Raises OSError."""
+        """Return the conversation so far, and the faults met since the last call. Raises OSError."""
 
 
 class Browsable(Agent[Links]):
-    """Its sessions can be listed, shown and watched."""
+    """An agent whose sessions can be listed, shown and watched."""
 
     discovery: ClassVar[str] = "files"  # how `sessions` says that they were found
 
     @abstractmethod
-    def follow(self, trace: Trace, request: Request) -> Follower[Links]: ...
+    def follow(self, trace: Trace, request: Request) -> Follower[Links]:
+        """Return a follower of the trace's conversation."""
 
     def last_active(self, trace: Trace) -> int:
+        """Return the time of the trace's last activity."""
         return trace.mtime
 
     def trace_at(self, path: str) -> Trace | None:
-        """The trace that the user's path may name, if it looks like one of this agent's. Raises OSError."""
+        """Return the trace at a path that the user gave, if it looks like one of this agent's. Raises OSError."""
         return None
 
     def name_of(self, trace: Trace) -> str:
-        """What messages call it."""
+        """Return what messages call the trace."""
         return os.path.basename(trace.path)
 
     def is_noise(self, parsed: Parsed[Links]) -> bool:
-        """Whether the trace is one that the agent writes for itself, and no session."""
+        """Tell whether the trace is one that the agent writes for itself, and no session."""
         return False
 
     def may_be_child(self, trace: Trace) -> bool:
-        """False if the trace's place alone shows that it is no subagent."""
+        """Return False if it is clear, without reading the trace, that it is no subagent's."""
         return True
 
     def conversation(
         self, parts: Sequence[Parsed[Links]], everything: list[Trace] | None
     ) -> tuple[list[Message], list[Notice]]:
-        """One session's messages. With `everything`, also those that it inherits from other traces."""
+        """Join the parts of one session into its messages.
+
+        Given `everything`, which is all of the agent's traces, add the messages that it inherits from those.
+        """
         return joined_copies(parts), []
 
     def companions(self) -> list[str]:
-        """Files besides the traces whose change can change a session."""
+        """Return the files, besides the traces, whose change can change a session."""
         return []
 
 
@@ -66,62 +71,75 @@ AnyBrowsable = Browsable[Any]
 
 
 def joined_copies(copies: Sequence[AnyParsed]) -> list[Message]:
-    """The longest copy's messages, with any that only another copy has."""
+    """Return the longest copy's messages, with any that only another copy has."""
     versions = sorted((copy.session.messages for copy in copies if copy.session), key=len, reverse=True)
     if len(versions) < 2:
         return versions[0] if versions else []
     longest, *others = versions
-    known = {(message.role, message.at) for message in longest}
-    extra = {(m.role, m.at): m for messages in others for m in messages if (m.role, m.at) not in known}
+    in_longest = {(message.role, message.at) for message in longest}
+    extra = {
+        (message.role, message.at): message
+        for messages in others
+        for message in messages
+        if (message.role, message.at) not in in_longest
+    }
     return sorted([*longest, *extra.values()], key=lambda message: message.at) if extra else longest
 
 
 class Nesting(Browsable[Links]):
-    """Its subagents have no traces of their own, and are found only by reading their session's."""
+    """An agent whose subagents have no traces of their own, and are found only by reading their session's."""
 
     @abstractmethod
     def within(self, parsed: Parsed[Links]) -> list[Parsed[Links]]:
-        """Each subagent, with a trace that reads as that subagent alone and whose mtime is its last activity."""
+        """Return a result for each subagent inside the parsed trace.
+
+        Each has a trace that reads as that subagent alone, and whose mtime is its last activity.
+        """
 
 
 class Indexed(Agent[Links]):
-    """It has an index that lists sessions quicker than their traces do."""
+    """An agent with an index that lists its sessions quicker than their traces do."""
 
     @abstractmethod
     def index(self) -> Iterator[Parsed[Links] | Notice] | Notice | None:
-        """Its sessions, newest first, with a notice in place of each stale one.
+        """Return the sessions in the index, newest first, with a notice in place of each stale one.
 
         A lone notice says why the index cannot serve, and None that the user has not allowed it.
         """
 
 
 class ReadsInWorkers(Agent[Links]):
-    """Its traces can be read in other processes."""
+    """An agent whose traces can be read in other processes."""
 
     @abstractmethod
     def reader(self) -> Callable[[Trace, Request], Parsed[Links]]:
-        """`read`, in a form that can be pickled."""
+        """Return `read` in a form that can be pickled."""
 
     @abstractmethod
-    def effort(self, trace: Trace, request: Request) -> int:
-        """About how many bytes reading it will take."""
+    def bytes_to_read(self, trace: Trace, request: Request) -> int:
+        """Estimate how many bytes must be read of the trace for this request."""
 
 
 class Cacheable(Agent[Links]):
-    """Each of its traces is one file, and its parser says when nothing else went into a result."""
+    """An agent whose results can be cached.
+
+    Each of its traces is one file, and its parser says when nothing else went into a result.
+    """
 
     links_type: type[Links]
 
 
 class Recovering(Agent[Links]):
-    """It keeps a list of what was typed, which outlives its traces."""
+    """An agent that keeps a list of what was typed, which outlives its traces."""
 
     @abstractmethod
-    def recover(self, listed: Listed, request: Request) -> Related:
-        """The sessions in the window that have no trace, with their prompts marked as recovered."""
+    def recover(self, listed: Listing, request: Request) -> Related:
+        """Return the sessions in the window that have no trace, with their prompts marked as recovered."""
 
 
 class Retention(Struct, frozen=True, kw_only=True):
+    """An agent's rule for deleting old sessions."""
+
     period: int  # for how long it keeps a session after its last activity
     program: str  # its name, as people write it
     remedy: str  # how to lengthen the period, as the rest of "To keep it, …"
@@ -130,14 +148,14 @@ class Retention(Struct, frozen=True, kw_only=True):
 
 
 class Expiring(ABC):
-    """It deletes old sessions. `expiry` makes the notices and the ledger's coverage of this."""
+    """An agent that deletes old sessions. The module `expiry` derives notices and the ledger's coverage from it."""
 
     name: str
 
     @abstractmethod
     def retention(self) -> Retention | None:
-        """None if it is not in use."""
+        """Return its rule for deleting sessions, or None if the agent is not in use."""
 
     @abstractmethod
     def expiring_activity(self) -> list[int]:
-        """The last activity of each session that it will delete."""
+        """Return the time of the last activity of each session that it will delete."""

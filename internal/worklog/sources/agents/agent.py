@@ -31,12 +31,14 @@ class Trace(NamedTuple):
     archived: bool = False
 
 
-class Listed(Struct, frozen=True, kw_only=True):
+class Listing(Struct, frozen=True, kw_only=True):
+    """The traces that an agent found, and what it learned of its folders while looking."""
+
     traces: list[Trace]
     missing: list[Notice]  # of the places that do not exist
     skipped: list[Notice]  # of the files and folders that could not be read
-    folders: dict[str, int]  # those that were listed, with their mtimes
-    names: list[str] = []  # of all of its files, however old, where it is `Recovering`
+    folders: dict[str, int]  # the folders that were listed, with their mtimes
+    names: list[str] = []  # of all session files, however old, for an agent that is `Recovering`
 
     @property
     def notices(self) -> list[Notice]:
@@ -44,39 +46,47 @@ class Listed(Struct, frozen=True, kw_only=True):
 
 
 class Parsed(Struct, Generic[Links], frozen=True):
+    """The result of reading one trace. `session` is None if the trace holds none."""
+
     trace: Trace
     session: Session | None
     notices: list[Notice]
     links: Links
     complete: bool = True  # the trace could be read to its end
-    # For the cache: whether the same request would give this again, and what any other must leave whole to do so.
-    is_repeatable: bool = False
-    life: Stretch | None = None
+    # These two are for the cache.
+    is_repeatable: bool = False  # the same request would give this result again
+    life: Stretch | None = None  # so would any other request that leaves this stretch whole
 
 
 class Related(Struct, frozen=True):
+    """An agent's sessions, once its traces have been related to each other."""
+
     sessions: list[Session]
     notices: list[Notice] = []
 
 
 class Agent(ABC, Generic[Links]):
-    """Finds traces, reads each by itself, and then relates them. It holds no notices: each step returns its own."""
+    """One coding agent's source: it finds traces, reads each by itself, and then relates them.
+
+    It holds its row of the catalog and the settings. It holds no notices: each step returns its own.
+    """
 
     history: ClassVar[str] = ""  # the folder, under its home, that holds the sessions
 
     def __init__(self, facts: AgentFacts, settings: Settings) -> None:
         self.facts, self.name = facts, facts.name
-        self.settings, self.block = settings, settings.sources.agent(facts.name)
+        self.settings, self.agent_settings = settings, settings.sources.agent(facts.name)
 
     @abstractmethod
-    def find(self, request: Request) -> Listed:
-        """The traces that may hold activity in the request's window."""
+    def find(self, request: Request) -> Listing:
+        """List the traces that may hold activity in the request's window."""
 
     @abstractmethod
-    def read(self, trace: Trace, request: Request) -> Parsed[Links]: ...
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]:
+        """Read one trace by itself. What cannot be read becomes a notice."""
 
     def latest(self, count: int) -> list[Trace]:
-        """The newest traces, newest first."""
+        """Return the newest traces, newest first."""
         return newest(self.find(Request()).traces, count)
 
     def relate(self, parsed: Sequence[Parsed[Links]]) -> Related:
@@ -84,39 +94,46 @@ class Agent(ABC, Generic[Links]):
         return Related([part.session for part in parsed if part.session])
 
     def close(self) -> None:
+        """Release whatever `find` and `read` left open."""
         return None
 
     def home(self) -> Path:
-        if self.block.home:
-            return self.block.home
-        place = files.place(self.facts.variable, self.facts.home)
-        return place / self.facts.under_variable if os.environ.get(self.facts.variable) else place
+        """Return the agent's home folder: from the settings, else from its variable, else the usual one."""
+        if self.agent_settings.home:
+            return self.agent_settings.home
+        folder = files.place(self.facts.variable, self.facts.home)
+        return folder / self.facts.under_variable if os.environ.get(self.facts.variable) else folder
 
     def places(self) -> list[Path]:
-        """Where it looks, the main place first."""
-        return [home / self.history for home in (self.home(), *self.block.extra_homes)]
+        """Return the paths where it looks for sessions, the main one first."""
+        return [home / self.history for home in (self.home(), *self.agent_settings.extra_homes)]
 
-    def places_among(self, homes: Iterable[Path]) -> list[Path]:
-        """`places`, for an agent that has several usual homes: those that exist, or else the first."""
-        usual = [home / self.history for home in ([self.block.home] if self.block.home else homes)]
-        existing = [place for place in dict.fromkeys(usual) if not _is_missing(place)]
-        return (existing or usual[:1]) + [home / self.history for home in self.block.extra_homes]
+    def existing_places(self, homes: Iterable[Path]) -> list[Path]:
+        """Return `places` for an agent that has several usual homes: those that exist, or else the first."""
+        usual = [
+            home / self.history
+            for home in ([self.agent_settings.home] if self.agent_settings.home else homes)
+        ]
+        existing = [path for path in dict.fromkeys(usual) if not _is_missing(path)]
+        return (existing or usual[:1]) + [home / self.history for home in self.agent_settings.extra_homes]
 
     def place_was_chosen(self) -> bool:
-        return bool(self.block.home or os.environ.get(self.facts.variable))
+        """Tell whether the user has moved the main place, by a setting or a variable."""
+        return bool(self.agent_settings.home or os.environ.get(self.facts.variable))
 
-    def missing_places(self) -> list[Notice]:
-        chosen_or_not = [(self.places()[0], self.place_was_chosen())]
-        chosen_or_not += [(home / self.history, True) for home in self.block.extra_homes]
+    def missing_place_notices(self) -> list[Notice]:
+        """Return a notice if the main place or an extra home is missing: a warning if the user chose that path."""
+        expected = [(self.places()[0], self.place_was_chosen())]
+        expected += [(home / self.history, True) for home in self.agent_settings.extra_homes]
         return [
             notice(
                 self.name,
                 "dir_missing",
-                f"no history at {paths.short(place)}",
+                f"no history at {paths.short(path)}",
                 "warning" if chosen else "info",
             )
-            for place, chosen in chosen_or_not
-            if _is_missing(place)
+            for path, chosen in expected
+            if _is_missing(path)
         ]
 
 
@@ -131,18 +148,19 @@ def import_named(reference: str) -> Any:
 
 
 def newest(traces: list[Trace], count: int) -> list[Trace]:
+    """Return the traces that were written last, newest first."""
     return sorted(traces, key=lambda trace: (trace.mtime, trace.path), reverse=True)[:count]
 
 
 def located(copies: Sequence[AnyParsed]) -> Session | None:
-    """The first that knows its directory, or else the first."""
+    """Return the session of the first copy that knows its directory, or else of the first copy."""
     sessions = [copy.session for copy in copies]
     return next((session for session in sessions if session and session.cwd), sessions[0])
 
 
-def _is_missing(place: Path) -> bool:
+def _is_missing(path: Path) -> bool:
     try:
-        os.stat(place)
+        os.stat(path)
     except OSError as error:
         # For any other error, listing it gives the reason.
         return isinstance(error, FileNotFoundError | NotADirectoryError)

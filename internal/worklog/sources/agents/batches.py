@@ -11,49 +11,52 @@ from worklog.sources.reading.request import Request
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-WORKERS_FROM = 40 << 20
-_COST_OF_A_FILE = 128 << 10
+WORKERS_FROM = 40 << 20  # bytes
+_COST_OF_A_FILE = 128 << 10  # what opening one is counted as, in bytes
 _SMALLEST_BATCH, _BATCHES = 4 << 20, 64
 
 Reader = Callable[[Trace, Request], Parsed[Links]]
 
 
 def read_all(agent: Agent[Links], traces: list[Trace], request: Request, job: Job) -> list[Parsed[Links]]:
-    """The results, in the order of `traces`."""
-    efforts = dict.fromkeys(traces, _COST_OF_A_FILE)
+    """Read the traces, reporting progress, and return the results in their order."""
+    costs = dict.fromkeys(traces, _COST_OF_A_FILE)
     from_workers: Iterator[Parsed[Links]] = iter(())
     if isinstance(agent, ReadsInWorkers):
-        efforts = {trace: _COST_OF_A_FILE + agent.effort(trace, request) for trace in traces}
+        costs = {trace: _COST_OF_A_FILE + agent.bytes_to_read(trace, request) for trace in traces}
         # However many workers there are, one of them has the largest file to itself.
-        shareable = sum(efforts.values()) - max(efforts.values(), default=0)
+        shareable = sum(costs.values()) - max(costs.values(), default=0)
         if shareable >= WORKERS_FROM and (executor := job.executor()):
-            from_workers = _in_workers(executor, agent.reader(), _batches(efforts), request)
-    total, done = sum(efforts.values()), 0
+            from_workers = _read_in_workers(executor, agent.reader(), _batches(costs), request)
+    total, done = sum(costs.values()), 0
     results: dict[Trace, Parsed[Links]] = {}
 
     def take(parsed: Parsed[Links]) -> None:
         nonlocal done
         results[parsed.trace] = parsed
-        done += efforts[parsed.trace]
+        done += costs[parsed.trace]
         job.progress(agent.name, done / total)
 
     for parsed in from_workers:
         take(parsed)
-    # Also whatever a killed worker left undone.
+    # Read the rest here: all of them without workers, or what a killed worker left undone.
     for trace in traces:
         if trace not in results:
             take(agent.read(trace, request))
     return [results[trace] for trace in traces]
 
 
-def _batches(efforts: dict[Trace, int]) -> Iterator[list[Trace]]:
-    """Largest first, so that no worker is left alone with a long file at the end."""
-    target = max(_SMALLEST_BATCH, sum(efforts.values()) // _BATCHES)
+def _batches(costs: dict[Trace, int]) -> Iterator[list[Trace]]:
+    """Group the traces into batches of about equal cost.
+
+    The largest come first, so that no worker is left alone with a long file at the end.
+    """
+    target = max(_SMALLEST_BATCH, sum(costs.values()) // _BATCHES)
     batch: list[Trace] = []
     size = 0
-    for trace in sorted(efforts, key=efforts.__getitem__, reverse=True):
+    for trace in sorted(costs, key=costs.__getitem__, reverse=True):
         batch.append(trace)
-        size += efforts[trace]
+        size += costs[trace]
         if size >= target:
             yield batch
             batch, size = [], 0
@@ -61,9 +64,10 @@ def _batches(efforts: dict[Trace, int]) -> Iterator[list[Trace]]:
         yield batch
 
 
-def _in_workers(
+def _read_in_workers(
     executor: "Executor", read: Reader[Links], batches: Iterator[list[Trace]], request: Request
 ) -> Iterator[Parsed[Links]]:
+    """Yield results as the workers finish their batches. If the pool breaks, stop without an error."""
     from concurrent.futures import BrokenExecutor, as_completed
 
     try:

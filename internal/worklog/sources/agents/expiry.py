@@ -1,4 +1,4 @@
-"""For agents that delete old sessions: what is gone, what soon will be, and what cannot be gone yet."""
+"""Works out, for an agent that deletes old sessions, what is gone, what soon will be, and what cannot be gone yet."""
 
 from datetime import tzinfo
 from typing import NamedTuple
@@ -17,7 +17,10 @@ def _how_to_keep(retention: Retention) -> str:
 
 
 def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: int, now: int) -> list[Notice]:
-    """A warning if part of the range is past the period and outside the stretches that the ledger saved."""
+    """Return a warning if the agent may have deleted a part of the range that the ledger has not saved.
+
+    `saved` holds the stretches that the ledger covers, and `recovered` counts the prompts that were recovered.
+    """
     if (retention := agent.retention()) is None:
         return []
     start, end = ranges.bounds(when)
@@ -44,7 +47,7 @@ def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: in
 
 
 def expiring(agent: Expiring, zone: tzinfo, now: int) -> list[Notice]:
-    """When its oldest session goes."""
+    """Return a notice of the day on which the agent deletes its oldest session, if it ever will."""
     if (retention := agent.retention()) is None or not (times := agent.expiring_activity()):
         return []
     due = min(times) + retention.period
@@ -64,7 +67,7 @@ class Intact(NamedTuple):
 
 
 def intact(agent: Expiring, now: int, last_save: int) -> Intact | None:
-    """None if the agent is not in use."""
+    """Return the stretch of which the agent cannot have deleted anything yet, or None if it is not in use."""
     if (retention := agent.retention()) is None:
         return None
     times = agent.expiring_activity()

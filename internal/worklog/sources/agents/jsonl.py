@@ -10,42 +10,47 @@ from typing import ClassVar, Protocol
 
 from worklog.core import clock
 from worklog.sources.agents.abilities import Browsable, Follower, ReadsInWorkers
-from worklog.sources.agents.agent import Links, Listed, Parsed, Trace, import_named
+from worklog.sources.agents.agent import Links, Listing, Parsed, Trace, import_named
 from worklog.sources.reading import seeking
 from worklog.sources.reading.documents import is_document
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.request import Request
 from worklog.sources.reading.walk import Parts, Walker
 
-MTIME_SLACK = 2 * clock.DAY
+MTIME_SLACK = 2 * clock.DAY  # a file last written this long before the window is still read
 # Windows leaves the mtime of a file alone for as long as the file is open.
 FROZEN_MTIME = 14 * clock.DAY
 
 
 class Driver(Protocol[Links]):
-    """Runs an agent's parser over its files. `JsonlDriver` is imported only once there is a file to read."""
+    """What runs an agent's parser over its files. The class that does so is imported only when a file is read."""
 
     lines_are_dated: bool  # so a file's tail tells when it was last active
 
-    def read(self, trace: Trace, request: Request) -> Parsed[Links]: ...
+    def read(self, trace: Trace, request: Request) -> Parsed[Links]:
+        """Read the file once."""
 
-    def follow(self, trace: Trace, request: Request, beside: tuple[str, ...]) -> Follower[Links]: ...
+    def follow(self, trace: Trace, request: Request, beside: tuple[str, ...]) -> Follower[Links]:
+        """Return a follower of the file. `beside` names the files in its folder that the parser reads too."""
 
     def file_name(self, path: str) -> str:
         """Return what notices call the file."""
 
-    def line_time(self, line: bytes) -> int | None: ...
+    def line_time(self, line: bytes) -> int | None:
+        """Return the time of one undecoded line, if it has one."""
 
 
 class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
-    """Given a parser and the names of its files, this does the rest."""
+    """Finds, reads and follows an agent's session files.
+
+    A subclass says where the files lie and what they are called, and its row in the catalog names their parser.
+    """
 
     depth: ClassVar[int] = 0  # how many folders below `history` a file can be
     # In place of that, where only some folders hold sessions: their paths below `history`, with * for any name.
     layout: ClassVar[tuple[Parts, ...]] = ()
-    in_own_folder: ClassVar[str] = (
-        ""  # the file's name, where each session has a folder, which then names it too
-    )
+    # The file's name, if each session has a folder of its own. A path to that folder then names the session too.
+    file_in_session_folder: ClassVar[str] = ""
     beside: ClassVar[tuple[str, ...]] = ()  # files in a session's folder that its parser reads too
 
     @cached_property
@@ -56,39 +61,43 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
     @staticmethod
     @abstractmethod
-    def wanted(name: str) -> bool: ...
+    def is_session_file(name: str) -> bool:
+        """Tell by its name whether a file holds a session."""
 
     @staticmethod
     @abstractmethod
     def id_of(folder: str, name: str) -> str:
-        """The session's id, as far as the file's place tells."""
+        """Return the session's id, as far as the file's folder and name tell it."""
 
     @staticmethod
     def is_archive(folder: str) -> bool:
+        """Tell whether the sessions in this folder are archived ones."""
         return False
 
-    def find(self, request: Request) -> Listed:
+    def find(self, request: Request) -> Listing:
         walker = Walker(self.name)
         traces = [
             trace
-            for place in self.places()
-            for trace in self.recent(walker, place, request, enter=self._leads_to_sessions)
+            for root in self.places()
+            for trace in self.recent_traces(walker, root, request, enter=self._leads_to_sessions)
         ]
-        return Listed(
+        return Listing(
             traces=traces,
-            missing=self.missing_places(),
+            missing=self.missing_place_notices(),
             skipped=walker.skipped,
             folders=walker.folders,
             names=walker.names,
         )
 
     def _leads_to_sessions(self, parts: Parts) -> bool:
+        """Tell whether `layout` allows sessions in this folder or below it."""
         return not self.layout or any(_fits(parts, pattern[: len(parts)]) for pattern in self.layout)
 
     def _holds_sessions(self, parts: Parts) -> bool:
+        """Tell whether `layout` allows sessions in this very folder."""
         return not self.layout or any(_fits(parts, pattern) for pattern in self.layout)
 
-    def recent(
+    def recent_traces(
         self,
         walker: Walker,
         root: Path,
@@ -97,7 +106,10 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         always: frozenset[Parts] = frozenset(),
         enter: Callable[[Parts], bool] = lambda _: True,
     ) -> list[Trace]:
-        """The files written lately enough for the request, or in one of the `always` folders, each once."""
+        """List the files under `root` that were written lately enough for the request, each once.
+
+        Those in the `always` folders are listed however old they are. `enter` says which folders to go into.
+        """
         fresh = request.start - MTIME_SLACK
 
         def written_since(parts: Parts) -> float:
@@ -107,7 +119,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
         traces: dict[object, Trace] = {}
         depth = max(map(len, self.layout), default=self.depth)
-        files = walker.files(root, depth, self.wanted, enter=enter, written_since=written_since)
+        files = walker.files(root, depth, self.is_session_file, enter=enter, written_since=written_since)
         for folder, name, parts, status in files:
             trace = self._trace(folder, name, status)
             if trace.mtime >= fresh or parts in always or (self._last_time(trace) or 0) >= request.start:
@@ -117,18 +129,19 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
     def _trace(self, folder: str, name: str, status: os.stat_result) -> Trace:
         mtime = min(max(status.st_mtime_ns // 1_000_000, 0), clock.LATEST)
         id, archived = self.id_of(folder, name), self.is_archive(folder)
-        return Trace(folder + os.sep + name, id, status.st_size, mtime, archived)
+        return Trace(folder + os.sep + name, id, status.st_size, mtime, archived=archived)
 
     def trace_at(self, path: str) -> Trace | None:
-        if self.in_own_folder and os.path.isdir(path):
-            path = os.path.join(path, self.in_own_folder)
+        if self.file_in_session_folder and os.path.isdir(path):
+            path = os.path.join(path, self.file_in_session_folder)
         folder, name = os.path.split(path)
-        return self._trace(folder, name, os.stat(path)) if self.wanted(name) else None
+        return self._trace(folder, name, os.stat(path)) if self.is_session_file(name) else None
 
     def name_of(self, trace: Trace) -> str:
         return self.driver.file_name(trace.path)
 
     def _last_time(self, trace: Trace) -> int | None:
+        """Return the time of the file's last dated line: None if it has none, and its mtime if it cannot be read."""
         if trace.path.endswith(".zst") or not self._has_dated_tail(trace):
             return None
         try:
@@ -143,12 +156,14 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         return self.driver.lines_are_dated and not is_document(trace.path)
 
     def last_active(self, trace: Trace) -> int:
+        """Return the time of the last dated line, or read the whole session if its lines are not dated."""
         if self._has_dated_tail(trace):
             return self._last_time(trace) or trace.mtime
         session = self.read(trace, Request()).session
-        return (session and max(session.times(), default=session.created)) or trace.mtime
+        last = max(session.times(), default=session.created) if session else 0
+        return last or trace.mtime
 
-    def effort(self, trace: Trace, request: Request) -> int:
+    def bytes_to_read(self, trace: Trace, request: Request) -> int:
         return trace.size if trace.mtime >= request.start - seeking.SLACK else 0
 
     def read(self, trace: Trace, request: Request) -> Parsed[Links]:
@@ -162,6 +177,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
 
 def _fits(parts: Parts, pattern: Parts) -> bool:
+    """Tell whether the folders match the pattern one by one, where * stands for any name."""
     return len(parts) == len(pattern) and all(
-        wanted in ("*", part) for part, wanted in zip(parts, pattern, strict=True)
+        expected in ("*", part) for part, expected in zip(parts, pattern, strict=True)
     )

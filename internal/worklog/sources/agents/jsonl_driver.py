@@ -16,7 +16,7 @@ from worklog.sources.reading.parser import AnyParser, Parser, ParserOf
 from worklog.sources.reading.request import Request
 from worklog.sources.reading.scan import Scan
 
-_WITNESS = 4096
+_EDGE_BYTES = 4096
 
 
 class JsonlDriver(Generic[Links]):
@@ -83,19 +83,25 @@ class FileFollower(Generic[Links]):
 
 
 class Tail:
-    """Holds a scan and how far it has read. It starts afresh if the file did anything but grow."""
+    """Keeps a parser up to date with a growing file, at the cost of the new bytes alone.
+
+    It holds a scan and how far that has read, and starts afresh if the file did anything but grow.
+    """
 
     def __init__(self, new_parser: Callable[[], AnyParser]) -> None:
         self._new_parser = new_parser
         self.scan = Scan(new_parser())
         self._offset = self._inode = self._size = self._mtime = 0
-        self._witness = b""
+        self._last_edges = b""
 
     def restart(self) -> None:
         self.scan, self._offset = Scan(self._new_parser()), 0
 
     def advance(self) -> None:
-        """Raises OSError if the file cannot be read; the next call then starts afresh if it must."""
+        """Feed the parser the lines that were added since the last call.
+
+        Raises OSError if the file cannot be read; the next call then starts afresh if it must.
+        """
         with Lines(self.scan.path) as lines:
             if self._offset and not self._only_grew(lines):
                 self.restart()
@@ -107,17 +113,19 @@ class Tail:
                 self._offset, self._inode = lines.offset, status.st_ino
                 self._size, self._mtime = status.st_size, status.st_mtime_ns
                 self.scan.parser.refresh()
-            self._witness = self._edges(lines)
+            self._last_edges = self._edges(lines)
 
     def _only_grew(self, lines: Lines) -> bool:
+        """Tell whether what was read of the file still stands, so that reading can go on from there."""
         status = lines.status
         if lines.packed or is_document(self.scan.path):
             return False
         if status.st_ino != self._inode or status.st_size < self._offset:
             return False
         rewritten_in_place = status.st_size == self._size and status.st_mtime_ns != self._mtime
-        return not rewritten_in_place and self._edges(lines) == self._witness
+        return not rewritten_in_place and self._edges(lines) == self._last_edges
 
     def _edges(self, lines: Lines) -> bytes:
-        size = min(_WITNESS, self._offset)
+        """Return the first and the last bytes of what was read, which show whether it was rewritten."""
+        size = min(_EDGE_BYTES, self._offset)
         return lines.read_at(0, size) + lines.read_at(self._offset - size, size)

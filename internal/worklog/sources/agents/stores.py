@@ -21,7 +21,11 @@ Store = TypeVar("Store")
 
 
 class StoreAgent(Browsable[Links], Generic[Store, Links]):
-    """Databases stay open until `close`. `find` lists them in `databases`."""
+    """An agent whose sessions are rows of SQLite databases.
+
+    It holds a `Store` for each database that it has opened, until `close`. A subclass's `find` lists their paths in
+    `databases`.
+    """
 
     discovery = "store"
 
@@ -32,21 +36,23 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
         self.databases: list[str] = []
 
     @abstractmethod
-    def open_store(self, connection: "Connection", path: str) -> Store: ...
+    def open_store(self, connection: "Connection", path: str) -> Store:
+        """Wrap a new connection in the object that queries this agent's tables."""
 
     @abstractmethod
     def read_or_raise(self, trace: Trace, request: Request) -> Parsed[Links]:
-        """Raises OSError."""
+        """Read one session. Raises OSError, which `read` turns into a notice."""
 
     @abstractmethod
     def no_links(self) -> Links:
-        """Those of a trace that could not be read."""
+        """Return the links of a trace that could not be read."""
 
     def store(self, path: str) -> Store:
-        """Raises OSError."""
+        """Return the store of the database at this path, opening it on first use. Raises OSError."""
         if path not in self._stores:
             with database.errors_as_os_errors():
-                self._stores[path] = self.open_store(self._open.enter_context(database.read_only(path)), path)
+                connection = self._open.enter_context(database.read_only(path))
+                self._stores[path] = self.open_store(connection, path)
         return self._stores[path]
 
     def close(self) -> None:
@@ -60,18 +66,22 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
         try:
             return self.read_or_raise(trace, request)
         except OSError as error:
-            return Parsed(trace, None, [self.skipped(trace.path, error)], self.no_links(), complete=False)
+            return Parsed(
+                trace, None, [self.skipped_notice(trace.path, error)], self.no_links(), complete=False
+            )
 
-    def skipped(self, path: str, error: OSError) -> Notice:
+    def skipped_notice(self, path: str, error: OSError) -> Notice:
         return notice(
             self.name, "file_skipped", f"{os.path.basename(path)} could not be read: {reason(error)}"
         )
 
-    def undated(self, trace: Trace, count: int) -> list[Notice]:
+    def undated_notices(self, trace: Trace, count: int) -> list[Notice]:
+        """Return a notice if any of the session's messages have no usable time."""
         message = f"{trace.id}: {count} messages have no usable time"
         return [notice(self.name, "line_skipped", message)] if count else []
 
     def stamp(self, trace: Trace) -> object:
+        """Return a cheap value that changes when the trace's store does."""
         return database.stamp(trace.path)
 
     def follow(self, trace: Trace, request: Request) -> Follower[Links]:
@@ -79,7 +89,7 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
 
 
 class _Rereader(Generic[Store, Links]):
-    """Stored messages change in place, so a session is read afresh whenever its store changes."""
+    """The `Follower` of a session in a database. It reads all of it each time, as stored messages change in place."""
 
     def __init__(self, agent: StoreAgent[Store, Links], trace: Trace, request: Request) -> None:
         self._agent, self._trace, self._request = agent, trace, request

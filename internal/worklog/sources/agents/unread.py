@@ -1,4 +1,4 @@
-"""Where well-known agents that worklog cannot read keep their history, so that `sources` can name the gap."""
+"""Finds the history of well-known agents that worklog cannot read, so that `sources` can name the gap."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from worklog.core import files, paths
 from worklog.sources.agents.editors import VS_CODES, user_folders
 
 
-def _usual_places() -> dict[str, list[Path]]:
+def _usual_folders() -> dict[str, list[Path]]:
     home = paths.home()
     editors = user_folders(*VS_CODES, "Cursor")
     return {
@@ -28,9 +28,9 @@ def _usual_places() -> dict[str, list[Path]]:
 
 
 def unread_agents() -> dict[str, list[str]]:
-    """The folders that exist. None is opened."""
+    """Return the history folders that exist, by agent. None is opened."""
     existing = {
-        name: [str(place) for place in dict.fromkeys(places) if os.path.isdir(place)]
-        for name, places in _usual_places().items()
+        name: [str(folder) for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+        for name, folders in _usual_folders().items()
     }
-    return {name: places for name, places in existing.items() if places}
+    return {name: folders for name, folders in existing.items() if folders}

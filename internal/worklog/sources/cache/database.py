@@ -1,14 +1,16 @@
 """Keeps blobs by file and key. Whatever goes wrong here is a miss, and never an error."""
 
 import os
-import sqlite3
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worklog.sources.cache import location
 from worklog.sources.reading.database import uri
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 _LOCK_WAIT_SECONDS = 0.25
 _KEPT_PER_FILE = 6
@@ -19,24 +21,28 @@ _SCHEMA = """
 
 
 class Address(NamedTuple):
+    """What a blob is stored under: the file that it came from, what was asked of it, and that file's state."""
+
     path: bytes
     key: bytes
     stamp: bytes  # of the file as it was read
 
 
 class Database:
-    """`generation` stands for all else that a blob depends on; a database of another one is started afresh.
+    """The SQLite file that holds the blobs, each with a checksum.
 
-    No connection outlives a call, as worker processes may be forked in between.
+    `generation` stands for all else that a blob depends on; a database of another one is started afresh. No
+    connection outlives a call, as worker processes may be forked in between.
     """
 
     def __init__(self, generation: int) -> None:
         self._generation = generation & 0x7FFFFFFF or 1  # what SQLite's user_version can hold
 
     def get(self, addresses: Iterable[Address]) -> dict[Address, bytes]:
+        """Return the blobs at these addresses that exist and are undamaged."""
         blobs = {}
 
-        def select(connection: sqlite3.Connection) -> None:
+        def select(connection: "Connection") -> None:
             query = (
                 "select checksum, cast(data as blob) from entries where path = ? and key = ? and stamp = ?"
             )
@@ -49,9 +55,9 @@ class Database:
         return blobs
 
     def put(self, blobs: dict[Address, bytes]) -> None:
-        """Drops these files' oldest blobs."""
+        """Store the blobs, and drop the oldest of any of these files that then has too many."""
 
-        def insert(connection: sqlite3.Connection) -> None:
+        def insert(connection: "Connection") -> None:
             connection.executemany(
                 "insert or replace into entries values (?, ?, ?, ?, ?)",
                 ((*address, self._checksum(address, data), data) for address, data in blobs.items()),
@@ -65,7 +71,9 @@ class Database:
         self._attempt(insert, create=True)
 
     def drop(self, is_unwanted: Callable[[Address], bool]) -> None:
-        def delete(connection: sqlite3.Connection) -> None:
+        """Delete the blobs whose addresses are unwanted."""
+
+        def delete(connection: "Connection") -> None:
             columns = ", ".join(f"coalesce(cast({name} as blob), x'')" for name in Address._fields)
             rows = connection.execute(f"select rowid, {columns} from entries").fetchall()
             if unwanted := [row[:1] for row in rows if is_unwanted(Address._make(row[1:]))]:
@@ -74,11 +82,16 @@ class Database:
         self._attempt(delete)
 
     def _checksum(self, address: Address, data: bytes) -> int:
-        """SQLite does not notice a changed byte inside a value."""
+        """Return a blob's checksum, as SQLite does not notice a changed byte inside a value."""
         return zlib.crc32(data, zlib.crc32(b"\0".join(address), self._generation))
 
-    def _attempt(self, work: Callable[[sqlite3.Connection], None], *, create: bool = False) -> None:
-        """In one transaction."""
+    def _attempt(self, work: Callable[["Connection"], None], *, create: bool = False) -> None:
+        """Run `work` in one transaction, or not at all. Remove the database if it turns out to be damaged.
+
+        A missing database is made only with `create`.
+        """
+        import sqlite3
+
         path = location.database_path()
         try:
             if create and not os.path.lexists(path):
@@ -87,8 +100,8 @@ class Database:
             if not path.is_file():
                 return
             # Never `rwc`: if the file has just been removed, SQLite would make one that others can read.
-            address = f"{uri(path.absolute())}?mode=rw"
-            with closing(sqlite3.connect(address, uri=True, timeout=_LOCK_WAIT_SECONDS)) as connection:
+            target = f"{uri(path.absolute())}?mode=rw"
+            with closing(sqlite3.connect(target, uri=True, timeout=_LOCK_WAIT_SECONDS)) as connection:
                 if self._prepare(connection, create=create):
                     with connection:
                         connection.execute("begin immediate" if create else "begin")
@@ -96,17 +109,18 @@ class Database:
         except (OSError, MemoryError):
             pass
         except (sqlite3.Error, ValueError) as error:
-            if not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_NOT_DAMAGE):
+            code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+            if not code.startswith(_NOT_DAMAGE):
                 with suppress(OSError):
                     location.remove()
 
-    def _prepare(self, connection: sqlite3.Connection, *, create: bool) -> bool:
-        """Whether it has its table."""
+    def _prepare(self, connection: "Connection", *, create: bool) -> bool:
+        """Check the generation, make the table if `create` allows, and tell whether the table exists."""
         # A power cut may then damage it, which the checksums notice.
         connection.executescript("pragma synchronous = off; pragma secure_delete = on")
         (generation,) = connection.execute("pragma user_version").fetchone()
         if generation not in (0, self._generation):
-            raise sqlite3.DatabaseError("it is of another generation")
+            raise ValueError("it is of another generation")
         if create and not generation:
             connection.executescript(
                 f"pragma auto_vacuum = full; begin immediate; {_SCHEMA}; "

@@ -11,6 +11,7 @@ def database_path() -> Path:
 
 
 def size() -> int:
+    """Return the cache's size in bytes, or 0 if there is none."""
     try:
         return os.path.getsize(database_path())
     except OSError:
@@ -18,7 +19,7 @@ def size() -> int:
 
 
 def remove() -> None:
-    """Raises OSError."""
+    """Delete the cache and its journal. Raises OSError."""
     # The journal goes first: a killed run's would otherwise be played into the next database.
     for path in (Path(f"{database_path()}-journal"), database_path()):
         if os.path.lexists(path):

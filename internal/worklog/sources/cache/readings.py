@@ -4,7 +4,7 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Generic
@@ -27,10 +27,21 @@ from worklog.sources.reading.request import Request
 
 _WITH_PROMPTS = b"prompts "
 _SECOND_NS, _TICK_NS = 1_000_000_000, 20_000_000
-_NOT_PARSING = ("__pycache__", "compute", "publish", "render", "results")  # folders of the package
+# The folders of the package whose code can change a stored result, or whether it may be stored.
+_PARSING_FOLDERS = (
+    "core",
+    "masking",
+    "model",
+    "settings",
+    "sources/agents",
+    "sources/cache",
+    "sources/reading",
+)
 
 
 class CachedParse(Struct, Generic[Links], array_like=True):
+    """What the cache stores of one file's reading."""
+
     session: Session | None
     notices: list[Notice]
     links: Links
@@ -38,9 +49,10 @@ class CachedParse(Struct, Generic[Links], array_like=True):
 
 
 class ParseCache:
-    """Each file is read just as it would be without a cache, and the result is kept under one of two keys.
+    """Hands back earlier readings of files that have not changed, and stores new ones. It serves one request.
 
-    A file that lay wholly inside the window serves any window that holds it. Any other serves that window alone.
+    Each file is read just as it would be without a cache, and the result is kept under one of two keys. A file that
+    lay wholly inside the window serves any window that holds it. Any other serves that window alone.
     """
 
     def __init__(self, settings: Settings, request: Request) -> None:
@@ -54,7 +66,7 @@ class ParseCache:
         traces: list[Trace],
         read_all: Callable[[list[Trace]], list[Parsed[Links]]],
     ) -> list[Parsed[Links]]:
-        """The results, in the order of `traces`."""
+        """Return each trace's result in order, from the cache where it has one and otherwise from `read_all`."""
         if self._request.prompts and self._request.sought:
             return read_all(traces)  # a search keeps whole prompts, which the cache must not
         stamped = [trace for trace in traces if self._stamp(os.fsencode(trace.path))]
@@ -77,6 +89,7 @@ class ParseCache:
         self._database.drop(is_unwanted)
 
     def _address(self, agent: str, trace: Trace, *, for_any_window: bool) -> Address:
+        """Return where the trace's result is stored, under the key for any window or for this one alone."""
         request, path = self._request, os.fsencode(trace.path)
         window = "any" if for_any_window else (request.start, request.end, request.cuts_off_grid())
         key = f"{agent} {trace.archived} {window}".encode()
@@ -85,6 +98,7 @@ class ParseCache:
     def _recall(
         self, agent: Cacheable[Links], traces: list[Trace], *, for_any_window: bool
     ) -> dict[Trace, Parsed[Links]]:
+        """Return the results that are stored under one kind of key and that serve this request."""
         if not traces:
             return {}
         addressed = {
@@ -94,14 +108,15 @@ class ParseCache:
         recalled = {}
         for address, data in self._database.get(addressed).items():
             try:
-                entry, trace = decode(data), addressed[address]
+                cached, trace = decode(data), addressed[address]
             except msgspec.DecodeError:
                 continue  # an odd file gave a field another type than it is declared with
-            if entry.life is None or self._request.leaves_whole(entry.life):
-                recalled[trace] = Parsed(trace, entry.session, entry.notices, entry.links)
+            if cached.life is None or self._request.leaves_whole(cached.life):
+                recalled[trace] = Parsed(trace, cached.session, cached.notices, cached.links)
         return recalled
 
     def _keep(self, agent: Cacheable[Links], parts: list[Parsed[Links]]) -> None:
+        """Store the results, except those whose file is too new or that cannot be encoded."""
         blobs = {}
         for part in parts:
             if (address := self._address(agent.name, part.trace, for_any_window=bool(part.life))).stamp:
@@ -113,18 +128,21 @@ class ParseCache:
             self._database.put(blobs)
 
     def _may_be_kept(self, part: Parsed[Links]) -> bool:
-        """Not if the ledger would keep less of its text. Masking it here could change a result."""
+        """Tell whether a result is whole and repeatable, and holds no text that the ledger would mask or leave out.
+
+        Such text cannot be masked here instead, as that could change a result.
+        """
         if not (part.is_repeatable and part.complete and part.session):
             return False
         if self._request.prompts and self._settings.sources.excludes(part.session):
             return False
         texts: set[str] = set()
 
-        def note(text: str) -> str:
+        def collect(text: str) -> str:
             texts.add(text)
             return text
 
-        map_text(part.session, key=note, name=note, prose=note, id=str)
+        map_text(part.session, key=collect, name=collect, prose=collect, id=str)
         return all(self._masked(text) == text for text in texts)
 
     @cached_property
@@ -133,7 +151,10 @@ class ParseCache:
 
 
 def _stamp(path: bytes) -> bytes:
-    """It changes with the file. Empty if that is gone, or so new that another change could get the same time."""
+    """Return a value that changes with the file.
+
+    It is empty if the file is gone, or so new that another change could get the same time.
+    """
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -147,19 +168,26 @@ def _stamp(path: bytes) -> bytes:
 
 
 def _generation(settings: Settings) -> int:
-    """It changes with the code that parses or masks, and with the settings that say what may be kept."""
+    """Return a number that changes with the code that parses or masks, and the settings of what may be kept."""
     package = os.path.dirname(version.__file__)
     facts: list[object] = [
         package,
+        version.__version__,
         sys.version,
         msgspec.__version__,
         settings.redact.patterns,
         settings.digest.notify,
     ]
     facts += (settings.sources.agent(name).exclude_originators for name in catalog.AGENTS)
-    for folder, inner, names in os.walk(package):
-        inner[:] = sorted(name for name in inner if name not in _NOT_PARSING)
+    for folder in _PARSING_FOLDERS:
+        facts += _files_under(os.path.join(package, folder))
+    return zlib.crc32(ascii(facts).encode())
+
+
+def _files_under(root: str) -> Iterator[tuple[str, int, int]]:
+    """Yield the name, size and mtime of each source file under the folder, in a fixed order."""
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         for name in sorted(names):
             status = os.stat(os.path.join(folder, name))
-            facts.append((name, status.st_size, status.st_mtime_ns))
-    return zlib.crc32(ascii(facts).encode())
+            yield name, status.st_size, status.st_mtime_ns

@@ -21,20 +21,23 @@ _LOCK_WAIT_SECONDS = 2
 
 
 def stamp(path: str) -> tuple[int, ...]:
-    """Changes when the database or its write-ahead log does."""
-    found: list[int] = []
+    """Return a value that changes when the database or its write-ahead log does."""
+    values: list[int] = []
     for name in (path, os.path.realpath(path) + "-wal"):
         try:
             status = os.stat(name)
-            found += (status.st_ino, status.st_size, status.st_mtime_ns)
+            values += (status.st_ino, status.st_size, status.st_mtime_ns)
         except OSError:
-            found += (0, 0, 0)
-    return tuple(found)
+            values += (0, 0, 0)
+    return tuple(values)
 
 
 @contextmanager
 def read_only(file: str | Path) -> Iterator["Connection"]:
-    """Open the database. Whatever SQLite raises, here or in the `with` block, becomes an OSError."""
+    """Open the database for reading, in place if that leaves no trace and otherwise as a temporary copy.
+
+    Whatever SQLite raises, here or in the `with` block, becomes an OSError.
+    """
     import shutil
     import tempfile
 
@@ -46,7 +49,7 @@ def read_only(file: str | Path) -> Iterator["Connection"]:
         if not has_log:
             # Plain `mode=ro` would leave a log and its index behind; with no log, nothing is missed.
             connection = _connect(path, "immutable=1" if in_wal_mode else "mode=ro")
-        elif (shared := _beside_writer(path)) is not None:
+        elif (shared := _connect_beside_writer(path)) is not None:
             connection = shared
         else:
             # The folder is private to this user, as the file may hold credentials.
@@ -68,8 +71,8 @@ def errors_as_os_errors() -> Iterator[None]:
         raise OSError(reason(error)) from None
 
 
-def _beside_writer(path: str) -> "Connection | None":
-    """Read the log through its index, if it has one that serves as it is."""
+def _connect_beside_writer(path: str) -> "Connection | None":
+    """Connect through the write-ahead log's existing index. Return None if there is none that serves unchanged."""
     import sqlite3
 
     if not os.path.exists(path + "-shm"):
@@ -83,12 +86,16 @@ def _beside_writer(path: str) -> "Connection | None":
 
 
 def uri(path: PurePath) -> str:
-    """SQLite refuses `file://host/share`, and takes the host as a part of the path instead."""
+    """Return the path as a `file:` URI that SQLite accepts.
+
+    SQLite refuses `file://host/share`, and takes the host as a part of the path instead.
+    """
     spelled = path.as_posix().replace("//?/UNC/", "//", 1).removeprefix("//?/")
     return "file://" + quote(os.fsencode(spelled if spelled.startswith("/") else "/" + spelled), safe="/:")
 
 
 def _connect(path: str, options: str) -> "Connection":
+    """Connect with these URI options, and query once so that a locked or damaged file fails here."""
     import sqlite3
 
     connection = sqlite3.connect(f"{uri(Path(path))}?{options}", uri=True, timeout=_LOCK_WAIT_SECONDS)
@@ -103,5 +110,5 @@ def _connect(path: str, options: str) -> "Connection":
 
 
 def columns(connection: "Connection", table: str) -> set[str]:
-    """A table's columns; none if it does not exist."""
+    """Return the names of a table's columns, or none if it does not exist."""
     return {row[0] for row in connection.execute("select name from pragma_table_info(?)", (table,))}

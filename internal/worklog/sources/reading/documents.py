@@ -1,4 +1,4 @@
-"""Small files that hold one JSON object."""
+"""Reads small files that hold one JSON object."""
 
 import os
 import re
@@ -10,11 +10,12 @@ _STRING_OR_COMMENT = rb'(?s)("(?:[^"\\]|\\.)*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)'
 
 
 def is_document(path: str) -> bool:
-    """Whether a session's file is one object, which is written anew at each change, and no log of lines."""
+    """Tell whether a session's file is one object, written anew at each change, rather than a log of lines."""
     return path.endswith(".json")
 
 
 def read_small(path: str | os.PathLike[str]) -> bytes:
+    """Return a regular file's bytes. Raises OSError if it is larger than one line may be."""
     with open_regular(path) as file:
         if os.fstat(file.fileno()).st_size > MAX_LINE:
             raise OSError(f"larger than {MAX_LINE >> 20} MiB")
@@ -22,15 +23,17 @@ def read_small(path: str | os.PathLike[str]) -> bytes:
 
 
 def read_document(path: str | os.PathLike[str]) -> dict[str, object]:
-    """Raises OSError for whatever is wrong with it."""
+    """Return the file's JSON object. Raises OSError for whatever is wrong with it."""
     return parse_document(read_small(path))
 
 
 def parse_document(data: object) -> dict[str, object]:
+    """Decode text or bytes as a JSON object. Raises OSError for anything else."""
     return parse_record(data, decode_object)
 
 
 def parse_record(data: object, decode: Decoder[Record]) -> Record:
+    """Decode text or bytes as one record. Raises OSError if they are not a JSON object."""
     try:
         data = data.encode() if isinstance(data, str) else data
         document = decode(data) if isinstance(data, bytes) else None
@@ -42,7 +45,7 @@ def parse_record(data: object, decode: Decoder[Record]) -> Record:
 
 
 def optional_document(path: str | os.PathLike[str]) -> dict[str, object]:
-    """For a file that only adds detail: empty if it is missing or damaged."""
+    """Return the object in a file that only adds detail, or an empty one if the file is missing or damaged."""
     try:
         return read_document(path)
     except OSError:
@@ -50,7 +53,7 @@ def optional_document(path: str | os.PathLike[str]) -> dict[str, object]:
 
 
 def optional_settings(path: str | os.PathLike[str]) -> dict[str, object]:
-    """The same, for a file in which the agent allows comments."""
+    """Return the object in a JSON file that may hold comments, or an empty one if it is missing or damaged."""
     try:
         data = read_small(path)
         return parse_document(re.sub(_STRING_OR_COMMENT, rb"\1", data))

@@ -12,11 +12,11 @@ MAX_ZSTD_WINDOW = 128 << 20
 
 _CHUNK = 256 << 10  # stays in the processor's cache between the read and the scan
 FIRST_READ = 64 << 10  # often only a file's head is wanted
-_MEASURE_FROM = 8 << 20
+_MEASURE_FROM = 8 << 20  # a longer line is measured before room is made for it
 # zstd can unpack to 32,768 times its size, so this bounds one step's output at 32 MiB.
 _PACKED_STEP = 1 << 10
 
-_spare = threading.local()
+_spare = threading.local()  # holds each thread's buffer between files
 
 
 def open_regular(path: str | os.PathLike[str]) -> FileIO:
@@ -29,7 +29,10 @@ def open_regular(path: str | os.PathLike[str]) -> FileIO:
 
 
 class _Unpacker:
-    """zstandard's own stream reader takes a cut frame for a whole one; this one raises."""
+    """Decompresses a zstd file as a stream, and raises OSError if that is cut short.
+
+    zstandard's own stream reader takes a cut frame for a whole one.
+    """
 
     def __init__(self, file: FileIO) -> None:
         import zstandard
@@ -40,6 +43,7 @@ class _Unpacker:
         self._packed = self._ready = memoryview(b"")
 
     def readinto(self, target: memoryview) -> int:
+        """Fill the start of `target` with unpacked bytes, and return their number: 0 at the end."""
         while not self._ready:
             self._packed = self._packed or memoryview(self._file.read(FIRST_READ))
             if not self._packed:
@@ -61,12 +65,18 @@ class _Unpacker:
 
 
 class Lines:
+    """An open file, and how far its lines have been handed out.
+
+    It passes over a line longer than `MAX_LINE`, and counts it. On exit it leaves its buffer to the thread's next
+    file.
+    """
+
     def __init__(self, path: str) -> None:
         self.file = open_regular(path)
         self.status = os.fstat(self.file.fileno())
         self.packed = path.endswith(".zst")
         self.offset = 0  # where the first line that was not handed out starts
-        self.oversized = 0
+        self.oversized = 0  # how many lines were passed over
         self.unfinished = b""  # the last line, if no newline ends it
         self._stream = _Unpacker(self.file) if self.packed else self.file
         self._buffer: bytearray = _spare.__dict__.pop("buffer", None) or bytearray(_CHUNK)
@@ -89,49 +99,53 @@ class Lines:
         """
         if not self.packed:
             self.file.seek(self.offset)
-        buffer, held, step = self._buffer, 0, first if self.offset == 0 else _CHUNK
+        buffer, filled, step = self._buffer, 0, first if self.offset == 0 else _CHUNK
         while True:
-            if held == len(buffer):
-                buffer, held = self._make_room(buffer)
+            if filled == len(buffer):
+                buffer, filled = self._make_room(buffer)
             else:
-                wanted = step if stop is None else min(step, max(0, stop - self.offset - held))
-                count = self._stream.readinto(memoryview(buffer)[held : held + wanted])
+                room = step if stop is None else min(step, max(0, stop - self.offset - filled))
+                count = self._stream.readinto(memoryview(buffer)[filled : filled + room])
                 if not count:
-                    self.unfinished = bytes(memoryview(buffer)[:held])
+                    self.unfinished = bytes(memoryview(buffer)[:filled])
                     return
-                held, step = held + count, min(_CHUNK, 4 * step)
-                if buffer.find(b"\n", held - count, held) < 0:
+                filled, step = filled + count, min(_CHUNK, 4 * step)
+                if buffer.find(b"\n", filled - count, filled) < 0:
                     continue
-            if end := buffer.rfind(b"\n", 0, held) + 1:
+            if end := buffer.rfind(b"\n", 0, filled) + 1:
                 self.offset += end
                 yield buffer, end
-                rest, held = buffer[end:held], held - end
-                buffer = self._buffer if held < _CHUNK else buffer
-                buffer[:held] = rest
+                rest, filled = buffer[end:filled], filled - end
+                buffer = self._buffer if filled < _CHUNK else buffer
+                buffer[:filled] = rest
 
     def _make_room(self, full: bytearray) -> tuple[bytearray, int]:
-        """Grow the buffer for a long line, or pass over the line if it is too long."""
-        held = len(full)
-        if held > MAX_LINE:
-            return self._pass_over(held)
-        size = 4 * held if 4 * held < MAX_LINE else MAX_LINE + 1
+        """Grow the buffer for a long line, or pass over the line if it is too long.
+
+        Return the buffer to go on with, and how many of its bytes are filled.
+        """
+        filled = len(full)
+        if filled > MAX_LINE:
+            return self._pass_over(filled)
+        size = 4 * filled if 4 * filled < MAX_LINE else MAX_LINE + 1
         if not self.packed and size > _MEASURE_FROM:
             # Look ahead first, so that a line that will be passed over is never held.
-            size = held
+            size = filled
             while size <= MAX_LINE and (count := self.file.readinto(self._buffer)):
                 size += count
                 if (newline := self._buffer.find(b"\n", 0, count)) >= 0:
                     size -= count - newline
                     break
-            self.file.seek(self.offset + held)
+            self.file.seek(self.offset + filled)
             if size > MAX_LINE:
-                return self._pass_over(held)
+                return self._pass_over(filled)
             size += 1
         larger = bytearray(size)
-        larger[:held] = full
-        return larger, held
+        larger[:filled] = full
+        return larger, filled
 
     def _pass_over(self, passed: int) -> tuple[bytearray, int]:
+        """Skip the rest of a line of which `passed` bytes are read. Return the buffer and its filled length."""
         self.oversized += 1
         buffer = self._buffer
         self.offset += passed

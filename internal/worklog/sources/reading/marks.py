@@ -9,34 +9,36 @@ from worklog.sources.reading.request import GRID, Request
 
 Time = TypeVar("Time", int, bytes)
 
-_UNTHINNED = 4096
+_UNTHINNED = 4096  # how many times may pile up before they are thinned
 
 
 class Marks:
-    """Thins the times in `kept` to the first and last of each quarter of an hour, as they grow.
+    """Collects lines' times, and thins them to the first and last of each quarter of an hour as they grow.
 
-    A routine line's time comes as a stamp: bytes spelled 2026-09-29T09:00:00.000Z. Stamps sort as their times do,
-    so only those that survive the thinning are ever parsed.
+    The times go into the list that it is given. A routine line's time comes as a stamp: bytes spelled
+    2026-09-29T09:00:00.000Z. Stamps sort as their times do, so only those that survive the thinning are ever
+    parsed.
     """
 
-    def __init__(self, kept: list[int], request: Request) -> None:
-        self._kept, self._cuts = kept, request.cuts_off_grid()
+    def __init__(self, times: list[int], request: Request) -> None:
+        self._times, self._cuts = times, request.cuts_off_grid()
         self._start, self._end = request.start, request.end
         self._stamps: list[bytes] = []
         self._thinned_length = 0
         self.any_outside = False  # a time of any kind was dropped for lying outside the window
 
     def add(self, at: int) -> None:
+        """Keep a line's time, if it lies in the window."""
         if self._start <= at < self._end:
-            kept = self._kept
-            kept.append(at)
-            if len(kept) > 2 * self._thinned_length + _UNTHINNED:
+            times = self._times
+            times.append(at)
+            if len(times) > 2 * self._thinned_length + _UNTHINNED:
                 self._thin()
         else:
             self.any_outside = True
 
     def take_stamps(self, stamps: list[bytes]) -> None:
-        """Empties the list."""
+        """Move the stamps out of the given list, to be thinned with the others."""
         self._stamps += stamps
         stamps.clear()
         if len(self._stamps) > _UNTHINNED:
@@ -53,13 +55,16 @@ class Marks:
         self._stamps = []
 
     def _thin(self) -> None:
-        self._kept[:] = self._edges(sorted(self._kept), int, int)
-        self._thinned_length = len(self._kept)
+        self._times[:] = self._edges(sorted(self._times), int, int)
+        self._thinned_length = len(self._times)
 
     def _edges(
         self, times: Sequence[Time], parse: Callable[[Time], int | None], spell: Callable[[int], Time]
     ) -> list[int]:
-        """The first and last time between each two instants at which a day or the range could be cut."""
+        """Return the first and last of the sorted times between each two instants where a day or range can be cut.
+
+        `parse` turns an item of `times` into an instant, and `spell` does the reverse.
+        """
         edges, index = [], 0
         while index < len(times):
             first = parse(times[index])

@@ -12,26 +12,30 @@ _PASTED = re.compile(r"(?:\s*\[(?:Image #\d+|Pasted text #\d+(?: \+\d+ lines)?)\
 
 
 class Messages:
-    """Whole messages are kept only for `show` and `watch`, and a prompt's first line only with `--prompts`.
+    """Decides how much text to keep, and adds whole messages to the session.
 
-    With that, `search` also has the prompts that match kept whole.
+    Whole messages are kept only for `show` and `watch`, and a prompt's first line only with `--prompts`. With that
+    flag, `search` also gets the matching prompts whole.
     """
 
     def __init__(self, session: Session, request: Request) -> None:
-        self._kept, self._wants_titles, self._sought = session.messages, request.prompts, request.sought
+        self._messages, self._wants_titles, self._sought = session.messages, request.prompts, request.sought
         self.are_kept = request.depth is Depth.CONVERSATION
 
     def add(self, role: Role, at: int, text: str, inherited: bool) -> Message | None:
+        """Add a message to the session and return it, unless messages are not kept."""
         if not self.are_kept:
             return None
         message = Message(role, at, text, inherited=inherited)
-        self._kept.append(message)
+        self._messages.append(message)
         return message
 
     def is_sought(self, text: str) -> bool:
+        """Tell whether a search of prompts is running and this text matches it."""
         return bool(self._wants_titles and self._sought and text_search.find(self._sought, text))
 
     def title(self, prompt: str) -> str:
+        """Return the text to keep of a prompt: none, its first line, or all of it if a search matches it."""
         if not self._wants_titles:
             return ""
         typed = _PASTED.sub("", prompt, count=1)

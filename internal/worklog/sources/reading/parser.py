@@ -31,25 +31,27 @@ class Parser(ABC, Generic[Record, Links]):
     def __init__(self, path: str, session: Session, request: Request) -> None:
         self.path, self.session, self.request = path, session, request
         self.recorder = Recorder(session, request)
-        self.identified = False  # whose session it is, is known
+        self.identified = False  # it is known whose session this is
         self.settled = False  # the head is over: what follows needs no earlier line
-        self.seekable = True
+        self.seekable = True  # once it is settled, the scan may pass over lines
         self.damaged = False  # some line was not a JSON object
         self.tolerates_damage = True  # a few such lines cost no more than themselves
         self.is_repeatable = False  # only the file and the window go into its result
-        self.first_time: int | None = None
+        self.first_time: int | None = None  # the time of the file's head
         self.undated = 0  # prompts and replies that have no usable time
 
     @abstractmethod
-    def feed(self, record: Record) -> None: ...
+    def feed(self, record: Record) -> None:
+        """Take the next record, and tell the recorder what it is."""
 
     @classmethod
     @abstractmethod
-    def time_of(cls, record: Record) -> int | None: ...
+    def time_of(cls, record: Record) -> int | None:
+        """Return a record's time, or None if it has no usable one."""
 
     @classmethod
     def date(cls, line: bytes) -> int | None:
-        """The time of one line, for probing."""
+        """Return the time of one undecoded line. The scan probes a file with this."""
         try:
             record = cls.decode(line)
         except RecursionError:
@@ -61,11 +63,11 @@ class Parser(ABC, Generic[Record, Links]):
         return None
 
     def pause(self) -> None:
-        """Called after each run of lines, with the stamps of its last routine lines still in the recorder."""
+        """Take in the stamps of routine lines that still wait in the recorder. The scan calls this after each run."""
         self.recorder.catch_up()
 
     def finish(self) -> None:
-        """No more records will come."""
+        """Complete the session, as no more records will come."""
         self.recorder.finish()
 
     def refresh(self) -> None:
@@ -74,25 +76,27 @@ class Parser(ABC, Generic[Record, Links]):
 
     @abstractmethod
     def links(self) -> Links:
-        """What the agent needs, once all files are read, to relate this one to the others."""
+        """Return what the agent needs, once all files are read, to relate this one to the others."""
 
     def notices(self) -> list[Notice]:
+        """Return the format's notices about this file, besides those that the scan gives."""
         return []
 
     @staticmethod
     def file_name(path: str) -> str:
-        """What notices call the file."""
+        """Return what notices call the file."""
         return os.path.basename(path)
 
 
 class Replaying(Parser[Record, Links]):
-    """For a format whose later lines change what earlier ones mean, so that the whole file is always read.
+    """A parser for a format whose later lines change what earlier ones mean, so the whole file is always read.
 
     `feed` only keeps what matters of each record, and `replay` tells all of that to a new recorder.
     """
 
     @abstractmethod
-    def replay(self) -> None: ...
+    def replay(self) -> None:
+        """Tell the recorder, which is new, of everything that `feed` has kept."""
 
     def refresh(self) -> None:
         self.session = Session(self.session.source, self.session.id)
@@ -102,4 +106,4 @@ class Replaying(Parser[Record, Links]):
 
 
 AnyParser = Parser[Any, Any]
-ParserOf = type[Parser[Any, Links]]  # the class of one that gives these links
+ParserOf = type[Parser[Any, Links]]  # the class of a parser that gives these links

@@ -26,9 +26,10 @@ class Author(Enum):
 
 
 class Recorder:
-    """A parser says what each record is, in file order, and the recorder decides what to count and keep.
+    """Decides what to count and keep of the records that a parser reports to it, in file order.
 
-    Inherited messages are shown but never counted. Times outside the request's window are dropped.
+    It fills in the session, and holds the running turn, the marks and the messages. Inherited messages are shown
+    but never counted. Times outside the request's window are dropped.
     """
 
     def __init__(self, session: Session, request: Request) -> None:
@@ -38,7 +39,7 @@ class Recorder:
         self.keeps_text = self.messages.are_kept
         self._marks = Marks(session.marks, request)
         self.turns = Turns(session, request, self._marks)
-        # These are called for most lines, so they are the parts' own methods.
+        # These are called for most lines, so they are bound straight to the methods that do the work.
         self.line, self.work, self.end_turn = self._marks.add, self.turns.work, self.turns.end
         # Where the scan puts the stamps of routine lines that show the agent at work, and of the others.
         self.work_stamps = self.turns.stamps
@@ -46,6 +47,7 @@ class Recorder:
         self._last_action = 0
 
     def _admits(self, at: int) -> bool:
+        """Tell whether the time lies in the window. If not, remember that something was dropped."""
         if self.start <= at < self.end:
             return True
         self._marks.any_outside = True
@@ -53,9 +55,11 @@ class Recorder:
 
     @property
     def has_dropped_any(self) -> bool:
+        """Whether any time was dropped for lying outside the window."""
         return self._marks.any_outside
 
     def task(self, at: int) -> None:
+        """Record the start of a task: a turn whose start and end the agent writes down."""
         self.turns.begin_task(at)
         if self._admits(at):
             self.session.tasks.append(at)
@@ -71,7 +75,7 @@ class Recorder:
         steering: bool = False,
         typed_at: int | None = None,
     ) -> Message | None:
-        """Any message in the user's role.
+        """Record any message in the user's role, and return it if messages are kept.
 
         `headless` is for formats that record it per prompt, `steering` joins the running turn, and `typed_at` is
         for a prompt that waited in a queue until `at`.
@@ -92,13 +96,14 @@ class Recorder:
         return self.show_prompt(at, text, author, inherited) if self.keeps_text else None
 
     def show_prompt(self, at: int, text: str, author: Author, inherited: bool) -> Message | None:
-        """Without counting it."""
+        """Add a message in the user's role to the conversation, without counting it."""
         if message := self.messages.add("user", at, text, inherited):
             message.action = author is Author.ACTION
             message.automatic = author in (Author.MACHINE, Author.BACKGROUND)
         return message
 
     def automatic(self, at: int, *, steering: bool = False) -> None:
+        """Record a prompt that a machine wrote."""
         self.turns.prompted(at, steering)
         if self._admits(at):
             self.session.automatic.append(at)
@@ -106,7 +111,10 @@ class Recorder:
     def action(
         self, at: int, *, headless: bool | None = None, steering: bool = False, text: str = ""
     ) -> Prompt | None:
-        """Something that the person did, and that lasts as a prompt does."""
+        """Record something that the person did, which lasts as a prompt does.
+
+        Return None if it lies outside the window or repeats the last action.
+        """
         self.turns.prompted(at, steering)
         action = self._keep_action(at, headless)
         if action and self.messages.is_sought(text):
@@ -118,50 +126,59 @@ class Recorder:
         return action
 
     def answer(self, at: int, *, asked_at: int | None = None, headless: bool | None = None) -> None:
-        """The person answered a question, or decided on a plan or a tool. The wait for that was no turn."""
+        """Record that the person answered a question, or decided on a plan or a tool.
+
+        The wait for that is no part of a turn.
+        """
         self.turns.waited(asked_at, at)
         self.action(at, headless=headless, steering=True)
 
     def instant(self, at: int, *, headless: bool | None = None) -> None:
-        """An interrupt or a `!` line. A subagent's may be its parent's doing."""
+        """Record an action that takes no time, such as an interrupt or a `!` line.
+
+        A subagent's is dropped, as it may be its parent's doing.
+        """
         if not self.session.delegated:
             self._keep_action(at, headless)
 
     def mark_headless(self, since: int, headless: bool) -> None:
-        """A later record has told how the latest prompts were sent."""
+        """Set `headless` on the prompts from `since` on, once a later record has told how they were sent."""
         for prompt in takewhile(lambda prompt: prompt.at >= since, reversed(self.session.prompts)):
             prompt.headless = headless
 
     def retract_action(self, action: Prompt) -> None:
-        """A later record has told what it really was."""
+        """Remove an action, once a later record has shown it to be something else."""
         self.session.actions[:] = [other for other in self.session.actions if other is not action]
 
     def _keep_action(self, at: int, headless: bool | None) -> Prompt | None:
+        """Add an action to the session, unless it is a second record of the last key press."""
         if abs(at - self._last_action) < _ONE_KEY_PRESS:
             return None
         self._last_action = at
         return self._keep(self.session.actions, at, headless)
 
-    def _keep(self, kept: list[Prompt], at: int, headless: bool | None) -> Prompt | None:
+    def _keep(self, prompts: list[Prompt], at: int, headless: bool | None) -> Prompt | None:
+        """Append a new prompt to the list and return it, if its time lies in the window."""
         if not self._admits(at):
             return None
-        kept.append(Prompt(at, at, headless=self.session.headless if headless is None else headless))
-        return kept[-1]
+        prompts.append(Prompt(at, at, headless=self.session.headless if headless is None else headless))
+        return prompts[-1]
 
     def reply(self, at: int, text: str, *, inherited: bool = False) -> Message | None:
+        """Record a reply of the agent's, and return it if messages are kept."""
         if not inherited:
             self.count_reply(at)
         return self.messages.add("assistant", at, text, inherited)
 
     def count_reply(self, at: int) -> None:
-        """For a parser that keeps the text by itself, or knows that none is wanted."""
+        """Count a reply without its text, for a parser that keeps the text by itself or knows that none is wanted."""
         self.work(at, at)
         self.session.has_messages = True
         if self._admits(at):
             self.session.replies.append(at)
 
     def file(self, at: int, path: str, cwd: str = "") -> tuple[int, str]:
-        """The agent changed a file. The result is what `retract_file` takes."""
+        """Record that the agent changed a file, and return the change as `retract_file` takes it."""
         if not path.startswith(("/", "~/")) and (cwd := cwd or self.session.cwd):
             flavour = posixpath if cwd.startswith("/") else ntpath
             path = flavour.normpath(flavour.join(cwd, path))
@@ -170,12 +187,13 @@ class Recorder:
         return at, path
 
     def retract_file(self, change: tuple[int, str]) -> None:
-        """The tool call that `file` recorded has failed."""
+        """Remove a change that `file` recorded, as its tool call has failed."""
         if change in self.session.files:
             self.session.files.remove(change)
 
     @staticmethod
     def label(labels: Labels, at: int, name: object) -> None:
+        """Append a model, branch or directory to its list, if it is a name and differs from the last one."""
         if name and isinstance(name, str) and (not labels or labels[-1][1] != name):
             labels.append((at, name))
 
@@ -185,6 +203,7 @@ class Recorder:
         self._marks.take_stamps(self.other_stamps)
 
     def finish(self) -> None:
+        """End the running turn and put the session's lists in order, after the last record."""
         self.catch_up()
         self.end_turn()
         self._marks.finish()

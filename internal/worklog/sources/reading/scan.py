@@ -19,7 +19,10 @@ _FIRST_LINES = 4 << 10
 
 
 class Scan:
-    """Reads the head in order, then only the part that can hold the window. It counts the lines that it skips."""
+    """Feeds one file to a parser: the head in order, then only the part that can hold the window.
+
+    It counts the lines that it skips, and holds the reason if the file could not be read.
+    """
 
     def __init__(self, parser: AnyParser) -> None:
         self.path, self.parser = parser.path, parser
@@ -53,33 +56,35 @@ class Scan:
             return Lines(self.path + ".zst" if plain == self.path else plain)
 
     def _read(self, lines: Lines) -> None:
+        """Read the head, and then stop, seek or read on, as the request's depth and the parser's flags allow."""
         parser, request = self.parser, self.parser.request
         if request.depth is Depth.CONVERSATION or is_document(self.path):
             return self.read_on(lines)
-        sought = request.depth is not Depth.ACTIVITY
+        is_past_seeking = request.depth is not Depth.ACTIVITY
         for buffer, end in lines.runs(first=_FIRST_LINES if request.depth is Depth.IDENTITY else FIRST_READ):
             self.feed(buffer, end)
             if parser.identified and request.depth is Depth.IDENTITY:
                 return None
-            if request.depth is Depth.SUMMARY and parser.settled and self._summarised(lines):
+            if request.depth is Depth.SUMMARY and parser.settled and self._has_read_summary(lines):
                 return self._skim(lines, None)
-            if not sought and parser.settled and parser.seekable:
-                sought = True
-                self._note_edge_times(lines)
+            if not is_past_seeking and parser.settled and parser.seekable:
+                is_past_seeking = True
+                self._set_edge_times(lines)
                 if not lines.packed:
                     return self._read_range(lines)
                 if (parser.first_time or 0) >= request.end + seeking.SLACK:
                     return None
         return self._feed_unfinished(lines)
 
-    def _note_edge_times(self, lines: Lines) -> None:
+    def _set_edge_times(self, lines: Lines) -> None:
+        """Remember the times that a window must hold for this file to be read whole."""
         first, written = self.parser.first_time or 0, lines.status.st_mtime_ns // 1_000_000
         self._edge_times = [first]
         if not lines.packed and lines.status.st_size >= seeking.SEEK_FROM:
             self._edge_times.append(written if written >= first else clock.LATEST)
 
     def life(self) -> Stretch | None:
-        """From the file's first time to its last; None if the request cut that.
+        """Return the stretch from the file's first time to its last, or None if the request cut that.
 
         Any other request that leaves it whole gives the same result.
         """
@@ -92,10 +97,12 @@ class Scan:
         life = min(times) - clock.MINUTE, max(times) + clock.MINUTE
         return life if self.parser.request.leaves_whole(life) else None
 
-    def _summarised(self, lines: Lines) -> bool:
+    def _has_read_summary(self, lines: Lines) -> bool:
+        """Tell whether the first message has come, or too much of the file has gone by without one."""
         return self.parser.session.has_messages or lines.offset > _SUMMARY_BYTES
 
     def _read_range(self, lines: Lines) -> None:
+        """Feed the parser the part of a plain file that can hold the window, and skim the rest for titles."""
         parser, request, size = self.parser, self.parser.request, lines.status.st_size
         written = lines.status.st_mtime_ns // 1_000_000
         if request.start <= (parser.first_time or 0) <= written < request.end:
@@ -122,13 +129,13 @@ class Scan:
         return self._feed_unfinished(lines) if stop is None else None
 
     def _read_document(self, lines: Lines) -> None:
-        """It is one record."""
+        """Feed the parser a whole file as one record."""
         if data := read_small(self.path):
             self.parser.feed(parse_record(data, self.parser.decode))
             lines.offset = len(data)
 
     def _feed_unfinished(self, lines: Lines) -> None:
-        """A last line that only lacks its newline counts; one that is still being written does not."""
+        """Feed the parser a last line that only lacks its newline, but not one that is still being written."""
         try:
             record = self.parser.decode(lines.unfinished) if lines.unfinished else None
         except RecursionError:
@@ -139,33 +146,37 @@ class Scan:
             self.parser.feed(record)
 
     def feed(self, buffer: bytearray, limit: int) -> None:
-        """The hot loop: each step here is paid once for every line of the store."""
+        """Feed the parser each line up to `limit`, except routine ones, whose stamps go to the recorder.
+
+        This is the hot loop: each step here is paid once for every line of the store.
+        """
         parser = self.parser
         find, match, view = buffer.find, (parser.routine or _NOTHING).match, memoryview(buffer)
         strict, feed = parser.decode.strict, parser.feed
         work, other = parser.recorder.work_stamps, parser.recorder.other_stamps
         start = count = 0
         while start < limit:
-            end = find(10, start)
+            end = find(10, start)  # a newline
             count += 1
-            found = match(buffer, start, end)
-            if found is not None and buffer[end - 1] == 125:  # a closing brace
-                if (group := found.lastindex) == 1:
-                    work.append(found[1])
+            routine = match(buffer, start, end)
+            if routine is not None and buffer[end - 1] == 125:  # a closing brace
+                if (group := routine.lastindex) == 1:
+                    work.append(routine[1])
                 elif group:
-                    other.append(found[1])
+                    other.append(routine[1])
             else:
                 try:
                     record = strict(view[start:end])
                 except (ValueError, RecursionError):
-                    record = self._second_try(view[start:end])
+                    record = self._decode_leniently(view[start:end])
                 if record is not None:
                     feed(record)
             start = end + 1
         parser.pause()
         self.lines_read += count
 
-    def _second_try(self, line: memoryview) -> object:
+    def _decode_leniently(self, line: memoryview) -> object:
+        """Decode a line that the strict decoder refused. If that fails too, count the fault and return None."""
         if len(line) < 80 and not bytes(line).strip():
             self.lines_read -= 1
             return None
@@ -202,6 +213,7 @@ class Scan:
             pass
 
     def notices(self) -> list[Notice]:
+        """Return the parser's notices, and those about the file and the lines that could not be read."""
         source, name = self.parser.session.source, self.parser.file_name(self.path)
         notices = self.parser.notices()
         if self.failure:

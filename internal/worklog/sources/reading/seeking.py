@@ -15,18 +15,21 @@ _TAIL, _TAIL_LINES = 16 << 10, 16
 _CLOSE_ENOUGH = 128 << 10
 _PROBE_SIZES = (4 << 10, 32 << 10, 512 << 10, 8 << 20)
 
-Dating = Callable[[bytes], int | None]
+LineTime = Callable[[bytes], int | None]
 
 
 def time_after(
-    lines: Lines, offset: int, date: Dating, sizes: tuple[int, ...] = _PROBE_SIZES
+    lines: Lines, offset: int, line_time: LineTime, sizes: tuple[int, ...] = _PROBE_SIZES
 ) -> tuple[int, int] | None:
-    """The start and the time of the first dated line that begins after `offset`, or at 0."""
+    """Return the start and the time of the first dated line that begins after `offset`, or at 0.
+
+    It reads each of `sizes` bytes in turn, and returns None if even the last holds no such line.
+    """
     for size in sizes:
         data = lines.read_at(offset, size)
         start = data.find(b"\n") + 1 if offset else 0
         while end := data.find(b"\n", start) + 1:
-            if (at := date(data[start:end])) is not None:
+            if (at := line_time(data[start:end])) is not None:
                 return offset + start, at
             start = end
         if len(data) < size:
@@ -34,14 +37,14 @@ def time_after(
     return None
 
 
-def last_time(lines: Lines, date: Dating) -> int | None:
-    """The time of the file's last dated line."""
+def last_time(lines: Lines, line_time: LineTime) -> int | None:
+    """Return the time of the file's last dated line."""
     for size in _PROBE_SIZES:
         offset = max(0, lines.status.st_size - size)
         data = lines.read_at(offset, size)
         end = len(data)
         while end > 0 and ((start := data.rfind(b"\n", 0, end - 1) + 1) or not offset):
-            if (at := date(data[start:end])) is not None:
+            if (at := line_time(data[start:end])) is not None:
                 return at
             end = start
         if not offset:
@@ -49,24 +52,27 @@ def last_time(lines: Lines, date: Dating) -> int | None:
     return None
 
 
-def region(lines: Lines, date: Dating, start: int, end: int, first: int | None) -> tuple[int, int | None]:
-    """Offsets between which lie all lines from `start` to `end`, with some lines to spare on each side.
+def region(
+    lines: Lines, line_time: LineTime, start: int, end: int, first: int | None
+) -> tuple[int, int | None]:
+    """Return the offsets between which lie all lines from `start` to `end`, with some to spare on each side.
 
-    The spare lines show whether a turn was running at either edge. `first` is the time of the file's head.
+    The spare lines show whether a turn was running at either edge. `first` is the time of the file's head. A second
+    offset of None means the file's end, and two offsets at its end mean that no line is near the range.
     """
     size, low, high = lines.status.st_size, start - SLACK, end + SLACK
-    last = last_time(lines, date)
+    last = last_time(lines, line_time)
     if first is None or last is None:
         return 0, None
     samples = [(0, first), (size, last)]
     if size >= SEEK_FROM or last < low or first >= high:
         count = max(_FEWEST_SAMPLES, min(_SAMPLES, size // (512 << 10)))
-        probes = (time_after(lines, size * step // count, date) for step in range(1, count))
+        probes = (time_after(lines, size * step // count, line_time) for step in range(1, count))
         samples[1:1] = filter(None, probes)
     if last < low:
         # The very last lines can be repeats of old ones.
         tail = lines.read_at(max(0, size - _TAIL), _TAIL).split(b"\n")[-_TAIL_LINES:]
-        samples.insert(-1, (size, max(filter(None, map(date, tail)), default=last)))
+        samples.insert(-1, (size, max(filter(None, map(line_time, tail)), default=last)))
     times = [at for _, at in samples]
     if any(at < latest - SLACK for at, latest in zip(times, accumulate(times, max), strict=True)):
         return 0, None  # too far out of order to trust a search
@@ -74,25 +80,28 @@ def region(lines: Lines, date: Dating, start: int, end: int, first: int | None) 
         return size, size
     if size < SEEK_FROM:
         return 0, None
-    begin, stop = _crossing(lines, date, samples, low)[0], _crossing(lines, date, samples, high)[1]
+    begin, stop = _crossing(lines, line_time, samples, low)[0], _crossing(lines, line_time, samples, high)[1]
     if begin:
-        earlier = time_after(lines, max(0, begin - _CLOSE_ENOUGH), date)
+        earlier = time_after(lines, max(0, begin - _CLOSE_ENOUGH), line_time)
         begin = min(begin, earlier[0]) if earlier else begin
-    later = time_after(lines, stop + _CLOSE_ENOUGH, date) if stop < size else None
+    later = time_after(lines, stop + _CLOSE_ENOUGH, line_time) if stop < size else None
     return begin, later[0] if later else None
 
 
-def _crossing(lines: Lines, date: Dating, samples: list[tuple[int, int]], at: int) -> tuple[int, int]:
-    """The starts of a line before `at` and of a nearby line that is not."""
+def _crossing(lines: Lines, line_time: LineTime, samples: list[tuple[int, int]], at: int) -> tuple[int, int]:
+    """Bisect to where the file passes `at`: return the starts of a line before it and of a nearby line that is not.
+
+    `samples` are offsets with their times, in file order.
+    """
     index = next((index for index, (_, time) in enumerate(samples) if time >= at), len(samples) - 1)
     before, after = samples[max(0, index - 1)][0], samples[index][0]
     limit = after
     while limit - before > _CLOSE_ENOUGH:
         middle = (before + limit) // 2
-        found = time_after(lines, middle, date)
-        if found and found[1] < at and found[0] < limit:
-            before = found[0]
+        probe = time_after(lines, middle, line_time)
+        if probe and probe[1] < at and probe[0] < limit:
+            before = probe[0]
         else:
             limit = middle
-            after = min(after, found[0]) if found and found[1] >= at else after
+            after = min(after, probe[0]) if probe and probe[1] >= at else after
     return before, after

@@ -18,34 +18,39 @@ class Turns:
     """
 
     def __init__(self, session: Session, request: Request, marks: Marks) -> None:
-        self._ended, self._request, self._marks = session.turns, request, marks
+        self._ended_turns, self._request, self._marks = session.turns, request, marks
         self._silence_ends_turns = not catalog.facts(session.source).records_tasks
         self.any_began = False
         self._start: int | None = None
-        self.latest = self._last_end = 0
+        self.latest = 0  # the agent's latest line in the running turn
+        self._last_end = 0  # of the turn before it
         self._is_task = self._has_tasks = self._was_prompted = False
-        self._waiting: list[Prompt] = []
+        self._lasting_prompts: list[Prompt] = []
         # The scan puts the stamps of routine lines of work here. They wait until a turn is about to start or end,
         # which is the only time that their order matters.
         self.stamps: list[bytes] = []
 
     def begin_task(self, at: int) -> None:
-        """It lasts until `end`, whatever prompts steer it."""
+        """Begin a task, which lasts until `end` whatever prompts steer it."""
         if self.stamps:
             self.catch_up()
         # Prompts that were written just before their own task's start move into it.
-        early = [p for p in self._waiting if p.at >= self.latest and 0 <= at - p.at < _SAME_TURN]
+        early = [
+            prompt
+            for prompt in self._lasting_prompts
+            if prompt.at >= self.latest and 0 <= at - prompt.at < _SAME_TURN
+        ]
         if early:
-            del self._waiting[-len(early) :]
+            del self._lasting_prompts[-len(early) :]
             at = early[0].at
             if self._start == at and not self._is_task:
                 self._start = None
         self._begin(at)
-        self._waiting += early
+        self._lasting_prompts += early
         self._is_task = self._has_tasks = True
 
     def prompted(self, at: int, steering: bool) -> None:
-        """A prompt begins a turn, unless a task is running or it only steers the running turn."""
+        """Begin a turn for a prompt, unless a task is running or the prompt only steers the running turn."""
         if self.stamps:
             self.catch_up()
         if self._start is None or not (self._is_task or steering):
@@ -53,10 +58,14 @@ class Turns:
         self._was_prompted = True
 
     def lasts_until_end(self, prompt: Prompt) -> None:
-        self._waiting.append(prompt)
+        """Have the prompt's `until` set when the running turn ends."""
+        self._lasting_prompts.append(prompt)
 
     def waited(self, asked_at: int | None, until: int) -> None:
-        """The agent asked, at its last line unless `asked_at` says, and did nothing `until` its turn went on."""
+        """Cut a wait for the person out of the running turn, which then goes on from `until`.
+
+        The wait began at `asked_at`, or else at the agent's last line.
+        """
         if self.stamps:
             self.catch_up()
         is_task = self._is_task
@@ -66,27 +75,30 @@ class Turns:
         self._is_task = is_task
 
     def has_work(self) -> bool:
-        """Whether the agent has done anything in the running turn."""
+        """Tell whether the agent has done anything in the running turn."""
         if self.stamps:
             self.catch_up()
         return self._start is not None and self.latest > self._start
 
     def is_idle_since(self, at: int) -> bool:
-        """Whether the agent's last line in the running turn came at about that time."""
+        """Tell whether the turn was running at that time, and the agent has done nothing since a moment after it."""
         if self.stamps:
             self.catch_up()
         return self._start is not None and self._start <= at and self.latest - at < _SAME_TURN
 
     def start_if_unprompted(self) -> int | None:
-        """The start of a task that has had no message in the user's role."""
+        """Return the running task's start, if it has had no message in the user's role."""
         return self._start if self._is_task and not self._was_prompted else None
 
     def start_if_just_begun(self, at: int) -> int:
-        """The time that a line which describes its whole turn speaks for."""
+        """Return the running turn's start if that was a moment before `at`, or else `at`.
+
+        This dates a line that describes its whole turn.
+        """
         return self._start if self._start is not None and 0 <= at - self._start < _SAME_TURN else at
 
     def work(self, first: int, last: int) -> None:
-        """The agent was busy from `first` to `last`."""
+        """Record that the agent was busy from `first` to `last`, which extends the running turn or begins one."""
         if self._start is None:
             # Between tasks, or before the last turn's end, a line is a stray or a repeat.
             if self._has_tasks or last <= self._last_end:
@@ -104,17 +116,20 @@ class Turns:
         if self._start is None:
             return
         end = self.latest if at is None or at < self.latest else at
-        for prompt in self._waiting:
+        for prompt in self._lasting_prompts:
             prompt.until = max(prompt.at, end)
         if self._start < self._request.end and end >= self._request.start:
-            self._ended.append((self._start, end))
+            self._ended_turns.append((self._start, end))
         else:
             self._marks.any_outside = True
         self._start, self._is_task = None, False
-        self._waiting, self._last_end = [], end
+        self._lasting_prompts, self._last_end = [], end
 
     def jump(self) -> None:
-        """Lines were passed over, so a turn may be running that was never seen to start."""
+        """End the running turn because the scan is about to pass over lines.
+
+        After them, a turn may be running that was never seen to start.
+        """
         self.end()
         self._has_tasks = False
 

@@ -9,7 +9,7 @@ from worklog.core import clock, files
 from worklog.core.files import written_at
 from worklog.model import session_fields
 from worklog.sources.agents.abilities import Cacheable, Expiring, Recovering, Retention
-from worklog.sources.agents.agent import Listed, Parsed, Related, Trace, import_named
+from worklog.sources.agents.agent import Listing, Parsed, Related, Trace, import_named
 from worklog.sources.agents.claude_code.links import TranscriptLinks
 from worklog.sources.agents.jsonl import FROZEN_MTIME, JsonlAgent
 from worklog.sources.reading.documents import optional_document
@@ -24,11 +24,13 @@ Part = Parsed[TranscriptLinks]
 class ClaudeCode(
     JsonlAgent[TranscriptLinks], Recovering[TranscriptLinks], Cacheable[TranscriptLinks], Expiring
 ):
+    """Claude Code keeps a transcript for each session and subagent, in a folder for each project."""
+
     history, depth = "projects", 5
     links_type = TranscriptLinks
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name.endswith(".jsonl")
 
     @staticmethod
@@ -36,6 +38,7 @@ class ClaudeCode(
         return name.removesuffix(".jsonl").removeprefix("agent-")
 
     def places(self) -> list[Path]:
+        """Return the usual places, and the one that older releases used if it exists."""
         places = super().places()
         older = files.place("XDG_CONFIG_HOME", ".config") / "claude" / self.history
         if not self.place_was_chosen() and os.path.isdir(older):
@@ -68,43 +71,50 @@ class ClaudeCode(
             sessions.append(session)
         return Related(sessions)
 
-    def recover(self, listed: Listed, request: Request) -> Related:
+    def recover(self, listed: Listing, request: Request) -> Related:
+        """Recover the prompts of deleted transcripts from each home's history.jsonl."""
         related, transcripts = Related([]), {self.id_of("", name) for name in listed.names}
-        for history in dict.fromkeys(
-            os.path.realpath(place.parent / "history.jsonl") for place in self.places()
-        ):
+        histories = (os.path.realpath(projects.parent / "history.jsonl") for projects in self.places())
+        for history in dict.fromkeys(histories):
             if (written := written_at(history)) is not None and written >= request.start - FROZEN_MTIME:
-                found: Related = import_named(self.facts.recovery)(history, request, transcripts)
-                related.sessions.extend(found.sessions)
-                related.notices.extend(found.notices)
+                recovered: Related = import_named(self.facts.recovery)(history, request, transcripts)
+                related.sessions.extend(recovered.sessions)
+                related.notices.extend(recovered.notices)
         return related
 
     def retention(self) -> Retention | None:
-        place = self.places()[0]
-        if not os.path.isdir(place):
+        projects = self.places()[0]
+        if not os.path.isdir(projects):
             return None
-        chosen = optional_document(place.parent / "settings.json").get("cleanupPeriodDays")
+        setting = optional_document(projects.parent / "settings.json").get("cleanupPeriodDays")
         days = (
-            min(chosen, _MOST_DAYS_KEPT)
-            if isinstance(chosen, int | float) and chosen >= 0
+            min(setting, _MOST_DAYS_KEPT)
+            if isinstance(setting, int | float) and setting >= 0
             else _USUAL_DAYS_KEPT
         )
         remedy = "raise cleanupPeriodDays in its settings.json"
         return Retention(period=int(days * clock.DAY), program="Claude Code", remedy=remedy)
 
     def expiring_activity(self) -> list[int]:
-        """It cleans only its own home, and spares the desktop app's transcripts. Only the oldest are checked for that."""
-        place = str(self.places()[0]) + os.sep
-        traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(place))
+        """Return the last activity of each transcript that its clean-up will delete.
+
+        It cleans only its own home, and spares the desktop app's transcripts. Only the oldest are checked for that.
+        """
+        prefix = str(self.places()[0]) + os.sep
+        traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(prefix))
         by_age = sorted((self.last_active(trace), trace) for trace in traces if not self.may_be_child(trace))
         return [at for at, _ in dropwhile(lambda pair: self._is_spared(pair[1]), by_age)]
 
     def _is_spared(self, trace: Trace) -> bool:
+        """Tell whether the clean-up leaves this transcript alone, as it does the desktop app's."""
         session = self.read(trace, Request(Depth.IDENTITY)).session
         return session is None or session.originator.startswith("claude-desktop")
 
 
 def _original_first(part: Part) -> tuple[bool, int, str]:
-    """Which file keeps a line that several hold unmarked. The answer must not depend on the range."""
+    """Return the sort key that decides which file keeps a line that several hold unmarked.
+
+    The order must not depend on the range.
+    """
     session = part.session
     return (session.delegated, session.created, session.id) if session else (True, 0, "")

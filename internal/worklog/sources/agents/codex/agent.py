@@ -12,7 +12,7 @@ from worklog.model.catalog import AgentFacts
 from worklog.model.session import Message
 from worklog.settings import Settings
 from worklog.sources.agents.abilities import Cacheable, Indexed
-from worklog.sources.agents.agent import Listed, Parsed, Related, Trace, newest
+from worklog.sources.agents.agent import Listing, Parsed, Related, Trace, newest
 from worklog.sources.agents.codex import names, state
 from worklog.sources.agents.codex.history import join
 from worklog.sources.agents.codex.index import thread_names
@@ -33,90 +33,98 @@ Part = Parsed[RolloutLinks]
 
 
 class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLinks]):
+    """Codex keeps each thread in rollout files, in folders named by date, and the threads' names in an index."""
+
     history, depth, discovery = "sessions", 4, "rollouts"
     links_type = RolloutLinks
-    wanted = staticmethod(names.is_rollout)
+    is_session_file = staticmethod(names.is_rollout)
 
     def __init__(self, facts: AgentFacts, settings: Settings) -> None:
         super().__init__(facts, settings)
-        self.options = settings.sources.codex
+        self.codex_settings = settings.sources.codex
 
     @staticmethod
     def id_of(folder: str, name: str) -> str:
         return names.thread_id(name)
 
     def _under_homes(self, chosen: Path | None, name: str) -> list[Path]:
-        return [chosen or self.home() / name, *(home / name for home in self.options.extra_homes)]
+        """Return the path of this name in each home. A path that the user chose replaces the main home's."""
+        return [chosen or self.home() / name, *(home / name for home in self.codex_settings.extra_homes)]
 
     def live_places(self) -> list[Path]:
-        return self._under_homes(self.options.sessions_dir, "sessions")
+        return self._under_homes(self.codex_settings.sessions_dir, "sessions")
 
     def archives(self) -> list[Path]:
-        if not self.options.include_archived:
+        if not self.codex_settings.include_archived:
             return []
-        return self._under_homes(self.options.archived_dir, "archived_sessions")
+        return self._under_homes(self.codex_settings.archived_dir, "archived_sessions")
 
     def places(self) -> list[Path]:
         return self.live_places() + self.archives()
 
     def companions(self) -> list[str]:
-        return [str(index) for index in self._under_homes(self.options.session_index, "session_index.jsonl")]
+        return [
+            str(index)
+            for index in self._under_homes(self.codex_settings.session_index, "session_index.jsonl")
+        ]
 
     def place_was_chosen(self) -> bool:
-        return bool(self.options.sessions_dir) or super().place_was_chosen()
+        return bool(self.codex_settings.sessions_dir) or super().place_was_chosen()
 
-    def find(self, request: Request) -> Listed:
-        live, live_walkers = self._scan(self.live_places(), request)
-        archived, archive_walkers = self._scan(self.archives(), request)
+    def find(self, request: Request) -> Listing:
+        """List the live rollouts, and the archived ones of threads that have no live file."""
+        live, live_walkers = self._list_rollouts(self.live_places(), request)
+        archived, archive_walkers = self._list_rollouts(self.archives(), request)
         if archived:
-            # Few names need parsing: the id starts after "rollout-" and a time.
-            starts = {trace.id[:_UUID_LENGTH] for trace in archived}
-            unsure = any(len(start) < _UUID_LENGTH for start in starts)
-            live_names = (name for walker in live_walkers for name in walker.names)
-            twins = (name for name in live_names if unsure or name[_ID_AT : _ID_AT + _UUID_LENGTH] in starts)
-            live_ids = set(map(names.thread_id, twins))
+            live_ids = _live_thread_ids(live_walkers, archived)
             archived = [trace._replace(archived=True) for trace in archived if trace.id not in live_ids]
         paths, walkers = {trace.path for trace in live + archived}, live_walkers + archive_walkers
-        return Listed(
+        return Listing(
             traces=[trace for trace in live + archived if not _has_plain_twin(trace, paths)],
-            missing=self.missing_places(),
+            missing=self.missing_place_notices(),
             skipped=[skipped for walker in walkers for skipped in walker.skipped],
             folders={folder: mtime for walker in walkers for folder, mtime in walker.folders.items()},
         )
 
-    def _scan(self, roots: list[Path], request: Request) -> tuple[list[Trace], list[Walker]]:
+    def _list_rollouts(self, roots: list[Path], request: Request) -> tuple[list[Trace], list[Walker]]:
+        """List the rollouts under these roots, and return the walkers that did so too.
+
+        Without `find_resumed`, a root's whole tree is walked only if the window's day folders hold no file.
+        """
         days = _day_folders(request)
         on_the_way = {day[:length] for day in days for length in (1, 2, 3)}
         whole_tree = Walker(self.name)
         walkers, traces = [whole_tree], []
         for root in roots:
             in_days: list[Trace] = []
-            if days and not self.options.find_resumed:
+            if days and not self.codex_settings.find_resumed:
                 walkers.append(only_days := Walker(self.name))
-                listed = self.recent(only_days, root, request, always=days, enter=on_the_way.__contains__)
+                listed = self.recent_traces(
+                    only_days, root, request, always=days, enter=on_the_way.__contains__
+                )
                 in_days = [trace for trace in listed if Path(trace.path).parent.parts[-3:] in days]
-            traces += in_days or self.recent(whole_tree, root, request, always=days)
+            traces += in_days or self.recent_traces(whole_tree, root, request, always=days)
         return list(dict.fromkeys(traces)), walkers
 
     def latest(self, count: int) -> list[Trace]:
-        """Its folders are named by date, so a large store need not be listed to find those begun last."""
+        """Return the newest rollouts of the last day folders, so that a large store need not be listed."""
         import glob
 
         days = [(day, root) for root in self.places() for day in glob.glob(_DAY_FOLDERS, root_dir=root)]
         traces: list[Trace] = []
         for day, root in sorted(days, reverse=True):
-            traces += self.recent(Walker(self.name), root / day, Request())
+            traces += self.recent_traces(Walker(self.name), root / day, Request())
             if len(traces) >= count:
                 return newest(traces, count)
         return super().latest(count)
 
-    def effort(self, trace: Trace, request: Request) -> int:
-        born = names.uuid7_time(trace.id) or trace.mtime - 1
-        covered = min(trace.mtime, request.end + clock.DAY) - max(born, request.start - clock.DAY)
+    def bytes_to_read(self, trace: Trace, request: Request) -> int:
+        created = names.uuid7_time(trace.id) or trace.mtime - 1
+        covered = min(trace.mtime, request.end + clock.DAY) - max(created, request.start - clock.DAY)
         if trace.path.endswith(".zst") and covered >= 0:
             return trace.size * _PACKING_RATIO
         # A long-lived thread is read for the share of its life that the window covers.
-        return int(trace.size * min(1, max(0, covered) / max(1, trace.mtime - born)))
+        return int(trace.size * min(1, max(0, covered) / max(1, trace.mtime - created)))
 
     def trace_at(self, path: str) -> Trace | None:
         if (trace := super().trace_at(path)) or not path.endswith((".jsonl", ".zst")):
@@ -127,7 +135,10 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         return trace._replace(id=session.id) if session and session.id else None
 
     def last_active(self, trace: Trace) -> int:
-        """A compressed file has no tail to read: a small one is unpacked, and a large one's mtime serves."""
+        """Return the time of the rollout's last line.
+
+        A compressed file has no tail to read: a small one is unpacked, and a large one's mtime serves.
+        """
         if not trace.path.endswith(".zst"):
             return super().last_active(trace)
         last = None
@@ -136,35 +147,35 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
                 for buffer, end in lines.runs():
                     if lines.offset > _PACKED_TAIL_LIMIT:
                         return trace.mtime
-                    last = (
-                        self.driver.line_time(bytes(buffer[buffer.rfind(10, 0, end - 1) + 1 : end])) or last
-                    )
+                    last_line = buffer[buffer.rfind(b"\n", 0, end - 1) + 1 : end]
+                    last = self.driver.line_time(bytes(last_line)) or last
         except OSError:
             pass  # reading the session gives the notice
         return last or trace.mtime
 
     def index(self) -> Iterator[Part | Notice] | Notice | None:
-        if not self.options.state_db:
+        """List the threads from Codex's state database, if the settings allow it."""
+        if not self.codex_settings.state_db:
             return None
 
-        moved = None if self.block.home else os.environ.get("CODEX_SQLITE_HOME")
+        moved = None if self.agent_settings.home else os.environ.get("CODEX_SQLITE_HOME")
         try:
-            if self.options.extra_homes:
+            if self.codex_settings.extra_homes:
                 raise OSError("it knows nothing of extra_homes")
             rows = state.rows(Path(moved) if moved else self.home())
         except OSError as error:
             message = f"listing from the rollouts, as the state database cannot serve: {reason(error)}"
             return notice(self.name, "state_db_unreadable", message)
-        return self._confirmed(rows)
+        return self._confirmed_threads(rows)
 
-    def _confirmed(self, rows: list[dict[str, object]]) -> Iterator[Part | Notice]:
-        """The rows whose rollout exists and begins with their id."""
+    def _confirmed_threads(self, rows: list[dict[str, object]]) -> Iterator[Part | Notice]:
+        """Yield the thread of each row whose rollout exists and begins with its id, and a notice for any other."""
 
         prompts = self.settings.include_prompts
         request = Request(
             Depth.SUMMARY if prompts else Depth.IDENTITY, prompts=prompts, timezone=self.settings.timezone
         )
-        roots = self._under_homes(self.options.archived_dir, "archived_sessions") + self.live_places()
+        roots = self._under_homes(self.codex_settings.archived_dir, "archived_sessions") + self.live_places()
         for row in rows:
             archived = bool(row.get("archived"))
             path = next(filter(os.path.isfile, state.rollout_paths(row, roots)), None)
@@ -175,7 +186,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
                 )
             if part and part.session and part.session.id == row["id"] and not part.notices:
                 part.session.title = text(row.get("name"))
-                if self.options.include_archived or not archived:
+                if self.codex_settings.include_archived or not archived:
                     yield part
             else:
                 message = f"left out {row['id']}, as the state database names no readable rollout of it under the Codex home"
@@ -201,21 +212,35 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         self, parts: Sequence[Part], everything: list[Trace] | None
     ) -> tuple[list[Message], list[Notice]]:
 
-        def outside(rollout: str) -> Part | None:
+        def read_other_rollout(rollout: str) -> Part | None:
             for trace in everything or ():
                 if rollout in trace.path and names.rollout_id(names.plain_name(trace.path)) == rollout:
                     return self.read(trace, Request(Depth.CONVERSATION, timezone=self.settings.timezone))
             return None
 
-        return join(parts, None if everything is None else outside)
+        return join(parts, None if everything is None else read_other_rollout)
+
+
+def _live_thread_ids(live_walkers: list[Walker], archived: list[Trace]) -> set[str]:
+    """Return the ids of live threads, among them all that one of the archived traces belongs to."""
+    # Few names need parsing: the id starts after "rollout-" and a time.
+    starts = {trace.id[:_UUID_LENGTH] for trace in archived}
+    has_odd_id = any(len(start) < _UUID_LENGTH for start in starts)
+    live_names = (name for walker in live_walkers for name in walker.names)
+    twins = (name for name in live_names if has_odd_id or name[_ID_AT : _ID_AT + _UUID_LENGTH] in starts)
+    return set(map(names.thread_id, twins))
 
 
 def _has_plain_twin(trace: Trace, paths: set[str]) -> bool:
+    """Tell whether the trace is a compressed copy of a file that is listed too."""
     return trace.path.endswith(".zst") and trace.path.removesuffix(".zst") in paths
 
 
 def _day_folders(request: Request) -> frozenset[Parts]:
-    """Folders are named in the writer's zone, so a day is added on each side."""
+    """Return the day folders of the request's window, or none if there are too many to list.
+
+    Folders are named in the writer's zone, so a day is added on each side.
+    """
     first, last = (clock.local_date(at, UTC).toordinal() for at in (request.start, request.end - 1))
     if last - first > _LISTED_DAYS_LIMIT:
         return frozenset()

@@ -14,12 +14,14 @@ Subagents = list[Session]
 
 
 class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
+    """Copilot CLI keeps each session in a folder, and its subagents' events among the session's own."""
+
     history, depth, beside = "session-state", 1, (WORKSPACE,)
-    in_own_folder = EVENTS
+    file_in_session_folder = EVENTS
 
     @staticmethod
-    def wanted(name: str) -> bool:
-        """Early releases named a lone file by its session's UUID."""
+    def is_session_file(name: str) -> bool:
+        """Accept a folder's events file, or a lone file named by a UUID, as early releases wrote."""
         return name == EVENTS or (name.endswith(".jsonl") and name.count("-") == 4)
 
     @staticmethod
@@ -42,5 +44,6 @@ class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
         return [Parsed(trace_of(subagent), subagent, [], []) for subagent in parsed.links]
 
     def relate(self, parsed: Sequence[Parsed[Subagents]]) -> Related:
+        """Add the subagents as sessions of their own."""
         subagents = [subagent for part in parsed for subagent in part.links]
         return Related(super().relate(parsed).sessions + subagents)

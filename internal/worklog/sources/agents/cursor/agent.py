@@ -11,7 +11,7 @@ from worklog.core.notices import Notice
 from worklog.model import session_fields
 from worklog.model.session import Message
 from worklog.sources.agents.abilities import joined_copies
-from worklog.sources.agents.agent import Listed, Parsed, Related, Trace, import_named
+from worklog.sources.agents.agent import Listing, Parsed, Related, Trace, import_named
 from worklog.sources.agents.cursor.store import Store
 from worklog.sources.agents.editors import user_folders
 from worklog.sources.agents.stores import StoreAgent
@@ -21,14 +21,17 @@ from worklog.sources.reading.request import Request
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-Fingerprints = dict[int, int]  # of each bubble, what its copies share, and its time
+Fingerprints = dict[int, int]  # each bubble's time, by a hash of what its copies share
 
 
 class Cursor(StoreAgent[Store, Fingerprints]):
+    """Cursor keeps all chats in one database. It calls a chat a composer, and a message a bubble."""
+
     history = "globalStorage/state.vscdb"
 
     def places(self) -> list[Path]:
-        return self.places_among(user_folders("Cursor"))
+        """Return the paths of its databases."""
+        return self.existing_places(user_folders("Cursor"))
 
     def open_store(self, connection: "Connection", path: str) -> Store:
         return Store(connection, path)
@@ -36,9 +39,9 @@ class Cursor(StoreAgent[Store, Fingerprints]):
     def no_links(self) -> Fingerprints:
         return {}
 
-    def find(self, request: Request) -> Listed:
+    def find(self, request: Request) -> Listing:
         self.close()
-        self.databases = list({os.path.realpath(place): str(place) for place in self.places()}.values())
+        self.databases = list({os.path.realpath(path): str(path) for path in self.places()}.values())
         traces, skipped = [], []
         for path in filter(os.path.lexists, self.databases):
             try:
@@ -46,8 +49,8 @@ class Cursor(StoreAgent[Store, Fingerprints]):
                     traces += self.store(path).traces(request.start, request.end)
                 skipped += self.store(path).notices
             except OSError as error:
-                skipped.append(self.skipped(path, error))
-        return Listed(traces=traces, missing=self.missing_places(), skipped=skipped, folders={})
+                skipped.append(self.skipped_notice(path, error))
+        return Listing(traces=traces, missing=self.missing_place_notices(), skipped=skipped, folders={})
 
     def read_or_raise(self, trace: Trace, request: Request) -> Parsed[Fingerprints]:
         if trace.id not in (store := self.store(trace.path)).composers:
@@ -55,7 +58,7 @@ class Cursor(StoreAgent[Store, Fingerprints]):
         with database.errors_as_os_errors():
             parser = import_named(self.facts.parser)(store, trace.id, request)
             parser.run()
-        notices = parser.notices + self.undated(trace, parser.undated)
+        notices = parser.notices + self.undated_notices(trace, parser.undated)
         return Parsed(trace, parser.session, notices, parser.fingerprints)
 
     def may_be_child(self, trace: Trace) -> bool:
@@ -65,9 +68,10 @@ class Cursor(StoreAgent[Store, Fingerprints]):
             return False
 
     def relate(self, parsed: Sequence[Parsed[Fingerprints]]) -> Related:
+        """Leave each bubble that several chats hold to the oldest of them."""
         owners: dict[int, str] = {}
         sessions = []
-        for part in sorted(parsed, key=_age):
+        for part in sorted(parsed, key=_creation_order):
             if session := part.session:
                 session_fields.drop_claimed(session, part.links, owners)
                 sessions.append(session)
@@ -76,15 +80,22 @@ class Cursor(StoreAgent[Store, Fingerprints]):
     def conversation(
         self, parts: Sequence[Parsed[Fingerprints]], everything: list[Trace] | None
     ) -> tuple[list[Message], list[Notice]]:
-        """Nothing marks a fork, so the older chats that were in use when this one begins are compared with it."""
-        messages, own = joined_copies(parts), parts[0]
-        begins = min(own.links.values(), default=0)
+        """Return the chat's messages, with those that it copied from an older chat marked as inherited.
+
+        Nothing marks a fork, so the older chats that were in use when this one begins are compared with it.
+        """
+        messages, chat = joined_copies(parts), parts[0]
+        begins = min(chat.links.values(), default=0)
+        in_use = self.find(Request(start=begins, end=begins + 1)).traces if begins else []
         copied: set[int] = set()
-        for trace in self.find(Request(start=begins, end=begins + 1)).traces if begins else ():
-            if trace.id != own.trace.id and _age(other := self.read(trace, Request())) < _age(own):
-                copied |= {at for key, at in own.links.items() if key in other.links}
+        for trace in in_use:
+            if trace.id == chat.trace.id:
+                continue
+            other = self.read(trace, Request())
+            if _creation_order(other) < _creation_order(chat):
+                copied |= {at for fingerprint, at in chat.links.items() if fingerprint in other.links}
         return [replace(message, inherited=message.at in copied) for message in messages], []
 
 
-def _age(part: Parsed[Fingerprints]) -> tuple[int, str]:
+def _creation_order(part: Parsed[Fingerprints]) -> tuple[int, str]:
     return part.session.created if part.session else 0, part.trace.id

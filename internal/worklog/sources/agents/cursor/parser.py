@@ -1,4 +1,4 @@
-"""Reduces one chat's bubbles."""
+"""Turns one chat's bubbles into a session."""
 
 from contextlib import suppress
 
@@ -25,14 +25,16 @@ class Step(Struct, gc=False):
 
     at: int | None
     author: Author | None  # None for the agent
-    said: str | None  # empty if it has text that nobody asked for
+    text: str | None  # None if it has none, and empty if the request does not keep it
     content: int | None  # a hash of its text and its tool call, if it has either
     sent_at: int | None  # in old replies, when their prompt was sent
-    edited: str
-    is_listed: bool = False
+    edited_file: str
+    is_listed: bool = False  # it is in the chat's list of messages, and so was not undone
 
 
 class ChatParser:
+    """Reads one chat. After `run` it holds the session, the bubbles' fingerprints and the faults that it met."""
+
     def __init__(self, store: Store, id: str, request: Request) -> None:
         self._store, self._request = store, request
         self.session = Session("cursor", id)
@@ -46,7 +48,7 @@ class ChatParser:
         if self._request.depth is Depth.IDENTITY:
             return
         steps = self._steps()
-        self._date(steps)
+        self._date_prompts(steps)
         # Neighbours can share a time, and then the sort keeps their order.
         for step in sorted(steps, key=lambda step: step.at or 0):
             if step.at:
@@ -54,6 +56,7 @@ class ChatParser:
         self._recorder.finish()
 
     def _describe(self) -> None:
+        """Fill in what the chat's own record says: its title, directory, parent and model."""
         session, store = self.session, self._store
         composer = store.composers[session.id]
         session.title, session.created = text(composer.name), composer.created
@@ -64,13 +67,15 @@ class ChatParser:
             Recorder.label(session.models, 0, model)
 
     def _steps(self) -> list[Step]:
-        """In the chat's order, and then those that were edited away or regenerated."""
+        """Return the bubbles as steps: first in the chat's order, then those that were edited away or regenerated."""
         contents = self._store.contents(self.session.id)
         inline = items(contents.conversation, Bubble)
         bubbles = {text(bubble.bubbleId) or str(index): bubble for index, bubble in enumerate(inline)}
         order = [text(head.bubbleId) for head in items(contents.fullConversationHeadersOnly, Bubble)]
         if isinstance(contents.conversationMap, dict):
-            bubbles |= {id: each for id, each in contents.conversationMap.items() if isinstance(each, Bubble)}
+            bubbles |= {
+                id: bubble for id, bubble in contents.conversationMap.items() if isinstance(bubble, Bubble)
+            }
         steps = {id: self._step(bubble) for id, bubble in bubbles.items()}
         steps |= {id: self._step(bubble) for id, bubble in self._store.bubbles(self.session.id, self.notices)}
         listed = [step for id in order or list(steps) if (step := steps.pop(id, None))]
@@ -79,7 +84,8 @@ class ChatParser:
         return listed + sorted(filter(None, steps.values()), key=lambda step: step.author is None)
 
     def _step(self, bubble: Bubble) -> Step | None:
-        said, timing = text(bubble.text).strip(), table(bubble.timingInfo)
+        """Reduce a bubble to a step, or return None if it is neither the user's nor the agent's."""
+        written, timing = text(bubble.text).strip(), table(bubble.timingInfo)
         if bubble.type not in (_USER, _AGENT):
             return None
         tool = bubble.toolFormerData if isinstance(bubble.toolFormerData, Tool) else Tool()
@@ -90,14 +96,14 @@ class ChatParser:
         return Step(
             at=bubble.at or ended,
             author=_author(bubble),
-            said=(said if is_wanted else "") if said else None,
-            content=hash((said, text(tool.toolCallId))) if said or tool.toolCallId else None,
+            text=(written if is_wanted else "") if written else None,
+            content=hash((written, text(tool.toolCallId))) if written or tool.toolCallId else None,
             sent_at=clock.from_epoch(timing.get("clientRpcSendTime")),
-            edited=_edited(tool),
+            edited_file=_edited_file(tool),
         )
 
-    def _date(self, steps: list[Step]) -> None:
-        """Old prompts are dated by their replies. Of the rest, count those that may belong to the window."""
+    def _date_prompts(self, steps: list[Step]) -> None:
+        """Date old prompts by their replies, and count the undated messages that may belong to the window."""
         prompt = None
         for step in steps:
             if step.author:
@@ -106,31 +112,33 @@ class ChatParser:
                 prompt.at = prompt.at or step.sent_at
         last_known = self.session.created
         for step in steps:
-            if step.at is None and step.said is not None and step.is_listed:
+            if step.at is None and step.text is not None and step.is_listed:
                 self.undated += not last_known or self._request.start <= last_known < self._request.end
             last_known = step.at or last_known
 
     def _record(self, step: Step, at: int) -> None:
+        """Tell the recorder of one step, unless it repeats an earlier one."""
         recorder, message = self._recorder, None
         recorder.line(at)
         if step.content is not None:
             if (fingerprint := hash((step.author, at, step.content))) in self.fingerprints:
                 return
             self.fingerprints[fingerprint] = at
-        if step.author and step.said is None:
+        if step.author and step.text is None:
             recorder.end_turn()  # no prompt, but what follows answers it
         elif step.author:
-            message = recorder.prompt(at, step.said or "", author=step.author)
+            message = recorder.prompt(at, step.text or "", author=step.author)
         else:
             recorder.work(at, at)
-            message = None if step.said is None else recorder.reply(at, step.said)
-        if step.edited:
-            recorder.file(at, step.edited)
+            message = None if step.text is None else recorder.reply(at, step.text)
+        if step.edited_file:
+            recorder.file(at, step.edited_file)
         if message:
             message.undone = not step.is_listed
 
 
 def _author(bubble: Bubble) -> Author | None:
+    """Return who wrote a bubble in the user's role, or None if it is the agent's."""
     if bubble.type == _AGENT:
         return None
     if not bubble.isSimulatedMsg:
@@ -140,7 +148,8 @@ def _author(bubble: Bubble) -> Author | None:
     return Author.BACKGROUND if bubble.simulatedMsgReason == _TASK_ENDED else Author.MACHINE
 
 
-def _edited(tool: Tool) -> str:
+def _edited_file(tool: Tool) -> str:
+    """Return the path that a completed edit changed, or "" for any other call."""
     if tool.tool == _EDIT and tool.status == "completed":
         with suppress(OSError):
             return text((table(tool.params) or parse_document(tool.params)).get("relativeWorkspacePath"))

@@ -7,6 +7,8 @@ from worklog.sources.reading.records import Decoder, NotList, NotObject
 
 
 class Tool(Struct, gc=False):
+    """A bubble's call of a tool."""
+
     tool: object = None
     toolCallId: object = None
     status: object = None
@@ -14,6 +16,8 @@ class Tool(Struct, gc=False):
 
 
 class Bubble(Struct, gc=False):
+    """One message of a chat, or its header in the chat's list of messages."""
+
     bubbleId: object = None
     type: object = None
     text: object = None
@@ -29,7 +33,7 @@ class Bubble(Struct, gc=False):
 
 
 class Composer(Struct, gc=False):
-    """A chat, or its entry in an index."""
+    """What describes a chat, in its own row or in an index."""
 
     composerId: object = None
     name: object = None
@@ -48,7 +52,7 @@ class Composer(Struct, gc=False):
 
     @property
     def updated(self) -> int:
-        """0 if it is not known."""
+        """The time of its last change, or 0 if that is not known."""
         times = (self.lastUpdatedAt, self.conversationCheckpointLastUpdatedAt)
         return max(clock.from_epoch(at) or 0 for at in times)
 
@@ -62,6 +66,8 @@ class Contents(Struct):
 
 
 class Index(Struct):
+    """A list of chats, for the whole editor or for one workspace."""
+
     allComposers: list[Composer | NotObject] | NotList = None
 
 

@@ -20,19 +20,21 @@ from worklog.sources.reading.records import Decoder, Record, items, table, table
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-_LAG = 2 * clock.DAY  # of a chat's own times behind its bubbles'
+_LAG = 2 * clock.DAY  # how far a chat's own times can differ from its bubbles'
 _VALUES = "select key, cast(value as blob) from cursorDiskKV where value is not null and "
 
 
 class Store:
-    """Holds what describes each chat. Bubbles are read for one chat at a time."""
+    """One open database. It holds what describes each chat and its parent, and reads one chat's bubbles at a time."""
 
     def __init__(self, connection: "Connection", path: str) -> None:
         self._connection, self._path = connection, path
         self._workspaces = Path(path).parent.parent / "workspaceStorage"
         self.notices: list[Notice] = []
         has_chats = bool(database.columns(connection, "cursorDiskKV"))
-        rows = self._below("composerData", records.decode_composer, self.notices) if has_chats else ()
+        rows = (
+            self._rows_with_prefix("composerData", records.decode_composer, self.notices) if has_chats else ()
+        )
         self.composers = dict(rows)
         self.parents = {
             child: id
@@ -41,14 +43,16 @@ class Store:
         }
         for id, composer in self.composers.items():
             if composer.subagentInfo:
-                self.parents[id] = text(
-                    table(composer.subagentInfo).get("parentComposerId")
-                ) or self.parents.get(id, "")
+                parent = text(table(composer.subagentInfo).get("parentComposerId"))
+                self.parents[id] = parent or self.parents.get(id, "")
 
-    def _below(
+    def _rows_with_prefix(
         self, prefix: str, decode: Decoder[Record], notices: list[Notice]
     ) -> Iterator[tuple[str, Record]]:
-        """The rows `prefix:…`, by the rest of their keys. Unlike `like`, a range uses the index."""
+        """Yield the decoded rows `prefix:…` with the rest of their keys, and add a notice of any damaged ones.
+
+        Unlike `like`, a range of keys uses the index.
+        """
         damaged = 0
         for key, value in self._connection.execute(
             _VALUES + "key >= ? and key < ?", (f"{prefix}:", f"{prefix};")
@@ -64,10 +68,10 @@ class Store:
             )
 
     def _row(self, key: str, decode: Decoder[Record]) -> Record | None:
-        return _first(self._connection, _VALUES + "key = ?", key, decode)
+        return _first_record(self._connection, _VALUES + "key = ?", key, decode)
 
     def traces(self, start: int, end: int) -> list[Trace]:
-        """Of the chats that may have a bubble between these times."""
+        """Return the traces of the chats that may have a bubble between these times."""
         return [
             Trace(self._path, id, 0, composer.updated or composer.created)
             for id, composer in self.composers.items()
@@ -75,7 +79,10 @@ class Store:
         ]
 
     def _begins_after(self, id: str, at: int) -> bool:
-        """The time of its creation can be months off, so its first bubble must agree."""
+        """Tell whether the chat began at or after this time.
+
+        The time of its creation can be months off, so its first bubble must agree.
+        """
         if self.composers[id].created < at:
             return False
         listed = items(self.contents(id).fullConversationHeadersOnly, Bubble)
@@ -86,29 +93,35 @@ class Store:
         return self._row(f"composerData:{id}", records.decode_contents) or Contents()
 
     def bubbles(self, id: str, notices: list[Notice]) -> Iterator[tuple[str, Bubble]]:
-        return self._below(f"bubbleId:{id}", records.decode_bubble, notices)
+        """Yield the chat's bubbles that have rows of their own, with their ids."""
+        return self._rows_with_prefix(f"bubbleId:{id}", records.decode_bubble, notices)
 
     def directory(self, id: str) -> str:
-        """A subagent that names none works where its parent does. Empty if nothing says."""
+        """Return the chat's directory, or "" if nothing says.
+
+        A subagent that names none works where its parent does.
+        """
         seen = set()
         while id in self.composers and id not in seen:
-            if found := self._own_directory(id):
-                return found
+            if directory := self._recorded_directory(id):
+                return directory
             seen.add(id)
             id = self.parents.get(id, "")
         return ""
 
-    def _own_directory(self, id: str) -> str:
+    def _recorded_directory(self, id: str) -> str:
+        """Return the directory that is recorded for this very chat, trying the surest records first."""
         composer = self.composers[id]
         repositories = [text(repository.get("repoPath")) for repository in tables(composer.trackedGitRepos)]
         return (
-            self._named_by(composer)
-            or self._named_by(self._headers.get(id, Composer()))
-            or self._listed_by_workspaces.get(id, "")
+            self._workspace_directory_of(composer)
+            or self._workspace_directory_of(self._headers.get(id, Composer()))
+            or self._directories_from_workspaces.get(id, "")
             or next(iter(repositories), "")
         )
 
-    def _named_by(self, composer: Composer) -> str:
+    def _workspace_directory_of(self, composer: Composer) -> str:
+        """Return the directory of the workspace that the chat's record names, or ""."""
         workspace = table(composer.workspaceIdentifier)
         folder = text(workspace.get("id"))
         return path_of(workspace.get("uri")) or (
@@ -117,7 +130,8 @@ class Store:
 
     @cached_property
     def _headers(self) -> dict[str, Composer]:
-        headers = _index(self._connection, "composer.composerHeaders")
+        """The chats' records in the editor's own indexes, by id."""
+        headers = _read_index(self._connection, "composer.composerHeaders")
         if {"composerId", "value"} <= database.columns(self._connection, "composerHeaders"):
             for id, value in self._connection.execute("select composerId, value from composerHeaders"):
                 with suppress(OSError):
@@ -125,27 +139,31 @@ class Store:
         return headers
 
     @cached_property
-    def _listed_by_workspaces(self) -> dict[str, str]:
-        """Up to 2.x, only each workspace's own database lists its chats."""
+    def _directories_from_workspaces(self) -> dict[str, str]:
+        """The directory of each chat that a workspace's own database lists. Up to 2.x, only those list them."""
         directories: dict[str, str] = {}
         with suppress(OSError):
             for folder in sorted(self._workspaces.iterdir()):
                 if directory := workspace_directory(folder):
                     with suppress(OSError), database.read_only(folder / "state.vscdb") as connection:
-                        directories |= dict.fromkeys(_index(connection, "composer.composerData"), directory)
+                        directories |= dict.fromkeys(
+                            _read_index(connection, "composer.composerData"), directory
+                        )
         return directories
 
 
-def _index(connection: "Connection", key: str) -> dict[str, Composer]:
+def _read_index(connection: "Connection", key: str) -> dict[str, Composer]:
+    """Return the chats that the index under this key lists, by id."""
     if not database.columns(connection, "ItemTable"):
         return {}
-    index = _first(
+    index = _first_record(
         connection, "select key, cast(value as blob) from ItemTable where key = ?", key, records.decode_index
     )
-    return {text(entry.composerId): entry for entry in items(index and index.allComposers, Composer)}
+    return {text(composer.composerId): composer for composer in items(index and index.allComposers, Composer)}
 
 
-def _first(connection: "Connection", query: str, key: str, decode: Decoder[Record]) -> Record | None:
+def _first_record(connection: "Connection", query: str, key: str, decode: Decoder[Record]) -> Record | None:
+    """Return the first value that the query gives for the key and that can be decoded."""
     for _, value in connection.execute(query, (key,)).fetchall():
         with suppress(OSError):
             return parse_record(value, decode)

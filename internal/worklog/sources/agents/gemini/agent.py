@@ -19,10 +19,12 @@ _UNITS = {"h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY, "m": 30 * clock.D
 
 
 class Gemini(JsonlAgent[None], Expiring):
+    """Gemini CLI keeps a file for each chat, in a folder for each project, and deletes old ones."""
+
     history, layout = "tmp", (("*", "chats"), ("*", "chats", "*"))
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name.endswith((".jsonl", ".json"))
 
     @staticmethod
@@ -30,29 +32,30 @@ class Gemini(JsonlAgent[None], Expiring):
         return session_id(folder, name)
 
     def places(self) -> list[Path]:
+        """Return the usual place and the one that its sandbox uses, unless the user chose one."""
         if self.place_was_chosen():
             return super().places()
         under_sandbox = paths.home() / ".cache" / ".gemini"
-        return self.places_among([self.home(), under_sandbox])
+        return self.existing_places([self.home(), under_sandbox])
 
     def may_be_child(self, trace: Trace) -> bool:
         return not os.path.basename(trace.path).startswith("session-")
 
     def retention(self) -> Retention | None:
+        """Work out the period from its limits on the age and the number of sessions."""
         if not (folders := list(self._chat_folders())):
             return None
         general = table(optional_settings(self.home() / "settings.json").get("general"))
-        chosen = table(general.get("sessionRetention"))
-        age = re.fullmatch(r"([0-9]{1,6})([dhwm])", str(chosen.get("maxAge", "30d")))
+        limits = table(general.get("sessionRetention"))
+        age = re.fullmatch(r"([0-9]{1,6})([dhwm])", str(limits.get("maxAge", "30d")))
         # It deletes nothing under a setting that it cannot read.
         period = int(age[1]) * _UNITS[age[2]] if age and int(age[1]) else clock.LATEST
         last_cleaned = max(written_at(folder) or 0 for folder in folders)
-        if chosen.get("enabled") is False:
+        if limits.get("enabled") is False:
             period = clock.LATEST
-        elif isinstance(most := chosen.get("maxCount"), int) and most > 0:
-            period = min(
-                [period, *(max(clock.DAY, last_cleaned - at) for at in _oldest_of_full(folders, most))]
-            )
+        elif isinstance(max_count := limits.get("maxCount"), int) and max_count > 0:
+            for oldest in _oldest_in_full_folders(folders, max_count):
+                period = min(period, max(clock.DAY, last_cleaned - oldest))
         return Retention(
             period=period,
             program="Gemini CLI",
@@ -62,25 +65,25 @@ class Gemini(JsonlAgent[None], Expiring):
         )
 
     def _chat_folders(self) -> Iterator[str]:
-        place = self.places()[0]
+        root = self.places()[0]
         try:
-            projects = os.listdir(place)
+            projects = os.listdir(root)
         except OSError:
             projects = []
-        return filter(os.path.isdir, (os.path.join(place, project, "chats") for project in projects))
+        return filter(os.path.isdir, (os.path.join(root, project, "chats") for project in projects))
 
     def expiring_activity(self) -> list[int]:
-        place = str(self.places()[0]) + os.sep
+        prefix = str(self.places()[0]) + os.sep
         latest: dict[str, int] = {}
         for trace in self.find(Request()).traces:
-            if trace.path.startswith(place) and not self.may_be_child(trace):
+            if trace.path.startswith(prefix) and not self.may_be_child(trace):
                 latest[trace.id] = max(self.last_active(trace), latest.get(trace.id, 0))
         return list(latest.values())
 
 
-def _oldest_of_full(folders: list[str], most: int) -> Iterator[int]:
-    """Of each folder that holds as many sessions as it may, when the oldest was written."""
+def _oldest_in_full_folders(folders: list[str], max_count: int) -> Iterator[int]:
+    """Yield when the oldest session was written, for each folder that holds as many as it may."""
     for folder in folders:
         times = [written_at(file) or 0 for file in Path(folder).glob("session-*.json*")]
-        if len(times) >= most:
+        if len(times) >= max_count:
             yield min(times)

@@ -8,15 +8,17 @@ from worklog.sources.agents.jsonl import JsonlAgent
 
 _UPDATES, SUMMARY = "updates.jsonl", "summary.json"
 
-Parents = dict[str, str]  # of the subagents that a session spawned
+Parents = dict[str, str]  # the parent's id, by the id of each subagent that a session spawned
 
 
 class Grok(JsonlAgent[Parents]):
+    """Grok Build keeps each session in a folder that is named by its id."""
+
     history, depth, beside = "sessions", 2, (SUMMARY,)
-    in_own_folder = _UPDATES
+    file_in_session_folder = _UPDATES
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name == _UPDATES
 
     @staticmethod
@@ -24,6 +26,7 @@ class Grok(JsonlAgent[Parents]):
         return os.path.basename(folder)
 
     def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:
+        """Give each subagent the parent that spawned it."""
         parents = {child: parent for part in parsed for child, parent in part.links.items()}
         related = super().relate(parsed)
         for session in related.sessions:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from worklog.core import clock, files
 from worklog.core.notices import Notice
-from worklog.sources.agents.agent import Listed, Parsed, Trace, import_named
+from worklog.sources.agents.agent import Listing, Parsed, Trace, import_named
 from worklog.sources.agents.jsonl import MTIME_SLACK
 from worklog.sources.agents.opencode import tree
 from worklog.sources.agents.opencode.tables import Tables
@@ -24,21 +24,22 @@ _TREE, _TABLES_V1, _TABLES_V2 = range(3)  # the generations of its store
 
 
 class OpenCode(StoreAgent[Tables, None]):
-    """A session is read from the newest generation that holds it."""
+    """OpenCode has had three generations of store. A session is read from the newest that holds it."""
 
     def home(self) -> Path:
-        return self.block.home or files.data_dir() / "opencode"
+        return self.agent_settings.home or files.data_dir() / "opencode"
 
     def places(self) -> list[Path]:
-        named = "" if self.block.home else os.environ.get(self.facts.variable, "")
+        """Return the database that its variable names, if any, and then the homes."""
+        named = "" if self.agent_settings.home else os.environ.get(self.facts.variable, "")
         first = [self.home() / os.path.expanduser(named)] if named not in ("", ":memory:") else []
         return first + super().places()
 
-    def find(self, request: Request) -> Listed:
+    def find(self, request: Request) -> Listing:
         self.close()
         walker = Walker(self.name)
-        homes = [place for place in self.places() if not os.path.isfile(place)]
-        databases = [str(place) for place in self.places() if place not in homes]
+        homes = [path for path in self.places() if not os.path.isfile(path)]
+        databases = [str(path) for path in self.places() if path not in homes]
         for home in homes:
             databases += sorted(
                 os.path.join(folder, name) for folder, name, _, _ in walker.files(home, 0, _is_database)
@@ -47,11 +48,11 @@ class OpenCode(StoreAgent[Tables, None]):
         stored: list[tuple[int, Trace]] = []
         for path in self.databases:
             try:
-                stored += _in_database(path, self.store(path), request.end)
+                stored += _traces_in_database(path, self.store(path), request.end)
             except OSError as error:
-                walker.skipped.append(self.skipped(path, error))
+                walker.skipped.append(self.skipped_notice(path, error))
         for home in homes:
-            stored += _in_tree(home, walker)
+            stored += _traces_in_tree(home, walker)
         newest: dict[str, int] = {}
         for generation, trace in stored:
             newest[trace.id] = max(generation, newest.get(trace.id, _TREE))
@@ -59,8 +60,11 @@ class OpenCode(StoreAgent[Tables, None]):
         traces = [
             trace for generation, trace in stored if generation == newest[trace.id] and trace.mtime >= fresh
         ]
-        return Listed(
-            traces=traces, missing=self.missing_places(), skipped=walker.skipped, folders=walker.folders
+        return Listing(
+            traces=traces,
+            missing=self.missing_place_notices(),
+            skipped=walker.skipped,
+            folders=walker.folders,
         )
 
     def open_store(self, connection: "Connection", path: str) -> Tables:
@@ -74,20 +78,21 @@ class OpenCode(StoreAgent[Tables, None]):
         # A day to spare shows the turns that run over the window's edges.
         start, end = request.start - clock.DAY, request.end + clock.DAY
         if trace.path.endswith(".json"):
-            header, messages = tree.header(trace.path), tree.messages(trace.path, start, end, notices)
+            header = tree.read_header(trace.path)
+            messages = tree.read_messages(trace.path, start, end, notices)
         elif trace.id in (tables := self.store(trace.path)).headers:
             header, messages = tables.headers[trace.id], tables.messages(trace.id, start, end, notices)
         else:
             raise OSError("the session is no longer in it")
         with database.errors_as_os_errors():
             session, undated = import_named(self.facts.parser)(header, messages, request)
-        return Parsed(trace, session, notices + self.undated(trace, undated), None)
+        return Parsed(trace, session, notices + self.undated_notices(trace, undated), None)
 
     def last_active(self, trace: Trace) -> int:
         if not trace.path.endswith(".json"):
             return trace.mtime
         try:
-            return tree.header(trace.path).updated or trace.mtime
+            return tree.read_header(trace.path).updated or trace.mtime
         except OSError:
             return trace.mtime
 
@@ -104,17 +109,19 @@ def _is_database(name: str) -> bool:
     return name.startswith("opencode") and name.endswith(".db")
 
 
-def _in_database(path: str, tables: Tables, end: int) -> Iterator[tuple[int, Trace]]:
+def _traces_in_database(path: str, tables: Tables, end: int) -> Iterator[tuple[int, Trace]]:
+    """Yield the generation and the trace of each session in the database that began before `end`."""
     for session, header in tables.headers.items():
         if header.created >= end:
             continue  # any earlier message in it is inherited
-        generation = _TABLES_V2 if session in tables.newest else _TABLES_V1
+        generation = _TABLES_V2 if session in tables.in_v2 else _TABLES_V1
         yield generation, Trace(path, session, 0, header.updated, archived=header.archived)
 
 
-def _in_tree(home: Path, walker: Walker) -> Iterator[tuple[int, Trace]]:
+def _traces_in_tree(home: Path, walker: Walker) -> Iterator[tuple[int, Trace]]:
+    """Yield the generation and the trace of each session in the home's tree of JSON files."""
     for folder, name, parts, status in walker.files(
-        home / "storage" / "session", 1, lambda n: n.endswith(".json")
+        home / "storage" / "session", 1, lambda name: name.endswith(".json")
     ):
         if parts:
             path = os.path.join(folder, name)

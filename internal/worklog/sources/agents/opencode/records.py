@@ -6,6 +6,8 @@ Table = dict[str, object]
 
 
 class Header(NamedTuple):
+    """What describes a session. A field typed `object` is as it was stored, and may hold anything."""
+
     id: str
     directory: object
     title: object
@@ -16,10 +18,12 @@ class Header(NamedTuple):
     updated: int
     archived: bool
     permissions: object
-    revert: object
+    revert: object  # names the message from which the session was undone
 
 
-class Stored(NamedTuple):
+class StoredMessage(NamedTuple):
+    """One message with its parts, such as texts and tool calls."""
+
     id: str
     role: object
     created: int | None

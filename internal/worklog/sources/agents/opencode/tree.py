@@ -1,4 +1,4 @@
-"""The first generation of store: one JSON file per session, message and part."""
+"""Reads the first generation of store: one JSON file per session, message and part."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from worklog.core import clock
 from worklog.core.errors import reason
 from worklog.core.notices import Notice, notice
-from worklog.sources.agents.opencode.records import Header, Stored, Table
+from worklog.sources.agents.opencode.records import Header, StoredMessage, Table
 from worklog.sources.reading.documents import read_document
 from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.records import table, text
@@ -18,7 +18,7 @@ def _storage(session_file: str) -> Path:
 
 
 def _documents(folder: Path) -> list[Path]:
-    """In order of creation, which their ids follow."""
+    """Return a folder's JSON files in order of creation, which their ids follow."""
     try:
         return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(".json")]
     except FileNotFoundError:
@@ -30,30 +30,37 @@ def _message_folder(session_file: str) -> Path:
 
 
 def last_written(session_file: str, mtime: int) -> int:
+    """Return when the session's file or its folder of messages last changed, given the file's mtime."""
     messages = file_stamp(str(_message_folder(session_file)))
     return max(mtime, messages[2] // 1_000_000 if messages else 0)
 
 
-def header(session_file: str) -> Header:
+def read_header(session_file: str) -> Header:
+    """Read the session's file. Raises OSError."""
     data = read_document(session_file)
     times = table(data.get("time"))
     created = clock.from_epoch(times.get("created")) or 0
     return Header(
-        Path(session_file).stem,
-        data.get("directory"),
-        data.get("title"),
-        data.get("version"),
-        data.get("parentID"),
-        None,
-        created,
-        clock.from_epoch(times.get("updated")) or created,
-        bool(times.get("archived")),
-        data.get("permission"),
-        data.get("revert"),
+        id=Path(session_file).stem,
+        directory=data.get("directory"),
+        title=data.get("title"),
+        version=data.get("version"),
+        parent=data.get("parentID"),
+        forked_from=None,
+        created=created,
+        updated=clock.from_epoch(times.get("updated")) or created,
+        archived=bool(times.get("archived")),
+        permissions=data.get("permission"),
+        revert=data.get("revert"),
     )
 
 
-def messages(session_file: str, start: int, end: int, notices: list[Notice]) -> Iterator[Stored]:
+def read_messages(session_file: str, start: int, end: int, notices: list[Notice]) -> Iterator[StoredMessage]:
+    """Yield the session's messages between these times, and undated ones, in order.
+
+    A notice is added to `notices` for each file that cannot be read.
+    """
+
     def readable(folder: Path) -> Iterator[tuple[str, Table]]:
         problems: list[tuple[Path, OSError]] = []
         try:
@@ -70,18 +77,21 @@ def messages(session_file: str, start: int, end: int, notices: list[Notice]) -> 
                 notice("opencode", "file_skipped", f"{path.name} could not be read: {reason(problem)}")
             )
 
-    found = [
+    dated = [
         (clock.from_epoch(table(data.get("time")).get("created")), name, data)
         for name, data in readable(_message_folder(session_file))
     ]
-    for created, name, data in sorted(found, key=lambda entry: (entry[0] or 0, entry[1])):
+    for created, name, data in sorted(dated, key=lambda message: (message[0] or 0, message[1])):
         if created is None or start <= created < end:
             parts = [part for _, part in readable(_storage(session_file) / "part" / name)]
-            yield Stored(name, text(data.get("role")), created, data, parts)
+            yield StoredMessage(id=name, role=text(data.get("role")), created=created, data=data, parts=parts)
 
 
 def stamp(session_file: str) -> list[tuple[int, ...]]:
-    """A reply's parts are rewritten in place as it streams, so the latest messages' files are watched too."""
+    """Return a value that changes when the session does.
+
+    A reply's parts are rewritten in place as it streams, so the latest messages' files are watched too.
+    """
     folder, parts = _message_folder(session_file), _storage(session_file) / "part"
     watched = [Path(session_file), folder]
     try:

@@ -11,15 +11,18 @@ from worklog.sources.agents.jsonl import JsonlAgent
 from worklog.sources.reading.documents import optional_document
 from worklog.sources.reading.records import text
 
-PARENTS_FOLDER = r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]"  # of an extension's subagent
+# An extension keeps its subagents in a folder named after their parent's file. Group 1 is the parent's id.
+PARENTS_FOLDER = r"[\\/]\d{4}-\d\d-\d\dT[\d-]+Z_([^\\/]+)[\\/]"
 
 
 class Pi(JsonlAgent[None], Cacheable[None]):
+    """Pi keeps each session in one file, whose name ends with the session's id."""
+
     history, depth = "sessions", 3
     links_type = NoneType
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name.endswith(".jsonl")
 
     @staticmethod
@@ -27,8 +30,8 @@ class Pi(JsonlAgent[None], Cacheable[None]):
         return name.removesuffix(".jsonl").rpartition("_")[2]
 
     def places(self) -> list[Path]:
-        """A moved sessions folder comes first; the usual one may still hold earlier work."""
-        moved = "" if self.block.home else os.environ.get("PI_CODING_AGENT_SESSION_DIR", "")
+        """Return a moved sessions folder first, and then the usual one, which may still hold earlier work."""
+        moved = "" if self.agent_settings.home else os.environ.get("PI_CODING_AGENT_SESSION_DIR", "")
         moved = moved or text(optional_document(self.home() / "settings.json").get("sessionDir"))
         first = [self.home() / os.path.expanduser(moved)] if moved and "\0" not in moved else []
         return first + super().places()

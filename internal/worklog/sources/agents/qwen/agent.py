@@ -10,11 +10,13 @@ from worklog.sources.reading.records import table, text
 
 
 class Qwen(JsonlAgent[None]):
+    """Qwen Code keeps a file for each chat and subagent, in a folder for each project."""
+
     history = "projects"
     layout = (("*", "chats"), ("*", "chats", "archive"), ("*", "subagents", "*"))
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name.endswith(".jsonl")
 
     @staticmethod
@@ -26,8 +28,8 @@ class Qwen(JsonlAgent[None]):
         return os.path.basename(folder) == "archive"
 
     def places(self) -> list[Path]:
-        """Moved output comes first; the usual folder may still hold earlier work."""
-        moved = "" if self.block.home else os.environ.get("QWEN_RUNTIME_DIR", "")
+        """Return a moved output folder first, and then the usual one, which may still hold earlier work."""
+        moved = "" if self.agent_settings.home else os.environ.get("QWEN_RUNTIME_DIR", "")
         if not moved:
             advanced = table(optional_settings(self.home() / "settings.json").get("advanced"))
             moved = text(advanced.get("runtimeOutputDir"))

@@ -1,4 +1,4 @@
-"""Finds VS Code's chats, and makes one of each chat's copies."""
+"""Finds VS Code's chats, and counts once what their copies share."""
 
 import os
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from worklog.model import session_fields
-from worklog.sources.agents.agent import Listed, Parsed, Related, Trace
+from worklog.sources.agents.agent import Listing, Parsed, Related, Trace
 from worklog.sources.agents.editors import VS_CODES, user_folders
 from worklog.sources.agents.jsonl import MTIME_SLACK, JsonlAgent
 from worklog.sources.reading.request import Request
@@ -16,10 +16,12 @@ Turns = dict[str, tuple[int, int]]  # the start and end of each request
 
 
 class VsCode(JsonlAgent[Turns]):
+    """VS Code keeps a file for each chat, and can hold copies of one chat in several workspaces."""
+
     layout = (("workspaceStorage", "*", "chatSessions"), ("globalStorage", "emptyWindowChatSessions"))
 
     @staticmethod
-    def wanted(name: str) -> bool:
+    def is_session_file(name: str) -> bool:
         return name.endswith((".jsonl", ".json"))
 
     @staticmethod
@@ -27,14 +29,14 @@ class VsCode(JsonlAgent[Turns]):
         return os.path.splitext(name)[0]
 
     def places(self) -> list[Path]:
-        """A variable moves one installation, and the others stay where they were."""
+        """Return the user folders of all installations. A variable moves one, and the others stay where they were."""
         homes = user_folders(*VS_CODES)
         if moved := os.environ.get("VSCODE_APPDATA"):
             homes[:0] = [Path(moved, product, "User") for product in VS_CODES]
-        return self.places_among([self.home(), *homes] if self.place_was_chosen() else homes)
+        return self.existing_places([self.home(), *homes] if self.place_was_chosen() else homes)
 
-    def find(self, request: Request) -> Listed:
-        """With a chat's older copies, which may be the only ones to know its directory."""
+    def find(self, request: Request) -> Listing:
+        """List the recent chats with their older copies, which may be the only ones to know their directory."""
         listed = super().find(Request())
         paths = {trace.path for trace in listed.traces}
         fresh = {trace.id for trace in listed.traces if trace.mtime >= request.start - MTIME_SLACK}
@@ -46,7 +48,7 @@ class VsCode(JsonlAgent[Turns]):
         return False
 
     def relate(self, parsed: Sequence[Parsed[Turns]]) -> Related:
-        """A request that several copies hold counts as the latest one has it."""
+        """Count a request that several copies hold only once, as the latest copy has it."""
         counted: set[tuple[str, str]] = set()
         sessions = []
         for part in sorted(parsed, key=_recency, reverse=True):
@@ -60,4 +62,5 @@ class VsCode(JsonlAgent[Turns]):
 
 
 def _recency(part: Parsed[Turns]) -> tuple[int, int, str]:
+    """Return the sort key that puts a chat's latest copy last."""
     return max((end for _, end in part.links.values()), default=0), part.trace.mtime, part.trace.path
