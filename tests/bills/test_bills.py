@@ -314,6 +314,55 @@ def test_clients_that_are_masked_alike_keep_their_own_bills(september, home):
     cli("bills", "reopen", "Acme-2026-09")
 
 
+def test_a_client_s_usual_reference_does_not_reopen_the_bill_of_one_that_is_masked_alike(september):
+    manual(CALL, settings=SETTINGS + "[redact]\npatterns = ['Acme|Beta']")
+    close()
+    assert "no closed bill" in cli("bills", "reopen", "Beta-2026-09", code=1).stderr
+    assert states() == [("[masked]-2026-09", "unchanged")]
+
+
+@pytest.fixture
+def masked_alike():
+    """Acme's projects `one` and `two` are both shown as `[masked]`. Each has 5 minutes on ACME-1 on D."""
+    settings = (
+        SETTINGS + rule("/r/one", "Acme") + rule("/r/two", "Acme") + "\n[redact]\npatterns = ['one|two']"
+    )
+    configure(settings)
+    rollout(turn("09:00"), cwd="/r/one", title="ACME-1 Probe")
+    rollout(turn("11:00"), cwd="/r/two", title="ACME-1 Probe")
+    return settings
+
+
+@pytest.mark.parametrize("flags", [(), ("--by", "ticket"), ("--ticket", "ACME-1")], ids=" ".join)
+def test_projects_that_are_masked_alike_keep_their_own_rows_and_totals(masked_alike, flags):
+    rollout(turn(f"{day(2)}T09:00Z"), cwd="/r/two", title="ACME-1 Probe")
+
+    def view():
+        done = cli("timesheet", "--period", "2026-W40", "--strict", *flags)
+        return [line for line in done.stdout.splitlines() if "[masked]" in line]
+
+    before = view()
+    close()
+    assert view() == before and before
+
+
+def test_a_masked_project_s_exported_span_keeps_its_uid(masked_alike):
+    def uids():
+        done = cli("timesheet", *ON_D, "--ticket", "ACME-1", "-f", "ical")
+        return [line for line in done.stdout.splitlines() if line.startswith("UID")]
+
+    before = uids()
+    close()
+    assert uids() == before and before
+
+
+def test_the_rate_of_a_project_that_is_masked_alike_is_no_cause(masked_alike):
+    configure(masked_alike.replace("\n[redact]", "\nrate = 150\n[redact]"))
+    close()
+    rollout(turn("15:00"), cwd="/r/one")
+    assert "the rate has changed" not in timesheet_warnings()["timesheet_changed"]
+
+
 @pytest.fixture
 def fleet(tmp_path):
     return Fleet(tmp_path, rule("~/app", "Acme"))

@@ -8,6 +8,7 @@ from itertools import combinations
 from worklog.bills import changes, notices, stored_rows
 from worklog.bills.format import Bill
 from worklog.bills.store import BillStore
+from worklog.bills.stored_rows import KeyedRow
 from worklog.core import ranges
 from worklog.core.clock import SECOND
 from worklog.core.errors import UsageError
@@ -98,12 +99,12 @@ class BilledTimesheet:
         live = self.live(when)
         closed = {bill.client_key: self._closed_time(bill.client_key, when) for bill in self.bills}
         open_rows = live.rows(by, explain=explain, closed=closed)
-        closed_rows = [
-            row
-            for bill in (self.bills_in(when) if with_stored else ())
-            for row in _rows_in_range(stored_rows.published(bill, by, live.gate, explain=explain), when)
-        ]
-        return stored_rows.merge(closed_rows, open_rows) if closed_rows else open_rows
+        closed_rows: list[KeyedRow] = []
+        for bill in self.bills_in(when) if with_stored else ():
+            closed_rows += _rows_in_range(stored_rows.keyed(bill, by, live.gate, explain=explain), when)
+        if not closed_rows:
+            return open_rows
+        return stored_rows.merge(closed_rows, stored_rows.keyed_live(open_rows, live))
 
     def _closed_time(self, key: str, view: Range) -> Stretches:
         """Return the time that a client's bills cover, and what their dates cover as `view` cuts days."""
@@ -200,18 +201,18 @@ class BilledTimesheet:
         return [notices.billed_twice(twice, level)] if twice else []
 
 
-def _rows_in_range(stored: list[Row], when: Range) -> list[Row]:
+def _rows_in_range(stored: list[KeyedRow], when: Range) -> list[KeyedRow]:
     """Return the stored rows that count in the range.
 
     A stored row cannot be cut. It goes by its date, and in a day that the range cuts, also by its start.
     """
     (first, last), (start, end) = ranges.dates(when), ranges.bounds(when)
     local_days = ranges.local_days(when)
-    rows = [row for row in stored if first <= row.day <= last]
+    rows = [keyed for keyed in stored if first <= keyed.row.day <= last]
     if start > local_days.start_of(first):
-        rows = [row for row in rows if start <= row.start * SECOND]
+        rows = [keyed for keyed in rows if start <= keyed.row.start * SECOND]
     if end < local_days.end_of(last):
-        rows = [row for row in rows if row.start * SECOND < end]
+        rows = [keyed for keyed in rows if keyed.row.start * SECOND < end]
     return rows
 
 

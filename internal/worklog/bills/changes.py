@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from worklog.bills import inputs, stored_rows
 from worklog.bills.format import Bill, BillInputs
+from worklog.bills.stored_rows import KeyedRow
 from worklog.model.rules import TimeRules
 from worklog.publish.timesheet import LiveTimesheet
 from worklog.results import sums
@@ -26,14 +27,17 @@ def changed_days(
 
     Another name or description is no change. `all_sources` is False if `--source` has narrowed `live`.
     """
-    then = _group_by_day(stored_rows.published(bill, by, live.gate), first, last)
-    now = _group_by_day((row for row in live.rows(by) if row.client_key == bill.client_key), first, last)
+    stored = stored_rows.keyed(bill, by, live.gate)
+    live_rows = stored_rows.keyed_live(
+        [row for row in live.rows(by) if row.client_key == bill.client_key], live
+    )
+    then, now = _group_by_day(stored, first, last), _group_by_day(live_rows, first, last)
     differing = [day for day in sorted({*then, *now}) if _figures(then[day]) != _figures(now[day])]
     live_inputs = inputs.inputs_by_day(live, bill.client_key) if differing else {}
 
     def causes(day: date) -> Iterator[str]:
         yield from _changed_terms(then[day], now[day])
-        if sums.total(then[day]).seconds == sums.total(now[day]).seconds:
+        if _sum(then[day]).figures.seconds == _sum(now[day]).figures.seconds:
             return
         if not all_sources:
             yield "--source leaves some of it out"
@@ -45,27 +49,31 @@ def changed_days(
     return [
         Change(
             day=day,
-            closed=sum_rows(then[day]),
-            live=sum_rows(now[day]),
+            closed=_sum(then[day]),
+            live=_sum(now[day]),
             causes=list(map(live.gate.line, causes(day))),
         )
         for day in differing
     ]
 
 
-def _group_by_day(rows: Iterable[Row], first: date, last: date) -> dict[date, list[Row]]:
+def _group_by_day(rows: Iterable[KeyedRow], first: date, last: date) -> dict[date, list[KeyedRow]]:
     """Group the rows from `first` to `last`. Any other day gives an empty list."""
     days = defaultdict(list)
-    for row in rows:
-        if first <= row.day <= last:
-            days[row.day].append(row)
+    for keyed in rows:
+        if first <= keyed.row.day <= last:
+            days[keyed.row.day].append(keyed)
     return days
 
 
-def _figures(rows: list[Row]) -> tuple[object, ...]:
+def _sum(rows: list[KeyedRow]) -> Sum:
+    return sum_rows([row for _, row in rows])
+
+
+def _figures(rows: list[KeyedRow]) -> tuple[object, ...]:
     """Return what must be equal for a day to count as unchanged."""
-    total = sums.total(rows)
-    return total.seconds, total.billed_seconds, sums.per_currency(rows)
+    total = _sum(rows)
+    return total.figures.seconds, total.figures.billed_seconds, total.amounts
 
 
 def _comparable(rules: TimeRules) -> TimeRules:
@@ -73,15 +81,16 @@ def _comparable(rules: TimeRules) -> TimeRules:
     return replace(rules, count_commits=bool(rules.count_commits))
 
 
-def _changed_terms(then: list[Row], now: list[Row]) -> Iterator[str]:
+def _changed_terms(then: list[KeyedRow], now: list[KeyedRow]) -> Iterator[str]:
     """Say which of a day's terms have changed: what is billable, the rates and the rounding."""
     if _unbillable_seconds(then) != _unbillable_seconds(now):
         yield "what is billable has changed"
-    old_terms = {row.project.name: row.terms for row in then if row.billable}
+    # A project is followed by its name, so that it is still found after its folder has moved.
+    old_terms = {(key.name, row.project.name): row.terms for key, row in then if row.billable}
     pairs = [
-        (old_terms[row.project.name], row.terms)
-        for row in now
-        if row.billable and row.project.name in old_terms
+        (old_terms[key.name, row.project.name], row.terms)
+        for key, row in now
+        if row.billable and (key.name, row.project.name) in old_terms
     ]
     prices = (
         [money(terms.rate, terms.currency) or "none" for terms in (old, new)]
@@ -93,5 +102,5 @@ def _changed_terms(then: list[Row], now: list[Row]) -> Iterator[str]:
         yield "the rounding has changed"
 
 
-def _unbillable_seconds(rows: list[Row]) -> int:
-    return sum(row.seconds for row in rows if not row.billable)
+def _unbillable_seconds(rows: list[KeyedRow]) -> int:
+    return sum(row.seconds for _, row in rows if not row.billable)

@@ -5,6 +5,7 @@ On the way back they pass the gate again, as a masking pattern may have been add
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
@@ -13,10 +14,25 @@ from worklog.compute import billing
 from worklog.core.ids import filter_key, span_uid
 from worklog.model.project import Project as RawProject
 from worklog.publish.gate import Gate
+from worklog.publish.timesheet import LiveTimesheet
 from worklog.results.report import Project, Span
 from worklog.results.timesheet import By, Explanation, Figures, Row
 
 _SHARED_FIELDS = ("uid", "filter_keys", "billable", *Figures.__struct_fields__)
+
+
+class ProjectKey(NamedTuple):
+    """Fingerprints of a project's raw name and path. They keep apart projects that are masked alike."""
+
+    name: str
+    path: str  # "" unless it has a slash, as a bill has no fingerprint of any other
+
+
+class KeyedRow(NamedTuple):
+    """A published row, stored or live, with the key of its project."""
+
+    project_key: ProjectKey
+    row: Row
 
 
 def to_stored(row: Row) -> StoredRow:
@@ -38,6 +54,11 @@ def to_stored(row: Row) -> StoredRow:
 
 def published(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Row]:
     """Return the bill's rows that `--project` and `--ticket` show. The caller has chosen the bill by its client."""
+    return [row for _, row in keyed(bill, by, gate, explain=explain)]
+
+
+def keyed(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[KeyedRow]:
+    """Return the rows that `published` does, each with its project's key."""
     any_client = replace(gate.filter, clients=frozenset())
     project_keys = {filter_key("project", typed) for typed in any_client.names | any_client.paths}
     ticket_keys = {filter_key("ticket", typed) for typed in any_client.tickets}
@@ -48,37 +69,67 @@ def published(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[
         and (any_client.shows_ticket(row.ticket or "") or ticket_keys.intersection(row.filter_keys))
     ]
     if any_client.tickets and by != "ticket":
-        shown = list(_split_by_span(shown) if by == "span" else _join_by_day(shown))
-    return [_published_row(row, bill, gate, explain) for row in shown]
+        shown = list(_split_by_span(shown, bill) if by == "span" else _join_by_day(shown, bill))
+    return [KeyedRow(_stored_key(row, bill), _published_row(row, bill, gate, explain)) for row in shown]
 
 
-def merge(closed: list[Row], live: list[Row]) -> list[Row]:
+def keyed_live(rows: list[Row], live: LiveTimesheet) -> list[KeyedRow]:
+    """Give each of the rows, which came from `live`, its project's key."""
+    raw_projects = {project_day.project for day in live.shown.days for project_day in day.projects}
+    keys = {live.shown.project(raw).number: _raw_key(raw.name, raw.path) for raw in raw_projects}
+    return [KeyedRow(keys[row.project.number], row) for row in rows]
+
+
+def _raw_key(name: str, path: str) -> ProjectKey:
+    return ProjectKey(filter_key("project", name), filter_key("project", path) if "/" in path else "")
+
+
+def _stored_key(row: StoredRow, bill: Bill) -> ProjectKey:
+    """Return the key of a stored row's project.
+
+    Its `filter_keys` are, in this order: its ticket's if that is masked, and then, if the project is masked,
+    those of its name, its path and the path's tails. A row by day never has a ticket's, which tells them apart.
+    """
+    keys = row.filter_keys
+    if keys and not any(keys == day_row.filter_keys for day_row in bill.rows["day"]):
+        keys = keys[1:]
+    if not keys:
+        return _raw_key(row.project, row.path)
+    return ProjectKey(keys[0], keys[1] if len(keys) > 1 else "")
+
+
+def merge(closed: list[KeyedRow], live: list[KeyedRow]) -> list[Row]:
     """Put stored and live rows in order of time, with one record for each project, whichever run published it."""
-    projects: dict[tuple[str, ...], Project] = {}
-    in_order = sorted(closed + live, key=lambda row: row.start)
-    for row in sorted(in_order, key=lambda row: (row.project.name, row.project.path, row.project.client)):
-        projects.setdefault(_identity(row), replace(row.project, number=len(projects)))
+    projects: dict[tuple[object, ...], Project] = {}
+    in_order = sorted(closed + live, key=lambda keyed_row: keyed_row.row.start)
+    for key, row in sorted(in_order, key=_by_name):
+        projects.setdefault(_identity(key, row), replace(row.project, number=len(projects)))
     labels = [project.label for project in projects.values()]
     for identity, project in projects.items():
         is_ambiguous = project.client and labels.count(project.label) > 1
         full_label = f"{project.label} ({project.client})" if is_ambiguous else project.label
         projects[identity] = replace(project, full_label=full_label)
-    return [replace(row, project=projects[_identity(row)]) for row in in_order]
+    return [replace(row, project=projects[_identity(key, row)]) for key, row in in_order]
 
 
-def _identity(row: Row) -> tuple[str, ...]:
-    """Return what is equal for the rows of one project."""
-    return row.project.name, row.project.path, row.project.export_name, row.client_key
+def _by_name(keyed_row: KeyedRow) -> tuple[str, ...]:
+    project = keyed_row.row.project
+    return project.name, project.path, project.client
 
 
-def _join_by_day(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
+def _identity(key: ProjectKey, row: Row) -> tuple[object, ...]:
+    """Return what is equal for rows that can share a record: they are one project's, and show it alike."""
+    return key, row.client_key, row.project.name, row.project.path, row.project.export_name
+
+
+def _join_by_day(by_ticket: list[StoredRow], bill: Bill) -> Iterator[StoredRow]:
     """Join rows by ticket into one for each day and project, rounded on the bill's terms.
 
     A bill stores no rows by day for just some of its tickets, which `--ticket` asks for.
     """
     groups: dict[tuple[object, ...], list[StoredRow]] = defaultdict(list)
     for row in by_ticket:
-        groups[row.day, row.project, row.path, row.terms, row.billable].append(row)
+        groups[row.day, _stored_key(row, bill), row.project, row.path, row.terms, row.billable].append(row)
     for group in groups.values():
         first = group[0]
         seconds = sum(row.seconds for row in group)
@@ -93,12 +144,14 @@ def _join_by_day(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
         )
 
 
-def _split_by_span(by_ticket: list[StoredRow]) -> Iterator[StoredRow]:
+def _split_by_span(by_ticket: list[StoredRow], bill: Bill) -> Iterator[StoredRow]:
     """Split rows by ticket into one for each span, for `--ticket` with `--by span`."""
+    # A uid is made from the raw path. If that is masked, only a stored span with the same start still has it.
+    uid_by_start = {row.spans[0][0]: row.uid for row in bill.rows["span"]}
     for row in by_ticket:
         for start, end, manual in row.spans:
             figures = billing.figures(end - start, row.terms, "span", billable=row.billable)
-            uid = span_uid(start, row.path or row.project)
+            uid = uid_by_start.get(start) or span_uid(start, row.path or row.project)
             yield replace(row, uid=uid, ticket=None, spans=[(start, end, manual)], **asdict(figures))
 
 

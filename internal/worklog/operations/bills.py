@@ -13,8 +13,9 @@ from worklog.core.ranges import Range
 from worklog.job import Job
 from worklog.operations.ledger import save
 from worklog.publish.gate import Gate
-from worklog.results.bills import BillsStatus, BillState, Change, State, Summary
+from worklog.results.bills import BillsStatus, BillState, Change, State, Summary, usual_reference
 from worklog.results.timesheet import By
+from worklog.settings.schema import client_names
 
 
 def close(
@@ -83,8 +84,12 @@ def reopen(ref: str, job: Job) -> BillState:
     gate, typed = Gate(job.settings), " ".join(ref.split())
     with files.locked("ledger"):
         store = BillStore(job.settings)
-        # A usual reference holds the client's name as it was masked.
-        named = _files_called(typed, store) or _files_called(gate.line(typed), store)
+        # A usual reference holds the client's name as it was masked, and another client's may be masked alike.
+        named = _files_called(typed, store) or [
+            file
+            for file in _files_called(gate.line(typed), store)
+            if not _names_another_client(typed, file, job)
+        ]
         standing = [file for file in named if not file.is_reopened]
         if len(standing) > 1:
             choices = " or ".join(f"{file.name} of {file.path.parent.parent.name}" for file in standing)
@@ -105,6 +110,18 @@ def _files_called(name: str, store: BillStore) -> list[BillFile]:
         return [file.name, file.path.name, *([file.bill.ref] if file.bill else [])]
 
     return [file for file in store.files if name.casefold() in map(str.casefold, names(file))]
+
+
+def _names_another_client(ref: str, file: BillFile, job: Job) -> bool:
+    """Say whether `ref` is the usual reference of the bill's days for other clients in the settings only."""
+    if not (bill := file.bill):
+        return False
+    named_keys = {
+        client_key(name)
+        for name in client_names(job.settings).values()
+        if usual_reference(name, bill.first, bill.last).casefold() == ref.casefold()
+    }
+    return bool(named_keys) and bill.client_key not in named_keys
 
 
 def _suggestion(ref: str, store: BillStore) -> str:
