@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-# Each one's module and summary, in the order that `--help` lists them.
+# Each command's module and summary, in the order that `--help` lists them.
 COMMANDS = {
     "report": ("reports", "Days, projects, hours and what was done."),
     "standup": ("reports", "Your last working day and today, as bullets to paste."),
@@ -47,7 +47,10 @@ def _worklog(
 
 
 def make_app(needed: Container[str] = COMMANDS) -> typer.Typer:
-    """Commands that are not `needed` are there by name only, for `--help` and for suggestions."""
+    """Build the app, importing only the `needed` commands.
+
+    The others are there by name only, for `--help` and for suggestions.
+    """
     # Plain help: loading rich would double the time that `--help` takes.
     app = typer.Typer(
         callback=_worklog,

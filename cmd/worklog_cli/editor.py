@@ -10,6 +10,7 @@ from worklog_cli.streams import is_terminal
 
 
 def chosen_editor() -> str:
+    """Return the editor's command line: VISUAL, EDITOR or, at a terminal, the system's usual one."""
     if editor := os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip():
         return editor
     if not is_terminal():
@@ -18,7 +19,10 @@ def chosen_editor() -> str:
 
 
 def open_in(editor: str, path: Path) -> None:
-    """The variable holds a command line, as git takes it. It must not return before the file is closed."""
+    """Open the file in the editor, and wait for it to end.
+
+    `editor` is a command line, as git takes it. It must not return before the file is closed.
+    """
     quoted = f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
     if code := subprocess.run(f"{editor} {quoted}", shell=True).returncode:
         raise RunError(f"the editor ended with code {code}, so nothing has changed.")

@@ -1,22 +1,41 @@
-"""Lets a command take a group of flags as one argument, which Typer by itself cannot."""
+"""Prepares a command's arguments in two ways that Typer by itself cannot.
+
+A group of flags arrives as one argument, and without `--format` the ending of the output's name picks the format.
+"""
 
 import inspect
+import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
-from worklog_cli.endings import follow_output_name
+from worklog.core.errors import UsageError
+
+_FORMAT_BY_ENDING = {
+    ".html": "html",
+    ".htm": "html",
+    ".json": "json",
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+    ".ics": "ical",
+}
+# Text under such a name would be a file that its program cannot open.
+_NEVER_WRITTEN = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".ods", ".numbers", ".png", ".jpg", ".zip")
 
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer sees it: each argument whose type is a NamedTuple gives way to that tuple's fields."""
+    """Wrap a command for Typer, replacing each argument whose type is a NamedTuple by that tuple's fields."""
     declared = inspect.signature(command).parameters
-    groups = {name: each.annotation for name, each in declared.items() if hasattr(each.annotation, "_fields")}
+    groups = {
+        name: parameter.annotation
+        for name, parameter in declared.items()
+        if hasattr(parameter.annotation, "_fields")
+    }
     flat: list[inspect.Parameter] = []
     for name, parameter in declared.items():
         flat += inspect.signature(groups[name]).parameters.values() if name in groups else [parameter]
 
     def call(**values: Any) -> None:
-        follow_output_name(values, declared.get("format"))
+        _follow_output_name(values, declared.get("format"))
         for name, group in groups.items():
             values[name] = group(*(values.pop(field) for field in group._fields))
         command(**values)
@@ -26,3 +45,21 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
     by_keyword = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in flat]
     call.__dict__["__signature__"] = inspect.Signature(by_keyword)
     return call
+
+
+def _follow_output_name(values: dict[str, Any], format: inspect.Parameter | None) -> None:
+    """Set the format in a command's `values` by the ending of `--output`, unless `--format` was given.
+
+    Raise UsageError if the command cannot write such a file. A command with no `format` parameter writes JSON.
+    """
+    ending = os.path.splitext(values.get("output") or "")[1].lower()
+    if ending not in _FORMAT_BY_ENDING and ending not in _NEVER_WRITTEN:
+        return
+    if format and values["context"].get_parameter_source("format").name != "DEFAULT":
+        return
+    choices = get_args(get_args(format.annotation)[0]) if format else ("json",)
+    if _FORMAT_BY_ENDING.get(ending) not in choices:
+        remedy = f"Choose another name, or a --format: {', '.join(choices)}." if format else "It writes JSON."
+        raise UsageError(f"this command cannot write a {ending} file. {remedy}")
+    if format:
+        values["format"] = _FORMAT_BY_ENDING[ending]

@@ -21,7 +21,7 @@ def main() -> None:
 
 
 def execute(arguments: list[str], clock: Callable[[], int] | None = None) -> int | str | None:
-    """Run one command in this process, and give its exit code. `clock` stands in for the machine's."""
+    """Run one command in this process, and return its exit code. `clock` stands in for the machine's."""
     try:
         from worklog_cli.app import COMMANDS, make_app
 
@@ -33,11 +33,12 @@ def execute(arguments: list[str], clock: Callable[[], int] | None = None) -> int
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        return _exit_code(error)
+        return _report_error(error)
     return 0
 
 
-def _exit_code(error: Exception) -> int:
+def _report_error(error: Exception) -> int:
+    """Print an expected error with its secrets masked, and return its exit code. A bug is raised again."""
     from worklog.core.errors import RunError, UsageError
     from worklog.masking import Masker
     from worklog_cli.streams import ClosedPipeError, tell

@@ -10,11 +10,11 @@ _PERIODS = (
 )
 
 
-def _periods(incomplete: str) -> list[str]:
+def _complete_period(incomplete: str) -> list[str]:
     return [period for period in _PERIODS if period.startswith(incomplete)]
 
 
-def _sources(incomplete: str) -> list[str]:
+def _complete_source(incomplete: str) -> list[str]:
     from worklog.model.catalog import NAMES
 
     return [name for name in NAMES if name.startswith(incomplete)]
@@ -23,20 +23,26 @@ def _sources(incomplete: str) -> list[str]:
 Since = Annotated[
     str | None,
     Option(
-        metavar="WHEN", help="Start: yesterday, monday, last-week, 7d, 2026-09-29…", autocompletion=_periods
+        metavar="WHEN",
+        help="Start: yesterday, monday, last-week, 7d, 2026-09-29…",
+        autocompletion=_complete_period,
     ),
 ]
 Until = Annotated[
-    str | None, Option(metavar="WHEN", help="End, inclusive of a day or period.", autocompletion=_periods)
+    str | None,
+    Option(metavar="WHEN", help="End, inclusive of a day or period.", autocompletion=_complete_period),
 ]
 Period = Annotated[
-    str | None, Option(metavar="WHEN", help="Sets both ends, as in last-month.", autocompletion=_periods)
+    str | None,
+    Option(metavar="WHEN", help="Sets both ends, as in last-month.", autocompletion=_complete_period),
 ]
 Zone = Annotated[str | None, Option("--tz", metavar="ZONE", help="The zone that days are cut in.")]
 Config = Annotated[str | None, Option(metavar="FILE", help="The settings file.")]
 Sources = Annotated[
     list[str] | None,
-    Option("--source", metavar="NAME", help="Read only this source; repeatable.", autocompletion=_sources),
+    Option(
+        "--source", metavar="NAME", help="Read only this source; repeatable.", autocompletion=_complete_source
+    ),
 ]
 Projects = Annotated[
     list[str] | None, Option("--project", metavar="NAME", help="Show only this name or path; repeatable.")
@@ -66,6 +72,8 @@ ReportFormat = Annotated[Literal["text", "markdown", "json", "html"], FORMAT]
 
 
 class When(NamedTuple):
+    """The flags that choose the range, as they were typed."""
+
     since: Since = None
     until: Until = None
     period: Period = None
@@ -81,6 +89,8 @@ class When(NamedTuple):
 
 
 class Filters(NamedTuple):
+    """The flags that choose what is read and shown."""
+
     source: Sources = None
     project: Projects = None
     client: Clients = None
@@ -88,6 +98,8 @@ class Filters(NamedTuple):
 
 
 class Common(NamedTuple):
+    """The flags that nearly every command takes."""
+
     output: Output = None
     strict: Strict = False
     config: Config = None

@@ -20,12 +20,15 @@ from worklog_cli.options import Filters, When
 from worklog_cli.streams import Progress, is_terminal, tell
 from worklog_cli.workers import Workers
 
-_NARROWEST, _WIDEST = 50, 100
+_LEAST_WIDTH, _MOST_WIDTH = 50, 100
 _SLOW_SECONDS = 3
 
 
 class Run:
-    """The settings as the flags change them, and the clock that the entry point was given."""
+    """One run of a command, which turns its flags into ranges and jobs.
+
+    It holds the settings as the flags change them, and the clock that the entry point was given.
+    """
 
     def __init__(
         self, context: typer.Context, config: str | None, tz: str | None = None, prompts: bool | None = None
@@ -53,13 +56,16 @@ class Run:
         )
 
     def given_range(self, when: When) -> Range | None:
-        """For commands that take all of history by default: an end that is not given stays open."""
+        """Return the range for a command that takes all of history by default, or None if no flag gives one.
+
+        Whichever end of it is not given stays open.
+        """
         if not when.is_given:
             return None
         return self.range(when if when.has_start else when._replace(since="1970-01-01"))
 
     def days_up_to(self, when: When, count: int) -> Range:
-        """From the start of the day that lies `count` days before the range's end."""
+        """Return the range that starts with the day `count` days before its last, and ends as the flags say."""
         whole = self.range(when._replace(since="1970-01-01"))
         (_, last), (start, end) = ranges.dates(whole), ranges.bounds(whole)
         return ranges.between(
@@ -68,7 +74,10 @@ class Run:
 
     @contextmanager
     def job(self, filters: Filters | None = None) -> Iterator[Job]:
-        """With workers and a progress line, which are gone before anything is printed."""
+        """Lend a job with workers and a progress line, which are gone before anything is printed.
+
+        Afterwards, print the advice that the job was given.
+        """
         selection = Selection(*(typed or () for typed in filters or ()))
         workers, progress, started = Workers(), Progress(), time.monotonic()
         advice: list[str] = []
@@ -94,18 +103,24 @@ class Run:
 
 
 def terminal(output: str | None) -> Terminal:
+    """Return the width and colour for text that goes to `output`."""
     if not is_terminal(output):
         return Terminal()
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return Terminal(min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST), colour)
+    return Terminal(min(max(shutil.get_terminal_size().columns, _LEAST_WIDTH), _MOST_WIDTH), colour)
 
 
 def announce(notices: Iterable[Notice], info: bool = False) -> None:
+    """Print the warnings on stderr, and with `info` the other notices too."""
     for notice in notices if info else warnings(notices):
         tell(f"{notice.level}: {notice.code}: {notice.message}")
 
 
 def conclude(notices: list[Notice], strict: bool, info: bool = False, repeat: bool = True) -> None:
+    """End a command: print its notices, and exit with 3 if it is `strict` and has a warning.
+
+    Pass `repeat=False` if they have been shown already.
+    """
     announce(notices if repeat else (), info)
     if strict and warnings(notices):
         raise typer.Exit(3)

@@ -18,6 +18,7 @@ class ClosedPipeError(Exception):
 
 
 def emit(result: str | bytes, output: str | None = None) -> None:
+    """Write a result to the file `output`, or to stdout."""
     data = result.encode(errors="replace") if isinstance(result, str) else result
     if output not in (None, "-", "/dev/stdout"):
         try:
@@ -38,6 +39,7 @@ def emit(result: str | bytes, output: str | None = None) -> None:
 
 
 def _write(data: memoryview) -> int:
+    """Write to stdout without a buffer, and return how many bytes it took."""
     if sys.stdout is None:
         raise BrokenPipeError
     count: int | None = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer).write(data)
@@ -47,7 +49,7 @@ def _write(data: memoryview) -> int:
 
 
 def require_reader() -> None:
-    """Notice a closed pipe even when there is nothing to write to it."""
+    """Raise ClosedPipeError if stdout's reader has gone, even when there is nothing to write."""
     import select
 
     if hasattr(select, "poll") and sys.stdout is not None:
@@ -58,27 +60,29 @@ def require_reader() -> None:
 
 
 def tell(line: str) -> None:
+    """Print a line on stderr, unless that is closed."""
     if sys.stderr is not None:
         with suppress(OSError):
             print(line, file=sys.stderr, flush=True)
 
 
 def is_terminal(output: str | None = None) -> bool:
+    """Tell whether a result for `output` would go to a terminal."""
     return output in (None, "-") and sys.stdout is not None and sys.stdout.isatty()
 
 
 class Progress:
-    """One line on a terminal's stderr, once a run has taken long enough to need it."""
+    """Draws a progress bar on a terminal's stderr, once a run has taken long enough to need it."""
 
     def __init__(self) -> None:
         self._wanted = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-        self._next, self._drawn = time.monotonic() + _QUIET_SECONDS, False
+        self._next_draw, self._drawn = time.monotonic() + _QUIET_SECONDS, False
         self.was_watched = False  # sessions were read, with someone at a terminal
 
     def __call__(self, label: str, fraction: float) -> None:
         self.was_watched = self._wanted
-        if self._wanted and (now := time.monotonic()) >= self._next:
-            self._next, self._drawn = now + _REDRAW_SECONDS, True
+        if self._wanted and (now := time.monotonic()) >= self._next_draw:
+            self._next_draw, self._drawn = now + _REDRAW_SECONDS, True
             bar = "━" * int(fraction * 30)
             print(f"\r\x1b[KReading {label} {bar:─<30} {fraction:4.0%}", end="", file=sys.stderr, flush=True)
 

@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_MOST = 8
+_MOST_WORKERS = 8
 
 
 class Workers:
+    """Holds a pool of processes from the first call of `executor` until `stop`."""
+
     def __init__(self) -> None:
         self._pool: Executor | None = None
 
     def executor(self) -> "Executor | None":
+        """Return the pool, starting it if need be, or None if there is one core or no pool can start."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         if self._pool is None and cores > 1:
             import multiprocessing
@@ -27,7 +30,7 @@ class Workers:
             method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
             try:
                 self._pool = ProcessPoolExecutor(
-                    min(cores, _MOST), multiprocessing.get_context(method), _prepare
+                    min(cores, _MOST_WORKERS), multiprocessing.get_context(method), _prepare_worker
                 )
             except (OSError, NotImplementedError):
                 return None  # a sandbox without semaphores
@@ -43,7 +46,8 @@ class Workers:
             self._pool = None
 
 
-def _prepare() -> None:
+def _prepare_worker() -> None:
+    """Set up a new worker so that it ignores Ctrl-C and ends when its parent does."""
     import multiprocessing
 
     def leave_with_parent() -> None:

@@ -64,12 +64,12 @@ def status(
     from worklog_cli.streams import emit
 
     with Run(context, common.config).job(flag.Filters(client=client)) as job:
-        held = status(job)
+        result = status(job)
     emit(
-        document(status_json(held)) if format == "json" else status_text(held, terminal(common.output)),
+        document(status_json(result)) if format == "json" else status_text(result, terminal(common.output)),
         common.output,
     )
-    conclude(held.notices, common.strict)
+    conclude(result.notices, common.strict)
 
 
 @bills.command()

@@ -24,7 +24,7 @@ def digest(
 ) -> None:
     from worklog.operations.digest.run import Destination, Digest
     from worklog.settings.loading import settings_path, usual_path
-    from worklog_cli.delivery import Printed, services
+    from worklog_cli.delivery import PrintedDestination, services
     from worklog_cli.run import Run, announce, conclude
     from worklog_cli.streams import tell
 
@@ -32,19 +32,19 @@ def digest(
     urls = list(dict.fromkeys([*(notify or ()), *run.settings.digest.notify]))
     destinations: list[Destination] = [*services(urls)]
     if common.output or not urls:
-        destinations.append(Printed(format, common.output))
+        destinations.append(PrintedDestination(format, common.output))
     if dry_run:
-        destinations = [Printed(format, None, standing_for=destinations[0].key)]
+        destinations = [PrintedDestination(format, None, key=destinations[0].key)]
     with run.job(filters) as job:
-        sending = Digest(job, destinations, dry_run)
+        digest_run = Digest(job, destinations, dry_run)
         if when.is_given:
-            sending.send_range(run.range(when))
+            digest_run.send_range(run.range(when))
         else:
             path, _ = settings_path(common.config)
-            sending.catch_up(run.range(when), "" if path == usual_path() else str(path))
-    if sending.failures:
-        announce(sending.notices)
-        for failure in sending.failures:
+            digest_run.catch_up(run.range(when), "" if path == usual_path() else str(path))
+    if digest_run.failures:
+        announce(digest_run.notices)
+        for failure in digest_run.failures:
             tell(f"error: {failure}")
         raise Exit(1)
-    conclude(sending.notices, common.strict)
+    conclude(digest_run.notices, common.strict)

@@ -48,9 +48,9 @@ def status(
     from worklog_cli.run import Run, conclude, terminal
     from worklog_cli.streams import emit
 
-    held = ledger_status(Run(context, common.config).settings)
+    result = ledger_status(Run(context, common.config).settings)
     emit(
-        document(status_json(held)) if format == "json" else status_text(held, terminal(common.output)),
+        document(status_json(result)) if format == "json" else status_text(result, terminal(common.output)),
         common.output,
     )
-    conclude(held.notices, common.strict)
+    conclude(result.notices, common.strict)

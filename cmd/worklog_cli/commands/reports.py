@@ -98,14 +98,14 @@ def events(
     common: flag.Common,
 ) -> None:
     from worklog.operations.report import events
-    from worklog.render.json import event_json, line
+    from worklog.render.json import event_json, json_line
     from worklog_cli.run import Run, conclude
     from worklog_cli.streams import emit
 
     run = Run(context, common.config, when.tz, prompts)
     with run.job(filters) as job:
         listed, notices = events(run.range(when), job)
-    emit("".join(line(event_json(event)) for event in listed), common.output)
+    emit("".join(json_line(event_json(event)) for event in listed), common.output)
     conclude(notices, common.strict, info=True)
 
 

@@ -11,7 +11,9 @@ _ID_HELP = "A session's id, a unique start or end of one, or its file's path."
 Workspace = Annotated[str | None, Option(metavar="DIR", help="Only sessions in or under this directory.")]
 
 
-class Extras(NamedTuple):
+class MessageFlags(NamedTuple):
+    """The flags that add messages which are left out by default."""
+
     inherited: Annotated[bool, Option("--inherited", help="Include what a fork or subagent inherited.")] = (
         False
     )
@@ -54,7 +56,7 @@ def show(
     context: Context,
     id: Annotated[str, Argument(help=_ID_HELP, metavar="ID")],
     *,
-    extras: Extras,
+    include: MessageFlags,
     when: flag.When,
     source: flag.Sources = None,
     prompts: flag.Prompts = None,
@@ -69,7 +71,7 @@ def show(
     from worklog_cli.streams import emit
 
     run = Run(context, common.config, when.tz, prompts)
-    zone, choice = run.zone(), Choice(extras.inherited, extras.undone, run.given_range(when))
+    zone, choice = run.zone(), Choice(include.inherited, include.undone, run.given_range(when))
     with run.job(flag.Filters(source)) as job:
         lookup = Lookup(job)
         try:
@@ -92,7 +94,7 @@ def watch(
     id: Annotated[str | None, Argument(help=f"{_ID_HELP} By default the latest.", metavar="[ID]")] = None,
     *,
     interval: Annotated[float, Option(metavar="SECONDS", help="How often to look.")] = 1.0,
-    extras: Extras,
+    include: MessageFlags,
     tz: flag.Zone = None,
     source: flag.Sources = None,
     workspace: Workspace = None,
@@ -123,7 +125,7 @@ def watch(
             target = lookup.latest(workspace) if id is None else lookup.find(id)
         finally:
             announce(lookup.notices)
-        watcher = Watch(target, Choice(extras.inherited, extras.undone))
+        watcher = Watch(target, Choice(include.inherited, include.undone))
         while True:
             for change in watcher.poll():
                 emit(render(change))

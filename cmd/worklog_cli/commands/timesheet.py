@@ -8,6 +8,7 @@ from worklog.render.timesheet.formats import FORMATS
 from worklog_cli import options as flag
 from worklog_cli.groups import flattened
 
+# Typer takes the choices from a Literal, which a type checker cannot build from a table.
 if TYPE_CHECKING:
     FormatName = str
 else:
@@ -55,9 +56,9 @@ def timesheet(
         from worklog.render.timesheet.gaps import manual_rows
 
         with run.job(filters) as job:
-            pauses = timesheets.gaps(run.range(when), job)
-        emit(manual_rows(pauses), common.output)
-        return conclude(pauses.notices, common.strict)
+            proposals = timesheets.gaps(run.range(when), job)
+        emit(manual_rows(proposals), common.output)
+        return conclude(proposals.notices, common.strict)
     with run.job(filters) as job:
         sheet = timesheets.timesheet(
             run.range(when),
@@ -66,7 +67,7 @@ def timesheet(
             explain=explain,
             closed_days="live" if live else "left out" if unbilled else "stored",
         )
-    data, of_the_file = render_timesheet(sheet, format, terminal(common.output))
+    data, file_warnings = render_timesheet(sheet, format, terminal(common.output))
     emit(data, common.output)
     if FORMATS[format].for_one_client and not sheet.sender:
         tell(
@@ -75,4 +76,4 @@ def timesheet(
     if format == "json":
         return conclude(sheet.notices + sheet.reminders, common.strict, info=True)
     announce(sheet.reminders, info=True)
-    return conclude(sheet.notices + of_the_file, common.strict)
+    return conclude(sheet.notices + file_warnings, common.strict)

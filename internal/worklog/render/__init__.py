@@ -1,1 +1,1 @@
-"""Turns results into text for one target each, escaping what users wrote."""
+"""Turns results into text or files. Each renderer escapes what users wrote, as its format requires."""

@@ -10,22 +10,23 @@ from worklog.render.words import count
 from worklog.results.bills import BillsStatus, BillState, Sum, Summary, difference, money
 
 
-def _amounts(own: Sum) -> str:
-    return ", ".join(money(amount, currency) for currency, amount in own.amounts.items())
+def _amounts(total: Sum) -> str:
+    return ", ".join(money(amount, currency) for currency, amount in total.amounts.items())
 
 
-def _sentence(bill: Summary) -> str:
+def _describe(bill: Summary) -> str:
+    """Return the bill's reference, client, days, hours and amounts on one line."""
     figures = ", ".join(filter(None, (f"{bill.sum.figures.billed_hours} h", _amounts(bill.sum))))
     return f"{bill.ref}: {bill.client}, {bill.first} to {bill.last}, {figures}"
 
 
 def closed_text(bill: BillState) -> str:
     assert bill.summary
-    return f"Closed {_sentence(bill.summary)}.\nIt is kept in {bill.file}\n"
+    return f"Closed {_describe(bill.summary)}.\nIt is kept in {bill.file}\n"
 
 
 def reopened_text(bill: BillState) -> str:
-    return f"Reopened {_sentence(bill.summary) if bill.summary else 'a damaged bill'}.\nIts file stays: {bill.file}\n"
+    return f"Reopened {_describe(bill.summary) if bill.summary else 'a damaged bill'}.\nIts file stays: {bill.file}\n"
 
 
 def status_text(status: BillsStatus, terminal: Terminal) -> str:
@@ -33,8 +34,10 @@ def status_text(status: BillsStatus, terminal: Terminal) -> str:
         return "No bill is closed. Close one with `worklog bills close --period last-month --client NAME`.\n"
     heading = ("Reference", "Client", "From", "To", "Hours", "Amount", "State")
     # The reference is what `reopen` takes, so it is never cut.
-    top, *lines = table([heading, *map(_cells, status.bills)], terminal.width, numeric=(4, 5), flexible=(1,))
-    output = [terminal.bold(top)]
+    heading_line, *lines = table(
+        [heading, *map(_table_row, status.bills)], terminal.width, numeric=(4, 5), flexible=(1,)
+    )
+    output = [terminal.bold(heading_line)]
     for bill, line in zip(status.bills, lines, strict=True):
         output.append(terminal.dim(line) if bill.state == "reopened" else line)
         if detail := _detail(bill):
@@ -42,20 +45,28 @@ def status_text(status: BillsStatus, terminal: Terminal) -> str:
     return "\n".join(output) + "\n"
 
 
-def _cells(bill: BillState) -> tuple[str, ...]:
-    if not (own := bill.summary):
+def _table_row(bill: BillState) -> tuple[str, ...]:
+    if not (summary := bill.summary):
         return "(unknown)", "", "", "", "", "", bill.state
-    hours = str(own.sum.figures.billed_hours)
-    return own.ref, own.client, str(own.first), str(own.last), hours, _amounts(own.sum), bill.state
+    hours = str(summary.sum.figures.billed_hours)
+    return (
+        summary.ref,
+        summary.client,
+        str(summary.first),
+        str(summary.last),
+        hours,
+        _amounts(summary.sum),
+        bill.state,
+    )
 
 
 def _detail(bill: BillState) -> str:
+    """Return the line under a bill's row: how it has changed, the name of a damaged file, or ""."""
     if not bill.changes:
         return "" if bill.summary else os.path.basename(bill.file)
     causes = "; ".join(dict.fromkeys(cause for change in bill.changes for cause in change.causes))
-    return f"Now {difference(bill.changes)}, on {count(len(bill.changes), 'day')}" + (
-        f": {causes}" if causes else ""
-    )
+    change = f"Now {difference(bill.changes)}, on {count(len(bill.changes), 'day')}"
+    return f"{change}: {causes}" if causes else change
 
 
 def status_json(status: BillsStatus) -> Json:
@@ -66,25 +77,28 @@ def status_json(status: BillsStatus) -> Json:
     }
 
 
-def _sum_json(own: Sum) -> Json:
-    return times_json(own.figures) | {"amounts": own.amounts}
+def _total_json(total: Sum) -> Json:
+    return times_json(total.figures) | {"amounts": total.amounts}
 
 
 def _bill_json(bill: BillState) -> Json:
-    own = bill.summary
+    summary = bill.summary
     return {
-        **{name: own and getattr(own, name) for name in ("ref", "client", "first", "last", "by", "machine")},
-        "closed": own and clock.iso(own.closed),
+        **{
+            name: summary and getattr(summary, name)
+            for name in ("ref", "client", "first", "last", "by", "machine")
+        },
+        "closed": summary and clock.iso(summary.closed),
         "file": bill.file,
         "state": bill.state,
-        "totals": own and _sum_json(own.sum),
+        "totals": summary and _total_json(summary.sum),
         "changes": [
             {
-                "date": each.day,
-                "closed": _sum_json(each.closed),
-                "live": _sum_json(each.live),
-                "causes": each.causes,
+                "date": change.day,
+                "closed": _total_json(change.closed),
+                "live": _total_json(change.live),
+                "causes": change.causes,
             }
-            for each in bill.changes
+            for change in bill.changes
         ],
     }

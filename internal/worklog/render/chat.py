@@ -1,17 +1,18 @@
-"""Text for mail and chat: it pings no one, and is split to fit."""
+"""Prepares text for mail and chat: defuses its mentions, and splits it to fit."""
 
 import re
 
-BREAK = "\u200b"  # invisible, yet no service reads a mention across it
+ZERO_WIDTH_SPACE = "\u200b"  # invisible, yet no service reads a mention across it
 
 
 def without_mentions(text: str) -> str:
-    text = re.sub(r"(?i)(?<!\w)@(?=\S)|@(?=everyone|here|channel|room|all\b)", "@" + BREAK, text)
-    return re.sub(r"(<|&lt;)(?=[!@#])", r"\1" + BREAK, text)
+    """Break up mentions such as `@channel` and `<!here>`, so that the text pings no one."""
+    text = re.sub(r"(?i)(?<!\w)@(?=\S)|@(?=everyone|here|channel|room|all\b)", "@" + ZERO_WIDTH_SPACE, text)
+    return re.sub(r"(<|&lt;)(?=[!@#])", r"\1" + ZERO_WIDTH_SPACE, text)
 
 
 def split(text: str, limit: int) -> list[str]:
-    """Parts of at most `limit` bytes, cut between lines where possible."""
+    """Split the text into parts of at most `limit` bytes, between lines where possible."""
     parts, part = [], b""
     for line in text.encode().splitlines(keepends=True):
         if part and len(part) + len(line) > limit:

@@ -1,4 +1,4 @@
-"""The report as one HTML file that loads nothing."""
+"""The report as one HTML file that loads nothing, and the filling of templates."""
 
 import math
 from collections import defaultdict
@@ -10,6 +10,7 @@ from worklog.results.report import NO_CLIENT, Day, Project, Report, Span
 from worklog.version import __version__
 
 _COLOURS = 10  # as many as the template defines
+_SECONDS_PER_PERCENT = 36  # of an hour
 _FILLED_IN_DAYS = 62  # a longer range leaves its empty days out of the chart
 
 
@@ -30,8 +31,8 @@ def fill_template(name: str, **values: object) -> str:
 
 
 def report_html(report: Report, summary: bool) -> str:
-    projects = totals.of_days(report.days)
-    clients: dict[str, list[totals.Total]] = defaultdict(list)
+    projects = totals.range_totals(report.days)
+    clients: dict[str, list[totals.ProjectTotal]] = defaultdict(list)
     for total in projects:
         clients[total.project.client or NO_CLIENT].append(total)
     return fill_template(
@@ -40,12 +41,12 @@ def report_html(report: Report, summary: bool) -> str:
         title=words.range_name(report.range),
         duration=outline.whole_duration(projects),
         zone=str(report.range.tz),
-        pages=[] if summary else outline.pages(report),
+        days=[] if summary else outline.day_outlines(report),
         colours={total.project: index % _COLOURS for index, total in enumerate(projects)},
-        projects=[(total, outline.tickets(total)) for total in projects],
+        projects=[(total, outline.ticket_times(total)) for total in projects],
         clients=sorted(clients.items(), key=lambda pair: -sum(total.seconds for total in pair[1])),
         chart=_chart(report, [total.project for total in projects]),
-        timeline=_timeline(report),
+        tracks=_tracks(report),
         caps=list(map(outline.cap_used, report.caps)),
         caution=outline.caution(report.warnings),
         version=__version__,
@@ -53,55 +54,76 @@ def report_html(report: Report, summary: bool) -> str:
 
 
 def _chart(report: Report, order: list[Project]) -> dict[str, object]:
+    """Lay out the bar chart of hours per day, with the projects stacked in `order`. Heights are in percent."""
     first, last = ranges.dates(report.range)
     by_date = {day.date: day for day in report.days}
     length = (last - first).days + 1
-    dates = [first + timedelta(days=n) for n in range(length)] if length <= _FILLED_IN_DAYS else list(by_date)
-    top = max(1, math.ceil(max((day.seconds for day in report.days), default=0) / 3600))
-    step = math.ceil(top / 5)
-    top = math.ceil(top / step) * step
+    dates = (
+        [first + timedelta(days=offset) for offset in range(length)]
+        if length <= _FILLED_IN_DAYS
+        else list(by_date)
+    )
+    top_hour = max(1, math.ceil(max((day.seconds for day in report.days), default=0) / 3600))
+    step = math.ceil(top_hour / 5)
+    top_hour = math.ceil(top_hour / step) * step
     columns = []
     for index, date in enumerate(dates):
-        own = {total.project: total for total in totals.of_day(by_date.get(date, Day(date))) if total.seconds}
+        by_project = {
+            total.project: total for total in totals.day_totals(by_date.get(date, Day(date))) if total.seconds
+        }
         is_labelled = len(dates) <= 14 or index % math.ceil(len(dates) / 11) == 0
         name = f"{words.WEEKDAYS[date.weekday()]} {date.day}" if len(dates) <= 7 else str(date.day)
+        if length > _FILLED_IN_DAYS:
+            name = f"{date:%m-%d}"
         columns.append(
             {
                 "date": date,
-                "name": (name if length <= _FILLED_IN_DAYS else f"{date:%m-%d}") if is_labelled else "",
-                "seconds": sum(total.seconds for total in own.values()),
+                "name": name if is_labelled else "",
+                "seconds": sum(total.seconds for total in by_project.values()),
                 "parts": [
-                    (own[project], own[project].seconds / top / 36) for project in order if project in own
+                    (by_project[project], by_project[project].seconds / top_hour / _SECONDS_PER_PERCENT)
+                    for project in order
+                    if project in by_project
                 ],
             }
         )
-    return {"columns": columns, "lines": [(hour, 100 * hour / top) for hour in range(0, top + 1, step)]}
+    return {
+        "columns": columns,
+        "lines": [(hour, 100 * hour / top_hour) for hour in range(0, top_hour + 1, step)],
+    }
 
 
-def _timeline(report: Report) -> dict[str, object]:
-    """All days share one scale of clock hours, so that they can be compared."""
+def _tracks(report: Report) -> dict[str, object]:
+    """Lay out each day's spans along a track of clock hours. Positions and widths are in percent.
+
+    All days share one scale, so that they can be compared.
+    """
     zone, day_start = report.range.tz, _in_hours(report.range.day_start)
 
-    def hours_of(span: Span) -> tuple[float, float]:
+    def clock_hours(span: Span) -> tuple[float, float]:
+        """Return the span's start and end in hours since its day's midnight, which may pass 24."""
         start = _in_hours(clock.moment(span.start * clock.SECOND, zone).time())
         start += 24 if start < day_start else 0
         return start, min(day_start + 24, start + (span.end - span.start) / 3600)
 
-    shown = [
-        (day.date, own.project, span) for day in report.days for own in day.projects for span in own.spans
+    spans = [
+        (day.date, project_day.project, span)
+        for day in report.days
+        for project_day in day.projects
+        for span in project_day.spans
     ]
-    shown.sort(key=lambda each: each[2].start)
-    edges = [hour for _, _, span in shown for hour in hours_of(span)]
+    spans.sort(key=lambda dated: dated[2].start)
+    edges = [hour for _, _, span in spans for hour in clock_hours(span)]
     first, last = int(min([8, *edges])) // 2 * 2, math.ceil(max([18, *edges]) / 2) * 2
     scale = 100 / (last - first)
     days: dict[object, list[tuple[Project, float, float, str]]] = {}
-    for day, project, span in shown:
-        start, end = hours_of(span)
+    for day, project, span in spans:
+        start, end = clock_hours(span)
         times = "–".join(words.time_of_day(at * clock.SECOND, zone) for at in (span.start, span.end))
         days.setdefault(day, []).append((project, (start - first) * scale, (end - start) * scale, times))
     ticks = [(hour - 24 if hour > 24 else hour, (hour - first) * scale) for hour in range(first, last + 1, 2)]
     return {"days": days, "ticks": ticks}
 
 
-def _in_hours(of_day: time) -> float:
-    return of_day.hour + of_day.minute / 60 + of_day.second / 3600
+def _in_hours(time_of_day: time) -> float:
+    return time_of_day.hour + time_of_day.minute / 60 + time_of_day.second / 3600

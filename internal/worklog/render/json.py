@@ -1,4 +1,4 @@
-"""JSON output. Its field names are public."""
+"""JSON output, and the JSON form of reports, events and notices. Its field names are public."""
 
 import msgspec
 
@@ -13,7 +13,7 @@ SCHEMA = 1
 Json = dict[str, object]
 
 # A session's fields that `meta` has unless they are empty or false.
-_OPTIONAL = (
+_OPTIONAL_META = (
     "user_actions",
     "automatic_messages",
     "originator",
@@ -30,16 +30,18 @@ _OPTIONAL = (
 )
 
 
-def line(value: object) -> str:
-    """One line even for readers that split at U+2028."""
-    return _one_line(msgspec.json.encode(value)) + "\n"
+def json_line(value: object) -> str:
+    """Encode the value as one line of JSON."""
+    return _escape_separators(msgspec.json.encode(value)) + "\n"
 
 
 def document(value: object) -> str:
-    return _one_line(msgspec.json.format(msgspec.json.encode(value), indent=2)) + "\n"
+    """Encode the value as indented JSON."""
+    return _escape_separators(msgspec.json.format(msgspec.json.encode(value), indent=2)) + "\n"
 
 
-def _one_line(data: bytes) -> str:
+def _escape_separators(data: bytes) -> str:
+    """Decode JSON and escape U+2028 and U+2029, at which some readers split lines."""
     return data.decode().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
@@ -77,6 +79,7 @@ def event_json(event: Event) -> Json:
 
 
 def _meta(event: Event) -> Json:
+    """Return the event's `meta` object: the fields that only its kind has."""
     if isinstance(event, SessionEvent):
         counts: Json = {
             "agent": event.source,
@@ -85,7 +88,7 @@ def _meta(event: Event) -> Json:
         }
         if event.tasks is not None:
             counts["tasks"] = event.tasks
-        return counts | {name: value for name in _OPTIONAL if (value := getattr(event, name))}
+        return counts | {name: value for name in _OPTIONAL_META if (value := getattr(event, name))}
     if isinstance(event, CommandEvent):
         return {"command": event.command}
     if isinstance(event, ManualEvent):
@@ -105,17 +108,18 @@ def report_json(report: Report, summary: bool = False) -> Json:
                 "seconds": day.seconds,
                 "projects": [
                     {
-                        "name": own.project.name,
-                        "path": own.project.path,
-                        "client": own.project.client or None,
-                        "seconds": own.seconds,
-                        "agent_seconds": own.agent_seconds,
+                        "name": project_day.project.name,
+                        "path": project_day.project.path,
+                        "client": project_day.project.client or None,
+                        "seconds": project_day.seconds,
+                        "agent_seconds": project_day.agent_seconds,
                         "tickets": [
-                            {"ticket": ticket or None, "seconds": seconds} for ticket, seconds in own.tickets
+                            {"ticket": ticket or None, "seconds": seconds}
+                            for ticket, seconds in project_day.tickets
                         ],
-                        **({} if summary else {"events": list(map(event_json, own.events))}),
+                        **({} if summary else {"events": list(map(event_json, project_day.events))}),
                     }
-                    for own in day.projects
+                    for project_day in day.projects
                 ],
             }
             for day in report.days

@@ -15,15 +15,7 @@ def status_text(status: LedgerStatus, terminal: Terminal) -> str:
     lines = [f"Ledger in {paths.short(status.folder)}"]
     if not status.enabled:
         lines.append("It is off. Set `enabled = true` under [ledger] in the settings file.")
-    rows = [
-        (
-            _name(machine),
-            *(map(str, (machine.days[0], machine.days[-1])) if machine.days else ("", "")),
-            *map(str, (len(machine.days), machine.sessions, machine.commits)),
-            str(machine.last_save.date()) if machine.last_save else "unknown",
-        )
-        for machine in status.machines
-    ]
+    rows = [_table_row(machine) for machine in status.machines]
     if rows:
         heading = ("Machine", "From (UTC)", "To", "Days", "Sessions", "Commits", "Last save")
         first, *rest = table([heading, *rows], terminal.width, numeric=(3, 4, 5), flexible=(0,))
@@ -33,7 +25,14 @@ def status_text(status: LedgerStatus, terminal: Terminal) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _name(machine: Machine) -> str:
+def _table_row(machine: Machine) -> tuple[str, ...]:
+    first, last = (str(machine.days[0]), str(machine.days[-1])) if machine.days else ("", "")
+    counts = map(str, (len(machine.days), machine.sessions, machine.commits))
+    last_save = str(machine.last_save.date()) if machine.last_save else "unknown"
+    return _machine_label(machine), first, last, *counts, last_save
+
+
+def _machine_label(machine: Machine) -> str:
     if machine.is_this_one:
         return f"{machine.name} (this one)"
     return machine.name if machine.state == "active" else f"{machine.name} ({machine.state})"

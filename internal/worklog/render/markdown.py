@@ -7,32 +7,33 @@ from worklog.results.report import Project, Report
 
 
 def escape(text: str) -> str:
-    """Text that stays text on one line of Markdown, wherever on the line it stands."""
+    """Escape the text so that it stays plain text, wherever it stands on one line of Markdown."""
     text = re.sub(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|#(?=\s*$)", r"\\\g<0>", text)
     text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
-    return re.sub(
-        r"^(\d*)([#+=-]|(?<=\d)[.)](?=\s|$))",
-        lambda m: m[0] if m[1] and m[2] in "#+=-" else f"{m[1]}\\{m[2]}",
-        text,
-    )
+    return re.sub(r"^(\d*)([#+=-]|(?<=\d)[.)](?=\s|$))", _escape_line_start, text)
+
+
+def _escape_line_start(match: re.Match[str]) -> str:
+    """Escape the mark that would begin a heading or a list. After digits, only "." and ")" do."""
+    digits, mark = match[1], match[2]
+    return digits + mark if digits and mark in "#+=-" else f"{digits}\\{mark}"
 
 
 def report_markdown(report: Report, summary: bool) -> str:
-    """With no hints, as it is meant for others to read."""
+    """Return the report as Markdown. It has no hints, as it is meant for others to read."""
     lines: list[str] = []
-    for page in () if summary else outline.pages(report):
-        lines += _page(page)
-    if len(report.days) > (0 if summary else 1):
-        projects = totals.of_days(report.days)
+    for day in () if summary else outline.day_outlines(report):
+        lines += _day_lines(day)
+    if outline.has_totals(report, summary):
+        projects = totals.range_totals(report.days)
         heading = words.range_name(report.range) if summary else "Total"
         lines += [f"## {heading} · {outline.whole_duration(projects)}", ""]
         for total in projects:
-            lines.append(f"- {_name(total.project)} · {words.in_minutes(total.minutes)}")
-            lines += [f"  - {escape(ticket)}" for ticket in outline.tickets(total)]
+            lines.append(f"- {_project_name(total.project)} · {words.in_minutes(total.minutes)}")
+            lines += [f"  - {escape(ticket)}" for ticket in outline.ticket_times(total)]
         lines.append("")
     if not report.days:
-        asked, _, _ = outline.nothing(report)
-        lines += [asked, ""]
+        lines += [outline.explain_empty(report).headline, ""]
     for cap in report.caps:
         lines += [escape(outline.cap_used(cap)), ""]
     if caution := outline.caution(report.warnings):
@@ -41,21 +42,21 @@ def report_markdown(report: Report, summary: bool) -> str:
     return "\n".join(lines).rstrip("\n") + "\n"
 
 
-def _page(page: outline.Page) -> list[str]:
-    lines = [f"## {page.name} · {page.duration}", ""]
-    for section in page.sections:
-        lines += [f"### {_name(section.day.project)} · {section.duration}", ""]
+def _day_lines(day: outline.DayOutline) -> list[str]:
+    lines = [f"## {day.name} · {day.duration}", ""]
+    for section in day.projects:
+        lines += [f"### {_project_name(section.project_day.project)} · {section.duration}", ""]
         lines += [escape(" · ".join(section.tickets)), ""] if section.tickets else []
-        for row in section.rows:
-            commit = f"`{row.commit}` " if row.commit.isalnum() else ""
-            details = f" — {escape(' · '.join(row.details))}" if row.details else ""
-            lines.append(f"- {row.time} {commit}{escape(row.title)}{details}")
-            lines += [f"  - {escape(row.files)}"] if row.files else []
+        for work in section.lines:
+            commit = f"`{work.commit}` " if work.commit.isalnum() else ""
+            details = f" — {escape(' · '.join(work.details))}" if work.details else ""
+            lines.append(f"- {work.time} {commit}{escape(work.title)}{details}")
+            lines += [f"  - {escape(work.files)}"] if work.files else []
         lines.append("")
-    for note in page.notes:
-        lines += [escape(note), ""]
+    for footnote in day.footnotes:
+        lines += [escape(footnote), ""]
     return lines
 
 
-def _name(project: Project) -> str:
+def _project_name(project: Project) -> str:
     return escape(project.label) + (f" ({escape(project.client)})" if project.client else "")

@@ -14,10 +14,12 @@ from worklog.results.events import CommandEvent, CommitEvent, ManualEvent, Sessi
 from worklog.results.report import NO_TICKET, NOT_BILLABLE, Cap, Day, Project, ProjectDay, Report, Work
 
 _FILES_LISTED = 6
-_OF_WHOLE_FIGURES = ("timesheet_cap_exceeded", "timesheet_changed")  # warnings that tell of nothing missing
+_CODES_WITH_NOTHING_MISSING = ("timesheet_cap_exceeded", "timesheet_changed")
 
 
-class Row(NamedTuple):
+class WorkLine(NamedTuple):
+    """One line under a project: a session, a commit, a manual entry, or the day's shell commands."""
+
     time: str
     title: str
     details: list[str]  # most telling first
@@ -25,84 +27,119 @@ class Row(NamedTuple):
     files: str = ""
 
 
-class Section(NamedTuple):
-    day: ProjectDay
+class ProjectOutline(NamedTuple):
+    """One project's part of a day, in words."""
+
+    project_day: ProjectDay
     duration: str
     tickets: list[str]  # each with its time
-    rows: list[Row]
+    lines: list[WorkLine]
 
 
-class Page(NamedTuple):
+class DayOutline(NamedTuple):
+    """One day of the report, in words."""
+
     day: Day
     name: str
     duration: str
-    sections: list[Section]
-    notes: list[str]
+    projects: list[ProjectOutline]
+    footnotes: list[str]
 
 
-def pages(report: Report) -> list[Page]:
-    return [_page(day, report.range.tz) for day in report.days]
+class EmptyReport(NamedTuple):
+    """What is said in place of a report that has no days."""
+
+    headline: str
+    searched: list[tuple[str, str]]  # each source, with a path that it looked in
+    advice: str
 
 
-def _page(day: Day, zone: tzinfo) -> Page:
-    sections = [
-        Section(own, words.in_minutes(total.minutes), tickets(total), _rows(own, zone))
-        for own, total in zip(day.projects, totals.of_day(day), strict=True)
-        if own.was_worked_on
+def day_outlines(report: Report) -> list[DayOutline]:
+    return [_day_outline(day, report.range.tz) for day in report.days]
+
+
+def _day_outline(day: Day, zone: tzinfo) -> DayOutline:
+    projects = [
+        ProjectOutline(
+            project_day, words.in_minutes(total.minutes), ticket_times(total), _work_lines(project_day, zone)
+        )
+        for project_day, total in zip(day.projects, totals.day_totals(day), strict=True)
+        if project_day.was_worked_on
     ]
-    return Page(
-        day, words.day_name(day.date), words.duration(day.seconds), sections=sections, notes=_notes(day, zone)
+    return DayOutline(
+        day=day,
+        name=words.day_name(day.date),
+        duration=words.duration(day.seconds),
+        projects=projects,
+        footnotes=_footnotes(day, zone),
     )
 
 
-def tickets(total: totals.Total) -> list[str]:
-    """Each with its time; none if no time has one."""
+def has_totals(report: Report, summary: bool) -> bool:
+    """Tell whether the report ends with totals. Those of a single day would only repeat it."""
+    return bool(report.days) if summary else len(report.days) > 1
+
+
+def ticket_times(total: totals.ProjectTotal) -> list[str]:
+    """Return each ticket with its time, or nothing if none of the time has a ticket."""
     if [ticket for ticket, _ in total.tickets] == [NO_TICKET]:
         return []
     return [f"{ticket} {words.in_minutes(minutes)}" for ticket, minutes in total.tickets]
 
 
-def whole_duration(projects: list[totals.Total]) -> str:
+def whole_duration(projects: list[totals.ProjectTotal]) -> str:
+    """Return the sum of the projects' rounded times, in words."""
     return words.in_minutes(sum(total.minutes for total in projects))
 
 
-def _rows(own: ProjectDay, zone: tzinfo) -> list[Row]:
-    rows = [_row(work, own.project, zone) for work in own.work]
-    if (commands := own.commands) and own.project.is_known:
-        rows.append(Row(_times(commands[0].start, commands[-1].end, zone), _shell(commands), []))
-    return rows or [
-        Row(_times(own.spans[0].start * SECOND, own.spans[0].end * SECOND, zone), "Work carried over", [])
-    ]
+def _work_lines(project_day: ProjectDay, zone: tzinfo) -> list[WorkLine]:
+    """List what was done in a project on a day. Time with no work of that day to show is "carried over"."""
+    lines = [_work_line(work, project_day.project, zone) for work in project_day.work]
+    if (commands := project_day.commands) and project_day.project.is_known:
+        time = _time_range(commands[0].start, commands[-1].end, zone)
+        lines.append(WorkLine(time, _shell_summary(commands), []))
+    if lines:
+        return lines
+    span = project_day.spans[0]
+    return [WorkLine(_time_range(span.start * SECOND, span.end * SECOND, zone), "Work carried over", [])]
 
 
-def _notes(day: Day, zone: tzinfo) -> list[str]:
-    notes = []
-    if automated := [own for own in day.projects if own.automated_runs]:
-        runs = words.count(sum(own.automated_runs for own in automated), "run")
-        notes.append(f"Automation: {runs} in {', '.join(own.project.full_label for own in automated)}")
-    unlisted = (own for own in day.projects if not (own.project.is_known and own.was_worked_on))
-    if commands := [command for own in unlisted for command in own.commands]:
-        notes.append(_shell(commands))
+def _footnotes(day: Day, zone: tzinfo) -> list[str]:
+    """Return the lines that end a day: automated runs, commands under no listed project, and removed time."""
+    footnotes = []
+    if automated := [project_day for project_day in day.projects if project_day.automated_runs]:
+        runs = words.count(sum(project_day.automated_runs for project_day in automated), "run")
+        labels = ", ".join(project_day.project.full_label for project_day in automated)
+        footnotes.append(f"Automation: {runs} in {labels}")
+    unlisted = (
+        project_day
+        for project_day in day.projects
+        if not (project_day.project.is_known and project_day.was_worked_on)
+    )
+    if commands := [command for project_day in unlisted for command in project_day.commands]:
+        footnotes.append(_shell_summary(commands))
     for removal in day.removals:
         why = f" ({removal.title})" if removal.is_named else ""
-        notes.append(f"Not counted: {_times(removal.start, removal.end, zone)}{why}")
-    return notes
+        footnotes.append(f"Not counted: {_time_range(removal.start, removal.end, zone)}{why}")
+    return footnotes
 
 
-def _times(start: int, end: int, zone: tzinfo) -> str:
+def _time_range(start: int, end: int, zone: tzinfo) -> str:
+    """Return "09:00–10:30", or just one time if both fall in the same minute."""
     return "–".join(dict.fromkeys(words.time_of_day(at, zone) for at in (start, end)))
 
 
-def _row(work: Work, project: Project, zone: tzinfo) -> Row:
+def _work_line(work: Work, project: Project, zone: tzinfo) -> WorkLine:
+    """Describe one piece of work. Its details name only the tickets that its title does not."""
     event = work.event
-    time = _times(event.start, max(each.end for each in (event, *work.helpers)), zone)
+    time = _time_range(event.start, max(member.end for member in (event, *work.helpers)), zone)
     if isinstance(event, CommitEvent):
-        return Row(time, event.title, [], commit=event.ref[:7])
-    own = dict.fromkeys(strand.ticket for strand in work.strands)
-    keys = [ticket for ticket in own if ticket and not words.mentions(event.title, ticket)]
+        return WorkLine(time, event.title, [], commit=event.ref[:7])
+    all_tickets = dict.fromkeys(strand.ticket for strand in work.strands)
+    tickets = [ticket for ticket in all_tickets if ticket and not words.mentions(event.title, ticket)]
     if not isinstance(event, SessionEvent):
-        is_free = isinstance(event, ManualEvent) and not event.billable
-        return Row(time, event.title, [*[NOT_BILLABLE] * is_free, *keys, event.kind])
+        marks = [NOT_BILLABLE] if isinstance(event, ManualEvent) and not event.billable else []
+        return WorkLine(time, event.title, [*marks, *tickets, event.kind])
     title, agent, branch, changed = event.title, event.source, _branch(event, work), work.files
     if event.delegated:
         title = (
@@ -112,15 +149,16 @@ def _row(work: Work, project: Project, zone: tzinfo) -> Row:
         )
     elif not event.is_named:
         about = branch or work.file_names(project)
-        title, agent, branch = f"{title} ({about})" if about else title, "", ""
+        title = f"{title} ({about})" if about else title
+        agent = branch = ""  # the title has them
     counts = ((event.user_messages, "prompt"), (len(work.helpers), "subagent"), (len(changed), "file"))
-    details = [", ".join(keys), agent, "recovered" if event.recovered else ""]
+    details = [", ".join(tickets), agent, "recovered" if event.recovered else ""]
     details += [*(words.count(number, noun) for number, noun in counts if number), branch]
-    return Row(time, title, list(filter(None, details)), files=_file_list(changed, event.directory))
+    return WorkLine(time, title, list(filter(None, details)), files=_file_list(changed, event.directory))
 
 
 def _branch(event: SessionEvent, work: Work) -> str:
-    """The one that it spent most time on, as far as it says anything that its ticket does not."""
+    """Return the branch that the session spent most time on, without what its ticket says already."""
     longest = max(work.strands, key=lambda strand: strand.seconds, default=None)
     if longest and longest.ticket:
         return longest.branch_words.replace(" ", "-")
@@ -128,11 +166,13 @@ def _branch(event: SessionEvent, work: Work) -> str:
 
 
 def _file_list(changed: list[str], directory: str) -> str:
+    """Name the first few changed files, relative to the directory, and count the rest."""
     names = [path.removeprefix(directory + "/") for path in changed[:_FILES_LISTED]]
     return ", ".join(names) + (f" and {len(changed) - len(names)} more" if len(changed) > len(names) else "")
 
 
-def _shell(commands: list[CommandEvent]) -> str:
+def _shell_summary(commands: list[CommandEvent]) -> str:
+    """Count the commands, and name the programs that they ran most often."""
     programs = Counter(_program(command.title) for command in commands)
     del programs[""]
     commonest = ", ".join(f"{program} {count}" for program, count in programs.most_common(4))
@@ -140,6 +180,7 @@ def _shell(commands: list[CommandEvent]) -> str:
 
 
 def _program(command: str) -> str:
+    """Return the name of the program that a command runs, or "" if it does not look like one."""
     name = next(
         (word for word in command.split() if "=" not in word and word not in ("sudo", "time", "env")), ""
     )
@@ -148,54 +189,61 @@ def _program(command: str) -> str:
 
 
 def caution(warnings: list[Notice], document: str = "report") -> str:
+    """Return the sentence that tells the reader of the warnings, or "" if there are none."""
     count = words.count(len(warnings), "warning")
-    if any(warning.code not in _OF_WHOLE_FIGURES for warning in warnings):
+    if any(warning.code not in _CODES_WITH_NOTHING_MISSING for warning in warnings):
         return f"This {document} may be incomplete: {count}."
     return f"This {document} has {count}." if warnings else ""
 
 
 def cap_used(cap: Cap) -> str:
+    """Return the sentence that says how much of a client's monthly cap is used."""
     month = words.month_name(cap.month)
     return f"{cap.client} has used {words.duration(cap.billed_seconds)} of its {clock.spelled(cap.seconds)} in {month}."
 
 
 def hints(report: Report, summary: bool) -> list[str]:
-    events = (work.event for day in report.days for own in day.projects for work in own.work)
+    """Return advice for whoever ran the command, such as a flag that would show more."""
+    events = (work.event for day in report.days for project_day in day.projects for work in project_day.work)
     unnamed = any(
         isinstance(event, SessionEvent) and not (event.is_named or event.delegated) for event in events
     )
-    said = list(report.hints)
+    lines = list(report.hints)
     if unnamed and not (report.include_prompts or summary):
-        said.append("Add --prompts to title unnamed sessions by their first prompt.")
+        lines.append("Add --prompts to title unnamed sessions by their first prompt.")
     if _starts_on_an_empty_weekend(report):
-        said.append("Yesterday was a day off. `--since last-workday` goes back to Friday.")
-    return said
+        lines.append("Yesterday was a day off. `--since last-workday` goes back to Friday.")
+    return lines
 
 
 def _starts_on_an_empty_weekend(report: Report) -> bool:
+    """Tell whether the range starts yesterday, and that was a day off with no work."""
     first, _ = ranges.dates(report.range)
     if clock.is_workday(first) or (report.today - first).days != 1:
         return False
-    return not any(own.was_worked_on for day in report.days if day.date == first for own in day.projects)
+    return not any(
+        project_day.was_worked_on for day in report.days if day.date == first for project_day in day.projects
+    )
 
 
-def nothing(report: Report) -> tuple[str, list[tuple[str, str]], str]:
-    """For an empty report: what was asked, where it looked, and what to do next."""
-    asked = f"No activity for {words.range_name(report.range)}"
+def explain_empty(report: Report) -> EmptyReport:
+    """Say, for a report with no days, what was asked, where worklog looked, and what to do next."""
+    headline = f"No activity for {words.range_name(report.range)}"
     if report.is_filtered:
-        return (
-            f"{asked} matches the filter.",
+        return EmptyReport(
+            f"{headline} matches the filter.",
             [],
             "Run it without --project, --client and --ticket to see what there is.",
         )
-    places = [
-        (place.source, place.path + ("" if place.exists else " (not found)")) for place in report.searched
+    searched = [
+        (location.source, location.path + ("" if location.exists else " (not found)"))
+        for location in report.searched
     ]
-    if places and not any(place.exists for place in report.searched):
+    if searched and not any(location.exists for location in report.searched):
         advice = (
             "No agent's history was found. If yours is elsewhere, run `worklog config init` "
             "and set that agent's `home` in the file it writes."
         )
     else:
         advice = "Try a longer range, such as `--since 7d`; `worklog sources` shows what each source holds."
-    return f"{asked}.", places, advice
+    return EmptyReport(f"{headline}.", searched, advice)

@@ -23,19 +23,23 @@ def search_text(search: Search, terminal: Terminal) -> str:
 
 
 def _table(hits: list[Hit], terminal: Terminal) -> list[str]:
+    """Return the table's lines. The last column, the match, gets the room that the others leave."""
     room_for_name = max(10, terminal.width - 56)
     rows = [
         (str(hit.day), fit(hit.project.full_label, room_for_name), words.short_id(hit.session))
         for hit in hits
     ]
     starts = table([("Date", "Project", "ID"), *rows], terminal.width)
-    used = max(map(cells, starts)) + 2
-    matches = ["Match", *(_excerpt(hit, terminal.width - used) for hit in hits)]
-    top, *lines = (pad(start, used) + match for start, match in zip(starts, matches, strict=True))
-    return [terminal.bold(top), *lines]
+    start_width = max(map(cells, starts)) + 2
+    matches = ["Match", *(_excerpt(hit, terminal.width - start_width) for hit in hits)]
+    heading_line, *lines = (
+        pad(start, start_width) + match for start, match in zip(starts, matches, strict=True)
+    )
+    return [terminal.bold(heading_line), *lines]
 
 
 def _excerpt(hit: Hit, room: int) -> str:
+    """Fit the hit's field and text into `room` cells, dropping the text's start if the match would be cut off."""
     (start, end), label = hit.place, f"{hit.field}: "
     if cells(label + hit.text) <= room or cells(label + hit.text[:end]) < room:
         return fit(label + hit.text, room)
@@ -49,13 +53,13 @@ def search_json(search: Search) -> str:
             "schema": SCHEMA,
             "range": range_json(search.range),
             "days": search.days,
-            "matches": list(map(_hit, search.hits)),
+            "matches": list(map(_hit_json, search.hits)),
             "warnings": list(map(notice_json, search.notices)),
         }
     )
 
 
-def _hit(hit: Hit) -> dict[str, object]:
+def _hit_json(hit: Hit) -> dict[str, object]:
     return {
         "date": hit.day,
         "project": hit.project.name,

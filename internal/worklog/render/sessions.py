@@ -8,14 +8,14 @@ from msgspec.structs import asdict
 from worklog.core import clock, paths
 from worklog.core.notices import Notice
 from worklog.render import words
-from worklog.render.json import SCHEMA, document, line, notice_json
+from worklog.render.json import SCHEMA, document, json_line, notice_json
 from worklog.render.markdown import escape
 from worklog.render.terminal import Terminal, table, wrap
 from worklog.results.sessions import Appended, Card, Change, Member, Said, Transcript, Trouble, stand_in_title
 
 
-def _time(stamp: str, zone: tzinfo) -> str:
-    return f"{clock.moment(clock.from_iso(stamp) or 0, zone):%Y-%m-%d %H:%M}"
+def _local_time(iso_time: str, zone: tzinfo) -> str:
+    return f"{clock.moment(clock.from_iso(iso_time) or 0, zone):%Y-%m-%d %H:%M}"
 
 
 def sessions_json(cards: list[Card], notices: list[Notice]) -> str:
@@ -28,51 +28,57 @@ def sessions_table(cards: list[Card], zone: tzinfo, terminal: Terminal) -> str:
     rows = [
         (
             words.short_id(card.id),
-            _time(card.updated_at, zone),
+            _local_time(card.updated_at, zone),
             card.source,
             paths.portable(card.cwd).rpartition("/")[2],
-            _title(card),
+            _marked_title(card),
         )
         for card in cards
     ]
-    top, *lines = table(
+    heading_line, *lines = table(
         [("ID", "Last active", "Source", "Folder", "Title"), *rows], terminal.width, flexible=(3, 4)
     )
-    return "\n".join([terminal.bold(top), *lines]) + "\n"
+    return "\n".join([terminal.bold(heading_line), *lines]) + "\n"
 
 
-def _title(card: Card) -> str:
-    """Marks come first, where a long title cannot push them out."""
-    is_unnamed = card.title == stand_in_title(card.source, card.id)  # which would be a second id
+def _marked_title(card: Card) -> str:
+    """Return the title after marks such as "(archived)", which a long title then cannot push out."""
+    is_unnamed = card.title == stand_in_title(card.source, card.id)  # that title would be a second id
     marks = (("↳", card.parent), ("(automation)", card.automation), ("(archived)", card.archived))
-    title = card.title if not is_unnamed else "" if card.automation else "(unnamed)"
+    title = card.title
+    if is_unnamed:
+        title = "" if card.automation else "(unnamed)"
     return " ".join([*(mark for mark, applies in marks if applies), title])
 
 
-def _facts(card: Card) -> str:
+def _subtitle(card: Card) -> str:
+    """Return the line under a conversation's title: its source, id, folder and parent."""
     parent = f"subagent of {card.parent}" if card.parent else ""
     return " · ".join(filter(None, (card.source, card.id, paths.short(card.cwd), parent)))
 
 
-def _speaker(said: Said, zone: tzinfo) -> tuple[str, str]:
+def _message_heading(message: Said, zone: tzinfo) -> tuple[str, str]:
+    """Return who wrote the message, and a line with its time and marks."""
     facts = (
-        _time(said.time, zone),
-        said.phase.replace("_", " "),
-        "automatic" if said.automatic else "",
-        "action" if said.action else "",
-        "inherited" if said.inherited else "",
-        "undone" if said.undone else "",
+        _local_time(message.time, zone),
+        message.phase.replace("_", " "),
+        "automatic" if message.automatic else "",
+        "action" if message.action else "",
+        "inherited" if message.inherited else "",
+        "undone" if message.undone else "",
     )
-    return said.role.capitalize(), " · ".join(filter(None, facts))
+    return message.role.capitalize(), " · ".join(filter(None, facts))
 
 
 def _messages_text(messages: list[Said], zone: tzinfo, terminal: Terminal, prefix: str = "") -> str:
     text = ""
-    for said in messages:
-        name, facts = _speaker(said, zone)
-        name = terminal.accent(prefix + name) if said.role == "user" else terminal.bold(prefix + name)
+    for message in messages:
+        name, facts = _message_heading(message, zone)
+        name = terminal.accent(prefix + name) if message.role == "user" else terminal.bold(prefix + name)
         # Indented, so that no message can pass for another's heading; not wrapped, so that code stays whole.
-        body = "\n".join(f"  {line}".rstrip() for line in (said.text or "(no text)").strip("\n").split("\n"))
+        body = "\n".join(
+            f"  {line}".rstrip() for line in (message.text or "(no text)").strip("\n").split("\n")
+        )
         text += f"\n{name} {terminal.dim(facts)}\n{body}\n"
     return text
 
@@ -80,7 +86,7 @@ def _messages_text(messages: list[Said], zone: tzinfo, terminal: Terminal, prefi
 def conversation_text(transcript: Transcript, zone: tzinfo, terminal: Terminal) -> str:
     heading = [
         *map(terminal.bold, wrap(transcript.card.title, terminal.width)),
-        *map(terminal.dim, wrap(_facts(transcript.card), terminal.width)),
+        *map(terminal.dim, wrap(_subtitle(transcript.card), terminal.width)),
     ]
     return (
         "\n".join(heading)
@@ -90,12 +96,12 @@ def conversation_text(transcript: Transcript, zone: tzinfo, terminal: Terminal) 
 
 
 def conversation_markdown(transcript: Transcript, zone: tzinfo) -> str:
-    parts = [f"# {escape(transcript.card.title)}", escape(_facts(transcript.card))]
-    for said in transcript.messages:
-        name, facts = _speaker(said, zone)
+    parts = [f"# {escape(transcript.card.title)}", escape(_subtitle(transcript.card))]
+    for message in transcript.messages:
+        name, facts = _message_heading(message, zone)
         # Fenced, so that the text stays as it was written and no markup in it takes effect.
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", said.text))])
-        parts += [f"## {name} · {escape(facts)}", f"{fence}text\n{said.text.rstrip()}\n{fence}"]
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", message.text))])
+        parts += [f"## {name} · {escape(facts)}", f"{fence}text\n{message.text.rstrip()}\n{fence}"]
     return "\n\n".join(parts) + "\n"
 
 
@@ -104,7 +110,7 @@ def conversation_json(transcript: Transcript) -> str:
 
 
 class WatchJson:
-    """A stream of changes as numbered lines."""
+    """Renders each change as a numbered line of JSON. It holds the last number."""
 
     def __init__(self) -> None:
         self._sequence = 0
@@ -116,19 +122,23 @@ class WatchJson:
         elif isinstance(change, Appended):
             kind, fields = "messages_appended", {"session_id": change.session_id, "messages": change.messages}
         else:
-            top, *subagents = (
-                asdict(each.card) | {"messages": each.messages} for each in change.members.values()
+            session, *subagents = (
+                asdict(transcript.card) | {"messages": transcript.messages}
+                for transcript in change.members.values()
             )
             kind, fields = (
                 "session_snapshot",
-                {"reason": change.reason, "session": top | {"subagents": subagents}},
+                {"reason": change.reason, "session": session | {"subagents": subagents}},
             )
         self._sequence += 1
-        return line({"type": kind, "sequence": self._sequence, **fields})
+        return json_line({"type": kind, "sequence": self._sequence, **fields})
 
 
 class WatchText:
-    """A stream of changes as a transcript that prints no message twice, unless history is rewritten."""
+    """Renders changes as a growing transcript.
+
+    It counts the messages printed for each member, so that none is printed twice unless history is rewritten.
+    """
 
     def __init__(self, zone: tzinfo, terminal: Terminal) -> None:
         self._zone, self._terminal = zone, terminal
@@ -152,6 +162,7 @@ class WatchText:
         return text
 
     def _append(self, member: Member, id: str, messages: list[Said]) -> str:
+        """Render a member's new messages, and count them as printed. A subagent's are marked with its id."""
         self._printed[member] = self._printed.get(member, 0) + len(messages)
         return _messages_text(
             messages, self._zone, self._terminal, f"↳ {words.short_id(id)} " if member else ""

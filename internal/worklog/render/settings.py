@@ -17,10 +17,12 @@ def _literal(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _table(values: dict[str, Any], path: str, heading: str = "") -> Iterator[str]:
+def _table(values: dict[str, Any], prefix: str, heading: str = "") -> Iterator[str]:
+    """Yield the lines of a TOML table, then those of the tables in it. `prefix` is its dotted name and a dot."""
+
     def is_nested(value: object) -> bool:
         return isinstance(value, dict) or (
-            isinstance(value, list) and any(isinstance(v, dict) for v in value)
+            isinstance(value, list) and any(isinstance(item, dict) for item in value)
         )
 
     plain = {key: value for key, value in values.items() if value is not None and not is_nested(value)}
@@ -28,15 +30,16 @@ def _table(values: dict[str, Any], path: str, heading: str = "") -> Iterator[str
         yield from ("", heading)
     yield from (f"{key} = {_literal(value)}" for key, value in plain.items())
     for key, value in values.items():
-        name = path + (key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _literal(key))
+        name = prefix + (key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _literal(key))
         if isinstance(value, dict):
             yield from _table(value, name + ".", f"[{name}]")
         elif is_nested(value):
-            for entry in value:
-                yield from _table(entry, name + ".", f"[[{name}]]")
+            for item in value:
+                yield from _table(item, name + ".", f"[[{name}]]")
 
 
 def with_rules(example: str, project_paths: list[str]) -> str:
+    """Append to the example settings a blank `[[projects]]` rule for each of these paths."""
     if not project_paths:
         return example
     rules = (

@@ -9,7 +9,7 @@ from worklog.render.terminal import Terminal, wrap
 from worklog.results.states import CacheState, Overview, SourceState
 
 _NOUNS = {"git": "commit", "shell": "command", "manual": "row", "calendar": "meeting"}
-_SWITCHES = {
+_HOW_TO_ENABLE = {
     "manual": "run `worklog add`, or set sources.manual.path,",
     "calendar": "set sources.calendar.files",
     "ledger": "set ledger.enabled = true",
@@ -22,10 +22,8 @@ def sources_text(overview: Overview, when: Range, terminal: Terminal) -> str:
         lines.append(f"{terminal.bold(state.name)}: {_headline(state)}")
         if state.enabled and state.name == "git":
             lines.append("  looks in the repositories that sessions worked in")
-        lines += [f"  looks in {paths.short(place)}" for place in state.places]
-        lines += [
-            f"  has history in {paths.short(place)}, which is not read" for place in state.unread_places
-        ]
+        lines += [f"  looks in {paths.short(path)}" for path in state.places]
+        lines += [f"  has history in {paths.short(path)}, which is not read" for path in state.unread_places]
         for suffix, counts in (("", state.originators), (" (excluded)", state.excluded)):
             for originator, count in counts.items():
                 if originator or len(counts) > 1:
@@ -38,32 +36,33 @@ def sources_text(overview: Overview, when: Range, terminal: Terminal) -> str:
             lines += map(style, wrap(text.rstrip(), terminal.width, "    ", first="  "))
     lines += ["", f"{terminal.bold('cache')}: {_cache_headline(overview.cache)}"]
     if overview.unread_agents:
-        gap = "worklog cannot read these agents, so their work is missing. Enter it with `worklog add`."
-        lines += ["", *map(terminal.alert, wrap(gap, terminal.width))]
-    for name, places in overview.unread_agents.items():
-        lines += [f"  {name}: {paths.short(place)}" for place in places]
+        warning = "worklog cannot read these agents, so their work is missing. Enter it with `worklog add`."
+        lines += ["", *map(terminal.alert, wrap(warning, terminal.width))]
+    for name, folders in overview.unread_agents.items():
+        lines += [f"  {name}: {paths.short(path)}" for path in folders]
     return "\n".join(lines) + "\n"
 
 
 def _headline(state: SourceState) -> str:
+    """Say how much the source found and in how many files, or how to turn it on."""
     if not state.enabled:
-        return f"off; {_SWITCHES.get(state.name, f'set sources.{state.name}.enabled = true')} to use it"
+        return f"off; {_HOW_TO_ENABLE.get(state.name, f'set sources.{state.name}.enabled = true')} to use it"
     if state.name == "ledger":
         return words.count(state.files, "file")
-    read = words.count(state.files, "file")
+    origin = words.count(state.files, "file")
     if state.name == "git" and state.count and not state.files:
-        read = "the ledger"
+        origin = "the ledger"
     elif state.name == "git":
-        read = f"{state.files} repositor{'y' if state.files == 1 else 'ies'}"
-    return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {read}"
+        origin = f"{state.files} repositor{'y' if state.files == 1 else 'ies'}"
+    return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {origin}"
 
 
 def _cache_headline(cache: CacheState) -> str:
-    held = f"{words.size(cache.size)} in {paths.short(cache.path)}"
+    usage = f"{words.size(cache.size)} in {paths.short(cache.path)}"
     if cache.enabled:
-        return held
+        return usage
     if cache.size:
-        return f"off; `worklog cache clear` removes its {held}"
+        return f"off; `worklog cache clear` removes its {usage}"
     return "off; set cache.enabled = true to read long ranges quicker"
 
 
@@ -86,7 +85,7 @@ def sources_json(overview: Overview, when: Range) -> Json:
             for state in states
         ],
         "unread_agents": [
-            {"name": name, "places": places} for name, places in overview.unread_agents.items()
+            {"name": name, "places": folders} for name, folders in overview.unread_agents.items()
         ],
         "cache": {
             "enabled": overview.cache.enabled,

@@ -11,6 +11,8 @@ from worklog.results.standup import Bullet, Standup, Topic
 
 
 class _Style(NamedTuple):
+    """One format's way to escape text, and its template for each kind of line."""
+
     escape: Callable[[str], str]
     day: str
     project: str
@@ -20,22 +22,45 @@ class _Style(NamedTuple):
     warning: str
 
 
-def _for_slack(text: str) -> str:
-    """Slack has no escape for its markup, which starts only before a visible character."""
-    text = re.sub(r"(?<![^\W_])[*_~`](?=\S)", lambda mark: mark[0] + chat.BREAK, chat.without_mentions(text))
+def _escape_for_slack(text: str) -> str:
+    """Keep Slack from reading markup or mentions in the text.
+
+    It has no escape for its markup, but markup starts only before a visible character.
+    """
+    text = re.sub(
+        r"(?<![^\W_])[*_~`](?=\S)", lambda mark: mark[0] + chat.ZERO_WIDTH_SPACE, chat.without_mentions(text)
+    )
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 _STYLES = {
-    "markdown": _Style(markdown.escape, "## {}\n", "- **{}**", "  - {}", "    {}", "**{}**\n", "- `{}`: {}"),
-    "slack": _Style(_for_slack, "*{}*", "• *{}*", "    ◦ {}", "    {}", "*{}*", "• `{}`: {}"),
-    "text": _Style(str, "{}", "  {}", "    - {}", "    {}", "{}", "{}: {}"),
+    "markdown": _Style(
+        escape=markdown.escape,
+        day="## {}\n",
+        project="- **{}**",
+        bullet="  - {}",
+        more="    {}",
+        caution="**{}**\n",
+        warning="- `{}`: {}",
+    ),
+    "slack": _Style(
+        escape=_escape_for_slack,
+        day="*{}*",
+        project="• *{}*",
+        bullet="    ◦ {}",
+        more="    {}",
+        caution="*{}*",
+        warning="• `{}`: {}",
+    ),
+    "text": _Style(
+        escape=str, day="{}", project="  {}", bullet="    - {}", more="    {}", caution="{}", warning="{}: {}"
+    ),
 }
 
 
 def render_standup(standup: Standup, format: str) -> str:
     if format == "json":
-        return _json(standup)
+        return _standup_json(standup)
     style = _STYLES[format]
     lines: list[str] = []
     for day in standup.days:
@@ -43,29 +68,33 @@ def render_standup(standup: Standup, format: str) -> str:
         lines.append(style.day.format(nickname + words.day_name(day.date)))
         for topic in day.topics:
             lines.append(style.project.format(style.escape(topic.project.full_label)))
-            lines += [style.bullet.format(style.escape(_text(bullet))) for bullet in topic.bullets]
+            lines += [style.bullet.format(style.escape(_bullet_text(bullet))) for bullet in topic.bullets]
             lines += [style.more.format(f"…and {topic.more} more")] if topic.more else []
-        lines += [""] if day.topics else ["Nothing yet." if day.date == standup.today else "Nothing.", ""]
+        if not day.topics:
+            lines.append("Nothing yet." if day.date == standup.today else "Nothing.")
+        lines.append("")
     if caution := outline.caution(warned := warnings(standup.notices)):
         lines.append(style.caution.format(caution))
         lines += [style.warning.format(warning.code, style.escape(warning.message)) for warning in warned]
     return "\n".join(lines).rstrip("\n") + "\n"
 
 
-def _text(bullet: Bullet) -> str:
+def _bullet_text(bullet: Bullet) -> str:
     return ": ".join(filter(None, (bullet.ticket, "; ".join(bullet.items))))
 
 
-def _json(standup: Standup) -> str:
-    days = [{"date": day.date, "projects": list(map(_topic, day.topics))} for day in standup.days]
+def _standup_json(standup: Standup) -> str:
+    days = [{"date": day.date, "projects": list(map(_topic_json, day.topics))} for day in standup.days]
     return document({"schema": SCHEMA, "days": days, "warnings": list(map(notice_json, standup.notices))})
 
 
-def _topic(topic: Topic) -> dict[str, object]:
+def _topic_json(topic: Topic) -> dict[str, object]:
     return {
         "name": topic.project.name,
         "path": topic.project.path,
         "client": topic.project.client or None,
-        "bullets": [{"ticket": bullet.ticket or None, "text": _text(bullet)} for bullet in topic.bullets],
+        "bullets": [
+            {"ticket": bullet.ticket or None, "text": _bullet_text(bullet)} for bullet in topic.bullets
+        ],
         "more": topic.more,
     }

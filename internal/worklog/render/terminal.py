@@ -1,10 +1,17 @@
-"""Fitting text to a terminal's cells, in which a CJK character takes two."""
+"""Fits text to a terminal's cells, of which a CJK character takes two.
+
+rich only measures. Its own cutting and wrapping put the breaks elsewhere, and not alike in all of its versions.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_NARROWEST_COLUMN = 8  # no column is cut to fewer cells
+
 
 class Terminal(NamedTuple):
+    """The width to fit text to, and whether it may be coloured. The defaults suit a file or a pipe."""
+
     width: int = 80
     colour: bool = False
 
@@ -25,6 +32,7 @@ class Terminal(NamedTuple):
 
 
 def cells(text: str) -> int:
+    """Return how many cells the text takes."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -33,7 +41,7 @@ def cells(text: str) -> int:
 
 
 def _head(text: str, width: int) -> str:
-    """The longest start of the text that fits."""
+    """Return the longest start of the text that fits in `width` cells."""
     head = text[: max(0, 4 * width)]
     while head and (excess := cells(head) - width) > 0:
         head = head[: -max(1, excess // 2)]
@@ -41,37 +49,51 @@ def _head(text: str, width: int) -> str:
 
 
 def fit(text: str, width: int) -> str:
+    """Cut the text to `width` cells, ending it with an ellipsis if anything is lost."""
     return text if cells(text) <= width else _head(text, width - 1).rstrip() + "…"
 
 
 def pad(text: str, width: int, right: bool = False) -> str:
+    """Fill the text with spaces to `width` cells; `right` aligns it to the right."""
     space = " " * (width - cells(text))
     return space + text if right else text + space
 
 
 def wrap(text: str, width: int, indent: str = "", first: str | None = None) -> list[str]:
+    """Break the text into lines of `width` cells. Each starts with `indent`, or the first with `first`.
+
+    A line ends at a space, unless that would leave only a third of it.
+    """
     lines: list[str] = []
-    prefix, start = indent if first is None else first, 0
+    prefix = indent if first is None else first
+    start = 0
     while start < len(text) or not lines:
         head = _head(text[start : start + 4 * width], max(2, width - cells(prefix)))
-        if (
-            text[start + len(head) : start + len(head) + 1] not in ("", " ")
-            and head.rfind(" ") > len(head) // 3
-        ):
-            head = head[: head.rfind(" ")]
+        end = start + len(head)
+        splits_a_word = end < len(text) and text[end] != " "
+        if splits_a_word and (space := head.rfind(" ")) > len(head) // 3:
+            head = head[:space]
         lines.append((prefix + head).rstrip())
-        start, prefix = start + max(1, len(head)), indent
-        start += text[start : start + 1] == " "
+        prefix = indent
+        start += max(1, len(head))
+        if text.startswith(" ", start):
+            start += 1
     return lines
 
 
 def table(
     rows: Sequence[Sequence[str]], width: int, numeric: Sequence[int] = (), flexible: Sequence[int] = ()
 ) -> list[str]:
-    """Aligned columns; the `flexible` ones are cut, widest first, until the rows fit."""
+    """Return the rows as lines of aligned columns. A column with nothing in it is left out.
+
+    The `numeric` columns are aligned to the right. The `flexible` ones are cut, widest first, until the rows fit.
+    """
     widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
     excess = sum(size + 2 for size in widths if size) - 2 - width
-    while excess > 0 and flexible and widths[widest := max(flexible, key=widths.__getitem__)] > 8:
+    while excess > 0 and flexible:
+        widest = max(flexible, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST_COLUMN:
+            break
         widths[widest] -= 1
         excess -= 1
     return [

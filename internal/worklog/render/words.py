@@ -19,6 +19,7 @@ def month_name(day: date) -> str:
 
 
 def range_name(when: Range, with_weekdays: bool = True) -> str:
+    """Name the range, as in "Mon 21 Sep 2026 to Sun 27 Sep 2026". An end within a day has its time too."""
     (first, last), (start, end) = ranges.dates(when), ranges.bounds(when)
     local_days = ranges.local_days(when)
     since = day_name(first) if start == local_days.start_of(first) else _instant_name(start, when.tz)
@@ -41,32 +42,36 @@ def nearest_minutes(seconds: int) -> int:
 
 
 def duration(seconds: int) -> str:
+    """Spell seconds to the nearest minute, as in "1h 05m"."""
     return in_minutes(nearest_minutes(seconds))
 
 
 def in_minutes(minutes: int) -> str:
+    """Spell minutes as in "1h 05m" or "45m"."""
     return f"{minutes // 60}h {minutes % 60:02}m" if minutes >= 60 else f"{minutes}m"
 
 
 def stopwatch(seconds: int, with_seconds: bool = True) -> str:
+    """Spell seconds as in "1:05:09", or cut to "1:05"."""
     text = f"{seconds // 3600}:{seconds // 60 % 60:02}"
     return f"{text}:{seconds % 60:02}" if with_seconds else text
 
 
 def short_id(id: str) -> str:
-    """Ids that were made in the same minute share their start."""
+    """Return the end of an id, since ids that were made in the same minute share their start."""
     return id[-8:]
 
 
 def mentions(text: str, ticket: str) -> bool:
-    """ACME-12 is no mention of ACME-1."""
+    """Tell whether the text names the ticket as a whole word: ACME-12 is no mention of ACME-1."""
     return bool(re.search(rf"(?<![^\W_]){re.escape(ticket)}(?![^\W_])", text))
 
 
 def count(number: int, noun: str) -> str:
+    """Return the number with its noun, as in "1 day" or "1,200 days"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def size(count: int) -> str:
-    """Of a file, from its bytes."""
-    return f"{count / 1e6:.1f} MB" if count >= 1_000_000 else f"{round(count / 1000)} kB"
+def size(byte_count: int) -> str:
+    """Spell a file's size in kB or MB."""
+    return f"{byte_count / 1e6:.1f} MB" if byte_count >= 1_000_000 else f"{round(byte_count / 1000)} kB"

@@ -1,4 +1,4 @@
-"""Knows the subjects and titles that no client or team needs to read.
+"""Recognises the commit subjects and titles that no client or team needs to read.
 
 To drop real work is worse than to keep a chore, so a pattern must match a whole clause, and every clause must match.
 """
@@ -43,10 +43,11 @@ _LONGEST = 200  # a longer text says something
 
 
 def is_unfinished(text: str) -> bool:
-    """It says nothing at all, as "wip" does. Its white space is folded."""
+    """Tell whether the text says nothing at all, as "wip" does. Its white space must be folded already."""
     return bool(_UNFINISHED.fullmatch(text.rstrip(" .!")))
 
 
 def is_chore(text: str) -> bool:
+    """Tell whether the text names only chores, such as typos, lint, review feedback or version bumps."""
     clauses = re.split(r"[,:;] | and | \+ ", text.rstrip(" .!"))
     return len(text) <= _LONGEST and all(map(_CHORE.fullmatch, clauses))

@@ -1,4 +1,4 @@
-"""The report."""
+"""The report: its days, each day's projects, and the work in them."""
 
 import posixpath
 from datetime import date
@@ -17,17 +17,21 @@ _FILES_NAMED = 3
 
 
 class Project(Struct, frozen=True, order=True, kw_only=True):
-    number: int  # its place by name among those shown. Masking can make two look alike, and this keeps them apart.
+    """A project and its client, under the names that output shows."""
+
+    number: int  # its rank by name among those shown; it keeps apart two that masking makes look alike
     name: str
     path: str
     client: str
     label: str  # its name, with as much of its path as tells it from its namesakes
-    full_label: str  # and with its client, where only that tells it from another
+    full_label: str  # the label, with its client where only that tells it from another
     export_name: str  # like the label, but the same in any range
     is_known: bool  # False for the work that has no directory
 
 
 class Span(Struct, frozen=True):
+    """A stretch of time that counts."""
+
     start: Seconds
     end: Seconds
     manual: bool = False
@@ -38,7 +42,7 @@ class Strand(Struct, frozen=True):
 
     ticket: str
     branch: str
-    branch_words: str  # what it says besides the ticket
+    branch_words: str  # what the branch says besides the ticket
     seconds: Seconds  # that it would have earned alone
     is_replaced: bool  # wholly, by manual entries
 
@@ -52,13 +56,14 @@ class Work(Struct, frozen=True):
 
     @property
     def files(self) -> list[str]:
+        """The files that the session and its subagents changed."""
         sessions = [event for event in (self.event, *self.helpers) if isinstance(event, SessionEvent)]
         return sorted({path for session in sessions for path in session.files_changed})
 
     def file_names(self, project: Project) -> str:
-        """The first few that it changed in its project."""
+        """Name the first few files that this work changed inside its project."""
         folders = tuple(
-            paths.portable(place) + "/" for place in (self.event.directory, project.path) if place
+            paths.portable(folder) + "/" for folder in (self.event.directory, project.path) if folder
         )
         inside = (
             path for path in map(paths.portable, self.files) if path.startswith(folders) or "/" not in path
@@ -68,6 +73,8 @@ class Work(Struct, frozen=True):
 
 
 class ProjectDay(Struct, frozen=True, kw_only=True):
+    """The time and the work in one project on one day."""
+
     project: Project
     client_key: str  # keeps apart clients that are masked alike
     seconds: Seconds
@@ -75,7 +82,7 @@ class ProjectDay(Struct, frozen=True, kw_only=True):
     tickets: list[tuple[str, Seconds]]  # they add up to `seconds`; longest first, and "" for no ticket
     spans: list[Span]
     events: list[Event]
-    work: list[Work]  # the person's
+    work: list[Work]  # the person's, as opposed to automated runs
     automated_runs: int
 
     @property
@@ -88,17 +95,19 @@ class ProjectDay(Struct, frozen=True, kw_only=True):
 
 
 class Day(Struct, frozen=True):
+    """One day of a report."""
+
     date: date
     projects: list[ProjectDay] = []  # longest first
-    removals: list[Event] = []
+    removals: list[Event] = []  # the manual entries that only remove time
 
     @property
     def seconds(self) -> Seconds:
-        return sum(own.seconds for own in self.projects)
+        return sum(project_day.seconds for project_day in self.projects)
 
 
 class Searched(Struct, frozen=True):
-    """A place where a source looked."""
+    """A path where a source looked."""
 
     source: str
     path: str
@@ -115,6 +124,8 @@ class Cap(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
+    """The days of a range, with all that any format needs."""
+
     range: Range
     today: date
     days: list[Day]  # only those with something to show

@@ -19,13 +19,15 @@ class Hit(Struct, frozen=True, kw_only=True):
     project: Project
     field: Field
     text: str
-    place: tuple[int, int]  # of the match in it
+    place: tuple[int, int]  # the match's start and end in `text`
     session: str  # the id that `show` takes; for a commit, that of the session around it, if any
     source: str
     ref: str
 
 
 class Search(Struct, frozen=True, kw_only=True):
+    """The result of `search`."""
+
     range: Range
     hits: list[Hit]
     include_prompts: bool
@@ -33,4 +35,5 @@ class Search(Struct, frozen=True, kw_only=True):
 
     @property
     def days(self) -> int:
+        """The number of days with a match."""
         return len({hit.day for hit in self.hits})

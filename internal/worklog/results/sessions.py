@@ -6,11 +6,13 @@ from msgspec import Struct
 
 
 def stand_in_title(source: str, id: str) -> str:
-    """For a session that has no name."""
+    """Return the title for a session that has no name."""
     return f"{source} session {id[:8]}"
 
 
 class Card(Struct, frozen=True, kw_only=True):
+    """The facts about a session that `sessions` lists, and that head its conversation."""
+
     id: str
     title: str
     cwd: str
@@ -27,6 +29,8 @@ class Card(Struct, frozen=True, kw_only=True):
 
 
 class Said(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One message of a conversation."""
+
     role: str
     time: str
     text: str
@@ -38,6 +42,8 @@ class Said(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Transcript(Struct, frozen=True):
+    """A session with its messages."""
+
     card: Card
     messages: list[Said]
 
@@ -48,17 +54,23 @@ Reason = Literal["initial", "history_rewritten", "source_changed"]
 
 
 class Snapshot(Struct, frozen=True):
+    """The whole conversation of a watched session and of its subagents."""
+
     reason: Reason
     members: dict[Member, Transcript]  # the session first
 
 
 class Appended(Struct, frozen=True):
+    """New messages of a watched session, or of one of its subagents."""
+
     member: Member
     session_id: str
     messages: list[Said]
 
 
 class Trouble(Struct, frozen=True):
+    """An error while watching, after which `watch` goes on."""
+
     message: str
 
 

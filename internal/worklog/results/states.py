@@ -1,4 +1,4 @@
-"""What `sources` and `ledger` say."""
+"""The results of `sources`, `ledger status` and `ledger save`."""
 
 from datetime import date, datetime
 from typing import Literal
@@ -9,6 +9,8 @@ from worklog.core.notices import Notice
 
 
 class SourceState(Struct, frozen=True, kw_only=True):
+    """Where one source looked, and what it found there."""
+
     name: str
     enabled: bool
     places: list[str]
@@ -17,7 +19,7 @@ class SourceState(Struct, frozen=True, kw_only=True):
     originators: dict[str, int]
     excluded: dict[str, int]
     notices: list[Notice]
-    unread_places: list[str]  # that hold its history, while it is off
+    unread_places: list[str]  # folders that hold its history while it is off
 
 
 class CacheState(Struct, frozen=True, kw_only=True):
@@ -27,12 +29,16 @@ class CacheState(Struct, frozen=True, kw_only=True):
 
 
 class Overview(Struct, frozen=True, kw_only=True):
+    """The result of `sources`."""
+
     sources: list[SourceState]
     unread_agents: dict[str, list[str]]  # those that worklog cannot read, with their folders
     cache: CacheState
 
 
 class Machine(Struct, frozen=True, kw_only=True):
+    """What the ledger holds from one machine."""
+
     name: str
     is_this_one: bool
     days: list[date]
@@ -50,6 +56,8 @@ class LedgerStatus(Struct, frozen=True, kw_only=True):
 
 
 class SaveResult(Struct, frozen=True, kw_only=True):
+    """How many days `ledger save` saved, and how many files that changed."""
+
     folder: str
     days: int
     changed: int

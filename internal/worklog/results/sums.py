@@ -1,4 +1,4 @@
-"""Totals are the sums of the rows as they are shown."""
+"""Sums a timesheet's rows. A total is the sum of the rows as they are shown."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ _ZERO = Decimal("0.00")
 
 
 def total(rows: Sequence[Row]) -> Figures:
-    """It has an amount only if they have one currency."""
+    """Sum the rows. The total has an amount only if theirs are all in one currency."""
     amounts = list(per_currency(rows).values())
     return Figures(
         seconds=sum(row.seconds for row in rows),
@@ -25,6 +25,7 @@ def total(rows: Sequence[Row]) -> Figures:
 
 
 def per_currency(rows: Iterable[Row]) -> dict[str, Decimal]:
+    """Sum the rows' amounts in each currency."""
     sums: dict[str, Decimal] = defaultdict(Decimal)
     for row in rows:
         if row.amount is not None:
@@ -33,7 +34,10 @@ def per_currency(rows: Iterable[Row]) -> dict[str, Decimal]:
 
 
 def per_client(rows: Iterable[Row]) -> list[ClientTotal]:
-    """By name, and those with no client last. One that has changed its currency has a total in each."""
+    """Sum the rows of each client, in order of name, with those that have no client last.
+
+    A client that has changed its currency has a total in each.
+    """
     groups: dict[tuple[bool, str, str, str], list[Row]] = defaultdict(list)
     for row in rows:
         groups[not row.project.client, row.project.client, row.client_key, row.terms.currency].append(row)
@@ -41,18 +45,18 @@ def per_client(rows: Iterable[Row]) -> list[ClientTotal]:
 
 
 def rates(rows: Iterable[Row]) -> list[Decimal]:
-    """In the order of their first use."""
+    """Return the rows' distinct rates, in the order of their first use."""
     return list(dict.fromkeys(row.terms.rate for row in rows if row.terms.rate is not None))
 
 
 def _client_total(rows: list[Row]) -> ClientTotal:
-    used = rates(rows)
-    terms = replace(rows[-1].terms, rate=used[0] if len(used) == 1 else None)
-    return ClientTotal(client=rows[0].project.client, terms=terms, rates=used, **asdict(total(rows)))
+    client_rates = rates(rows)
+    terms = replace(rows[-1].terms, rate=client_rates[0] if len(client_rates) == 1 else None)
+    return ClientTotal(client=rows[0].project.client, terms=terms, rates=client_rates, **asdict(total(rows)))
 
 
 def unpriced(rows: Sequence[Row]) -> list[Notice]:
-    """A client's amount would look whole while some of its hours have no rate."""
+    """Warn of each client that has an amount while some of its hours have no rate, as the amount looks whole."""
     priced = {row.client_key for row in rows if row.amount is not None and row.project.client}
     lacking: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
@@ -62,8 +66,9 @@ def unpriced(rows: Sequence[Row]) -> list[Notice]:
         notice(
             "timesheet",
             "no_rate",
-            f"{total(own).billed_hours} h of {own[0].project.client}, the first on {own[0].day}, "
+            f"{total(client_rows).billed_hours} h of {client_rows[0].project.client}, "
+            f"the first on {client_rows[0].day}, "
             "have no rate and are not in its amount. Give the client a `rate`.",
         )
-        for own in lacking.values()
+        for client_rows in lacking.values()
     ]

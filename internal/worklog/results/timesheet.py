@@ -13,10 +13,12 @@ from worklog.core.ranges import Range
 from worklog.model.rules import Terms, TimeRules
 from worklog.results.report import Cap, Project, Span
 
-By = Literal["day", "ticket", "span"]
+By = Literal["day", "ticket", "span"]  # what one row stands for
 
 
 class Figures(Struct, frozen=True, kw_only=True):
+    """Actual time, billed time and money, of a row or of a total."""
+
     seconds: Seconds
     billed_seconds: Seconds
     hours: Decimal
@@ -25,6 +27,8 @@ class Figures(Struct, frozen=True, kw_only=True):
 
 
 class ExplainedTouch(Struct, frozen=True):
+    """A sign that the person was there, as `--explain` lists it."""
+
     start: Seconds
     end: Seconds
     kind: str
@@ -32,17 +36,23 @@ class ExplainedTouch(Struct, frozen=True):
 
 
 class ExplainedBlock(Struct, frozen=True):
+    """One project's joined touches, as `--explain` lists them."""
+
     start: Seconds
     end: Seconds
     touches: list[ExplainedTouch]
 
 
 class Explanation(Struct, frozen=True):
+    """What lies behind a row: the spans that count, and the blocks that they came from."""
+
     spans: list[Span]
     blocks: list[ExplainedBlock]
 
 
 class Row(Figures, frozen=True, kw_only=True):
+    """One row of a timesheet: a project's day, a ticket's share of that, or one span."""
+
     uid: str  # the same in every export
     day: date
     start: Seconds
@@ -61,13 +71,15 @@ class Row(Figures, frozen=True, kw_only=True):
 
 
 class ClientTotal(Figures, frozen=True, kw_only=True):
+    """The sum of one client's rows in one currency."""
+
     client: str
     terms: Terms  # with a rate only if the rows have just one
     rates: list[Decimal]
 
 
 class Closed(Struct, frozen=True):
-    """A bill that some of the rows are from."""
+    """A closed bill that some of the rows are from."""
 
     ref: str
     client: str
@@ -89,6 +101,8 @@ class Account(Struct, frozen=True, kw_only=True):
 
 
 class Timesheet(Struct, frozen=True, kw_only=True):
+    """The rows and totals of a range, and the settings that they were made with."""
+
     version: str  # of worklog
     range: Range
     by: By
@@ -112,14 +126,18 @@ class Timesheet(Struct, frozen=True, kw_only=True):
 
 
 class Gap(Struct, frozen=True, kw_only=True):
+    """A stretch that was not counted but may have been work, proposed as a manual entry."""
+
     start: Seconds
     end: Seconds
-    project: Project  # of the work before it
+    project: Project  # that of the work before it
     agent_seconds: Seconds  # for how much of it any agent was running
-    note: str  # of the commit by hand or the meeting that it is offered for
+    note: str  # names the commit by hand, or the meeting, that it is offered for
 
 
 class Gaps(Struct, frozen=True):
+    """The result of `timesheet --gaps`."""
+
     gaps: list[Gap]
-    zone: ZoneInfo  # that the manual file is read in
+    zone: ZoneInfo  # the one that the manual file is read in
     notices: list[Notice]

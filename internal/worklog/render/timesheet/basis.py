@@ -1,4 +1,4 @@
-"""What produced a timesheet's figures."""
+"""The basis of a timesheet's figures, in words: its zone, time settings, rates and rounding."""
 
 from datetime import datetime
 
@@ -9,27 +9,31 @@ from worklog.render import outline, words
 from worklog.results.timesheet import By, ClientTotal, Timesheet
 
 
-def local(at: Seconds, sheet: Timesheet) -> datetime:
+def local_time(at: Seconds, sheet: Timesheet) -> datetime:
+    """Return the instant in the timesheet's zone."""
     return clock.moment(at * clock.SECOND, sheet.range.tz)
 
 
-def lengths(rules: TimeRules) -> dict[str, str]:
+def length_settings(rules: TimeRules) -> dict[str, str]:
+    """Return the time settings that are lengths, spelled as in the settings file."""
     return {name: clock.spelled(getattr(rules, name)) for name in ("idle_gap", "max_turn", "padding")}
 
 
-def day_start(sheet: Timesheet) -> dict[str, str]:
-    """Nothing where it is midnight."""
+def day_start_setting(sheet: Timesheet) -> dict[str, str]:
+    """Return the `day_start` setting by its name, or nothing if it is midnight."""
     start = sheet.range.day_start
     return {} if start == clock.MIDNIGHT else {"day_start": f"{start:%H:%M}"}
 
 
-def _terms(total: ClientTotal, by: By) -> str:
+def _terms_phrase(total: ClientTotal, by: By) -> str:
+    """Describe a client's rates and rounding, as in "120 EUR an hour, not rounded"."""
     terms, rates = total.terms, " and ".join(f"{rate:f}" for rate in total.rates)
     rate = f"{rates} {terms.currency}".rstrip() + " an hour" if rates else "no rate"
-    return f"{rate}, {rounding(terms, by) or 'not rounded'}"
+    return f"{rate}, {rounding_phrase(terms, by) or 'not rounded'}"
 
 
-def rounding(terms: Terms, by: By) -> str:
+def rounding_phrase(terms: Terms, by: By) -> str:
+    """Say how the rows are rounded, or return "" if they are not."""
     if by == "span" or not terms.round_to:
         return ""
     direction = "to the nearest" if terms.rounding == "nearest" else f"{terms.rounding} to"
@@ -38,17 +42,18 @@ def rounding(terms: Terms, by: By) -> str:
 
 
 def facts(sheet: Timesheet) -> list[tuple[str, str]]:
+    """Return labelled facts on how the figures came about. The period is the first."""
     counted = sheet.rules.count_headless
     headless = str(counted).lower() if isinstance(counted, bool) else " ".join(counted)
-    time = lengths(sheet.rules) | {"count_headless": headless or "false"}
+    time = length_settings(sheet.rules) | {"count_headless": headless or "false"}
     if sheet.rules.count_commits:
         time |= {"count_commits": "true", "commit_lead": clock.spelled(sheet.rules.commit_lead)}
-    time |= day_start(sheet)
+    time |= day_start_setting(sheet)
     return [
         ("Period", words.range_name(sheet.range)),
         ("Zone", str(sheet.range.tz)),
         ("Time settings", ", ".join(f"{name} {value}" for name, value in time.items())),
-        *((total.client, _terms(total, sheet.by)) for total in sheet.clients if total.client),
+        *((total.client, _terms_phrase(total, sheet.by)) for total in sheet.clients if total.client),
         *(("Cap", outline.cap_used(cap)) for cap in sheet.caps),
         *(("Closed", f"{bill.client}, {bill.first} to {bill.last}, as {bill.ref}") for bill in sheet.bills),
         ("Made by", f"worklog {sheet.version}"),

@@ -1,4 +1,4 @@
-"""Proposals as rows for the manual file."""
+"""`timesheet --gaps`: uncounted time, proposed as rows for the manual file."""
 
 from worklog.core import clock
 from worklog.manual.spelling import GAPS_HEADER, csv_line, guarded, is_plain_name, remarks, time_cell
@@ -7,7 +7,7 @@ from worklog.results.timesheet import Gaps
 
 
 def manual_rows(gaps: Gaps) -> str:
-    """In the zone that the manual file is read in, so that they can be pasted into it."""
+    """Return the gaps as CSV, in the zone that the manual file is read in, so that they can be pasted into it."""
     rows = [GAPS_HEADER]
     for gap in gaps.gaps:
         start, end = (clock.moment(at * clock.SECOND, gaps.zone) for at in (gap.start, gap.end))
@@ -18,6 +18,6 @@ def manual_rows(gaps: Gaps) -> str:
 
 
 def _project_cell(project: Project) -> str:
-    """Its path where the name would be read as something else."""
+    """Return the project's name, or its path where the name would be read as something else."""
     name = project.name
     return name if is_plain_name(name) and project.label == name else project.path or name

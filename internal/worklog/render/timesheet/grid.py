@@ -1,4 +1,4 @@
-"""A week's hours as projects or tickets by weekdays."""
+"""A week's hours as a grid: a line for each project or ticket, and a column for each day."""
 
 from collections import Counter, defaultdict
 from datetime import date, timedelta
@@ -10,31 +10,37 @@ from worklog.render.totals import rounded_together
 from worklog.results.report import NO_TICKET, Project
 from worklog.results.timesheet import Row, Timesheet
 
-_Line = Project | str | None  # a project, a ticket, or None for the total
+# What a line of the grid is about: a project, a ticket, or None for the total.
+_Subject = Project | str | None
 
 
 def grid(sheet: Timesheet, terminal: Terminal) -> list[str]:
-    """Empty unless the range has two to seven days."""
+    """Return the grid's lines. There are none unless the range has two to seven days, nor for rows by span."""
     first, last = ranges.dates(sheet.range)
     if not (sheet.rows and 1 <= (last - first).days < 7) or sheet.by == "span":
         return []
-    minutes = _minutes(sheet.rows)
+    minutes = _minutes_by_subject(sheet.rows)
     days = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
     days = [day for day in days if clock.is_workday(day) or day in minutes[None]]
     longest_first = sorted(
-        filter(None, minutes), key=lambda line: (line == NO_TICKET, -minutes[line].total())
+        filter(None, minutes), key=lambda subject: (subject == NO_TICKET, -minutes[subject].total())
     )
 
-    def figures(own: Counter[date]) -> list[str]:
-        return [*(_length(own[day]) if day in own else "·" for day in days), _length(own.total())]
+    def figures(by_day: Counter[date]) -> list[str]:
+        return [
+            *(_hours_and_minutes(by_day[day]) if day in by_day else "·" for day in days),
+            _hours_and_minutes(by_day.total()),
+        ]
 
     heading = [*(f"{words.WEEKDAYS[day.weekday()]} {day.day}" for day in days), "Total"]
     numbers = table(
-        [heading, *(figures(minutes[line]) for line in (*longest_first, None))], terminal.width, range(8)
+        [heading, *(figures(minutes[subject]) for subject in (*longest_first, None))],
+        terminal.width,
+        range(8),
     )
     names = [
         "Actual",
-        *(line if isinstance(line, str) else line.full_label for line in longest_first),
+        *(subject if isinstance(subject, str) else subject.full_label for subject in longest_first),
         "Total",
     ]
     room = min(max(map(cells, names)), max(len("Actual"), terminal.width - len(numbers[0]) - 2))
@@ -46,22 +52,26 @@ def grid(sheet: Timesheet, terminal: Terminal) -> list[str]:
     return [terminal.bold(lines[0]), *lines[1:-1], terminal.bold(lines[-1])]
 
 
-def _length(minutes: int) -> str:
+def _hours_and_minutes(minutes: int) -> str:
     return words.stopwatch(minutes * 60, with_seconds=False)
 
 
-def _minutes(rows: list[Row]) -> dict[_Line, Counter[date]]:
-    """Rounded as a report is, so that the two agree and the grid adds up both ways."""
+def _minutes_by_subject(rows: list[Row]) -> dict[_Subject, Counter[date]]:
+    """Return the minutes of each line of the grid, by day.
+
+    They are rounded as a report's are, so that the two agree and the grid adds up both ways.
+    """
     by_day: dict[date, dict[Project, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         by_day[row.day][row.project].append(row)
-    minutes: dict[_Line, Counter[date]] = defaultdict(Counter)
+    minutes: dict[_Subject, Counter[date]] = defaultdict(Counter)
     for day, projects in by_day.items():
         seconds = {
-            project: [(row.ticket or "", row.seconds) for row in own] for project, own in projects.items()
+            project: [(row.ticket or "", row.seconds) for row in project_rows]
+            for project, project_rows in projects.items()
         }
         for total in rounded_together(seconds):
-            lines = total.tickets if rows[0].ticket is not None else [(total.project, total.minutes)]
-            for line, share in (*lines, (None, total.minutes)):
-                minutes[line][day] += share
+            shares = total.tickets if rows[0].ticket is not None else [(total.project, total.minutes)]
+            for subject, share in (*shares, (None, total.minutes)):
+                minutes[subject][day] += share
     return minutes

@@ -10,7 +10,7 @@ from worklog.results.timesheet import Row, Timesheet
 
 
 class _Text(vText):
-    """The library's own escaping takes a backslash before an N for a line break."""
+    """Text that escapes itself, as the library's escaping takes a backslash before an N for a line break."""
 
     def to_ical(self) -> bytes:
         return re.sub(r"[\\;,]", r"\\\g<0>", self).replace("\n", "\\n").encode(errors="replace")
@@ -42,7 +42,7 @@ def _event(row: Row) -> Event:
 
 
 def _utc_zone() -> Timezone:
-    """A calendar needs a component, and this one puts nothing into the user's."""
+    """Return a component for an empty calendar, which needs one. A zone adds nothing to the user's calendar."""
     standard = TimezoneStandard()
     standard.add("dtstart", clock.moment(0).replace(tzinfo=None))
     standard.add("tzoffsetfrom", timedelta())

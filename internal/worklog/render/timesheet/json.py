@@ -4,7 +4,7 @@ from worklog.core import clock
 from worklog.core.clock import Seconds
 from worklog.model.rules import TimeRules
 from worklog.render.json import SCHEMA, Json, cap_json, document, notice_json, range_json
-from worklog.render.timesheet.basis import day_start, lengths
+from worklog.render.timesheet.basis import day_start_setting, length_settings
 from worklog.results.timesheet import ClientTotal, Explanation, Figures, Row, Timesheet
 
 
@@ -15,13 +15,14 @@ def timesheet_json(sheet: Timesheet) -> str:
             "version": sheet.version,
             "range": range_json(sheet.range),
             "by": sheet.by,
-            "time": _time_settings(sheet.rules) | day_start(sheet),
-            "rows": list(map(_row, sheet.rows)),
-            "clients": list(map(_client, sheet.clients)),
+            "time": _time_settings(sheet.rules) | day_start_setting(sheet),
+            "rows": list(map(_row_json, sheet.rows)),
+            "clients": list(map(_client_json, sheet.clients)),
             "totals": times_json(sheet.total) | {"amounts": sheet.amounts},
             "caps": list(map(cap_json, sheet.caps)),
             "bills": [
-                {"ref": b.ref, "client": b.client, "first": b.first, "last": b.last} for b in sheet.bills
+                {"ref": bill.ref, "client": bill.client, "first": bill.first, "last": bill.last}
+                for bill in sheet.bills
             ],
             "warnings": list(map(notice_json, sheet.notices + sheet.reminders)),
         }
@@ -29,21 +30,22 @@ def timesheet_json(sheet: Timesheet) -> str:
 
 
 def _time_settings(rules: TimeRules) -> Json:
-    settings: Json = {**lengths(rules), "count_headless": rules.count_headless}
+    settings: Json = {**length_settings(rules), "count_headless": rules.count_headless}
     if rules.count_commits:
         settings |= {"count_commits": True, "commit_lead": clock.spelled(rules.commit_lead)}
     return settings
 
 
-def _stretch(start: Seconds, end: Seconds) -> Json:
+def _stretch_json(start: Seconds, end: Seconds) -> Json:
     return {"start": clock.iso(start * clock.SECOND), "end": clock.iso(end * clock.SECOND)}
 
 
 def times_json(figures: Figures) -> Json:
+    """Return the actual and the billed time, each in seconds and in hours."""
     return {name: getattr(figures, name) for name in ("seconds", "billed_seconds", "hours", "billed_hours")}
 
 
-def _row(row: Row) -> Json:
+def _row_json(row: Row) -> Json:
     return {
         "date": row.day,
         "client": row.project.client or None,
@@ -52,17 +54,17 @@ def _row(row: Row) -> Json:
         **({} if row.ticket is None else {"ticket": row.ticket or None}),
         "description": row.description,
         "items": row.items,
-        **_stretch(row.start, row.end),
+        **_stretch_json(row.start, row.end),
         **times_json(row),
         "billable": row.billable,
         "rate": row.terms.rate,
         "amount": row.amount,
         "currency": row.terms.currency or None,
-        **(_evidence(row.evidence) if row.evidence else {}),
+        **(_explanation_json(row.evidence) if row.evidence else {}),
     }
 
 
-def _client(total: ClientTotal) -> Json:
+def _client_json(total: ClientTotal) -> Json:
     terms = total.terms
     return {
         "client": total.client or None,
@@ -76,10 +78,13 @@ def _client(total: ClientTotal) -> Json:
     }
 
 
-def _evidence(evidence: Explanation) -> Json:
+def _explanation_json(explanation: Explanation) -> Json:
     blocks = []
-    for block in evidence.blocks:
-        touches = [_stretch(t.start, t.end) | {"kind": t.kind, "title": t.title} for t in block.touches]
-        blocks.append(_stretch(block.start, block.end) | {"touches": touches})
-    spans = [_stretch(span.start, span.end) | {"manual": span.manual} for span in evidence.spans]
+    for block in explanation.blocks:
+        touches = [
+            _stretch_json(touch.start, touch.end) | {"kind": touch.kind, "title": touch.title}
+            for touch in block.touches
+        ]
+        blocks.append(_stretch_json(block.start, block.end) | {"touches": touches})
+    spans = [_stretch_json(span.start, span.end) | {"manual": span.manual} for span in explanation.spans]
     return {"spans": spans, "blocks": blocks}

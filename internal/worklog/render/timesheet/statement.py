@@ -8,13 +8,15 @@ from worklog.core import ranges
 from worklog.render import words
 from worklog.render.html import fill_template
 from worklog.render.markdown import escape
-from worklog.render.timesheet.basis import local, rounding
+from worklog.render.timesheet.basis import local_time, rounding_phrase
 from worklog.results import sums
 from worklog.results.bills import money
 from worklog.results.timesheet import Row, Timesheet
 
 
-class Line(NamedTuple):
+class StatementLine(NamedTuple):
+    """One row of the timesheet, as the cells that the client reads."""
+
     date: str
     project: str
     work: str
@@ -24,7 +26,9 @@ class Line(NamedTuple):
     amount: str
 
 
-class Total(NamedTuple):
+class StatementTotal(NamedTuple):
+    """A subtotal or a total, as the cells that the client reads."""
+
     name: str
     hours: str
     rate: str
@@ -32,10 +36,12 @@ class Total(NamedTuple):
 
 
 class Statement(NamedTuple):
+    """All that a statement says, before it is laid out as HTML or Markdown."""
+
     facts: list[tuple[str, list[str]]]
-    lines: list[Line]
-    subtotals: list[Total]  # by rate, if there are several
-    totals: list[Total]  # by currency
+    lines: list[StatementLine]
+    subtotals: list[StatementTotal]  # by rate, if there are several
+    totals: list[StatementTotal]  # by currency
     currency: str  # of the rows, unless each has to name its own
     has_tickets: bool
     has_money: bool
@@ -44,13 +50,15 @@ class Statement(NamedTuple):
 
 def _statement(sheet: Timesheet) -> Statement:
     rows, currencies = sheet.rows, list(sheet.amounts)
-    # Four places give the second. All rows then have them, so that the column adds up by eye.
-    places = 4 if any(row.billed_seconds % 36 for row in rows) else 2
+    # Two decimals hold only multiples of 36 s; four give the second.
+    # All rows have as many, so that the column adds up by eye.
+    decimals = 4 if any(row.billed_seconds % 36 for row in rows) else 2
 
-    def hours(own: list[Row]) -> str:
-        return f"{sums.total(own).billed_hours:,.{places}f}"
+    def hours(group: list[Row]) -> str:
+        return f"{sums.total(group).billed_hours:,.{decimals}f}"
 
     def priced(amount: Decimal | None, row: Row) -> str:
+        """Spell an amount or rate of this row. It names its currency only if the statement has several."""
         if amount is not None and amount == round(amount, 2):
             amount = round(amount, 2)
         return money(amount, row.terms.currency if len(currencies) > 1 else "")
@@ -59,18 +67,23 @@ def _statement(sheet: Timesheet) -> Statement:
     for row in (row for row in rows if row.billable):
         by_rate[row.terms.rate, row.terms.currency].append(row)
     subtotals = [
-        Total(
-            "Subtotal", hours(own), priced(own[0].terms.rate, own[0]), priced(sums.total(own).amount, own[0])
+        StatementTotal(
+            name="Subtotal",
+            hours=hours(group),
+            rate=priced(group[0].terms.rate, group[0]),
+            amount=priced(sums.total(group).amount, group[0]),
         )
-        for own in by_rate.values()
+        for group in by_rate.values()
     ]
     totals = [
-        Total("Total", f"{own.billed_hours:,.{places}f}", "", money(own.amount, own.terms.currency))
-        for own in sheet.clients
+        StatementTotal(
+            "Total", f"{client.billed_hours:,.{decimals}f}", "", money(client.amount, client.terms.currency)
+        )
+        for client in sheet.clients
     ]
     lines = [
-        Line(
-            date=_when(row, sheet),
+        StatementLine(
+            date=_date_cell(row, sheet),
             project=row.project.name,
             work=row.description + ("" if row.billable else f" ({words.duration(row.seconds)}, not billed)"),
             tickets=row.tickets,
@@ -86,12 +99,12 @@ def _statement(sheet: Timesheet) -> Statement:
         ("Period", [words.range_name(sheet.range, with_weekdays=False)]),
         ("Reference", [sheet.reference]),
     ]
-    rounded = dict.fromkeys(rounding(row.terms, sheet.by) for row in rows if row.billable)
+    rounded = dict.fromkeys(rounding_phrase(row.terms, sheet.by) for row in rows if row.billable)
     return Statement(
         facts=[(name, values) for name, values in facts if values],
         lines=lines,
         subtotals=subtotals if len(subtotals) > 1 else [],
-        totals=totals or [Total("Total", hours(rows), "", "")],
+        totals=totals or [StatementTotal("Total", hours(rows), "", "")],
         currency=currencies[0] if len(currencies) == 1 else "",
         has_tickets=any(row.tickets for row in rows),
         has_money=bool(currencies),
@@ -102,11 +115,12 @@ def _statement(sheet: Timesheet) -> Statement:
     )
 
 
-def _when(row: Row, sheet: Timesheet) -> str:
+def _date_cell(row: Row, sheet: Timesheet) -> str:
+    """Return the row's day, with its year only if the range has several, and with its times if rows are spans."""
     first, last = ranges.dates(sheet.range)
     day = words.day_name(row.day)
     day = day.removesuffix(f" {row.day.year}") if first.year == last.year else day
-    times = "–".join(f"{local(at, sheet):%H:%M}" for at in (row.start, row.end))
+    times = "–".join(f"{local_time(at, sheet):%H:%M}" for at in (row.start, row.end))
     return f"{day}, {times}" if sheet.by == "span" else day
 
 
@@ -117,13 +131,17 @@ def statement_html(sheet: Timesheet) -> str:
 def statement_markdown(sheet: Timesheet) -> str:
     statement = _statement(sheet)
     unit = f" ({escape(statement.currency)})" if statement.currency else ""
-    shown = (True, True, True, statement.has_tickets, True, statement.has_money, statement.has_money)
+    has_column = (True, True, True, statement.has_tickets, True, statement.has_money, statement.has_money)
 
     def row(*cells: str) -> str:
-        return "| " + " | ".join(cell for cell, is_shown in zip(cells, shown, strict=True) if is_shown) + " |"
+        return (
+            "| "
+            + " | ".join(cell for cell, is_shown in zip(cells, has_column, strict=True) if is_shown)
+            + " |"
+        )
 
-    def total(own: Total, mark: str) -> str:
-        name, *figures = (f"{mark}{escape(cell)}{mark}" if cell else "" for cell in own)
+    def total_row(total: StatementTotal, emphasis: str) -> str:
+        name, *figures = (f"{emphasis}{escape(cell)}{emphasis}" if cell else "" for cell in total)
         return row(name, "", "", "", *figures)
 
     lines = [
@@ -134,11 +152,24 @@ def statement_markdown(sheet: Timesheet) -> str:
         row("Date", "Project", "Work", "Ticket", "Hours", f"Rate{unit}", f"Amount{unit}"),
         row("---", "---", "---", "---", "--:", "--:", "--:"),
         *(
-            row(*map(escape, (line.date, line.project, line.work, ", ".join(line.tickets), *line[-3:])))
+            row(
+                *map(
+                    escape,
+                    (
+                        line.date,
+                        line.project,
+                        line.work,
+                        ", ".join(line.tickets),
+                        line.hours,
+                        line.rate,
+                        line.amount,
+                    ),
+                )
+            )
             for line in statement.lines
         ),
-        *(total(own, "") for own in statement.subtotals),
-        *(total(own, "**") for own in statement.totals),
+        *(total_row(total, "") for total in statement.subtotals),
+        *(total_row(total, "**") for total in statement.totals),
         "",
         " ".join(statement.notes),
     ]

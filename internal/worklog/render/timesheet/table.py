@@ -4,38 +4,46 @@ from collections.abc import Callable
 
 from worklog.render import outline, words
 from worklog.render.terminal import Terminal, fit, table, wrap
-from worklog.render.timesheet.basis import facts, local
+from worklog.render.timesheet.basis import facts, local_time
 from worklog.render.timesheet.grid import grid
 from worklog.results.bills import money
 from worklog.results.report import NO_CLIENT, NO_TICKET, NOT_BILLABLE
 from worklog.results.timesheet import Explanation, Timesheet
 
-Length = Callable[[int], str]
+_SpellLength = Callable[[int], str]  # from seconds
 
 
 def timesheet_table(sheet: Timesheet, terminal: Terminal) -> str:
-    when = sheet.range
     # Below the grid, lengths are never rounded for show, so every total is the sum of what stands above it.
-    exact = any(row.seconds % 60 or row.billed_seconds % 60 for row in sheet.rows)
+    with_seconds = any(row.seconds % 60 or row.billed_seconds % 60 for row in sheet.rows)
 
     def length(seconds: int) -> str:
-        return words.stopwatch(seconds, exact)
+        return words.stopwatch(seconds, with_seconds)
 
-    parts = [[terminal.bold(f"Timesheet for {words.range_name(when)}")]]
+    parts = [[terminal.bold(f"Timesheet for {words.range_name(sheet.range)}")]]
     if not sheet.rows:
         parts.append(["No hours."])
     else:
-        parts += [grid(sheet, terminal), _rows(sheet, length, terminal), _totals(sheet, length, terminal)]
-    notes = [f"{name}: {value}" for name, value in facts(sheet)[1:]]
+        parts += [
+            grid(sheet, terminal),
+            _row_lines(sheet, length, terminal),
+            _total_lines(sheet, length, terminal),
+        ]
+    footnotes = [f"{name}: {value}" for name, value in facts(sheet)[1:]]
     parts.append(
-        [terminal.dim(line) for note in notes for line in wrap(note, terminal.width, "  ", first="")]
+        [
+            terminal.dim(line)
+            for footnote in footnotes
+            for line in wrap(footnote, terminal.width, "  ", first="")
+        ]
     )
     if caution := outline.caution(sheet.warnings, "timesheet"):
         parts.append([terminal.alert(caution)])
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 
 
-def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
+def _row_lines(sheet: Timesheet, length: _SpellLength, terminal: Terminal) -> list[str]:
+    """Return the table of rows, with each row's description and any explanation under it."""
     # A column with nothing in it is left out.
     time, billed = ("Time", "") if sheet.by == "span" else ("", "Billed")
     ticket = "Ticket" if sheet.by == "ticket" else ""
@@ -43,7 +51,7 @@ def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
     body = [
         [
             str(row.day),
-            _stretch(row.start, row.end, sheet) if time else "",
+            _time_range(row.start, row.end, sheet) if time else "",
             row.project.client or NO_CLIENT,
             row.project.label,
             (row.ticket or NO_TICKET) if ticket else "",
@@ -53,43 +61,45 @@ def _rows(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
         ]
         for row in sheet.rows
     ]
-    top, *lines = table([heading, *body], terminal.width, numeric=(5, 6, 7), flexible=(2, 3))
-    output = [terminal.bold(top)]
+    heading_line, *lines = table([heading, *body], terminal.width, numeric=(5, 6, 7), flexible=(2, 3))
+    output = [terminal.bold(heading_line)]
     for row, line in zip(sheet.rows, lines, strict=True):
         output += [line, *map(terminal.dim, wrap(row.description, terminal.width, " " * 12))]
         if row.evidence:
-            output += [fit(" " * 12 + detail, terminal.width) for detail in _explanation(row.evidence, sheet)]
+            output += [
+                fit(" " * 12 + detail, terminal.width) for detail in _explanation_lines(row.evidence, sheet)
+            ]
     return output
 
 
-def _stretch(start: int, end: int, sheet: Timesheet) -> str:
-    return "–".join(dict.fromkeys(f"{local(at, sheet):%H:%M:%S}" for at in (start, end)))
+def _time_range(start: int, end: int, sheet: Timesheet) -> str:
+    return "–".join(dict.fromkeys(f"{local_time(at, sheet):%H:%M:%S}" for at in (start, end)))
 
 
-def _explanation(evidence: Explanation, sheet: Timesheet) -> list[str]:
+def _explanation_lines(explanation: Explanation, sheet: Timesheet) -> list[str]:
+    """List the blocks, touches and spans behind a row, and how much of the blocks was not counted."""
     lines = []
-    for block in evidence.blocks:
+    for block in explanation.blocks:
         padding = "" if block.touches[0].kind == "meeting" else ", padding included"
-        lines.append(f"block {_stretch(block.start, block.end, sheet)}{padding}")
+        lines.append(f"block {_time_range(block.start, block.end, sheet)}{padding}")
         for touch in block.touches:
             lines.append(
-                f"  {_stretch(touch.start, touch.end, sheet):17}  {touch.kind}  {touch.title}".rstrip()
+                f"  {_time_range(touch.start, touch.end, sheet):17}  {touch.kind}  {touch.title}".rstrip()
             )
-    for span in evidence.spans:
+    for span in explanation.spans:
         kind = "manual entry" if span.manual else "counted"
         lines.append(
-            f"{kind} {_stretch(span.start, span.end, sheet)} = {words.stopwatch(span.end - span.start)}"
+            f"{kind} {_time_range(span.start, span.end, sheet)} = {words.stopwatch(span.end - span.start)}"
         )
-    inferred = sum(span.end - span.start for span in evidence.spans if not span.manual)
-    if (
-        sheet.by != "span"
-        and (rest := sum(block.end - block.start for block in evidence.blocks) - inferred) > 0
-    ):
-        lines.append(f"not counted {words.stopwatch(rest)}: shared, replaced, or on another day")
+    inferred = sum(span.end - span.start for span in explanation.spans if not span.manual)
+    uncounted = sum(block.end - block.start for block in explanation.blocks) - inferred
+    if sheet.by != "span" and uncounted > 0:
+        lines.append(f"not counted {words.stopwatch(uncounted)}: shared, replaced, or on another day")
     return lines
 
 
-def _totals(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
+def _total_lines(sheet: Timesheet, length: _SpellLength, terminal: Terminal) -> list[str]:
+    """Return the table of each client's total, and the grand total with a line for each currency."""
     rows = [["Client", "Actual", "Billed", "Rate", "Amount"]]
     for total in sheet.clients:
         rate, amount = (money(value, total.terms.currency) for value in (total.terms.rate, total.amount))
@@ -101,5 +111,5 @@ def _totals(sheet: Timesheet, length: Length, terminal: Terminal) -> list[str]:
     amounts = [money(amount, currency) for currency, amount in sheet.amounts.items()] or [""]
     rows.append(["Total", length(whole.seconds), length(whole.billed_seconds), "", amounts[0]])
     rows += [["", "", "", "", amount] for amount in amounts[1:]]
-    top, *lines = table(rows, terminal.width, numeric=(1, 2, 3, 4), flexible=(0,))
-    return [terminal.bold(top), *lines[: -len(amounts)], *map(terminal.bold, lines[-len(amounts) :])]
+    heading_line, *lines = table(rows, terminal.width, numeric=(1, 2, 3, 4), flexible=(0,))
+    return [terminal.bold(heading_line), *lines[: -len(amounts)], *map(terminal.bold, lines[-len(amounts) :])]
