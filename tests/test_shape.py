@@ -57,7 +57,7 @@ def test_only_the_gate_and_the_ledger_mask():
     holders = {path.parent.name if path.parent.name in ("history", "cache") else path.name for path in files}
     # The entry point masks error messages, which may come before any settings.
     # The cache only asks whether masking would change a text.
-    assert holders == {"gate.py", "history", "ledger.py", "save_batch.py", "main.py", "cache"}
+    assert holders == {"gate.py", "history", "main.py", "cache"}
 
 
 def test_the_machines_clock_is_only_a_default():

@@ -2,14 +2,12 @@ from decimal import Decimal
 
 import pytest
 
-from support.history import ms
-from support.memory import TWO_DAYS, instants, project, session, timeline
+from support.memory import TWO_DAYS, commit_at, instants, project, session, timeline
 from worklog.compute import billing
 from worklog.compute.days import agent_seconds, days
 from worklog.compute.events import events
 from worklog.compute.hours import hours_of
 from worklog.model.activity import ManualEntry
-from worklog.model.evidence import Commit
 from worklog.model.rules import Terms
 
 A, B = project("A", "Acme"), project("B", "Beta")
@@ -69,12 +67,12 @@ def test_a_day_is_rounded_once_and_a_span_never():
 def test_a_span_is_described_by_its_own_work():
     made = timeline(
         sessions=[(session("09:00", id="early"), A), (session("11:00", id="late"), A)],
-        commits=[(Commit(ms("11:03"), "abc", "Fix", A.path), A)],
+        commits=[commit_at("11:03", A)],
         entries=[(ManualEntry(*instants("14:00-15:00"), "A"), A)],
     )
     described = [[work.event.key for work in row.work] for row in rows_of(made, by="span")]
     assert described == [
         [("pi", "early")],
-        [("pi", "late"), ("git", "abc")],
+        [("pi", "late"), ("git", "11:03")],
         [("manual", "2026-09-29T14:00:00.000Z")],
     ]

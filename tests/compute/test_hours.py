@@ -2,13 +2,22 @@ import os
 
 import pytest
 
-from support.history import ms
-from support.memory import ON_D, RULES, TWO_DAYS, project, seconds, session, spelled, timeline
+from support.memory import (
+    ON_D,
+    RULES,
+    TWO_DAYS,
+    command_at,
+    commit_at,
+    project,
+    seconds,
+    session,
+    spelled,
+    timeline,
+)
 from worklog.compute.gaps import pauses
 from worklog.compute.hours import EnteredTime, hours
 from worklog.compute.touches import Touch, touches
 from worklog.core.stretches import Stretches
-from worklog.model.evidence import Command, Commit
 from worklog.model.rules import TimeRules
 
 A, B = project("A"), project("B")
@@ -98,7 +107,7 @@ def test_gaps(rows, expected):
 
 
 def commit(time, owner=A):
-    return Commit(ms(time), time, "Fix", owner.path), owner
+    return commit_at(time, owner)
 
 
 PROMPTED = [(session("09:00-09:10"), A)]
@@ -134,7 +143,7 @@ TOUCHES = {
         ["prompt 09:00-09:10"],
     ),
     "a command whose directory is known": (
-        {"commands": [(Command(ms("09:00"), "make", "/r/A"), A), (Command(ms("10:00"), "make"), A)]},
+        {"commands": [command_at("09:00", A, "/r/A"), command_at("10:00", A)]},
         ["command 09:00"],
     ),
 }

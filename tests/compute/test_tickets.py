@@ -6,14 +6,13 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from support.history import D, day, ms
-from support.memory import RULES, TWO_DAYS, instants, project, session, spelled, timeline
+from support.history import D, day
+from support.memory import RULES, TWO_DAYS, commit_at, instants, project, session, spelled, timeline
 from worklog import Range
 from worklog.compute.hours import hours_of, uncut
 from worklog.compute.ticket_keys import TicketKeys
 from worklog.compute.tickets import Tickets
 from worklog.model.activity import ManualEntry
-from worklog.model.evidence import Commit
 from worklog.model.rules import TicketRules
 
 A, B = project("A", "Acme"), project("B", "Beta")
@@ -48,7 +47,7 @@ def on(branch, *turns, owner=A, title=""):
 
 
 def made(time, subject, branch="", owner=A):
-    return Commit(ms(time), time, subject, owner.path, branch=branch), owner
+    return commit_at(time, owner, subject, branch=branch)
 
 
 def divided(**records):

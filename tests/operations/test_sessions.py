@@ -38,7 +38,7 @@ from support.run import (
     tree_hash,
     unprivileged,
 )
-from worklog.operations.browse.conversation import Choice
+from worklog.operations.browse.conversation import MessageChoice
 from worklog.operations.browse.listing import Listing, Query
 from worklog.operations.browse.lookup import Lookup
 from worklog.operations.browse.show import show
@@ -203,7 +203,7 @@ class TestShow:
                 counts.update(user=event.meta["user_messages"], assistant=event.meta["agent_messages"])
         for id, counts in expected.items():
             lookup = Lookup(job())
-            transcript, notices = show(lookup.find(id), Choice(undone=True))
+            transcript, notices = show(lookup.find(id), MessageChoice(undone=True))
             roles = Counter(
                 m.role for m in transcript.messages if not (m.automatic or m.action or m.phase == "plan")
             )

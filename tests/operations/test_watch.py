@@ -24,7 +24,7 @@ from support.history import (
     turn,
 )
 from support.run import COMMAND, RECORDINGS, cli, cli_json, install_recording, job
-from worklog.operations.browse.conversation import Choice
+from worklog.operations.browse.conversation import MessageChoice
 from worklog.operations.browse.lookup import Lookup
 from worklog.operations.browse.watch import Watch
 from worklog.render.sessions import WatchJson
@@ -171,7 +171,7 @@ class TestPolling:
 
     @pytest.fixture
     def poll(self, path):
-        watch, render = Watch(Lookup(job()).find("a"), Choice()), WatchJson()
+        watch, render = Watch(Lookup(job()).find("a"), MessageChoice()), WatchJson()
 
         def poll():
             changes = [json.loads(render(change)) for change in watch.poll()]

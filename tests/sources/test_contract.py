@@ -25,7 +25,7 @@ from support.run import (
     warnings,
 )
 from worklog import Settings
-from worklog.core.ids import identifier
+from worklog.core.ids import underscored
 from worklog.model import catalog
 from worklog.sources.loading import load_agent
 
@@ -197,4 +197,4 @@ def test_a_notice_does_not_name_an_excluded_projects_folder(agent):
     assert "merger" in cli("events", *ON_D, **unprivileged()).stderr
     configure('[[projects]]\nmatch = ["/r/secret-merger"]\nexclude = true')
     warned = cli("events", *ON_D, **unprivileged()).stderr
-    assert f"{identifier(agent)}_file_skipped" in warned and "merger" not in warned
+    assert f"{underscored(agent)}_file_skipped" in warned and "merger" not in warned

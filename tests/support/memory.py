@@ -3,6 +3,7 @@
 from support.history import D, day, ms
 from worklog import Range
 from worklog.core import clock
+from worklog.model.evidence import Command, Commit
 from worklog.model.project import Project
 from worklog.model.rules import TimeRules
 from worklog.model.session import Prompt, Session
@@ -39,10 +40,20 @@ def session(*turns, id="s", source="pi", headless=False, **fields):
     )
 
 
-def timeline(when=ON_D, rules=RULES, **records):
+def commit_at(time, owner, subject="Fix", **fields):
+    """Return a commit with its project. Its hash is its time."""
+    at = ms(time)
+    return Commit(start=at, end=at, id=time, text=subject, repository=owner.path, **fields), owner
+
+
+def command_at(time, owner, directory=""):
+    return Command(start=ms(time), end=ms(time), id=time, text="make", directory=directory), owner
+
+
+def timeline(when=ON_D, rules=RULES, commits=(), commands=(), **records):
     """Sessions are given with their projects, as commits are."""
     for name in records.keys() & {"sessions", "excluded_sessions"}:
         records[name] = [
             PlacedSession(each, Stay(owner, owner.path, owner.path)) for each, owner in records[name]
         ]
-    return Timeline(range=when, rules=rules, **records)
+    return Timeline(range=when, rules=rules, evidence=[*commits, *commands], **records)

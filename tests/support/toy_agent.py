@@ -46,5 +46,5 @@ class Toy(JsonlAgent[None]):
         return name.endswith(".jsonl")
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return name.removesuffix(".jsonl")

@@ -22,7 +22,7 @@ def digest(
     format: flag.ReportFormat = "markdown",
     common: flag.Common,
 ) -> None:
-    from worklog.operations.digest.run import Destination, Digest
+    from worklog.operations.digest.sending import Destination, Digest
     from worklog.settings.loading import settings_path, usual_path
     from worklog_cli.delivery import PrintedDestination, services
     from worklog_cli.run import Run, announce, conclude

@@ -42,7 +42,7 @@ def status(
     common: flag.Common,
 ) -> None:
     """The days that the ledger covers, per machine."""
-    from worklog.operations.overview import ledger_status
+    from worklog.operations.ledger import ledger_status
     from worklog.render.json import document
     from worklog.render.ledger import status_json, status_text
     from worklog_cli.run import Run, conclude, terminal

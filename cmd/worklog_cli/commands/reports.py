@@ -118,7 +118,7 @@ def sources(
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
     common: flag.Common,
 ) -> None:
-    from worklog.operations.overview import sources
+    from worklog.operations.sources import sources
     from worklog.render.json import document
     from worklog.render.sources import sources_json, sources_text
     from worklog_cli.run import Run, conclude, terminal

@@ -63,7 +63,7 @@ def show(
     format: Annotated[Literal["text", "markdown", "json"], flag.FORMAT] = "text",
     common: flag.Common,
 ) -> None:
-    from worklog.operations.browse.conversation import Choice
+    from worklog.operations.browse.conversation import MessageChoice
     from worklog.operations.browse.lookup import Lookup
     from worklog.operations.browse.show import show
     from worklog.render.sessions import conversation_json, conversation_markdown, conversation_text
@@ -71,7 +71,7 @@ def show(
     from worklog_cli.streams import emit
 
     run = Run(context, common.config, when.tz, prompts)
-    zone, choice = run.zone(), Choice(include.inherited, include.undone, run.given_range(when))
+    zone, choice = run.zone(), MessageChoice(include.inherited, include.undone, run.given_range(when))
     with run.job(flag.Filters(source)) as job:
         lookup = Lookup(job)
         try:
@@ -107,7 +107,7 @@ def watch(
     from contextlib import suppress
 
     from worklog.core.errors import UsageError
-    from worklog.operations.browse.conversation import Choice
+    from worklog.operations.browse.conversation import MessageChoice
     from worklog.operations.browse.lookup import Lookup
     from worklog.operations.browse.watch import Watch
     from worklog.render.sessions import WatchJson, WatchText
@@ -125,7 +125,7 @@ def watch(
             target = lookup.latest(workspace) if id is None else lookup.find(id)
         finally:
             announce(lookup.notices)
-        watcher = Watch(target, Choice(include.inherited, include.undone))
+        watcher = Watch(target, MessageChoice(include.inherited, include.undone))
         while True:
             for change in watcher.poll():
                 emit(render(change))

@@ -20,8 +20,8 @@ from worklog.gather.timeline import gather
 from worklog.job import Job, Selection
 from worklog.publish.gate import Gate
 from worklog.publish.timesheet import LiveTimesheet
-from worklog.results.bills import Change
-from worklog.results.timesheet import By, Row
+from worklog.results.bills import ChangedDay
+from worklog.results.timesheet import By, TimesheetRow
 from worklog.settings.schema import wording
 
 
@@ -83,7 +83,7 @@ class BilledTimesheet:
         Under `--project` or `--ticket` alone, a bill counts only if the filter shows some of its client's
         work: the others would name a hidden client.
         """
-        in_range = [bill for bill in self.bills if bill.touches(*ranges.dates(when))]
+        in_range = [bill for bill in self.bills if bill.has_days_in(*ranges.dates(when))]
         if self._asked_keys or not (self.job.selection.projects or self.job.selection.tickets):
             return in_range
         live = self.live(when)
@@ -94,7 +94,9 @@ class BilledTimesheet:
             if bill.client_key in shown_keys or stored_rows.published(bill, "day", live.gate)
         ]
 
-    def rows(self, when: Range, by: By, *, explain: bool = False, with_stored: bool = True) -> list[Row]:
+    def rows(
+        self, when: Range, by: By, *, explain: bool = False, with_stored: bool = True
+    ) -> list[TimesheetRow]:
         """Return the live rows of the open time and, if `with_stored`, the bills' rows of the closed time."""
         live = self.live(when)
         closed = {bill.client_key: self._closed_time(bill.client_key, when) for bill in self.bills}
@@ -115,7 +117,7 @@ class BilledTimesheet:
             for when in (bill.range, ranges.of_days(bill.first, bill.last, view))
         )
 
-    def changes(self, bill: Bill, when: Range, by: By) -> list[Change]:
+    def changes(self, bill: Bill, when: Range, by: By) -> list[ChangedDay]:
         """Compare the bill's days that are in the range with the live figures."""
         first, last = ranges.dates(when)
         start, end = ranges.bounds(ranges.of_days(max(first, bill.first), min(last, bill.last), bill.range))
@@ -195,7 +197,7 @@ class BilledTimesheet:
         hidden = [
             bill
             for bill in self._all_bills
-            if not self.is_asked_for(bill.client_key) and bill.touches(*ranges.dates(when))
+            if not self.is_asked_for(bill.client_key) and bill.has_days_in(*ranges.dates(when))
         ]
         twice = _seconds_billed_twice(self.live(when), shown=self.bills, hidden=hidden)
         return [notices.billed_twice(twice, level)] if twice else []
@@ -225,8 +227,8 @@ def _seconds_billed_twice(live: LiveTimesheet, *, shown: list[Bill], hidden: lis
     for span in live.shown.hours.spans:
         live_seconds[client_key(span.project.client), span.day] += span.end - span.start
 
-    def is_closed(row: Row) -> bool:
-        return any(bill.client_key == row.client_key and bill.touches(row.day, row.day) for bill in shown)
+    def is_closed(row: TimesheetRow) -> bool:
+        return any(bill.client_key == row.client_key and bill.has_days_in(row.day, row.day) for bill in shown)
 
     open_time = Stretches(
         (row.start, row.end) for row in live.rows("span") if row.billable and not is_closed(row)

@@ -61,7 +61,7 @@ def _capped_months(billed: BilledTimesheet, worked: Iterable[tuple[str, date]]) 
 
 def _exceeded_notice(cap: Cap) -> Notice:
     billed, most, over = map(
-        clock.spelled, (cap.billed_seconds, cap.seconds, cap.billed_seconds - cap.seconds)
+        clock.duration_text, (cap.billed_seconds, cap.seconds, cap.billed_seconds - cap.seconds)
     )
     message = (
         f"{cap.client} has {billed} billed in {cap.month:%Y-%m}, {over} over the monthly cap of {most}. "

@@ -12,17 +12,17 @@ from worklog.bills.stored_rows import KeyedRow
 from worklog.model.rules import TimeRules
 from worklog.publish.timesheet import LiveTimesheet
 from worklog.results import sums
-from worklog.results.bills import Change, Sum, money
-from worklog.results.timesheet import By, Row
+from worklog.results.bills import BilledTotal, ChangedDay, money
+from worklog.results.timesheet import By, TimesheetRow
 
 
-def sum_rows(rows: list[Row]) -> Sum:
-    return Sum(sums.total(rows), sums.per_currency(rows))
+def sum_rows(rows: list[TimesheetRow]) -> BilledTotal:
+    return BilledTotal(sums.total(rows), sums.per_currency(rows))
 
 
 def changed_days(
     bill: Bill, live: LiveTimesheet, *, first: date, last: date, by: By, all_sources: bool
-) -> list[Change]:
+) -> list[ChangedDay]:
     """Return the days from `first` to `last` whose live hours or amounts differ from the bill's.
 
     Another name or description is no change. `all_sources` is False if `--source` has narrowed `live`.
@@ -47,7 +47,7 @@ def changed_days(
             yield from inputs.causes(bill.inputs.get(day, BillInputs()), live_inputs.get(day, BillInputs()))
 
     return [
-        Change(
+        ChangedDay(
             day=day,
             closed=_sum(then[day]),
             live=_sum(now[day]),
@@ -66,7 +66,7 @@ def _group_by_day(rows: Iterable[KeyedRow], first: date, last: date) -> dict[dat
     return days
 
 
-def _sum(rows: list[KeyedRow]) -> Sum:
+def _sum(rows: list[KeyedRow]) -> BilledTotal:
     return sum_rows([row for _, row in rows])
 
 

@@ -13,7 +13,7 @@ from worklog.core.notices import Notice, distinct
 from worklog.core.ranges import Range
 from worklog.results import sums
 from worklog.results.bills import usual_reference
-from worklog.results.timesheet import By, Row
+from worklog.results.timesheet import By, TimesheetRow
 from worklog.settings.schema import time_rules
 from worklog.version import __version__
 
@@ -44,7 +44,9 @@ def make_bill(
     when = _open_time(days, billed)
     billed.require_trusted(when)
     live = billed.live(when)
-    rows: dict[By, list[Row]] = {grouping: live.rows(grouping) for grouping in ("day", "ticket", "span")}
+    rows: dict[By, list[TimesheetRow]] = {
+        grouping: live.rows(grouping) for grouping in ("day", "ticket", "span")
+    }
     client = heading.addressee(job, billed.gate, [row.project.client for row in rows[by]])
     ref = _checked_reference(
         usual_reference(client, first, last) if ref is None else ref, billed.store.standing

@@ -81,14 +81,16 @@ class Bill(Struct, frozen=True, kw_only=True):
         start, end = (clock.moment(at * clock.SECOND) for at in (self.start, self.end))
         return Range(start, end, ZoneInfo(self.zone), self.day_start)
 
-    def touches(self, first: date, last: date) -> bool:
+    def has_days_in(self, first: date, last: date) -> bool:
         """Say whether it has any of the days from `first` to `last`."""
         return self.first <= last and first <= self.last
 
     def overlaps(self, other: "Bill") -> bool:
         """Say whether both are for one client, and share a date or some time."""
         shares_time = self.start < other.end and other.start < self.end
-        return self.client_key == other.client_key and (self.touches(other.first, other.last) or shares_time)
+        return self.client_key == other.client_key and (
+            self.has_days_in(other.first, other.last) or shares_time
+        )
 
 
 class _File(Struct):

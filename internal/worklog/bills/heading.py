@@ -44,6 +44,6 @@ def reference(client: str, when: Range, job: Job, *, bills: list[Bill], shown: l
     is_narrowed = bool(job.selection.projects or job.selection.tickets) or not ranges.is_whole_days(when)
     refs = [(gate.line(bill.ref), is_narrowed or bill.first < first or bill.last > last) for bill in shown]
     days = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
-    if open_days := [day for day in days if not any(bill.touches(day, day) for bill in bills)]:
+    if open_days := [day for day in days if not any(bill.has_days_in(day, day) for bill in bills)]:
         refs.append((usual_reference(client, open_days[0], open_days[-1]), is_narrowed))
     return ", ".join(f"part of {ref}" if is_part else ref for ref, is_part in refs)

@@ -41,7 +41,7 @@ def inputs_by_day(live: LiveTimesheet, key: str) -> dict[date, BillInputs]:
     inferred = seconds_by_day((span.start, span.end) for span in spans if not span.manual)
     entered = seconds_by_day((span.start, span.end) for span in spans if span.manual)
     meetings = seconds_by_day(
-        (block.start, block.end) for block in hours.meetings if block.project in projects
+        (block.start, block.end) for block in hours.exact_blocks if block.project in projects
     )
     return {
         day: BillInputs(

@@ -8,18 +8,18 @@ from worklog.core import clock
 from worklog.core.notices import Level, Notice, notice
 from worklog.publish.doubts import named_days
 from worklog.results import sums
-from worklog.results.bills import Change, Sum, difference, money
-from worklog.results.timesheet import Row
+from worklog.results.bills import BilledTotal, ChangedDay, difference, money
+from worklog.results.timesheet import TimesheetRow
 
 CHANGE_REMEDY = "A closed bill stands as it was. `timesheet --live` gives today's figures, and `bills reopen` undoes a bill."
 
 
-def changed(ref: str, change: Change) -> Notice:
+def changed(ref: str, change: ChangedDay) -> Notice:
     """Warn that a day of the bill `ref` would now have other figures."""
     is_billed_alike = change.closed.figures.billed_seconds == change.live.figures.billed_seconds
     is_time_alike = change.closed.figures.seconds == change.live.figures.seconds
 
-    def spelled(total: Sum) -> str:
+    def spelled(total: BilledTotal) -> str:
         worked = f" ({total.figures.hours} h worked)" if is_billed_alike and not is_time_alike else ""
         amounts = (money(amount, currency) for currency, amount in total.amounts.items())
         return " and ".join([f"{total.figures.billed_hours} h{worked}", *amounts])
@@ -40,10 +40,10 @@ def closed_twice(one: Bill, other: Bill) -> Notice:
     return notice("bills", "closed_twice", message)
 
 
-def between_zones(bill: Bill, rows: list[Row]) -> Notice:
+def between_zones(bill: Bill, rows: list[TimesheetRow]) -> Notice:
     """Warn of live rows that lie on one of the bill's dates, but outside the time that it covers."""
     message = (
-        f"{clock.spelled(sums.total(rows).seconds)} on {named_days({row.day for row in rows})} is in no row: "
+        f"{clock.duration_text(sums.total(rows).seconds)} on {named_days({row.day for row in rows})} is in no row: "
         f"the bill {bill.ref} closed that date, but its days began at {bill.day_start:%H:%M} in {bill.zone}. "
         "Cut the days next to it likewise, with --tz or time.day_start."
     )
@@ -68,7 +68,7 @@ def rounded_otherwise(bill: Bill) -> Notice:
 def billed_twice(seconds_by_day: Counter[date], level: Level) -> Notice:
     """Say that some open time is on a hidden client's bill too, without naming that client."""
     message = (
-        f"{clock.spelled(seconds_by_day.total())} on {named_days(set(seconds_by_day))} "
+        f"{clock.duration_text(seconds_by_day.total())} on {named_days(set(seconds_by_day))} "
         "is also on another client's closed bill. `worklog bills status` tells which."
     )
     return notice("timesheet", "billed_twice", message, level)

@@ -16,7 +16,7 @@ from worklog.model.project import Project as RawProject
 from worklog.publish.gate import Gate
 from worklog.publish.timesheet import LiveTimesheet
 from worklog.results.report import Project, Span
-from worklog.results.timesheet import By, Explanation, Figures, Row
+from worklog.results.timesheet import By, Explanation, Figures, TimesheetRow
 
 _SHARED_FIELDS = ("uid", "filter_keys", "billable", *Figures.__struct_fields__)
 
@@ -32,10 +32,10 @@ class KeyedRow(NamedTuple):
     """A published row, stored or live, with the key of its project."""
 
     project_key: ProjectKey
-    row: Row
+    row: TimesheetRow
 
 
-def to_stored(row: Row) -> StoredRow:
+def to_stored(row: TimesheetRow) -> StoredRow:
     return StoredRow(
         day=row.day,
         project=row.project.name,
@@ -52,7 +52,7 @@ def to_stored(row: Row) -> StoredRow:
     )
 
 
-def published(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Row]:
+def published(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[TimesheetRow]:
     """Return the bill's rows that `--project` and `--ticket` show. The caller has chosen the bill by its client."""
     return [row for _, row in keyed(bill, by, gate, explain=explain)]
 
@@ -73,7 +73,7 @@ def keyed(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Keye
     return [KeyedRow(_stored_key(row, bill), _published_row(row, bill, gate, explain)) for row in shown]
 
 
-def keyed_live(rows: list[Row], live: LiveTimesheet) -> list[KeyedRow]:
+def keyed_live(rows: list[TimesheetRow], live: LiveTimesheet) -> list[KeyedRow]:
     """Give each of the rows, which came from `live`, its project's key."""
     raw_projects = {project_day.project for day in live.shown.days for project_day in day.projects}
     keys = {live.shown.project(raw).number: _raw_key(raw.name, raw.path) for raw in raw_projects}
@@ -98,7 +98,7 @@ def _stored_key(row: StoredRow, bill: Bill) -> ProjectKey:
     return ProjectKey(keys[0], keys[1] if len(keys) > 1 else "")
 
 
-def merge(closed: list[KeyedRow], live: list[KeyedRow]) -> list[Row]:
+def merge(closed: list[KeyedRow], live: list[KeyedRow]) -> list[TimesheetRow]:
     """Put stored and live rows in order of time, with one record for each project, whichever run published it."""
     projects: dict[tuple[object, ...], Project] = {}
     in_order = sorted(closed + live, key=lambda keyed_row: keyed_row.row.start)
@@ -117,7 +117,7 @@ def _by_name(keyed_row: KeyedRow) -> tuple[str, ...]:
     return project.name, project.path, project.client
 
 
-def _identity(key: ProjectKey, row: Row) -> tuple[object, ...]:
+def _identity(key: ProjectKey, row: TimesheetRow) -> tuple[object, ...]:
     """Return what is equal for rows that can share a record: they are one project's, and show it alike."""
     return key, row.client_key, row.project.name, row.project.path, row.project.export_name
 
@@ -155,7 +155,7 @@ def _split_by_span(by_ticket: list[StoredRow], bill: Bill) -> Iterator[StoredRow
             yield replace(row, uid=uid, ticket=None, spans=[(start, end, manual)], **asdict(figures))
 
 
-def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Row:
+def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> TimesheetRow:
     line, spans = gate.line, [Span(*span) for span in row.spans]
     project = Project(
         number=0,
@@ -167,7 +167,7 @@ def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Row
         export_name=line(row.export_name),
         is_known=True,
     )
-    return Row(
+    return TimesheetRow(
         day=row.day,
         start=spans[0].start,
         end=spans[-1].end,
@@ -179,6 +179,6 @@ def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Row
         items=list(map(line, row.items)),
         terms=row.terms,
         spans=spans,
-        evidence=Explanation(spans, []) if explain else None,
+        explanation=Explanation(spans, []) if explain else None,
         **{name: getattr(row, name) for name in _SHARED_FIELDS},
     )

@@ -9,11 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from worklog.compute.days import Day, ProjectDay, Work
-from worklog.compute.event_types import CommitEvent, EntryDay
+from worklog.compute.event_types import EntryDay, evidence_of
 from worklog.compute.hours import Block, Span, uncut
 from worklog.core import ranges
 from worklog.core.clock import SECOND, Seconds
 from worklog.core.stretches import Stretches
+from worklog.model.evidence import Commit
 from worklog.model.project import Project
 from worklog.model.rules import Terms
 from worklog.model.timeline import Timeline
@@ -160,7 +161,7 @@ def _during(span: Span, blocks: list[Block], days_work: list[Work]) -> list[Work
         at = work.event.start // SECOND
         if isinstance(work.event, EntryDay):
             return span.manual and at == span.start
-        if isinstance(work.event, CommitEvent):
+        if evidence_of(work.event, Commit):
             return any(block.start <= at <= block.end for block in blocks)
         return work.event.key in touched
 

@@ -6,12 +6,13 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, SessionDay
+from worklog.compute.event_types import REMOVED, AnyEvent, SessionDay, evidence_of
 from worklog.compute.hours import Span
 from worklog.core import ranges
 from worklog.core.clock import SECOND, LocalDays, Seconds
 from worklog.core.ids import Key
 from worklog.core.stretches import Stretch
+from worklog.model.evidence import Command
 from worklog.model.project import Project
 from worklog.model.timeline import PlacedSession, Timeline
 
@@ -81,7 +82,7 @@ def _fold(events: list[AnyEvent]) -> list[Work]:
     for event in events:
         if isinstance(event, SessionDay) and event.session.delegated:
             subagents.append(event)
-        elif not isinstance(event, CommandEvent):
+        elif not evidence_of(event, Command):
             folded.append(Work(event))
     tops = {work.event.key: work for work in folded}
     visits = {(work.event.key, work.event.project): work for work in folded}

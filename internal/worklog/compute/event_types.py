@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from worklog.core.ids import Key
 from worklog.model.activity import ManualEntry
-from worklog.model.evidence import Command, Commit
+from worklog.model.evidence import Evidence, Record
 from worklog.model.project import Project
 from worklog.model.session import Session
-from worklog.model.timeline import PlacedMeeting, Stay
+from worklog.model.timeline import Stay
 
 REMOVED = Project("-", "")  # the project of an entry that only removes time
 
@@ -45,20 +45,21 @@ class SessionDay(Event, frozen=True, kw_only=True):
     visits: "list[SessionDay]"  # its share in each project; none for a day spent wholly in the start's
 
 
-class CommitEvent(Event, frozen=True, kw_only=True):
-    commit: Commit
+class EvidenceDay(Event, frozen=True, kw_only=True):
+    """A record of evidence, or the part of a longer one that lies in one day."""
 
-
-class CommandEvent(Event, frozen=True, kw_only=True):
-    command: Command
+    evidence: Evidence
 
 
 class EntryDay(Event, frozen=True, kw_only=True):
+    """The part of a manual entry that lies in one day."""
+
     entry: ManualEntry
 
 
-class MeetingDay(Event, frozen=True, kw_only=True):
-    placed: PlacedMeeting
+AnyEvent = SessionDay | EvidenceDay | EntryDay
 
 
-AnyEvent = SessionDay | CommitEvent | CommandEvent | EntryDay | MeetingDay
+def evidence_of(event: AnyEvent, kind: type[Record]) -> Record | None:
+    """Return the event's record if it is evidence of this class, such as a commit."""
+    return event.evidence if isinstance(event, EvidenceDay) and isinstance(event.evidence, kind) else None

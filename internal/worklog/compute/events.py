@@ -1,12 +1,14 @@
-"""Cuts the timeline into events: one per session and local day, commit, command, and entry or meeting and day."""
+"""Cuts the timeline into events: one for each session, record of evidence or manual entry, and local day."""
 
-from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 
-from worklog.compute.event_types import REMOVED, AnyEvent, CommandEvent, CommitEvent, EntryDay, MeetingDay
+from worklog.compute.event_types import REMOVED, AnyEvent, EntryDay, EvidenceDay
 from worklog.compute.session_days import SessionDays
 from worklog.core import clock, ranges
 from worklog.core.ids import Key
+from worklog.core.stretches import Stretch
+from worklog.model.evidence import Evidence
 from worklog.model.timeline import Timeline
 
 
@@ -19,18 +21,16 @@ def events(timeline: Timeline) -> list[AnyEvent]:
         listed += SessionDays(placed, _top(placed.session.key, parents), timeline.rules).within(
             start, end, local_days
         )
-    listed += (event for event in _instants(timeline, local_days) if start <= event.start < end)
+    for record, project in timeline.evidence:
+        listed += (
+            EvidenceDay(key=record.key, day=day, start=first, end=last, project=project, evidence=record)
+            for day, first, last in _days_of(record, local_days, (start, end))
+        )
     for entry, owner in timeline.entries:
         key = "manual", clock.iso(entry.start)
         for day, first, last in local_days.cut(max(start, entry.start), min(end, entry.end)):
             listed.append(
                 EntryDay(key=key, day=day, start=first, end=last, project=owner or REMOVED, entry=entry)
-            )
-    for held in timeline.meetings:
-        meeting = held.meeting
-        for day, first, last in local_days.cut(max(start, meeting.start), min(end, meeting.end)):
-            listed.append(
-                MeetingDay(key=meeting.key, day=day, start=first, end=last, project=held.project, placed=held)
             )
     return sorted(listed, key=lambda event: (event.start, event.key))
 
@@ -43,13 +43,12 @@ def _top(key: Key, parents: dict[Key, str]) -> Key:
     return source, id
 
 
-def _instants(timeline: Timeline, local_days: clock.LocalDays) -> Iterator[CommitEvent | CommandEvent]:
-    for commit, project in timeline.commits:
-        day, at = local_days.date_of(commit.at), commit.at
-        yield CommitEvent(key=commit.key, day=day, start=at, end=at, project=project, commit=commit)
-    repeats: Counter[int] = Counter()
-    for command, project in sorted(timeline.commands, key=lambda pair: pair[0].at):
-        day, at = local_days.date_of(command.at), command.at
-        repeats[at] += 1
-        key = "shell", f"{at}-{repeats[at]:03}"
-        yield CommandEvent(key=key, day=day, start=at, end=at, project=project, command=command)
+def _days_of(
+    record: Evidence, local_days: clock.LocalDays, within: Stretch
+) -> Iterator[tuple[date, int, int]]:
+    """Yield each day that a record has within the range, with its start and end on that day."""
+    start, end = within
+    if not record.is_instant:
+        yield from local_days.cut(max(start, record.start), min(end, record.end))
+    elif start <= record.start < end:
+        yield local_days.date_of(record.start), record.start, record.end

@@ -11,6 +11,7 @@ from worklog.core import clock, ranges
 from worklog.core.clock import Seconds
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
+from worklog.model.evidence import Commit
 from worklog.model.project import MEETINGS, Project
 from worklog.model.timeline import LONGEST_GAP, Timeline
 
@@ -26,14 +27,14 @@ def proposals(timeline: Timeline, hours: Hours) -> list[Gap]:
     """In order. They overlap neither each other nor an entry, as rows of the manual file must not."""
     local_days, bounds = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     offers, until = list[Gap](), 0
-    for meeting in sorted(timeline.other_meetings, key=lambda meeting: (meeting.start, meeting.end)):
+    for meeting in sorted(timeline.proposed_evidence, key=lambda meeting: (meeting.start, meeting.end)):
         start, until = max(until, meeting.start // clock.SECOND), max(until, meeting.end // clock.SECOND)
         for free in hours.entered.outside(start, until):
             offers += (
-                Gap(first, last, MEETINGS, meeting.title)
+                Gap(first, last, MEETINGS, meeting.text)
                 for _, first, last in local_days.cut_seconds(*free, bounds)
             )
-    subjects = {commit.key: commit.subject for commit, _ in timeline.commits}
+    subjects = {commit.key: commit.text for commit, _ in timeline.evidence_of(Commit)}
     in_meetings = Stretches((gap.start, gap.end) for gap in offers)
     offers += (
         Gap(start, end, span.project, subjects[key])

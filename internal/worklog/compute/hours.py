@@ -85,13 +85,13 @@ class Hours(Struct, frozen=True, kw_only=True):
     shares: list[Share]  # that the inferred spans are joined from
     touches: list[Touch]
     blocks: list[Block]  # each project's in order
-    meetings: list[Block]  # which may overlap those, and each other
+    exact_blocks: list[Block]  # one for each exact touch; they may overlap the others, and each other
     claims: list[Claim]  # the entries, and what they leave of the blocks
     entered: Stretches
 
     @property
     def all_blocks(self) -> list[Block]:
-        return self.blocks + self.meetings
+        return self.blocks + self.exact_blocks
 
 
 def hours_of(timeline: Timeline) -> Hours:
@@ -99,32 +99,22 @@ def hours_of(timeline: Timeline) -> Hours:
         EnteredTime(entry.start // SECOND, entry.end // SECOND, project)
         for entry, project in timeline.entries
     )
-    meetings = (
-        Touch(
-            each.meeting.start // SECOND,
-            each.meeting.end // SECOND,
-            each.project,
-            "meeting",
-            each.meeting.key,
-        )
-        for each in timeline.meetings
-    )
-    return hours([*touches(timeline, timeline.rules), *meetings], entries, timeline.rules, timeline.range)
+    return hours(touches(timeline, timeline.rules), entries, timeline.rules, timeline.range)
 
 
 def hours(touches: Iterable[Touch], entries: Iterable[EnteredTime], rules: TimeRules, when: Range) -> Hours:
-    """A meeting is a block by itself: it has no padding, and bridges no pause."""
+    """Work out every project's hours in a range. An exact touch, such as a meeting, is a block by itself."""
     touches, entries = list(touches), list(entries)
-    meetings = [
-        Block(touch.start, touch.end, touch.project, [touch]) for touch in touches if touch.kind == "meeting"
+    exact_blocks = [
+        Block(touch.start, touch.end, touch.project, [touch]) for touch in touches if touch.is_exact
     ]
-    touches = [touch for touch in touches if touch.kind != "meeting"]
+    touches = [touch for touch in touches if not touch.is_exact]
     by_project = blocks_by(attrgetter("project"), touches, rules)
     blocks = [block for own in by_project.values() for block in own]
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
         Claim(*left, block.project)
-        for block in blocks + meetings
+        for block in blocks + exact_blocks
         for left in entered.outside(block.start, block.end)
     ]
     manual = [Claim(start, end, project) for start, end, project in entries if project]
@@ -139,7 +129,7 @@ def hours(touches: Iterable[Touch], entries: Iterable[EnteredTime], rules: TimeR
         shares=shares,
         touches=touches,
         blocks=blocks,
-        meetings=meetings,
+        exact_blocks=exact_blocks,
         claims=manual + inferred,
         entered=entered,
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from worklog.compute.event_types import AnyEvent, CommandEvent, CommitEvent, EntryDay, MeetingDay, SessionDay
+from worklog.compute.event_types import AnyEvent, EntryDay, EvidenceDay, SessionDay
 from worklog.compute.hours import Block, Hours, Share, Span, blocks_by, joined
 from worklog.compute.ticket_keys import TicketKeys
 from worklog.compute.ticket_spans import divide
@@ -26,7 +26,7 @@ from worklog.model.project import Project
 from worklog.model.timeline import NEAR, Timeline
 
 _NEAR: Seconds = NEAR // SECOND
-_start, _at = attrgetter("start"), attrgetter("at")
+_start = attrgetter("start")
 
 
 class Strand(NamedTuple):
@@ -48,23 +48,20 @@ class Tickets:
         self._keys, self._rules = TicketKeys(timeline.ticket_rules), timeline.rules
         self._local_days, self._entered = ranges.local_days(timeline.range), hours.entered
         self._sessions = {placed.session.key: placed for placed in timeline.sessions}
-        self._commits = {commit.key: commit for commit, _ in timeline.commits}
+        commits = timeline.evidence_of(Commit)
+        self._evidence = {record.key: record for record, _ in timeline.evidence}
         self._commits_in: dict[Project, list[Commit]] = defaultdict(list)
         self._by_subject: dict[tuple[str, str], list[Commit]] = defaultdict(list)
-        for commit, project in sorted(timeline.commits, key=lambda pair: (pair[0].at, pair[0].hash)):
+        for commit, project in sorted(commits, key=lambda pair: (pair[0].start, pair[0].id)):
             self._commits_in[project].append(commit)
-            self._by_subject[commit.repository, commit.subject].append(commit)
+            self._by_subject[commit.repository, commit.text].append(commit)
         self._blocks_in: dict[Project, list[Block]] = defaultdict(list)
         for block in hours.blocks:
             self._blocks_in[block.project].append(block)
-        self._of_meetings = {
-            each.meeting.key: self._keys.typed(each.ticket) or self._keys.in_text(each.meeting.title)
-            for each in timeline.meetings
-        }
-        self._meetings_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
-        for block in hours.meetings:
+        self._exact_blocks_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
+        for block in hours.exact_blocks:
             for day, _, _ in self._local_days.cut(block.start * SECOND, block.end * SECOND):
-                self._meetings_on[day, block.project].append(block)
+                self._exact_blocks_on[day, block.project].append(block)
         self._noteless, self._own = _noteless(timeline), cache(self._find_own)
         self._days: dict[tuple[date, Project], _Day] = {}
         self.spans = joined(sorted(self._spans(timeline, hours), key=_start))
@@ -87,15 +84,8 @@ class Tickets:
         if isinstance(event, EntryDay):
             return [Strand(self._of_entry(event.entry), "", end - start, is_replaced=False)]
         day, is_replaced = self._day(event.day, event.project), self._is_replaced(start, end, event.project)
-        if isinstance(event, MeetingDay):
-            seconds = end - start - self._entered.covered(start, end)
-            return [Strand(self._of_meetings[event.key], "", seconds, is_replaced)]
-        if isinstance(event, CommitEvent):
-            is_replaced = is_replaced or self._follows_replaced_work(start, event.project, day)
-            return [Strand(self._of_commit(event.commit, day), event.commit.branch, 0, is_replaced)]
-        if isinstance(event, CommandEvent):
-            touches = day.by_key.get(("shell", str(event.start)), [])
-            return [Strand(touch.ticket, touch.branch, 0, is_replaced) for touch in touches[:1]]
+        if isinstance(event, EvidenceDay):
+            return self._of_evidence(event, day, is_replaced=is_replaced)
         return self._of_session(event, day) or [
             Strand(self._own(event.key, event.branch, event.project), event.branch, 0, is_replaced)
         ]
@@ -105,6 +95,25 @@ class Tickets:
         settled = self._day(day, project)
         blocks = (block for ticket, own in settled.blocks.items() if wanted(ticket) for block in own)
         return sorted((b for b in blocks if b.start < settled.end and b.end >= settled.start), key=_start)
+
+    def _of_evidence(self, event: EvidenceDay, day: "_Day", *, is_replaced: bool) -> list[Strand]:
+        """Return the one strand of a record of evidence; none for an instant that earns nothing and is no commit."""
+        record, start, end = event.evidence, event.start // SECOND, event.end // SECOND
+        if isinstance(record, Commit):
+            is_replaced = is_replaced or self._follows_replaced_work(start, event.project, day)
+            return [Strand(self._of_commit(record, day), record.branch, 0, is_replaced)]
+        if record.is_instant:
+            return [
+                Strand(touch.ticket, touch.branch, 0, is_replaced) for touch in day.by_key.get(event.key, ())
+            ]
+        seconds = end - start - self._entered.covered(start, end)
+        return [Strand(self._of_stretch(event.key), record.branch, seconds, is_replaced)]
+
+    def _of_stretch(self, key: Key) -> str:
+        """Return the ticket of evidence that has a length: the one that it names, else its branch's or its words'."""
+        record = self._evidence[key]
+        keys = self._keys
+        return keys.typed(record.ticket) or keys.in_branch(record.branch) or keys.in_text(record.text)
 
     def _of_session(self, event: SessionDay, day: "_Day") -> list[Strand]:
         own = (t for t in day.by_key.get(event.key, ()) if t.start < day.end and t.end >= day.start)
@@ -142,8 +151,8 @@ class Tickets:
                 touches.append(replace(touch, ticket=ticket) if ticket else touch)
                 settled.add(touches[-1])
             settled.blocks = blocks_by(attrgetter("ticket"), touches, self._rules)
-            for block in self._meetings_on[day, project]:
-                settled.blocks.setdefault(self._of_meetings[block.touches[0].key], []).append(block)
+            for block in self._exact_blocks_on[day, project]:
+                settled.blocks.setdefault(self._of_stretch(block.touches[0].key), []).append(block)
         return self._days[day, project]
 
     def _touches_around(
@@ -162,14 +171,19 @@ class Tickets:
                 yield touch, block
 
     def _of_touch(self, touch: Touch, block: Block, day: "_Day") -> str:
-        if touch.kind == "commit":
-            return self._of_commit(self._commits[touch.key], day)
+        record = self._evidence.get(touch.key)
+        if isinstance(record, Commit):
+            return self._of_commit(record, day)
+        if record and record.ticket:
+            return self._keys.typed(record.ticket)
         if own := self._own(touch.key, touch.branch, touch.project):
             return own
         if not (commits := self._commits_in[touch.project]):
             return ""
-        index = bisect_left(commits, touch.start * SECOND, key=_at)
-        is_in_block = index < len(commits) and commits[index].at // SECOND <= min(block.end, day.end + _NEAR)
+        index = bisect_left(commits, touch.start * SECOND, key=_start)
+        is_in_block = index < len(commits) and commits[index].start // SECOND <= min(
+            block.end, day.end + _NEAR
+        )
         return self._named_by(commits[index]) if is_in_block else ""
 
     def _find_own(self, key: Key, branch: str, project: Project) -> str:
@@ -181,24 +195,24 @@ class Tickets:
         return "" if is_anothers else self._keys.in_text(placed.session.title)
 
     def _named_by(self, commit: Commit) -> str:
-        return self._keys.in_branch(commit.branch) or self._keys.in_text(commit.subject)
+        return self._keys.in_branch(commit.branch) or self._keys.in_text(commit.text)
 
     def _of_commit(self, commit: Commit, day: "_Day") -> str:
         """One that names none goes with what it squashes, or with the prompt before it on its branch."""
         if named := self._named_by(commit):
             return named
-        if (subject := branch_names.unsquashed(commit.subject)) != commit.subject:
+        if (subject := branch_names.without_pull_number(commit.text)) != commit.text:
             return self._of_squash(commit, subject, day)
-        before = next(day.prompts_before(commit.at // SECOND, commit.branch), None)
+        before = next(day.prompts_before(commit.start // SECOND, commit.branch), None)
         return self._own(before.key, before.branch, before.project) if before else ""
 
     def _of_squash(self, commit: Commit, subject: str, day: "_Day") -> str:
         """Its twin's; else that of the latest branch whose words it repeats; else that of the latest prompt."""
         for twin in reversed(self._by_subject[commit.repository, subject]):
-            if day.start * SECOND - NEAR <= twin.at <= commit.at and (named := self._named_by(twin)):
+            if day.start * SECOND - NEAR <= twin.start <= commit.start and (named := self._named_by(twin)):
                 return named
         tickets = []
-        for touch in day.prompts_before(commit.at // SECOND, branch=""):
+        for touch in day.prompts_before(commit.start // SECOND, branch=""):
             tickets.append(self._own(touch.key, touch.branch, touch.project))
             words = branch_names.words(touch.branch, tickets[-1])
             if words and all(word.casefold() in subject.casefold() for word in words):

@@ -27,16 +27,16 @@ def instant(moment: datetime) -> int:
     return (moment - _EPOCH) // _MILLISECOND
 
 
-def length(duration: timedelta) -> int:
+def in_milliseconds(duration: timedelta) -> int:
     """Convert a duration to whole milliseconds."""
     return duration // _MILLISECOND
 
 
 def in_seconds(duration: timedelta) -> Seconds:
-    return length(duration) // SECOND
+    return in_milliseconds(duration) // SECOND
 
 
-def spelled(duration: Seconds) -> str:
+def duration_text(duration: Seconds) -> str:
     """Write a duration as the settings do, such as `1h30m`."""
     minutes, seconds = divmod(duration, 60)
     hours, minutes = divmod(minutes, 60)

@@ -20,7 +20,7 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     return by_folded[matches[0]] if matches else None
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
+def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return a sentence that suggests the choice closest to `word`, or else lists all choices."""
     names = sorted(set(choices))
     if close := closest(word, names):

@@ -49,6 +49,15 @@ def written_at(path: str | Path) -> int | None:
         return None
 
 
+def file_stamp(path: str) -> tuple[int, ...]:
+    """Return a value that changes when the file does. It is empty if the file is missing."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode
+
+
 def replace_file(path: Path, data: bytes, *, keep_mode: bool = False) -> None:
     """Replace a file with all of `data`, or leave it as it was.
 
@@ -101,7 +110,7 @@ def locked(resource: str) -> Iterator[None]:
         lock.release()
 
 
-def place(variable: str, default: str) -> Path:
+def path_from_env(variable: str, default: str) -> Path:
     """Return the path that an environment variable names, or else `default` under the home folder."""
     value = os.environ.get(variable)
     return Path(os.path.expanduser(value)) if value else paths.home() / default
@@ -109,9 +118,9 @@ def place(variable: str, default: str) -> Path:
 
 def state_dir() -> Path:
     """Return worklog's own folder for what it remembers on this machine, such as locks."""
-    return place("XDG_STATE_HOME", ".local/state") / "worklog"
+    return path_from_env("XDG_STATE_HOME", ".local/state") / "worklog"
 
 
 def data_dir() -> Path:
     """Return the folder in which all programs keep the user's data; worklog's is one level down."""
-    return place("XDG_DATA_HOME", ".local/share")
+    return path_from_env("XDG_DATA_HOME", ".local/share")

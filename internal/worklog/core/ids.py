@@ -8,8 +8,8 @@ _LETTERS = "bcdfghjkmnpqrstv"
 _SPAN_NAMESPACE = "6f0c1a52-8d3e-4b57-9a44-2c7e5d91b0f3"
 
 
-def identifier(name: str) -> str:
-    """Spell a source's name as settings and notice codes do: `claude-code` becomes `claude_code`."""
+def underscored(name: str) -> str:
+    """Spell a source's name as settings and notice codes do, with underscores for its hyphens."""
     return name.replace("-", "_")
 
 

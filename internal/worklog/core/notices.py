@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worklog.core.ids import identifier
+from worklog.core.ids import underscored
 
 Level = Literal["info", "warning"]
 
@@ -87,12 +87,12 @@ class Notice(Struct, frozen=True, omit_defaults=True):
 
 def notice(source: str, ending: str, message: str, level: Level = "warning", directory: str = "") -> Notice:
     """Make a notice whose code is the source's name followed by `ending`."""
-    return Notice(f"{identifier(source)}_{ending}", level, source, message, directory=directory)
+    return Notice(f"{underscored(source)}_{ending}", level, source, message, directory=directory)
 
 
 def remedy(about: Notice) -> str:
     """Return what the user can do about a notice, or "" if its message already says so."""
-    source = identifier(about.source)
+    source = underscored(about.source)
     usual = ENDINGS[about.code.removeprefix(source + "_")]
     return _REMEDIES_BY_CODE.get(about.code, usual).format(source=source)
 

@@ -7,7 +7,7 @@ from unicodedata import normalize
 _BETWEEN_WORDS = r"[\s_/-]+"
 
 
-def find(query: str, text: str) -> tuple[int, int] | None:
+def match_position(query: str, text: str) -> tuple[int, int] | None:
     """Return the start and end of the query's first match, as positions in `composed(text)`, or None.
 
     Letter case is ignored, and words may be joined as in a branch's name: `rate limit` finds `rate-limit`.

@@ -9,7 +9,7 @@ from worklog.core import paths
 from worklog.core.files import real_path
 from worklog.model import catalog
 from worklog.model.branch_names import is_trunk
-from worklog.model.evidence import Command
+from worklog.model.evidence import Evidence
 from worklog.model.session import Session, label_at
 from worklog.projects.repositories import Repositories
 from worklog.sources.git import checkouts
@@ -22,10 +22,10 @@ class BranchFinder:
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
         self._worktrees, self._reflog = cache(checkouts.worktrees), cache(Reflog)
-        self._reflog_of, self._main_tree = cache(self._find_reflog), cache(checkouts.holding_recorded)
+        self._reflog_of, self._main_tree = cache(self._find_reflog), cache(checkouts.repository_of_recorded)
         self._may_have_expired = cache(checkouts.may_have_been_collected)
 
-    def note_in(self, session: Session) -> None:
+    def fill_in(self, session: Session) -> None:
         when_recorded = catalog.facts(session.source).records_branch
         for prompt in session.prompts + session.actions:
             directory = label_at(session.directories, prompt.at) or session.cwd
@@ -58,15 +58,16 @@ class BranchFinder:
         others = map(self._reflog_of, (session.cwd, self._main_tree(directory) or ""))
         return any(other and other.branch_at(at) == branch for other in others)
 
-    def of_command(self, command: Command) -> Command:
-        reflog = self._reflog_of(command.cwd)
-        return replace(command, branch=reflog.branch_at(command.at)) if reflog else command
+    def with_branch(self, record: Evidence) -> Evidence:
+        """Give a record that has no branch the one that was checked out in its directory."""
+        reflog = None if record.branch else self._reflog_of(record.directory)
+        return replace(record, branch=reflog.branch_at(record.start)) if reflog else record
 
     def _find_reflog(self, directory: str) -> Reflog | None:
         directory = real_path(paths.portable(directory))
         if not directory.startswith("/"):
             return None
-        root, is_gone = checkouts.enclosing(directory), not checkouts.exists(directory)
+        root, is_gone = checkouts.repository_of(directory), not checkouts.exists(directory)
         if not (root := root or (self._repositories.registered(directory) if is_gone else None)):
             return None
         for folder in paths.lineage(directory):

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from worklog.core import clock, paths
-from worklog.history.merging import AsStored
 from worklog.model.evidence import Commit
 from worklog.model.project import Project
 from worklog.model.timeline import NEAR, PlacedSession, Stay
@@ -20,7 +20,7 @@ def place_commits(
     projects: Projects,
     *,
     local_days: clock.LocalDays,
-    as_stored: AsStored,
+    as_stored: Callable[[str], str],
 ) -> list[tuple[Commit, Project]]:
     """Those under a root, or whose repository had a session on the same day or within an hour.
 
@@ -37,13 +37,13 @@ def place_commits(
         times.sort()
     candidates: list[tuple[int, Commit, Project]] = []
     for commit in _with_branches(commits):
-        _, midnight, next_midnight = local_days.day_of(commit.at)
+        _, midnight, next_midnight = local_days.day_of(commit.start)
         times = activity.get(paths.identity(commit.repository), [])
-        index = bisect_left(times, (commit.at,))
+        index = bisect_left(times, (commit.start,))
         near = [
-            (abs(at - commit.at), stay)
+            (abs(at - commit.start), stay)
             for at, stay in times[max(0, index - 1) : index + 1]
-            if abs(at - commit.at) <= NEAR or midnight <= at < next_midnight
+            if abs(at - commit.start) <= NEAR or midnight <= at < next_midnight
         ]
         if near or commit.under_root:
             distance, nearest = min(near) if near else (clock.LATEST, None)
@@ -53,8 +53,8 @@ def place_commits(
 
 def _with_branches(commits: list[Commit]) -> list[Commit]:
     """Only the clone in which a commit was made knows its branch."""
-    made_on = {commit.hash: commit.branch for commit in commits if commit.branch}
-    return [replace(commit, branch=commit.branch or made_on.get(commit.hash, "")) for commit in commits]
+    made_on = {commit.id: commit.branch for commit in commits if commit.branch}
+    return [replace(commit, branch=commit.branch or made_on.get(commit.id, "")) for commit in commits]
 
 
 def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Projects) -> Project:
@@ -85,7 +85,7 @@ def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Proj
 
 
 def _nearest_copies(
-    candidates: list[tuple[int, Commit, Project]], as_stored: AsStored
+    candidates: list[tuple[int, Commit, Project]], as_stored: Callable[[str], str]
 ) -> list[tuple[Commit, Project]]:
     """The one place that chooses among a commit's copies, live and saved.
 
@@ -98,7 +98,7 @@ def _nearest_copies(
     ):
         # One clone may have rebased a commit that another still holds under its old hash.
         family = as_stored(commit.origin or commit.repository.rpartition("/")[2])
-        identities = {commit.hash, (commit.at, as_stored(commit.subject), family)}
+        identities = {commit.id, (commit.start, as_stored(commit.text), family)}
         if seen.isdisjoint(identities):
             listed.append((commit, project))
         seen |= identities

@@ -34,7 +34,7 @@ def expired(
     return [
         notice
         for agent in _expiring_agents(job, names)
-        for notice in expiry.expired(
+        for notice in expiry.expired_notices(
             agent, when, saved=saved.get(agent.name, []), recovered=recovered[agent.name], now=job.clock()
         )
     ]
@@ -45,10 +45,12 @@ def expiring(when: Range, job: Job) -> list[Notice]:
     if job.settings.ledger.enabled:
         return []
     agents = _expiring_agents(job, catalog.chosen(job.selection.sources))
-    return [notice for agent in agents for notice in expiry.expiring(agent, when.tz, job.clock())]
+    return [notice for agent in agents for notice in expiry.expiring_notices(agent, when.tz, job.clock())]
 
 
 def intact_history(job: Job, last_save: int) -> dict[str, expiry.Intact]:
     """Of each such agent that is in use."""
     agents = _expiring_agents(job, frozenset(catalog.AGENTS))
-    return {agent.name: own for agent in agents if (own := expiry.intact(agent, job.clock(), last_save))}
+    return {
+        agent.name: own for agent in agents if (own := expiry.intact_stretch(agent, job.clock(), last_save))
+    }

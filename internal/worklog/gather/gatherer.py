@@ -2,99 +2,97 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
+from worklog.gather.branches import BranchFinder
+from worklog.history.folders import LedgerFolders
+from worklog.history.machines import Machines
 from worklog.history.merging import merge_sessions
 from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.activity import Activity, ManualEntry
-from worklog.model.evidence import CalendarScope
+from worklog.model.evidence import Evidence
 from worklog.model.session import Session
+from worklog.projects.finder import Projects
 from worklog.projects.repositories import Repositories
+from worklog.settings import Settings
 from worklog.sources.agents.abilities import Cacheable, Recovering
 from worklog.sources.agents.agent import AnyAgent, Related
 from worklog.sources.agents.batches import read_all
+from worklog.sources.cache.readings import ParseCache
 from worklog.sources.loading import load_agents, load_source
 from worklog.sources.reading.request import Request
-from worklog.sources.source import Reading, Window, census_of
+from worklog.sources.source import EvidenceSource, Reading, Window, census_of
 
-if TYPE_CHECKING:
-    from worklog.gather.branches import BranchFinder
-    from worklog.sources.cache.readings import ParseCache
+
+def project_finder(settings: Settings) -> Projects:
+    """Return a finder of projects that knows the ledger's folders, for a command that gathers no range."""
+    return Projects(settings, Repositories(settings, LedgerFolders(settings, Machines(settings))))
 
 
 class Gatherer:
-    """Reads the named sources that are on, for a report and for `ledger save` alike.
+    """Reads those of the named sources that are on, for a report and for `ledger save` alike.
 
-    `readings` keeps what each one gave, in the order in which they were read.
+    `readings` keeps what each source gave, in the order in which they were read.
     """
 
     def __init__(self, job: Job, names: frozenset[str]) -> None:
-        self._job = job
-        self.names = frozenset(filter(job.settings.reads, names))
-        self.repositories = Repositories(job.settings)
-        self._others = [f for name, f in catalog.OTHER_SOURCES.items() if name in self.names - {"manual"}]
+        self._job, settings = job, job.settings
+        self.names = frozenset(filter(settings.reads, names))
+        self.machines = Machines(settings)
+        self.repositories = Repositories(settings, LedgerFolders(settings, self.machines))
         self.readings: dict[str, Reading] = {}
+        self._branches = BranchFinder(self.repositories) if settings.reads("git") else None
+        self._evidence_facts = [
+            facts for facts in catalog.EVIDENCE_SOURCES.values() if facts.name in self.names
+        ]
+        self._evidence_sources: dict[str, EvidenceSource[Evidence]] = {}
 
-    @cached_property
-    def _branches(self) -> "BranchFinder | None":
-        from worklog.gather.branches import BranchFinder
+    def evidence_source(self, name: str) -> EvidenceSource[Evidence]:
+        """Return the run's one instance of a source. It can merge saved records even if it is not read."""
+        if name not in self._evidence_sources:
+            source = load_source(name, self._job, self.repositories.root)
+            assert isinstance(source, EvidenceSource)
+            self._evidence_sources[name] = source
+        return self._evidence_sources[name]
 
-        return BranchFinder(self.repositories) if self._job.settings.reads("git") else None
-
-    @property
-    def agents_commands(self) -> frozenset[int]:
-        return self.readings["shell"].agents_commands if "shell" in self.readings else frozenset()
-
-    @property
-    def calendars(self) -> Sequence[CalendarScope]:
-        return self.readings["calendar"].calendars if "calendar" in self.readings else ()
-
-    def entries(self) -> list[ManualEntry] | None:
-        """All of the manual file's, as they can widen a report's window; None if no file could be read."""
+    def read_entries(self) -> list[ManualEntry] | None:
+        """Return all entries of the manual file, as they can widen the window; None if no file could be read."""
         if "manual" not in self.names:
             return None
-        activity = self._read("manual", Window(0, 0), ())
-        return activity.entries if activity else None
+        reading = load_source("manual", self._job, self.repositories.root).read(Window(0, 0), ())
+        self.readings["manual"] = reading
+        return reading.activity.entries if reading.activity else None
 
-    def sessions(self, request: Request) -> list[Session]:
-        """The live ones, with those of excluded originators."""
-        needs_all = any(facts.needs_sessions for facts in self._others)
+    def read_sessions(self, request: Request) -> list[Session]:
+        """Return the agents' live sessions, those of excluded originators too."""
+        settings = self._job.settings
+        needs_all = any(facts.needs_sessions for facts in self._evidence_facts)
+        cache = ParseCache(settings, request) if settings.cache.enabled else None
         sessions: list[Session] = []
-        cache = self._cache(request)
-        for agent in load_agents(self._job.settings, frozenset(catalog.AGENTS) if needs_all else self.names):
+        for agent in load_agents(settings, frozenset(catalog.AGENTS) if needs_all else self.names):
             self.readings[agent.name] = reading = self._read_agent(agent, request, cache)
             sessions += reading.activity.sessions if reading.activity else ()
         if cache:
             cache.tidy()
-        if sessions and self._branches:
+        if self._branches:
             for session in sessions:
-                self._branches.note_in(session)
+                self._branches.fill_in(session)
         return sessions
 
-    def rest(self, window: Window, sessions: Sequence[Session]) -> Activity:
-        """Commits, commands and meetings. `sessions` are the live and the remembered ones."""
+    def read_evidence(self, window: Window, sessions: Sequence[Session]) -> dict[str, list[Evidence]]:
+        """Return the live evidence of each source. `sessions` are the live and the saved ones."""
         included = [session for session in sessions if not self._job.settings.sources.excludes(session)]
-        gathered = Activity()
-        for facts in sorted(self._others, key=lambda facts: facts.needs_sessions):
-            gathered.extend(self._read(facts.name, window, included) or Activity())
-        if gathered.commands and self._branches:
-            gathered.commands = list(map(self._branches.of_command, gathered.commands))
-        return gathered
+        by_source = {}
+        for facts in sorted(self._evidence_facts, key=lambda facts: facts.needs_sessions):
+            self.readings[facts.name] = reading = self.evidence_source(facts.name).read(window, included)
+            records = reading.activity.evidence if reading.activity else []
+            by_source[facts.name] = (
+                list(map(self._branches.with_branch, records)) if self._branches else records
+            )
+        return by_source
 
-    def _read(self, name: str, window: Window, sessions: Sequence[Session]) -> Activity | None:
-        self.readings[name] = load_source(name, self._job, self.repositories.root).read(window, sessions)
-        return self.readings[name].activity
-
-    def _cache(self, request: Request) -> "ParseCache | None":
-        if not self._job.settings.cache.enabled:
-            return None
-        from worklog.sources.cache.readings import ParseCache
-
-        return ParseCache(self._job.settings, request)
-
-    def _read_agent(self, agent: AnyAgent, request: Request, cache: "ParseCache | None") -> Reading:
+    def _read_agent(self, agent: AnyAgent, request: Request, cache: ParseCache | None) -> Reading:
         with closing(agent):
             listed = agent.find(request)
             read = partial(read_all, agent, request=request, job=self._job)
@@ -108,9 +106,9 @@ class Gatherer:
         excludes = self._job.settings.sources.excludes
         troubled = [part for part in parts if part.notices and not (part.session and excludes(part.session))]
         sessions = [
-            s
-            for s in merge_sessions(related.sessions + recovered.sessions)
-            if s.turns or s.marks or s.times()
+            session
+            for session in merge_sessions(related.sessions + recovered.sessions)
+            if session.turns or session.marks or session.times()
         ]
         return Reading(
             activity=Activity(sessions),

@@ -6,16 +6,17 @@ from worklog.core import clock, ranges
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.gather import filters
-from worklog.gather.commits import place_commits
+from worklog.gather.evidence import place_by_folder, place_meetings, with_saved_evidence
 from worklog.gather.expiry import expired
 from worklog.gather.gatherer import Gatherer
-from worklog.gather.meetings import place_meetings
 from worklog.history.merging import merge_sessions
 from worklog.history.saved_history import SavedHistory
 from worklog.job import Job, Selection
 from worklog.manual.assignment import assign_entries
+from worklog.manual.saved_rows import with_saved_entries
 from worklog.model import catalog
 from worklog.model.activity import ManualEntry
+from worklog.model.evidence import Meeting, only
 from worklog.model.project import Project
 from worklog.model.rules import Terms, TicketRules, TimeRules
 from worklog.model.timeline import LONGEST_GAP, NEAR, PlacedSession, Timeline
@@ -33,9 +34,9 @@ _NOTHING = Selection()
 
 
 def gather(
-    when: Range, job: Job, *, for_billing: bool = False, sought: str = "", known: Selection = _NOTHING
+    when: Range, job: Job, *, for_billing: bool = False, query: str = "", known: Selection = _NOTHING
 ) -> Timeline:
-    """`for_billing` adds what only a timesheet warns of. Prompts that hold the `sought` text are kept whole.
+    """`for_billing` adds what only a timesheet warns of. Prompts that hold the `query` are kept whole.
 
     Names that are `known` are not taken for misspelt.
     """
@@ -45,75 +46,71 @@ def gather(
     asked = frozenset(catalog.NAMES) if chosen == {"ledger"} else chosen
     gatherer = Gatherer(job, chosen)
 
-    written = gatherer.entries()
-    window = _window(when, rules, written or [])
-    machines = gatherer.repositories.machines
-    remembered = SavedHistory(settings, machines, window, asked)
-    machines.open_with((*job.selection.projects, *job.selection.clients))
-    entries = remembered.entries(written)
+    live_entries = gatherer.read_entries()
+    window = _window(when, rules, live_entries or [])
+    history = SavedHistory(settings, gatherer.machines, window)
+    gatherer.machines.learn_names((*job.selection.projects, *job.selection.clients))
+    wanted_sources = [
+        name for name in catalog.OTHER_SOURCES if name in asked and settings.sources.is_enabled(name)
+    ]
+    entries, entries_left_out = (
+        with_saved_entries(live_entries, history, settings) if "manual" in wanted_sources else ([], [])
+    )
     clients.require_known(
         [name for name in job.selection.clients if name not in known.clients], settings, entries
     )
-    entries = [entry for entry in entries if entry.start < window.end and entry.end > window.start]
+    entries = [entry for entry in entries if window.overlaps(entry.start, entry.end)]
     request = Request(
         start=window.start,
         end=window.end,
         cuts=ranges.bounds(when),
         prompts=settings.include_prompts,
-        sought=sought,
+        query=query,
         timezone=settings.timezone,
     )
-    everyone = live = gatherer.sessions(request)
-    if stored := remembered.sessions(everyone):
-        everyone = merge_sessions([*everyone, *stored])
-    activity = gatherer.rest(window, everyone)
+    all_sessions = live_sessions = gatherer.read_sessions(request)
+    if saved_sessions := history.sessions(live_sessions):
+        all_sessions = merge_sessions([*live_sessions, *saved_sessions])
+    evidence = with_saved_evidence(
+        gatherer.read_evidence(window, all_sessions), history, gatherer, wanted_sources
+    )
 
     projects = Projects(settings, gatherer.repositories)
-    sessions, unasked, excluded = _sort_out(projects.of_sessions(everyone), settings, asked)
-    commits = place_commits(
-        remembered.commits(activity.commits),
-        sessions + unasked,
-        projects,
+    sessions, unasked, excluded = _sort_out(projects.of_sessions(all_sessions), settings, asked)
+    in_folders = place_by_folder(
+        evidence,
+        sessions=sessions + unasked,
+        projects=projects,
         local_days=ranges.local_days(when),
-        as_stored=remembered.as_stored,
+        settings=settings,
     )
-    typed = remembered.commands(activity.commands, gatherer.agents_commands)
-    commands = [(c, projects.of(c.cwd, saved=c.repository)) for c in typed]
-    instants = [(c.at, project) for c, project in commits] + [(c.at, project) for c, project in commands]
-    assigned, unclear = assign_entries(
-        entries, sessions=sessions, instants=instants, projects=projects, when=when
-    )
-    meetings, other_meetings, unclear_rules = place_meetings(
-        remembered.meetings(activity.meetings, gatherer.calendars),
-        settings,
-        assign=partial(
-            assign_entries,
-            sessions=sessions,
-            instants=instants,
-            projects=projects,
-            when=when,
-            source="calendar",
-        ),
+    instants = [(record.start, project) for record, project in in_folders]
+    assign = partial(assign_entries, sessions=sessions, instants=instants, projects=projects, when=when)
+    assigned, unclear = assign(entries)
+    meetings, unmatched_meetings, unclear_rules = place_meetings(
+        only(Meeting, evidence), settings, assign=partial(assign, source="calendar")
     )
 
     readings = {name: reading for name, reading in gatherer.readings.items() if name in asked}
     manual = readings.pop("manual", None)
-    coverage = remembered.coverage(job.clock())
+    coverage = history.coverage(job.clock())
     notices: list[Notice] = [
         *(manual.notices if manual else ()),
-        *remembered.notices,
-        *machines.stale(when, job.clock()),
+        *history.notices,
+        *entries_left_out,
+        *gatherer.machines.stale(when, job.clock()),
         *(notice for reading in readings.values() for notice in reading.notices),
-        *expired(when, job, names=gatherer.names, saved=coverage, sessions=everyone),
+        *expired(when, job, names=gatherer.names, saved=coverage, sessions=all_sessions),
         *unclear,
         *unclear_rules,
         *clients.misspelt(settings, entries, when),
     ]
     wanted = filters.resolve(job.selection, projects)
     seen = _projects_in(sessions, instants, assigned) if for_billing or wanted.names else set()
-    seen |= {placed.project for placed in meetings}
+    seen |= {project for _, project in meetings}
     for suggestion in filters.suggestions(job.selection, projects, seen, known.projects):
         job.advise(suggestion)
+    in_directories = ((record, project) for record, project in in_folders if record.directory)
     return Timeline(
         range=when,
         rules=rules,
@@ -126,16 +123,14 @@ def gather(
         sessions=sessions,
         unasked_sessions=unasked,
         excluded_sessions=excluded,
-        commits=commits,
-        commands=commands,
+        evidence=in_folders + meetings,
+        proposed_evidence=unmatched_meetings,
         entries=assigned,
-        meetings=meetings,
-        other_meetings=other_meetings,
         notices=notices,
         bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
-        vanished=vanished(sessions, commands, projects) if for_billing else {},
+        vanished=vanished(sessions, in_directories, projects) if for_billing else {},
         namesakes=namesakes(seen, projects) if for_billing else {},
-        prompts_by_machine=remembered.prompts_by_machine(live) if for_billing else {},
+        prompts_by_machine=history.prompts_by_machine(live_sessions) if for_billing else {},
         census={name: reading.census for name, reading in gatherer.readings.items()},
         filter=wanted,
         owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),

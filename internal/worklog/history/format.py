@@ -1,17 +1,23 @@
-"""The ledger's files. Every later release must read what this writes, and what version 1 wrote."""
+"""The ledger's files: a header, then one JSON record a line. Every later release must read what this writes.
+
+Each private class here is one kind of line. Its fields have the names of those in the record that it stores.
+"""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from worklog.core import clock
 from worklog.core.stretches import Stretch
-from worklog.history.profile import Folder, ManualCopy, Match, Profile
+from worklog.history import old_formats
+from worklog.history.profile import ManualCopy, Profile
 from worklog.model.activity import Activity, ManualEntry
-from worklog.model.evidence import Command, Commit, Meeting
+from worklog.model.evidence import Command, Commit, Evidence, Meeting, only
+from worklog.model.project import SavedFolder, SavedMatch
 from worklog.model.session import Prompt, Session
 
 VERSION = 2
@@ -30,7 +36,7 @@ class _Header(Struct):
     records: int = -1
 
 
-class _Record(Struct, tag_field="kind", omit_defaults=True):
+class _Line(Struct, tag_field="kind", omit_defaults=True):
     pass
 
 
@@ -43,7 +49,7 @@ class _Prompt(Struct, omit_defaults=True):
     branch: str = ""
 
 
-class _Session(_Record, tag="session"):
+class _Session(_Line, tag="session"):
     source: str
     id: str
     cwd: str = ""
@@ -72,10 +78,10 @@ class _Session(_Record, tag="session"):
     directories: list[tuple[datetime, str]] = []
 
 
-class _Commit(_Record, tag="commit"):
-    at: datetime
-    hash: str
-    subject: str
+class _Commit(_Line, tag="commit"):
+    start: datetime = field(name="at")
+    id: str = field(name="hash")
+    text: str = field(name="subject")
     repository: str
     under_root: bool = False
     origin: str = ""
@@ -85,15 +91,15 @@ class _Commit(_Record, tag="commit"):
     branch: str = ""
 
 
-class _Command(_Record, tag="command"):
-    at: datetime
+class _Command(_Line, tag="command"):
+    start: datetime = field(name="at")
     text: str
-    cwd: str = ""
+    directory: str = field(name="cwd", default="")
     repository: str = ""
     branch: str = ""
 
 
-class _Manual(_Record, tag="manual"):
+class _Manual(_Line, tag="manual"):
     start: datetime
     end: datetime
     project: str
@@ -105,25 +111,38 @@ class _Manual(_Record, tag="manual"):
     billable: bool | None = None
 
 
-class _Meeting(_Record, tag="meeting"):
+class _Meeting(_Line, tag="meeting"):
     start: datetime
     end: datetime
     id: str
     uid: str
-    title: str
+    text: str = field(name="title")
     changed: datetime
     guests: tuple[str, ...] = ()
     calendar: str = ""
     globs: tuple[str, ...] = ()
 
 
-class _Coverage(_Record, tag="coverage"):
+class _Evidence(_Line, tag="evidence"):
+    source: str
+    kind: str = field(name="event")
+    start: datetime
+    end: datetime
+    id: str
+    text: str = ""
+    directory: str = ""
+    repository: str = ""
+    branch: str = ""
+    ticket: str = ""
+
+
+class _Coverage(_Line, tag="coverage"):
     source: str
     start: datetime
     end: datetime
 
 
-class _Machine(_Record, tag="machine"):
+class _Machine(_Line, tag="machine"):
     homes: list[str]
     saved: datetime
     reach: datetime
@@ -131,157 +150,178 @@ class _Machine(_Record, tag="machine"):
     formerly: list[tuple[str, datetime]] = []
 
 
-class _Folder(_Record, tag="folder"):
+class _Folder(_Line, tag="folder"):
     path: str
     since: datetime
     origin: str = ""
     extra: bool = False
 
 
-class _Match(_Record, tag="match"):
+class _Match(_Line, tag="match"):
     glob: str
     path: str
 
 
-class _ManualCopy(_Record, tag="manual_file"):
+class _ManualCopy(_Line, tag="manual_file"):
     path: str
     written: datetime
     rows: list[str] = []
     removed: list[str] = []
 
 
-_Any = (
-    _Session | _Commit | _Command | _Manual | _Meeting | _Coverage | _Machine | _Folder | _Match | _ManualCopy
-)
-_TYPES: dict[type[_Record], Any] = {
+_DayLine = _Session | _Commit | _Command | _Manual | _Meeting | _Evidence
+_AnyLine = _DayLine | _Coverage | _Machine | _Folder | _Match | _ManualCopy
+_RECORD_CLASSES: dict[type[_Line], Any] = {
     _Session: Session,
     _Commit: Commit,
     _Command: Command,
     _Manual: ManualEntry,
     _Meeting: Meeting,
+    _Evidence: Evidence,
     _Machine: Profile,
-    _Folder: Folder,
-    _Match: Match,
+    _Folder: SavedFolder,
+    _Match: SavedMatch,
     _ManualCopy: ManualCopy,
 }
-_decoder: msgspec.json.Decoder[_Any] = msgspec.json.Decoder(_Any)
+_decoder: msgspec.json.Decoder[_AnyLine] = msgspec.json.Decoder(_AnyLine)
 
 
-def _stored(value: Any) -> Any:
-    """Every whole number in a record is an instant."""
+def _to_stored(value: Any) -> Any:
+    """Spell a field's value for the file. Every whole number in a record is an instant."""
     if isinstance(value, Prompt):
-        return _record(_Prompt, value)
+        return _to_line(_Prompt, value)
     if isinstance(value, list | tuple):
-        return type(value)(map(_stored, value))
+        return type(value)(map(_to_stored, value))
     if isinstance(value, dict):
         return dict(sorted(value.items()))
     return clock.iso(value) if type(value) is int else value
 
 
-def _loaded(value: Any) -> Any:
+def _from_stored(value: Any) -> Any:
+    """Turn a decoded field back into the record's value. Raises ValueError for a time that cannot be."""
     if isinstance(value, datetime):
         if value.tzinfo is None or not 0 <= (at := clock.instant(value)) < clock.LATEST:
             raise ValueError("a time is out of range")
         return at
     if isinstance(value, _Prompt):
-        return Prompt(**{name: _loaded(getattr(value, name)) for name in value.__struct_fields__})
-    return type(value)(map(_loaded, value)) if isinstance(value, list | tuple) else value
+        return Prompt(**{name: _from_stored(getattr(value, name)) for name in value.__struct_fields__})
+    return type(value)(map(_from_stored, value)) if isinstance(value, list | tuple) else value
 
 
-def _record(shape: type[Struct], item: Any) -> Any:
-    return shape(**{name: _stored(getattr(item, name)) for name in shape.__struct_fields__})
+def _to_line(shape: type[Struct], record: Any) -> Any:
+    return shape(**{name: _to_stored(getattr(record, name)) for name in shape.__struct_fields__})
 
 
-def _item(record: _Any) -> Any:
-    return _TYPES[type(record)](**{name: _loaded(getattr(record, name)) for name in record.__struct_fields__})
+def _from_line(line: _AnyLine) -> Any:
+    fields = {name: _from_stored(getattr(line, name)) for name in line.__struct_fields__}
+    if isinstance(line, _Commit | _Command):
+        fields["end"] = fields["start"]
+    return _RECORD_CLASSES[type(line)](**fields)
 
 
-def _file(records: list[Any]) -> bytes:
-    header = {"format": "worklog-ledger", "version": VERSION, "records": len(records)}
-    return b"".join(msgspec.json.encode(record) + b"\n" for record in (header, *records))
+def _encode(lines: list[Any]) -> bytes:
+    header = {"format": "worklog-ledger", "version": VERSION, "records": len(lines)}
+    return b"".join(msgspec.json.encode(line) + b"\n" for line in (header, *lines))
 
 
-def _records(data: bytes) -> Iterator[_Any]:
-    lines = [line for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()]
-    first = lines.pop(0) if lines else b""
+def _decode(data: bytes) -> tuple[int, list[_AnyLine]]:
+    """Return a file's version and its lines after the header."""
+    first, *rest = [line for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()] or [b""]
+    header = msgspec.json.decode(first, type=_Header)
+    if header.version > VERSION:
+        raise UnreadableError(f"it is of version {header.version}; update worklog to read it")
+    if header.version < 1 or header.records != len(rest):
+        raise ValueError("its header does not match its lines")
+    return header.version, list(map(_decoder.decode, rest))
+
+
+@contextmanager
+def _faults_as_damage() -> Iterator[None]:
+    """Turn whatever a bad file makes the decoding raise into an UnreadableError."""
     try:
-        header = msgspec.json.decode(first, type=_Header)
-        if header.version > VERSION:
-            raise UnreadableError(f"it is of version {header.version}; update worklog to read it")
-        if header.version < 1 or header.records != len(lines):
-            raise ValueError("its header does not match its lines")
-        for record in map(_decoder.decode, lines):
-            if isinstance(record, _Session) and header.version == 1:
-                record.unjudged = True
-            yield record
-    except (ValueError, RecursionError):
+        yield
+    except (ValueError, KeyError, RecursionError):
         raise UnreadableError("it is damaged") from None
 
 
 def encode_day(day: Activity) -> bytes:
-    return _file(
+    """Return a day's file. Equal records give equal bytes, so an unchanged day is never written again."""
+    sessions = sorted(day.sessions, key=lambda session: session.key)
+    commits = sorted(
+        only(Commit, day.evidence), key=lambda commit: (commit.start, commit.id, commit.repository)
+    )
+    commands = sorted(only(Command, day.evidence), key=lambda command: command.start)
+    others = (record for record in day.evidence if not isinstance(record, Commit | Command | Meeting))
+    return _encode(
         [
-            *(_record(_Session, s) for s in sorted(day.sessions, key=lambda s: (s.source, s.id))),
-            *(_record(_Commit, c) for c in sorted(day.commits, key=lambda c: (c.at, c.hash, c.repository))),
-            *(_record(_Command, c) for c in sorted(day.commands, key=lambda c: c.at)),
-            *(_record(_Manual, entry) for entry in day.entries),
-            *(_record(_Meeting, meeting) for meeting in day.meetings),
+            *(_to_line(_Session, session) for session in sessions),
+            *(_to_line(_Commit, commit) for commit in commits),
+            *(_to_line(_Command, command) for command in commands),
+            *(_to_line(_Manual, entry) for entry in day.entries),
+            *(_to_line(_Meeting, meeting) for meeting in only(Meeting, day.evidence)),
+            *(_to_line(_Evidence, record) for record in others),
         ]
     )
 
 
 def decode_day(data: bytes) -> Activity:
     day = Activity()
-    lists: dict[type[_Record], list[Any]] = {
-        _Session: day.sessions,
-        _Commit: day.commits,
-        _Command: day.commands,
-        _Manual: day.entries,
-        _Meeting: day.meetings,
-    }
-    try:
-        for record in _records(data):
-            lists[type(record)].append(_item(record))
-    except (ValueError, KeyError):
-        raise UnreadableError("it is damaged") from None
+    with _faults_as_damage():
+        version, lines = _decode(data)
+        for record in map(_from_line, lines):
+            if isinstance(record, Session):
+                day.sessions.append(record)
+            elif isinstance(record, Evidence):
+                day.evidence.append(record)
+            elif isinstance(record, ManualEntry):
+                day.entries.append(record)
+            else:
+                raise ValueError("a line belongs in another file")
+    old_formats.upgrade_day(day, version)
     return day
 
 
 def encode_profile(profile: Profile) -> bytes:
-    return _file(
+    folders = sorted(profile.folders, key=lambda folder: folder.path)
+    return _encode(
         [
-            _record(_Machine, profile),
-            *(_record(_Folder, folder) for folder in sorted(profile.folders, key=lambda f: f.path)),
-            *(_record(_Match, match) for match in sorted(set(profile.matches))),
-            *([_record(_ManualCopy, profile.manual)] if profile.manual else ()),
+            _to_line(_Machine, profile),
+            *(_to_line(_Folder, folder) for folder in folders),
+            *(_to_line(_Match, match) for match in sorted(set(profile.matches))),
+            *([_to_line(_ManualCopy, profile.manual)] if profile.manual else ()),
         ]
     )
 
 
 def decode_profile(data: bytes) -> Profile:
-    try:
-        profile, *items = map(_item, _records(data))
-    except (ValueError, KeyError):
-        raise UnreadableError("it is damaged") from None
-    if not isinstance(profile, Profile):
-        raise UnreadableError("it is damaged")
-    profile.folders = [item for item in items if isinstance(item, Folder)]
-    profile.matches = [item for item in items if isinstance(item, Match)]
-    profile.manual = next((item for item in items if isinstance(item, ManualCopy)), None)
+    with _faults_as_damage():
+        _, lines = _decode(data)
+        profile, *records = map(_from_line, lines)
+        if not isinstance(profile, Profile):
+            raise ValueError("it does not start with the machine")
+    profile.folders = [record for record in records if isinstance(record, SavedFolder)]
+    profile.matches = [record for record in records if isinstance(record, SavedMatch)]
+    profile.manual = next((record for record in records if isinstance(record, ManualCopy)), None)
     return profile
 
 
 def encode_coverage(coverage: Coverage) -> bytes:
-    stretches = ((source, *stretch) for source in sorted(coverage) for stretch in coverage[source])
-    return _file([_Coverage(source, _stored(start), _stored(end)) for source, start, end in stretches])
+    return _encode(
+        [
+            _Coverage(source, _to_stored(start), _to_stored(end))
+            for source in sorted(coverage)
+            for start, end in coverage[source]
+        ]
+    )
 
 
 def decode_coverage(data: bytes) -> Coverage:
     coverage: Coverage = {}
-    try:
-        for record in _records(data):
-            if isinstance(record, _Coverage):
-                coverage.setdefault(record.source, []).append((_loaded(record.start), _loaded(record.end)))
-    except ValueError:
-        raise UnreadableError("it is damaged") from None
+    with _faults_as_damage():
+        _, lines = _decode(data)
+        for line in lines:
+            if isinstance(line, _Coverage):
+                coverage.setdefault(line.source, []).append(
+                    (_from_stored(line.start), _from_stored(line.end))
+                )
     return coverage

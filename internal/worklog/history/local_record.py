@@ -51,7 +51,7 @@ def bills_closed(folder: Path) -> list[str]:
     return _load().bills.get(_key(folder), [])
 
 
-def note(folder: Path, at: int, bill: str = "") -> None:
+def note_save(folder: Path, at: int, bill: str = "") -> None:
     visits = _load()
     visits.saved[_key(folder)] = clock.moment(at)
     if bill:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from worklog.core import clock, paths, ranges
 from worklog.core.notices import Notice, notice
 from worklog.core.ranges import Range
+from worklog.history import old_formats
+from worklog.history.masked import respelled_profile
+from worklog.history.profile import Profile
+from worklog.history.sealing import Opener
+from worklog.history.store import Ledger
 from worklog.model import catalog
 from worklog.settings.schema import Settings, client_names
 from worklog.sources.git import checkouts
-
-if TYPE_CHECKING:
-    from worklog.history.profile import Profile
-    from worklog.history.sealing import Opener
-    from worklog.history.store import Ledger
 
 _STALE_AFTER = 7 * clock.DAY
 
@@ -26,9 +25,7 @@ class Machines:
         self._settings = settings
 
     @cached_property
-    def ledger(self) -> "Ledger":
-        from worklog.history.store import Ledger
-
+    def ledger(self) -> Ledger:
         return Ledger(self._settings)
 
     @cached_property
@@ -36,23 +33,17 @@ class Machines:
         return self.ledger.machines() if self._settings.ledger.enabled else []
 
     @cached_property
-    def profiles(self) -> "dict[str, Profile]":
+    def profiles(self) -> dict[str, Profile]:
         """With names still masked. A machine that has only run release 1.0 has none."""
         read = {name: self.ledger.profile(name) for name in self.names}
         return {name: profile for name, profile in read.items() if profile and profile.homes}
 
     @cached_property
-    def opener(self) -> "Opener":
-        from worklog.history.sealing import Opener
-
+    def opener(self) -> Opener:
         return Opener(_spelled_in(self._settings))
 
     @cached_property
-    def opened(self) -> "dict[str, Profile]":
-        if not self.profiles:
-            return {}
-        from worklog.history.masked import respelled_profile
-
+    def unsealed_profiles(self) -> dict[str, Profile]:
         return {name: respelled_profile(profile, self.opener) for name, profile in self.profiles.items()}
 
     @cached_property
@@ -83,7 +74,10 @@ class Machines:
     @cached_property
     def other_homes(self) -> list[str]:
         """Those that are not this machine's today, the longest first."""
-        homes = {home for profile in self.opened.values() for home in profile.homes} - {*homes_here(), "/"}
+        homes = {home for profile in self.unsealed_profiles.values() for home in profile.homes} - {
+            *homes_here(),
+            "/",
+        }
         return sorted(homes, key=lambda home: (-len(home), home))
 
     def at_home(self, path: str) -> str:
@@ -101,7 +95,7 @@ class Machines:
             if name == self.ledger.machine or self.present_names[name] != name or self.is_retired(name):
                 continue
             profile = self.profiles.get(name)
-            reach = profile.reach if profile else self.ledger.last_written(name)
+            reach = profile.reach if profile else old_formats.last_save(self.ledger.files_of(name))
             if profile and profile.saved > now + clock.DAY:
                 state = "last saved with a clock that was ahead"
             elif profile and not profile.saved:
@@ -116,7 +110,7 @@ class Machines:
             )
             yield notice("ledger", "machine_stale", message)
 
-    def open_with(self, live: Iterable[str]) -> None:
+    def learn_names(self, live: Iterable[str]) -> None:
         """Names in the live history can restore those that were masked."""
         if self.profiles and self.ledger.holds_seals:
             self.opener.learn(live)

@@ -1,4 +1,4 @@
-"""The ledger holds no secret: activity is masked on its way in."""
+"""Masks records on their way into the ledger, which holds no secret, and restores sealed names on their way out."""
 
 from msgspec.structs import replace
 
@@ -6,58 +6,66 @@ from worklog.history.profile import Profile
 from worklog.history.sealing import Opener, Sealer
 from worklog.masking import Masker, printable
 from worklog.model.activity import Activity
+from worklog.model.evidence import Command, Commit, Evidence, Meeting
 from worklog.model.session_fields import Spelling, map_text
 
 
 def masked(activity: Activity, mask: Masker) -> Activity:
-    """What was masked before is masked again, as the user may have added a pattern."""
+    """Mask all text, and seal the names that decide a project or a client.
+
+    What was masked before is masked again, as the user may have added a pattern.
+    """
     return _respelled(activity, key=Sealer(mask), name=mask.line, prose=mask.text)
 
 
-def opened(stored: Activity, opener: Opener) -> Activity:
+def unsealed(stored: Activity, opener: Opener) -> Activity:
+    """Restore the sealed names that `opener` can recognise."""
     return _respelled(stored, key=opener, name=str, prose=str)
 
 
 def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spelling) -> Activity:
+    """Pass each text through one function: `key` if rules are matched with it, `prose` if it can have several lines."""
     return Activity(
-        # Ids are not masked, as sessions are joined by them.
-        sessions=[map_text(s, key=key, name=name, prose=prose, id=printable) for s in activity.sessions],
-        commits=[
-            replace(
-                c,
-                subject=name(c.subject),
-                repository=key(c.repository),
-                origin=key(c.origin),
-                folders=tuple(map(key, c.folders)),
-                worktree=key(c.worktree),
-                branch=name(c.branch),
-            )
-            for c in activity.commits
+        # Ids are not masked, as records are joined by them.
+        sessions=[
+            map_text(session, key=key, name=name, prose=prose, id=printable) for session in activity.sessions
         ],
-        commands=[
-            replace(
-                c, text=prose(c.text), cwd=key(c.cwd), repository=key(c.repository), branch=name(c.branch)
-            )
-            for c in activity.commands
+        evidence=[
+            _respelled_evidence(record, key=key, name=name, prose=prose) for record in activity.evidence
         ],
         entries=[
             replace(
-                e,
-                project=key(e.project),
-                client=key(e.client),
-                note=name(e.note),
-                ticket=name(e.ticket),
-                repository=key(e.repository),
+                entry,
+                project=key(entry.project),
+                client=key(entry.client),
+                note=name(entry.note),
+                ticket=name(entry.ticket),
+                repository=key(entry.repository),
             )
-            for e in activity.entries
-        ],
-        meetings=[
-            replace(m, title=name(m.title), guests=tuple(map(name, m.guests))) for m in activity.meetings
+            for entry in activity.entries
         ],
     )
 
 
+def _respelled_evidence(record: Evidence, *, key: Spelling, name: Spelling, prose: Spelling) -> Evidence:
+    record = replace(
+        record,
+        text=prose(record.text) if isinstance(record, Command) else name(record.text),
+        directory=key(record.directory),
+        repository=key(record.repository),
+        branch=name(record.branch),
+        ticket=name(record.ticket),
+    )
+    if isinstance(record, Commit):
+        folders = tuple(map(key, record.folders))
+        return replace(record, origin=key(record.origin), folders=folders, worktree=key(record.worktree))
+    if isinstance(record, Meeting):
+        return replace(record, guests=tuple(map(name, record.guests)))
+    return record
+
+
 def respelled_profile(profile: Profile, key: Spelling) -> Profile:
+    """Pass each path in a machine's profile through `key`, which seals or unseals it."""
     return replace(
         profile,
         homes=list(map(key, profile.homes)),

@@ -139,11 +139,12 @@ class Ledger:
     def write_profile(self, machine: str, profile: Profile) -> None:
         self._write(machine, _PROFILE, format.encode_profile(profile))
 
-    def last_written(self, machine: str) -> int:
-        """It stands in for the last save of a machine that records none; 0 if its folder is empty."""
-        names = (_COVERAGE, *(f"{day}.jsonl" for day in self.days(machine)))
-        times = [files.written_at(self.root / machine / name) or 0 for name in names]
-        return min(max(0, *times), clock.LATEST - 1)
+    def files_of(self, machine: str) -> list[Path]:
+        """Return the paths of a machine's days and of its coverage."""
+        return [
+            self.root / machine / name
+            for name in (_COVERAGE, *(f"{day}.jsonl" for day in self.days(machine)))
+        ]
 
     def names_in(self, folder: Path) -> list[str]:
         try:

@@ -15,6 +15,8 @@ from worklog.model.timeline import PlacedSession
 from worklog.projects.finder import Projects
 from worklog.sources.git import checkouts
 
+AssignedEntry = tuple[ManualEntry, Project | None]  # None for an entry that only removes time
+
 _SEVERAL = "names several projects, and stands by itself. Give its path or its client"
 _OTHER_CLIENT = "is billed to its own client, which its project does not have. Add a [[projects]] rule, or use another name"
 
@@ -27,7 +29,7 @@ def assign_entries(
     projects: Projects,
     when: Range,
     source: Literal["manual", "calendar"] = "manual",
-) -> tuple[list[tuple[ManualEntry, Project | None]], list[Notice]]:
+) -> tuple[list[AssignedEntry], list[Notice]]:
     """A project is active on a day by a session, or by one of the `instants`."""
     if not entries:
         return [], []
@@ -40,7 +42,7 @@ def assign_entries(
     active: dict[tuple[date, str], set[Project]] = {}
     for day, project in {(local_days.date_of(at), project) for at, project in instants}:
         active.setdefault((day, project.name.casefold()), set()).add(project)
-    assigned: list[tuple[ManualEntry, Project | None]] = []
+    assigned: list[AssignedEntry] = []
     notices = []
     for entry in entries:
         if entry.removes:
@@ -56,7 +58,7 @@ def assign_entries(
     return assigned, notices
 
 
-def settled(entry: ManualEntry, projects: Projects) -> ManualEntry:
+def ready_to_save(entry: ManualEntry, projects: Projects) -> ManualEntry:
     """With what the ledger needs to give it the same client once its folder is gone, or has a namesake."""
     entry = replace(entry, client=projects.client(entry.client))
     if paths.is_path(entry.project):
@@ -69,7 +71,7 @@ def settled(entry: ManualEntry, projects: Projects) -> ManualEntry:
 
 
 def _root(entry: ManualEntry, projects: Projects) -> str:
-    on_this_disk = checkouts.holding_recorded(entry.project)
+    on_this_disk = checkouts.repository_of_recorded(entry.project)
     return on_this_disk or projects.repositories.root(entry.project, saved=entry.repository)
 
 

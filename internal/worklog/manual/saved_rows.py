@@ -12,10 +12,37 @@ from worklog.core.ids import fingerprint
 from worklog.core.notices import Notice, notice
 from worklog.history.machines import Machines, homes_here
 from worklog.history.profile import ManualCopy
-from worklog.manual.old_formats import is_old_remark
+from worklog.history.saved_history import SavedHistory
+from worklog.manual.old_formats import without_old_remark
 from worklog.model.activity import ManualEntry
 from worklog.settings.schema import Settings, home_zone
 from worklog.sources.source import Window
+
+
+def with_saved_entries(
+    live: list[ManualEntry] | None, history: SavedHistory, settings: Settings
+) -> tuple[list[ManualEntry], list[Notice]]:
+    """Return this machine's entries and the other machines' where they fit, with notices of those left out.
+
+    `live` is None if the manual file could not be read. This machine's saved entries then stand in for it.
+    """
+    machines = history.machines
+    if not history.stored:
+        return list(live or ()), []
+    machines.learn_names(text for entry in live or () for text in (entry.project, entry.client))
+    files_saved = sum(1 for profile in machines.profiles.values() if profile.manual)
+    has_other_files = files_saved > (0 if live is None else 1)
+    saved = history.entries(with_nearby=has_other_files)
+    live = live and with_saved_repositories(with_fingerprints(live, settings), history)
+    rows = SharedRows(settings, machines, history.window, live)
+    return rows.merge(saved), rows.notices
+
+
+def with_saved_repositories(live: list[ManualEntry], history: SavedHistory) -> list[ManualEntry]:
+    """Give live entries, which have their fingerprints, the repositories that were saved with them."""
+    saved = (entry for activity in reversed(history.stored.values()) for entry in activity.entries)
+    by_row = {entry.row: history.machines.opener(entry.repository) for entry in saved if entry.repository}
+    return [replace(entry, repository=by_row.get(entry.row, "")) for entry in live]
 
 
 def with_fingerprints(entries: list[ManualEntry], settings: Settings) -> list[ManualEntry]:
@@ -86,7 +113,7 @@ class SharedRows:
             if machine == self._machines.ledger.machine and self._live is not None:
                 continue
             later = self._later_versions(machine)
-            for entry in dict.fromkeys(map(_without_old_remark, entries)):
+            for entry in dict.fromkeys(map(without_old_remark, entries)):
                 if entry.row and (entry.row in counted or self._is_outdated(entry, machine, later)):
                     continue
                 if self._fits(entry, machine, kept):
@@ -130,13 +157,9 @@ class SharedRows:
         return False
 
     def _left_out(self, entry: ManualEntry, machine: str, why: str) -> None:
-        if entry.start < self._window.end and entry.end > self._window.start:
+        if self._window.overlaps(entry.start, entry.end):
             message = f"left out {machine}'s manual entry of {clock.iso(entry.start)}, which {why}"
             self.notices.append(notice("ledger", "entries_overlap", message))
-
-
-def _without_old_remark(entry: ManualEntry) -> ManualEntry:
-    return replace(entry, note="") if is_old_remark(entry.note) else entry
 
 
 def _is_renamed(one: _Version, other: _Version) -> bool:

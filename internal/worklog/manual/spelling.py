@@ -40,7 +40,7 @@ def remarks(length: clock.Seconds, agent_ran: clock.Seconds) -> tuple[str, str]:
 
     They are for the user and never for a bill, so the reader knows them by their shape and drops them.
     """
-    return clock.spelled(length), f"agent ran {clock.spelled(agent_ran)}"
+    return clock.duration_text(length), f"agent ran {clock.duration_text(agent_ran)}"
 
 
 def find_remarks(texts: Sequence[str]) -> int | None:

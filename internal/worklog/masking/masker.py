@@ -81,7 +81,7 @@ class Masker:
         self._masked_lines: dict[str, str] = {}
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def from_settings(cls, settings: Settings) -> Self:
         """Return a masker for the user's patterns, which also hides their notification URLs."""
         return cls(settings.redact.patterns, settings.digest.notify)
 

@@ -2,19 +2,21 @@
 
 from msgspec import Struct
 
-from worklog.model.evidence import Command, Commit, Meeting
+from worklog.model.evidence import Evidence
 from worklog.model.project import Project
 from worklog.model.session import Session
 
 
 class ManualEntry(Struct, frozen=True):
+    """A row of the manual file. It replaces whatever was inferred between its start and its end."""
+
     start: int
     end: int
-    project: str
+    project: str  # a name or a path, as it was typed; "-" only removes time
     client: str = ""
     note: str = ""
     repository: str = ""  # as resolved when the ledger saved it; for a name, its project's folder
-    row: str = ""  # what the ledger knows it by
+    row: str = ""  # the fingerprint that the ledger knows it by
     ticket: str = ""
     billable: bool | None = None  # None leaves it to its project
 
@@ -30,17 +32,18 @@ class Activity(Struct):
     """Everything that happened in some stretch of time."""
 
     sessions: list[Session] = []
-    commits: list[Commit] = []
-    commands: list[Command] = []
+    evidence: list[Evidence] = []
     entries: list[ManualEntry] = []
-    meetings: list[Meeting] = []
 
     def extend(self, other: "Activity") -> None:
-        for name in self.__struct_fields__:
-            getattr(self, name).extend(getattr(other, name))
+        self.sessions += other.sessions
+        self.evidence += other.evidence
+        self.entries += other.entries
 
 
 class SearchedPlace(Struct, frozen=True):
+    """A file or folder in which a source looked."""
+
     path: str
     exists: bool
 

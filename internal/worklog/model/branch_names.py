@@ -21,12 +21,12 @@ def is_trunk(branch: str) -> bool:
     return bool(re.fullmatch(_TRUNKS, branch))
 
 
-def unsquashed(subject: str) -> str:
+def without_pull_number(subject: str) -> str:
     """Remove the pull request's number, as in ` (#12)`, that a squash merge adds to a commit's subject."""
     return re.sub(r" \([#!]\d+\)$", "", subject)
 
 
-def telling(branch: str) -> str:
+def descriptive_name(branch: str) -> str:
     """Return a branch's name without the prefix and id that an agent adds.
 
     Return "" if the rest says nothing about the work, as with `main` or `wip-2`.
@@ -40,7 +40,7 @@ def words(branch: str, ticket: str) -> list[str]:
 
     Its ticket is left out, and so are the folders that only sort it, such as `feature/` or a user's name.
     """
-    folders = telling(branch).split("/")
+    folders = descriptive_name(branch).split("/")
     name = " ".join(folder for folder in folders[1:] or folders if not re.fullmatch(_CATEGORIES, folder))
     if ticket:
         name = re.sub(re.escape(ticket), "", name, flags=re.IGNORECASE)

@@ -6,7 +6,7 @@ It imports no source. Each default is the one that is safe for a source that nob
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from worklog.core.errors import UsageError, nearest
+from worklog.core.errors import UsageError, suggestion
 
 
 class AgentFacts(NamedTuple):
@@ -34,11 +34,12 @@ class AgentFacts(NamedTuple):
 
 
 class SourceFacts(NamedTuple):
-    """A source that is no agent."""
+    """What shared code needs to know of a source that is no agent."""
 
     name: str
-    load: str
-    needs_sessions: bool = False  # it is read after them, and all agents are read for it
+    load: str  # "module:Class" under worklog, imported on use
+    noun: str = "record"  # what `worklog sources` counts
+    needs_sessions: bool = False  # it is read after the agents, and all of them are read for it
 
 
 def _by_name(*rows: AgentFacts) -> dict[str, AgentFacts]:
@@ -63,7 +64,7 @@ AGENTS = _by_name(
         name="claude-code",
         load="claude_code.agent:ClaudeCode",
         parser="claude_code.parser:TranscriptParser",
-        recovery="claude_code.history:recover",
+        recovery="claude_code.history:recover_sessions",
         variable="CLAUDE_CONFIG_DIR",
         home=".claude",
         records_branch="on each line",
@@ -98,7 +99,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="gemini",
         load="gemini.agent:Gemini",
-        parser="gemini.parser:ChatParser",
+        parser="gemini.parser:GeminiParser",
         variable="GEMINI_CLI_HOME",
         home=".gemini",
         under_variable=".gemini",
@@ -115,7 +116,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="qwen",
         load="qwen.agent:Qwen",
-        parser="qwen.parser:ChatParser",
+        parser="qwen.parser:QwenParser",
         variable="QWEN_HOME",
         home=".qwen",
         records_branch="on each line",
@@ -124,7 +125,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="vscode",
         load="vscode.agent:VsCode",
-        parser="vscode.parser:ChatParser",
+        parser="vscode.parser:VsCodeParser",
         variable="VSCODE_PORTABLE",
         home=".config/Code/User",
         under_variable="user-data/User",
@@ -133,7 +134,7 @@ AGENTS = _by_name(
     AgentFacts(
         name="cursor",
         load="cursor.agent:Cursor",
-        parser="cursor.parser:ChatParser",
+        parser="cursor.parser:CursorParser",
         variable="",
         home=".config/Cursor/User",
         folders_name_projects=False,
@@ -141,11 +142,16 @@ AGENTS = _by_name(
 )
 
 OTHER_SOURCES = {
-    "git": SourceFacts("git", "sources.git.commits:Git", needs_sessions=True),
-    "shell": SourceFacts("shell", "sources.shell.history:Shell"),
-    "manual": SourceFacts("manual", "manual.source:ManualFile"),
-    "calendar": SourceFacts("calendar", "sources.calendar.source:Calendars"),
+    facts.name: facts
+    for facts in (
+        SourceFacts("git", "sources.git.commits:Git", noun="commit", needs_sessions=True),
+        SourceFacts("shell", "sources.shell.history:Shell", noun="command"),
+        SourceFacts("manual", "manual.source:ManualFile", noun="row"),
+        SourceFacts("calendar", "sources.calendar.source:Calendars", noun="meeting"),
+    )
 }
+# The manual file holds corrections, which overrule evidence.
+EVIDENCE_SOURCES = {name: facts for name, facts in OTHER_SOURCES.items() if name != "manual"}
 
 NAMES = (*AGENTS, *OTHER_SOURCES, "ledger")
 
@@ -153,14 +159,14 @@ _UNKNOWN = AgentFacts(name="", load="", variable="", home="")
 
 
 def facts(agent: str) -> AgentFacts:
-    """The defaults, for an agent that only a newer release's ledger knows."""
+    """Return an agent's row, or the defaults for one that only a newer release's ledger knows."""
     return AGENTS.get(agent, _UNKNOWN)
 
 
 def chosen(names: Iterable[str]) -> frozenset[str]:
-    """The sources that the user named; all of them if none."""
+    """Return the sources that the user named, or all of them if none. Raises UsageError for an unknown one."""
     picked = [name.lower().replace("_", "-") for name in names]
     for name in picked:
         if name not in NAMES:
-            raise UsageError(f"unknown source '{name}'. {nearest(name, NAMES)}")
+            raise UsageError(f"unknown source '{name}'. {suggestion(name, NAMES)}")
     return frozenset(picked or NAMES)

@@ -1,57 +1,86 @@
-"""Evidence of work that is no session."""
+"""Evidence: every sign of the person's work that is no agent's session. Text in it is raw.
+
+The timeline, the ledger, hours and events handle any `Evidence` alike. Its subclasses only add what their source
+needs to tell two records apart or to find their project.
+"""
+
+from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec import Struct
 
 from worklog.core.ids import Key
 
 
-class Commit(Struct, frozen=True):
-    at: int
-    hash: str
-    subject: str
-    repository: str
-    under_root: bool = False
+class Evidence(Struct, frozen=True, kw_only=True):
+    """Something that the person did, at an instant or for a known stretch.
+
+    An instant earns time as a prompt does, if it has a directory. A stretch counts for exactly its length.
+    """
+
+    source: str
+    kind: str  # what one such record is called, in events too
+    start: int
+    end: int  # equal to `start` for an instant
+    id: str  # the same at every reading. It is stored unmasked, so make it with `ids.fingerprint`.
+    text: str = ""  # a few words that say what was done
+    directory: str = ""  # where it was done
+    repository: str = ""  # the directory's, as resolved when the ledger saved it
+    branch: str = ""  # that was checked out, if a reflog tells
+    ticket: str = ""  # if the source or a rule names one
+
+    @property
+    def key(self) -> Key:
+        return self.source, self.id
+
+    @property
+    def is_instant(self) -> bool:
+        return self.start == self.end
+
+    @property
+    def folder(self) -> str:
+        """The most exact path that is known of it; "" if there is none."""
+        return self.directory or self.repository
+
+
+class Commit(Evidence, frozen=True, kw_only=True):
+    """One of the user's commits. Its id is its hash, its text its subject, and it has a repository but no directory."""
+
+    source: str = "git"
+    kind: str = "commit"
+    under_root: bool = False  # the settings choose its repository, so it is listed without a session near it
     origin: str = ""  # the same in all clones of a repository
     folders: tuple[str, ...] = ()  # that it changed files in, where rules split the repository; "" is its top
     worktree: str = ""  # the linked one that it was made in, if that is known
     copy: bool = False  # the ledger saved it from another clone first
-    branch: str = ""  # that it was made on, if a reflog tells
-
-    @property
-    def key(self) -> Key:
-        return "git", self.hash
 
 
-class Command(Struct, frozen=True):
-    at: int
-    text: str
-    cwd: str = ""
-    repository: str = ""  # as resolved when the ledger saved it
-    branch: str = ""  # by the reflog
+class Command(Evidence, frozen=True, kw_only=True):
+    """A line that the user typed in a shell."""
+
+    source: str = "shell"
+    kind: str = "command"
+    id: str = ""  # no history has one, so commands are numbered once all are known
 
 
-class Meeting(Struct, frozen=True):
-    start: int
-    end: int
-    id: str  # its UID, and for an instance of a series its original start
+class Meeting(Evidence, frozen=True, kw_only=True):
+    """A meeting in the user's calendar. Its id is its UID, with the original start for an instance of a series.
+
+    Its directory and ticket are those that a `[[meetings]]` rule gives it.
+    """
+
+    source: str = "calendar"
+    kind: str = "meeting"
     uid: str
-    title: str
     guests: tuple[str, ...] = ()  # the others' addresses, in folded case
-    changed: int = 0
-    calendar: str = ""  # a fingerprint of the file's place
-    globs: tuple[str, ...] = ()  # fingerprints of those that matched when the ledger saved it
-
-    @property
-    def key(self) -> Key:
-        return "calendar", self.id
+    changed: int = 0  # when the calendar last changed it
+    calendar: str = ""  # a fingerprint of the file's path
+    globs: tuple[str, ...] = ()  # fingerprints of the rules' globs that matched when the ledger saved it
 
 
-class CalendarScope(Struct, frozen=True, kw_only=True):
-    """What a calendar's file speaks of, whether as a meeting or not."""
+Record = TypeVar("Record", bound=Evidence)
 
-    calendar: str
-    start: int  # the days from its first single event to its last
-    end: int
-    series: dict[str, tuple[int, int]]  # by UID: from when it speaks of it, and its last change
-    partial: frozenset[str]  # the UIDs of which it has only some instances
-    instances: dict[str, int]  # the last change of each of those near the window, by its id
+
+def only(kind: type[Record], evidence: Iterable[Evidence]) -> list[Record]:
+    """Return the records that are of one class."""
+    return [record for record in evidence if isinstance(record, kind)]

@@ -1,4 +1,4 @@
-"""The operations that must know every field of a `Session`: join, overrule, cut by day, map text, and drop copies.
+"""The operations that must know every field of a `Session`: join, cut by day, map text, and drop copies.
 
 tests/model/test_session_fields.py fails when a new field is forgotten here.
 """
@@ -62,29 +62,6 @@ def on_unsaved_days(recovered: Session, saved: Session) -> Session:
         recovered,
         directories=[(at, name) for at, name in recovered.directories if at // clock.DAY not in days],
         **{name: [p for p in getattr(recovered, name) if p.at // clock.DAY not in days] for name in _PERSONS},
-    )
-
-
-def overruled(unjudged: Session, judged: Session) -> Session:
-    """What an unjudged copy adds to one that knows its authors: only the turns that that one has lost."""
-    covered = Stretches([*judged.turns, *((at, at) for at in judged.automatic)])
-    born = judged.created if judged.forked_from else 0  # what is older was inherited
-    known = {prompt.at for prompt in judged.prompts}
-
-    def is_lost(at: int) -> bool:
-        return at >= born and at not in covered
-
-    lost = [] if judged.delegated else [p for p in unjudged.prompts if is_lost(p.at) and p.at not in known]
-    # The judged copy may have been read without the prompts' text.
-    textless = set() if any(prompt.text for prompt in judged.prompts) else known
-    texts = [replace(prompt, until=prompt.at) for prompt in unjudged.prompts if prompt.at in textless]
-    return replace(
-        unjudged,
-        prompts=lost + texts,
-        turns=[turn for turn in unjudged.turns if is_lost(turn[0])],
-        replies=[at for at in unjudged.replies if at >= born],
-        marks=[at for at in unjudged.marks if at >= born],
-        files=[change for change in unjudged.files if change[0] >= born],
     )
 
 

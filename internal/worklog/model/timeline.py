@@ -14,7 +14,7 @@ from worklog.core import clock
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.model.activity import Census, ManualEntry
-from worklog.model.evidence import Command, Commit, Meeting
+from worklog.model.evidence import Evidence, Record
 from worklog.model.project import Project
 from worklog.model.rules import Terms, TicketRules, TimeRules
 from worklog.model.session import Session
@@ -88,11 +88,7 @@ class PlacedSession(Struct, frozen=True):
         return bisect_right(self.moves, at, key=lambda stay: stay.since)
 
 
-class PlacedMeeting(Struct, frozen=True):
-    meeting: Meeting
-    project: Project
-    named: str  # the project, as its rule has it
-    ticket: str  # likewise
+PlacedEvidence = tuple[Evidence, Project]
 
 
 class Timeline(Struct, frozen=True, kw_only=True):
@@ -108,11 +104,11 @@ class Timeline(Struct, frozen=True, kw_only=True):
     # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
     unasked_sessions: Sequence[PlacedSession] = ()  # of agents that `--source` leaves out
     excluded_sessions: Sequence[PlacedSession] = ()  # of excluded originators
-    commits: Sequence[tuple[Commit, Project]] = ()
-    commands: Sequence[tuple[Command, Project]] = ()
+    evidence: Sequence[PlacedEvidence] = ()
     entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # None removes time
-    meetings: Sequence[PlacedMeeting] = ()
-    other_meetings: Sequence[Meeting] = ()  # no rule matches them, so they are only proposed
+    proposed_evidence: Sequence[
+        Evidence
+    ] = ()  # stretches with no project, such as meetings that no rule matches
     notices: Sequence[Notice] = ()
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
     # For a bill: the folders that are gone and have no client, each with the projects that it may have been part of.
@@ -125,3 +121,7 @@ class Timeline(Struct, frozen=True, kw_only=True):
     filter: Filter = Filter()
     # The project of each folder that a notice or a changed file is in, where the filter may need to know.
     owners: Mapping[str, Project] = {}
+
+    def evidence_of(self, kind: type[Record]) -> list[tuple[Record, Project]]:
+        """Return the records of one class, each with its project."""
+        return [(record, project) for record, project in self.evidence if isinstance(record, kind)]

@@ -6,14 +6,21 @@ from worklog.bills.billed_timesheet import BilledTimesheet
 from worklog.bills.store import BillFile, BillStore
 from worklog.core import clock, files, paths
 from worklog.core.clock import SECOND
-from worklog.core.errors import RunError, nearest
+from worklog.core.errors import RunError, suggestion
 from worklog.core.ids import client_key
 from worklog.core.notices import Notice, distinct, notice, warnings
 from worklog.core.ranges import Range
 from worklog.job import Job
 from worklog.operations.ledger import save
 from worklog.publish.gate import Gate
-from worklog.results.bills import BillsStatus, BillState, Change, State, Summary, usual_reference
+from worklog.results.bills import (
+    BillCondition,
+    BillsStatus,
+    BillState,
+    BillSummary,
+    ChangedDay,
+    usual_reference,
+)
 from worklog.results.timesheet import By
 from worklog.settings.schema import client_names
 
@@ -127,14 +134,16 @@ def _names_another_client(ref: str, file: BillFile, job: Job) -> bool:
 def _suggestion(ref: str, store: BillStore) -> str:
     """Say which bill may have been meant by a reference that none has."""
     refs = [bill.ref for bill in store.standing] + [file.name for file in store.damaged]
-    return nearest(ref, refs) if refs else "None is closed."
+    return suggestion(ref, refs) if refs else "None is closed."
 
 
-def _bill_state(file: BillFile, state: State, gate: Gate, differing: list[Change] | None = None) -> BillState:
+def _bill_state(
+    file: BillFile, state: BillCondition, gate: Gate, differing: list[ChangedDay] | None = None
+) -> BillState:
     """Publish a bill's file with its state and, if it can be read, its totals."""
     summary = None
     if bill := file.bill:
-        summary = Summary(
+        summary = BillSummary(
             ref=gate.line(bill.ref),
             client=gate.line(bill.client),
             first=bill.first,

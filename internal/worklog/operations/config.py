@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from worklog.core.ids import identifier
+from worklog.core.ids import underscored
 from worklog.core.ranges import Range
 from worklog.history.store import Ledger
 from worklog.job import Job
@@ -25,7 +25,7 @@ def effective(settings: Settings, *, to_reload: bool) -> dict[str, object]:
     values = settings.model_dump(mode="json", by_alias=True)
     values["timezone"] = str(home_zone(settings))
     for name in catalog.AGENTS:
-        values["sources"][identifier(name)]["home"] = str(load_agent(name, settings).home())
+        values["sources"][underscored(name)]["home"] = str(load_agent(name, settings).home())
     ledger = Ledger(settings)
     values["ledger"] |= {"dir": str(ledger.root), "machine": ledger.machine}
     values["digest"]["notify"] = [redacted_url(url) for url in settings.digest.notify]

@@ -17,5 +17,5 @@ def search(text: str, when: Range, job: Job) -> Search:
         raise UsageError(
             f'give 1 to {_LONGEST:,} characters to search for, as in: worklog search "retry limit"'
         )
-    timeline = gather(when, job, sought=text)
+    timeline = gather(when, job, query=text)
     return published.search(timeline, Gate.of(timeline, job.settings), text)

@@ -17,7 +17,7 @@ from worklog.job import Job
 from worklog.publish import gaps as published_gaps
 from worklog.publish.gate import Gate
 from worklog.results import sums
-from worklog.results.timesheet import Account, By, Closed, Gaps, Timesheet
+from worklog.results.timesheet import Account, By, CitedBill, Gaps, Timesheet
 from worklog.settings.schema import Settings, home_zone, time_rules
 from worklog.version import __version__
 
@@ -61,7 +61,8 @@ def timesheet(
         total=sums.total(rows),
         amounts=sums.per_currency(rows),
         bills=[
-            Closed(gate.line(bill.ref), gate.line(bill.client), bill.first, bill.last) for bill in shown_bills
+            CitedBill(gate.line(bill.ref), gate.line(bill.client), bill.first, bill.last)
+            for bill in shown_bills
         ],
         caps=used_caps,
         notices=distinct([*live.notices, *billed.store_notices, *changes, *sums.unpriced(rows), *exceeded]),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from worklog.core import clock, ranges
-from worklog.core.errors import UsageError, nearest
+from worklog.core.errors import UsageError, suggestion
 from worklog.core.notices import Notice, notice
 from worklog.core.ranges import Range
 from worklog.model.activity import ManualEntry
@@ -17,7 +17,9 @@ def require_known(wanted: Sequence[str], settings: Settings, entries: list[Manua
     for name in wanted:
         if name.casefold() not in known:
             remedy = (
-                nearest(name, known.values()) if known else "Name it in a [[projects]] rule of the settings."
+                suggestion(name, known.values())
+                if known
+                else "Name it in a [[projects]] rule of the settings."
             )
             raise UsageError(f"unknown client '{name}'. {remedy}")
 
@@ -26,7 +28,7 @@ def as_configured(name: str, settings: Settings) -> str:
     """A client that is typed for an entry may be a new one, unless it is nearly a known one."""
     known = client_names(settings)
     if name and name.casefold() not in known and _resembles(name, list(known)):
-        remedy = nearest(name, known.values())
+        remedy = suggestion(name, known.values())
         raise UsageError(
             f"unknown client '{name}'. {remedy} If it is a new one, give it a block under [clients]."
         )

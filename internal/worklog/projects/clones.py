@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from worklog.core import clock, paths
-from worklog.history.machines import Machines
+from worklog.core.files import real_path
+from worklog.core.ids import fingerprint
+from worklog.model.project import SavedFolder
+from worklog.projects.memory import FolderMemory
 from worklog.settings import Settings
 from worklog.sources.git import checkouts
-
-if TYPE_CHECKING:
-    from worklog.history.profile import Folder
+from worklog.sources.git.trees import chosen_trees
 
 
 class Clone(NamedTuple):
@@ -30,13 +31,12 @@ class Clones:
     Any other folder only follows those, so that no answer depends on the range.
     """
 
-    def __init__(self, settings: Settings, machines: Machines) -> None:
-        self._settings, self._machines = settings, machines
+    def __init__(self, settings: Settings, memory: FolderMemory) -> None:
+        self._settings, self._memory = settings, memory
 
     def joined(self, root: str) -> list[str]:
         """The roots of one project, in order of precedence. The given one is among them."""
-        machines = self._machines
-        if machines.names == machines.own_names and not machines.other_homes:
+        if self._memory.is_alone:
             return [root]
         own = self._by_root.get(paths.identity(root)) or self._unsaved([root])[0]
         kin = sorted({own, *self._kin.get(own.origin or own.place, ())})
@@ -56,48 +56,35 @@ class Clones:
             clone.root for clone in self.saved if origin and clone.origin == origin and clone.root != root
         ]
 
-    def noted(self, met: dict[str, str], now: int) -> "list[Folder]":
+    def folders_to_save(self, met: dict[str, str], now: int) -> list[SavedFolder]:
         """This machine's folders, with those that a save has `met`: each with any remote that was recorded."""
-        from worklog.history.profile import Folder
-
-        folders = {paths.identity(folder.path): folder for folder in self._own}
+        folders = {paths.identity(folder.path): folder for folder in self._memory.own_folders}
         for root, remote in met.items():
             earlier = folders.get(paths.identity(root))
             origin = _origin(root) or (earlier and earlier.origin) or _fingerprint(remote)
             if not earlier or earlier.origin != origin:
                 extra = _is_beside_another(root, origin, folders.values())
-                folders[paths.identity(root)] = Folder(root, earlier.since if earlier else now, origin, extra)
+                folders[paths.identity(root)] = SavedFolder(
+                    root, earlier.since if earlier else now, origin, extra
+                )
         return list(folders.values())
 
     @cached_property
     def chosen(self) -> list[str]:
-        from worklog.core.files import real_path
-        from worklog.sources.git.trees import chosen_trees
-
         trees = (real_path(paths.portable(tree)) for tree in chosen_trees(self._settings)[0])
-        return sorted({checkouts.enclosing(tree) or tree for tree in trees})
+        return sorted({checkouts.repository_of(tree) or tree for tree in trees})
 
     @cached_property
     def saved(self) -> list[Clone]:
-        machines = self._machines
-        return sorted(
-            self._clone(folder, machines.present_names[name])
-            for name, profile in machines.opened.items()
-            for folder in profile.folders
-        )
+        return sorted(self._clone(folder, machine) for folder, machine in self._memory.folders)
 
     @cached_property
     def _saved_by_root(self) -> dict[str, Clone]:
         return {paths.identity(clone.root): clone for clone in reversed(self.saved)}
 
     @cached_property
-    def _own(self) -> "list[Folder]":
-        opened, names = self._machines.opened, reversed(self._machines.own_names)
-        return [folder for name in names if name in opened for folder in opened[name].folders]
-
-    @cached_property
     def _all(self) -> list[Clone]:
-        own = {paths.identity(folder.path) for folder in self._own}
+        own = {paths.identity(folder.path) for folder in self._memory.own_folders}
         return self.saved + self._unsaved([root for root in self.chosen if paths.identity(root) not in own])
 
     @cached_property
@@ -114,11 +101,13 @@ class Clones:
 
     def _unsaved(self, roots: list[str]) -> list[Clone]:
         """As the next save will describe them."""
-        folders = {paths.identity(f.path): f for f in self.noted(dict.fromkeys(roots, ""), clock.LATEST)}
-        return [self._clone(folders[paths.identity(root)], self._machines.ledger.machine) for root in roots]
+        folders = {
+            paths.identity(f.path): f for f in self.folders_to_save(dict.fromkeys(roots, ""), clock.LATEST)
+        }
+        return [self._clone(folders[paths.identity(root)], self._memory.this_machine) for root in roots]
 
-    def _clone(self, folder: "Folder", machine: str) -> Clone:
-        place = paths.identity(self._machines.at_home(folder.path))
+    def _clone(self, folder: SavedFolder, machine: str) -> Clone:
+        place = paths.identity(self._memory.at_home(folder.path))
         return Clone(folder.since, place, folder.path, machine, folder.origin, folder.extra)
 
 
@@ -128,11 +117,9 @@ def _origin(root: str) -> str:
 
 
 def _fingerprint(remote: str) -> str:
-    from worklog.core.ids import fingerprint
-
     return remote and fingerprint(remote)
 
 
-def _is_beside_another(root: str, origin: str, folders: "Iterable[Folder]") -> bool:
+def _is_beside_another(root: str, origin: str, folders: Iterable[SavedFolder]) -> bool:
     others = (f.path for f in folders if f.origin == origin and not f.extra and f.path != root)
     return bool(origin) and checkouts.is_repository(root) and any(map(checkouts.is_repository, others))

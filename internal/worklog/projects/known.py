@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from worklog.core import paths
 from worklog.core.files import real_path
-from worklog.history.machines import Machines
-from worklog.history.saved_history import recent_repositories
 from worklog.projects.clones import Clones
+from worklog.projects.memory import FolderMemory
 from worklog.settings import Settings
 from worklog.sources.agents.agent import AnyParsed, Trace
 from worklog.sources.git import checkouts
+from worklog.sources.git.trees import chosen_trees
 from worklog.sources.loading import load_agents
 from worklog.sources.reading import globs
 from worklog.sources.reading.request import Depth, Request
@@ -37,8 +37,8 @@ class KnownRepositories:
     Those are searched only when a question is asked, and no further than it needs.
     """
 
-    def __init__(self, settings: Settings, machines: Machines, clones: Clones) -> None:
-        self._machines, self._clones = machines, clones
+    def __init__(self, settings: Settings, memory: FolderMemory, clones: Clones) -> None:
+        self._memory, self._clones = memory, clones
         self._settings, self._unseen = settings, self._workplaces(_SESSIONS_FOR_A_REMOTE)
         self._starts: dict[Trace, tuple[str, str]] = {}  # the directory and remote of each that was read
         self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
@@ -50,8 +50,6 @@ class KnownRepositories:
 
     def _workplaces(self, sessions: int) -> Iterator[tuple[str, str]]:
         """Directories where a clone may be, each with its remote if one was recorded."""
-        from worklog.sources.git.trees import chosen_trees
-
         seen: set[tuple[str, str]] = set()
         for agent in load_agents(self._settings):
             with closing(agent):
@@ -81,7 +79,11 @@ class KnownRepositories:
         roots = (_root(real_path(paths.portable(place))) for place, _ in self._latest_places)
         existing = {root for root in roots if root and checkouts.is_repository(root)}
         # Another machine's clone of one of these is no namesake of it.
-        saved = {root for root in self._saved_roots if existing.isdisjoint(self._clones.joined(root))}
+        saved = {
+            root
+            for root in self._memory.recent_repositories
+            if existing.isdisjoint(self._clones.joined(root))
+        }
         distinct = {paths.identity(root): root for root in sorted(existing | saved)}
         named: dict[str, list[str]] = {}
         for root in distinct.values():
@@ -96,9 +98,11 @@ class KnownRepositories:
     @cached_property
     def places(self) -> list[KnownFolder]:
         saved = {clone.root for clone in self._clones.saved}
-        if self._machines.names != list(self._machines.profiles):
-            saved |= self._saved_roots
-        places = [KnownFolder(root, "", checkouts.holding(root) or root) for root in sorted(saved)]
+        if not self._memory.lists_all_folders:
+            saved |= self._memory.recent_repositories
+        places = [
+            KnownFolder(root, "", checkouts.repository_of_existing(root) or root) for root in sorted(saved)
+        ]
         places += [
             KnownFolder(place, remote, "") for place, remote in self._latest_places if place not in saved
         ]
@@ -117,10 +121,6 @@ class KnownRepositories:
     @cached_property
     def _latest_places(self) -> list[tuple[str, str]]:
         return list(self._workplaces(_SESSIONS_FOR_A_NAME))
-
-    @cached_property
-    def _saved_roots(self) -> set[str]:
-        return recent_repositories(self._machines)
 
     def named_in(self, directory: str) -> set[str]:
         """Those whose name is a folder in the path, or that folder's stem, as in `app.worktrees`."""
@@ -153,7 +153,7 @@ class KnownRepositories:
 
 
 def _root(directory: str) -> str:
-    return (checkouts.enclosing(directory) or directory) if directory.startswith("/") else ""
+    return (checkouts.repository_of(directory) or directory) if directory.startswith("/") else ""
 
 
 def _below_home(directory: str) -> str:

@@ -4,11 +4,11 @@ import posixpath
 
 from worklog.core import paths
 from worklog.core.files import real_path
-from worklog.history.machines import Machines
 from worklog.masking import MASK
 from worklog.model.session import Session
 from worklog.projects.clones import Clones
 from worklog.projects.known import KnownRepositories
+from worklog.projects.memory import FolderMemory
 from worklog.projects.rules import ProjectRules
 from worklog.settings import Settings
 from worklog.sources.git import checkouts
@@ -20,10 +20,9 @@ _SIBLINGS = 300
 class Repositories:
     """No answer depends on the range asked for, so a day keeps its projects in any report."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.machines = Machines(settings)
-        self.rules, self.clones = ProjectRules(settings, self.machines), Clones(settings, self.machines)
-        self.known = KnownRepositories(settings, self.machines, self.clones)
+    def __init__(self, settings: Settings, memory: FolderMemory) -> None:
+        self.rules, self.clones = ProjectRules(settings, memory), Clones(settings, memory)
+        self.known = KnownRepositories(settings, memory, self.clones)
         self._roots: dict[tuple[str, str, str], str] = {}
         self._worktrees_near: dict[str, dict[str, str]] = {}
 
@@ -78,9 +77,9 @@ class Repositories:
         if saved and not (saved == directory and checkouts.looks_like_worktree(directory)):
             return saved
         if exists(directory):
-            return checkouts.enclosing(directory) or saved or checkouts.above_worktree(directory)
+            return checkouts.repository_of(directory) or saved or checkouts.above_worktree(directory)
         directory = checkouts.above_worktree(directory)
-        if root := checkouts.enclosing(directory) or self.registered(directory):
+        if root := checkouts.repository_of(directory) or self.registered(directory):
             return root
         if exists(directory):
             return directory

@@ -3,27 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from worklog.core import paths
 from worklog.core.ids import fingerprint
-from worklog.history.machines import Machines
-from worklog.history.saved_history import spelling_in_ledger
 from worklog.masking import MASK, SEAL
+from worklog.model.project import SavedMatch
+from worklog.projects.memory import FolderMemory
 from worklog.settings.schema import ProjectRule, Settings
 from worklog.settings.values import HomeGlob
 from worklog.sources.reading import globs
-
-if TYPE_CHECKING:
-    from worklog.history.profile import Match
 
 
 class ProjectRules:
     """`~` in a glob is each machine's own home. Where a glob cannot be tried, the saving machine's word counts."""
 
-    def __init__(self, settings: Settings, machines: Machines) -> None:
-        self.all, self._machines = sorted(settings.projects, key=lambda rule: rule.is_blank), machines
-        self._as_stored = spelling_in_ledger(settings)
+    def __init__(self, settings: Settings, memory: FolderMemory) -> None:
+        self.all, self._memory = sorted(settings.projects, key=lambda rule: rule.is_blank), memory
         self._numbers: dict[str, frozenset[int]] = {}
 
     def numbers(self, folder: str) -> frozenset[int]:
@@ -48,10 +43,10 @@ class ProjectRules:
         theirs = self.first(repository)
         return not rule.says_nothing and (theirs is None or _says(rule) != _says(theirs))
 
-    def to_remember(self, directories: Iterable[str], sealed: Callable[[str], str]) -> "Iterator[Match]":
+    def matches_to_save(
+        self, directories: Iterable[str], sealed: Callable[[str], str]
+    ) -> Iterator[SavedMatch]:
         """The matches that the stored names, or another machine's disk, would not give."""
-        from worklog.history.profile import Match
-
         linked = set(filter(globs.has_link, self._rules_by_glob))
         for directory in directories:
             if not linked and sealed(directory) == directory:
@@ -59,7 +54,7 @@ class ProjectRules:
             for folder, stored in zip(*map(paths.lineage, (directory, sealed(directory))), strict=False):
                 for glob in self._globs_matching(folder):
                     if stored != folder or glob in linked:
-                        yield Match(_fingerprint(glob), stored)
+                        yield SavedMatch(_fingerprint(glob), stored)
 
     def _rules_of(self, matched: Iterable[str]) -> Iterator[int]:
         return (number for glob in matched for number in self._rules_by_glob[glob])
@@ -68,7 +63,7 @@ class ProjectRules:
         # A seal is no part of a name, so no letter of a glob may match it.
         plain = re.sub(SEAL, "\0", folder) if "[" in folder else folder
         matched = self._globs.matching(plain)
-        if (at_home := self._machines.at_home(folder)) != folder:
+        if (at_home := self._memory.at_home(folder)) != folder:
             at_home = re.sub(SEAL, "\0", at_home)
             matched += self._from_home.matching(at_home)
         if MASK in folder:
@@ -93,20 +88,17 @@ class ProjectRules:
 
     @cached_property
     def _masked_alike(self) -> dict[str, re.Pattern[str]]:
-        """Version 1 of the ledger kept no seals. A masked glob serves for its folders if no other looks the same."""
-        alike: dict[str, list[str]] = {}
-        for glob in self._rules_by_glob:
-            alike.setdefault(self._as_stored(glob), []).append(glob)
-        return {
-            group[0]: globs.compiled(masked)
-            for masked, group in alike.items()
-            if MASK in masked and len({_says(self.all[number]) for number in self._rules_of(group)}) == 1
+        """The globs that can find folders that were masked without a seal, each with the pattern that does so."""
+        verdicts: dict[str, set[object]] = {
+            glob: {_says(self.all[number]) for number in numbers}
+            for glob, numbers in self._rules_by_glob.items()
         }
+        return {glob: globs.compiled(masked) for glob, masked in self._memory.masked_globs(verdicts).items()}
 
     @cached_property
     def _remembered(self) -> dict[str, list[str]]:
         """The globs that matched each folder when it was saved."""
-        matches = [match for profile in self._machines.opened.values() for match in profile.matches]
+        matches = self._memory.matches
         by_fingerprint = {_fingerprint(glob): glob for glob in self._rules_by_glob} if matches else {}
         remembered: dict[str, list[str]] = {}
         for match in matches:

@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 
 from worklog.core import paths
-from worklog.model.evidence import Command
 from worklog.model.project import Project
-from worklog.model.timeline import PlacedSession
+from worklog.model.timeline import PlacedEvidence, PlacedSession
 from worklog.projects.finder import Projects
 from worklog.sources.git import checkouts
 from worklog.sources.git.checkouts import exists
 
 
 def vanished(
-    sessions: Iterable[PlacedSession], commands: Iterable[tuple[Command, Project]], projects: Projects
+    sessions: Iterable[PlacedSession], evidence: Iterable[PlacedEvidence], projects: Projects
 ) -> dict[Project, list[Project]]:
     """Each with the clients' projects that its path hints at; with none if it is a worktree of who knows what."""
     rules, known = projects.repositories.rules, projects.repositories.known
@@ -20,7 +19,7 @@ def vanished(
         return {}
     suspects: dict[Project, list[Project]] = {}
     visited = {stay.project for placed in sessions for stay in placed.all_stays}
-    for project in visited | {project for _, project in commands}:
+    for project in visited | {project for _, project in evidence}:
         folder = paths.portable(project.path)
         if project.client or not folder.startswith("/") or exists(folder) or rules.first(folder):
             continue

@@ -35,9 +35,10 @@ def doubtful(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
         else:
             continue
         if doubt.beat:
-            sign = f"a prompt every {clock.spelled(round(doubt.beat / 60) * 60 or doubt.beat)}, {raw.DOZEN} times or more"
+            beat = clock.duration_text(round(doubt.beat / 60) * 60 or doubt.beat)
+            sign = f"a prompt every {beat}, {raw.DOZEN} times or more"
         else:
-            sign = f"an unbroken block of over {clock.spelled(raw.LONGEST_BLOCK)}"
+            sign = f"an unbroken block of over {clock.duration_text(raw.LONGEST_BLOCK)}"
         if days := {day for day, _, _ in local_days.cut_seconds(doubt.start, doubt.end + 1, bounds)}:
             signs.setdefault(subject, (sign, set()))[1].update(days)
     remedy = "If a scheduler drove it, remove that time with a manual entry for the project `-`; if you did, enter it."

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from worklog.compute import event_types as raw
 from worklog.compute.events import events as all_events
 from worklog.compute.hours import hours_of
 from worklog.compute.tickets import Tickets
+from worklog.model.evidence import Command, Commit, Meeting
 from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
 from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, MeetingEvent, SessionEvent
@@ -86,37 +87,9 @@ def events(timeline: Timeline, gate: Gate) -> list[Event]:
 def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
     if isinstance(each, raw.SessionDay):
         return session_event(each, gate, include_prompts)
+    if isinstance(each, raw.EvidenceDay):
+        return _evidence_event(each, gate)
     (source, ref), day, start, end = each.key, each.day, each.start, each.end
-    if isinstance(each, raw.CommitEvent):
-        directory, title = gate.line(each.commit.repository), gate.phrase(each.commit.subject)
-        return CommitEvent(
-            source=source, ref=ref, day=day, start=start, end=end, directory=directory, title=title
-        )
-    if isinstance(each, raw.CommandEvent):
-        return CommandEvent(
-            source=source,
-            ref=ref,
-            day=day,
-            start=start,
-            end=end,
-            directory=gate.line(each.command.cwd),
-            title=gate.headline(each.command.text),
-            command=gate.text(each.command.text),
-        )
-    if isinstance(each, raw.MeetingDay):
-        title = gate.phrase(each.placed.meeting.title)
-        return MeetingEvent(
-            source=source,
-            ref=gate.line(ref),
-            day=day,
-            start=start,
-            end=end,
-            directory=gate.line(each.placed.named),
-            title=title or "Meeting",
-            client=gate.line(each.project.client),
-            ticket=gate.phrase(each.placed.ticket),
-            billable=each.project.billable,
-        )
     note = gate.phrase(each.entry.note)
     return ManualEvent(
         source=source,
@@ -131,6 +104,31 @@ def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
         ticket=gate.phrase(each.entry.ticket),
         billable=each.entry.is_billable_in(each.project),
     )
+
+
+def _evidence_event(raw_event: raw.EvidenceDay, gate: Gate) -> Event:
+    """Mask a record of evidence. Commits, commands and meetings have classes of their own, for what they add."""
+    record, project = raw_event.evidence, raw_event.project
+    event = Event(
+        kind=record.kind,
+        source=record.source,
+        # A hash or a number hides no secret, and a user's pattern must not make two of them alike.
+        ref=record.id if isinstance(record, Commit | Command) else gate.line(record.id),
+        day=raw_event.day,
+        start=raw_event.start,
+        end=raw_event.end,
+        directory=gate.line(record.folder),
+        title=gate.headline(record.text) if isinstance(record, Command) else gate.phrase(record.text),
+    )
+    if isinstance(record, Commit):
+        return CommitEvent(**asdict(event))
+    if isinstance(record, Command):
+        return CommandEvent(**asdict(event), command=gate.text(record.text))
+    titled = replace(event, title=event.title or record.kind.capitalize())
+    if isinstance(record, Meeting):
+        client, ticket = gate.line(project.client), gate.phrase(record.ticket)
+        return MeetingEvent(**asdict(titled), client=client, ticket=ticket, billable=project.billable)
+    return replace(titled, is_named=bool(event.title))
 
 
 def session_event(each: raw.SessionDay, gate: Gate, include_prompts: bool) -> SessionEvent:

@@ -7,7 +7,7 @@ from worklog.compute.touches import turns
 from worklog.core.stretches import Stretches
 from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
-from worklog.publish.shown import VisibleDays
+from worklog.publish.visible_days import VisibleDays
 from worklog.results.timesheet import Gap, Gaps
 
 

@@ -28,7 +28,7 @@ class Gate:
     def __init__(
         self, settings: Settings, filter: Filter = _NO_FILTER, owners: Mapping[str, Project] | None = None
     ) -> None:
-        mask = Masker.of(settings)
+        mask = Masker.from_settings(settings)
         self.line, self.text = mask.line, cache(mask.text)
         self.filter, self.shows, self._owners = filter, filter.shows, owners or {}
 

@@ -9,8 +9,8 @@ from worklog.core.ids import client_key
 from worklog.model.timeline import Timeline
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
-from worklog.publish.shown import VisibleDays
-from worklog.results.report import Day, ProjectDay, Report, Searched
+from worklog.publish.visible_days import VisibleDays
+from worklog.results.report import Day, ProjectDay, Report, SearchedPath
 
 
 def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = True) -> Report:
@@ -49,9 +49,9 @@ def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = Tr
     )
 
 
-def _searched(timeline: Timeline, gate: Gate) -> list[Searched]:
+def _searched(timeline: Timeline, gate: Gate) -> list[SearchedPath]:
     return [
-        Searched(source, gate.line(paths.short(place.path)), place.exists)
+        SearchedPath(source, gate.line(paths.short(place.path)), place.exists)
         for source, census in timeline.census.items()
         for place in census.places
     ]

@@ -6,18 +6,19 @@ from functools import cache
 from itertools import chain
 
 from worklog.compute import days as raw
-from worklog.compute.event_types import CommitEvent, SessionDay
+from worklog.compute.event_types import SessionDay, evidence_of
 from worklog.core import paths, ranges, text_search
 from worklog.core.clock import SECOND, Seconds
 from worklog.core.ids import Key
+from worklog.model.evidence import Commit
 from worklog.model.project import Project
 from worklog.model.session import Prompt
 from worklog.model.timeline import NEAR, Timeline
 from worklog.publish.gate import Gate
-from worklog.publish.shown import VisibleDays
+from worklog.publish.visible_days import VisibleDays
 from worklog.results import events
 from worklog.results.report import Work
-from worklog.results.search import Field, Hit, Search
+from worklog.results.search import Hit, MatchedField, Search
 
 _AROUND = 60  # the characters of a prompt that are shown on each side of the match
 
@@ -43,7 +44,7 @@ class _Searcher:
         self._starts_on_tickets = cache(self._find_starts)
         for placed in timeline.sessions if timeline.include_prompts else ():
             for prompt in placed.session.prompts + placed.session.actions:
-                if start <= prompt.at < end and text_search.find(text, prompt.text):
+                if start <= prompt.at < end and text_search.match_position(text, prompt.text):
                     place = (
                         placed.session.key,
                         local_days.date_of(prompt.at),
@@ -79,7 +80,7 @@ class _Searcher:
         # The title of a session that has no name is its first prompt.
         has_name = not isinstance(work.event, SessionDay) or bool(work.event.session.title)
         for field, text in chain(_fields(published, has_name), self._in_prompts(work)):
-            if place := text_search.find(self._text, text):
+            if place := text_search.match_position(self._text, text):
                 return Hit(
                     day=day,
                     project=self.shown.project(own.project),
@@ -92,20 +93,23 @@ class _Searcher:
                 )
         return None
 
-    def _in_prompts(self, work: raw.Work) -> Iterator[tuple[Field, str]]:
+    def _in_prompts(self, work: raw.Work) -> Iterator[tuple[MatchedField, str]]:
         for prompt in self._prompts.get((work.event.key, work.event.day, work.event.project), ()):
             # Masked whole: a secret cut in half would not be recognised.
             masked = text_search.composed(" ".join(self._gate.text(prompt).split()))
-            if place := text_search.find(self._text, masked):
+            if place := text_search.match_position(self._text, masked):
                 first, last = max(0, place[0] - _AROUND), place[1] + _AROUND
                 yield "prompt", "…" * (first > 0) + masked[first:last] + "…" * (last < len(masked))
                 return
 
 
-def _fields(work: Work, has_name: bool) -> Iterator[tuple[Field, str]]:
+def _fields(work: Work, has_name: bool) -> Iterator[tuple[MatchedField, str]]:
     event = work.event
     if event.is_named and has_name:
-        kinds: dict[type[events.Event], Field] = {events.CommitEvent: "commit", events.ManualEvent: "note"}
+        kinds: dict[type[events.Event], MatchedField] = {
+            events.CommitEvent: "commit",
+            events.ManualEvent: "note",
+        }
         yield kinds.get(type(event), "title"), event.title
     yield from (("ticket", strand.ticket) for strand in work.strands)
     yield from (("branch", strand.branch) for strand in work.strands)
@@ -120,13 +124,13 @@ def _session_of(work: raw.Work, own: raw.ProjectDay) -> str:
     event = work.event
     if isinstance(event, SessionDay):
         return event.session.id
-    if not isinstance(event, CommitEvent):
+    if not (commit := evidence_of(event, Commit)):
         return ""
     sessions = (other.event for other in own.work if isinstance(other.event, SessionDay))
     around = [each for each in sessions if each.start <= event.start <= each.end + NEAR]
     best = max(
         around,
-        key=lambda each: (each.branch == event.commit.branch, event.start <= each.end, each.start),
+        key=lambda each: (each.branch == commit.branch, event.start <= each.end, each.start),
         default=None,
     )
     return best.session.id if best else ""

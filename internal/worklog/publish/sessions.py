@@ -3,7 +3,7 @@
 from worklog.core import clock
 from worklog.model.session import Message, Session
 from worklog.publish.gate import Gate
-from worklog.results.sessions import Card, Said
+from worklog.results.sessions import SessionCard, TranscriptMessage
 
 
 def card(
@@ -15,9 +15,9 @@ def card(
     updated: int,
     discovery: str,
     automation: bool,
-) -> Card:
+) -> SessionCard:
     title, _ = gate.title(session, next((prompt.text for prompt in session.prompts if prompt.text), ""))
-    return Card(
+    return SessionCard(
         id=gate.line(session.id),
         title=title,
         cwd=gate.line(session.cwd),
@@ -34,8 +34,8 @@ def card(
     )
 
 
-def said(message: Message, gate: Gate) -> Said:
-    return Said(
+def said(message: Message, gate: Gate) -> TranscriptMessage:
+    return TranscriptMessage(
         role=message.role,
         time=clock.iso(message.at),
         text=gate.text(message.text),

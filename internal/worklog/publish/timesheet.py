@@ -9,14 +9,15 @@ from worklog.compute import billing
 from worklog.core.ids import Key, client_key, filter_key, span_uid
 from worklog.core.notices import Notice
 from worklog.core.stretches import Stretches
+from worklog.model.evidence import Command, Commit
 from worklog.model.rules import Wording
 from worklog.model.timeline import Timeline
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
-from worklog.publish.shown import VisibleDays
-from worklog.results.descriptions import description, general, phrases
+from worklog.publish.visible_days import VisibleDays
+from worklog.results.descriptions import description, general_phrase, phrases
 from worklog.results.report import Project
-from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explanation, Row
+from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explanation, TimesheetRow
 
 
 class LiveTimesheet:
@@ -38,7 +39,7 @@ class LiveTimesheet:
 
     def rows(
         self, by: By, *, explain: bool = False, closed: Mapping[str, Stretches] | None = None
-    ) -> list[Row]:
+    ) -> list[TimesheetRow]:
         """Without the seconds that are `closed`, by each client's key."""
         shown, taken, nothing = self.shown, closed or {}, Stretches(())
         rows = billing.rows(
@@ -49,15 +50,17 @@ class LiveTimesheet:
             closed=lambda client: taken.get(self._key(client), nothing),
         )
         titles = _titles(self.timeline, self.gate) if explain else {}
-        return [self._row(row, _evidence(row, shown, self.gate, titles) if explain else None) for row in rows]
+        return [
+            self._row(row, _explanation(row, shown, self.gate, titles) if explain else None) for row in rows
+        ]
 
-    def _row(self, row: billing.Row, evidence: Explanation | None) -> Row:
+    def _row(self, row: billing.Row, explanation: Explanation | None) -> TimesheetRow:
         shown, start = self.shown, row.spans[0].start
         project, ticket = shown.project(row.project), row.ticket and shown.ticket(row.ticket)
         items = phrases(map(shown.work, row.work), project, self._wording, ticket) or [
-            general(project, ticket)
+            general_phrase(project, ticket)
         ]
-        return Row(
+        return TimesheetRow(
             uid=span_uid(start, row.project.path or row.project.name),
             day=row.day,
             start=start,
@@ -72,7 +75,7 @@ class LiveTimesheet:
             items=items,
             terms=row.terms,
             spans=VisibleDays.spans(row.spans),
-            evidence=evidence,
+            explanation=explanation,
             **asdict(row.figures),
         )
 
@@ -93,13 +96,15 @@ def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
         placed.session.key: gate.title(placed.session, started_in=placed.project)[0]
         for placed in timeline.sessions
     }
-    titles |= {each.meeting.key: gate.phrase(each.meeting.title) for each in timeline.meetings}
-    return titles | {
-        commit.key: f"{commit.hash[:7]} {gate.phrase(commit.subject)}" for commit, _ in timeline.commits
-    }
+    for record, _ in timeline.evidence:
+        if isinstance(record, Commit):
+            titles[record.key] = f"{record.id[:7]} {gate.phrase(record.text)}"
+        elif not isinstance(record, Command):
+            titles[record.key] = gate.phrase(record.text)
+    return titles
 
 
-def _evidence(row: billing.Row, shown: VisibleDays, gate: Gate, titles: dict[Key, str]) -> Explanation:
+def _explanation(row: billing.Row, shown: VisibleDays, gate: Gate, titles: dict[Key, str]) -> Explanation:
     behind = row.blocks
     if behind and row.ticket is not None:
         behind = shown.tickets.blocks(row.day, row.project, lambda ticket: ticket == row.ticket)
@@ -113,6 +118,7 @@ def _evidence(row: billing.Row, shown: VisibleDays, gate: Gate, titles: dict[Key
             block.start,
             block.end,
             [ExplainedTouch(t.start, t.end, t.kind, titles.get(t.key, "")) for t in block.touches],
+            is_padded=not block.touches[0].is_exact,
         )
         for block in behind
     ]

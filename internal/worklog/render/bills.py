@@ -7,14 +7,14 @@ from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table, wrap
 from worklog.render.timesheet.json import times_json
 from worklog.render.words import count
-from worklog.results.bills import BillsStatus, BillState, Sum, Summary, difference, money
+from worklog.results.bills import BilledTotal, BillsStatus, BillState, BillSummary, difference, money
 
 
-def _amounts(total: Sum) -> str:
+def _amounts(total: BilledTotal) -> str:
     return ", ".join(money(amount, currency) for currency, amount in total.amounts.items())
 
 
-def _describe(bill: Summary) -> str:
+def _describe(bill: BillSummary) -> str:
     """Return the bill's reference, client, days, hours and amounts on one line."""
     figures = ", ".join(filter(None, (f"{bill.sum.figures.billed_hours} h", _amounts(bill.sum))))
     return f"{bill.ref}: {bill.client}, {bill.first} to {bill.last}, {figures}"
@@ -77,7 +77,7 @@ def status_json(status: BillsStatus) -> Json:
     }
 
 
-def _total_json(total: Sum) -> Json:
+def _total_json(total: BilledTotal) -> Json:
     return times_json(total.figures) | {"amounts": total.amounts}
 
 

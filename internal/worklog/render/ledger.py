@@ -4,7 +4,7 @@ from worklog.core import clock, paths
 from worklog.render.json import SCHEMA, Json, notice_json
 from worklog.render.terminal import Terminal, table
 from worklog.render.words import count
-from worklog.results.states import LedgerStatus, Machine, SaveResult
+from worklog.results.states import LedgerStatus, MachineStatus, SaveResult
 
 
 def saved_text(saved: SaveResult) -> str:
@@ -25,14 +25,14 @@ def status_text(status: LedgerStatus, terminal: Terminal) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _table_row(machine: Machine) -> tuple[str, ...]:
+def _table_row(machine: MachineStatus) -> tuple[str, ...]:
     first, last = (str(machine.days[0]), str(machine.days[-1])) if machine.days else ("", "")
     counts = map(str, (len(machine.days), machine.sessions, machine.commits))
     last_save = str(machine.last_save.date()) if machine.last_save else "unknown"
     return _machine_label(machine), first, last, *counts, last_save
 
 
-def _machine_label(machine: Machine) -> str:
+def _machine_label(machine: MachineStatus) -> str:
     if machine.is_this_one:
         return f"{machine.name} (this one)"
     return machine.name if machine.state == "active" else f"{machine.name} ({machine.state})"

@@ -162,7 +162,7 @@ def _branch(event: SessionEvent, work: Work) -> str:
     longest = max(work.strands, key=lambda strand: strand.seconds, default=None)
     if longest and longest.ticket:
         return longest.branch_words.replace(" ", "-")
-    return branch_names.telling(longest.branch if longest else event.branch)
+    return branch_names.descriptive_name(longest.branch if longest else event.branch)
 
 
 def _file_list(changed: list[str], directory: str) -> str:
@@ -199,7 +199,8 @@ def caution(warnings: list[Notice], document: str = "report") -> str:
 def cap_used(cap: Cap) -> str:
     """Return the sentence that says how much of a client's monthly cap is used."""
     month = words.month_name(cap.month)
-    return f"{cap.client} has used {words.duration(cap.billed_seconds)} of its {clock.spelled(cap.seconds)} in {month}."
+    used, most = words.duration(cap.billed_seconds), clock.duration_text(cap.seconds)
+    return f"{cap.client} has used {used} of its {most} in {month}."
 
 
 def hints(report: Report, summary: bool) -> list[str]:

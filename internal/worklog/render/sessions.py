@@ -11,18 +11,27 @@ from worklog.render import words
 from worklog.render.json import SCHEMA, document, json_line, notice_json
 from worklog.render.markdown import escape
 from worklog.render.terminal import Terminal, table, wrap
-from worklog.results.sessions import Appended, Card, Change, Member, Said, Transcript, Trouble, stand_in_title
+from worklog.results.sessions import (
+    Appended,
+    MemberNumber,
+    SessionCard,
+    Transcript,
+    TranscriptMessage,
+    WatchError,
+    WatchUpdate,
+    stand_in_title,
+)
 
 
 def _local_time(iso_time: str, zone: tzinfo) -> str:
     return f"{clock.moment(clock.from_iso(iso_time) or 0, zone):%Y-%m-%d %H:%M}"
 
 
-def sessions_json(cards: list[Card], notices: list[Notice]) -> str:
+def sessions_json(cards: list[SessionCard], notices: list[Notice]) -> str:
     return document({"schema": SCHEMA, "sessions": cards, "warnings": list(map(notice_json, notices))})
 
 
-def sessions_table(cards: list[Card], zone: tzinfo, terminal: Terminal) -> str:
+def sessions_table(cards: list[SessionCard], zone: tzinfo, terminal: Terminal) -> str:
     if not cards:
         return "No sessions. `worklog sources` shows where worklog looks.\n"
     rows = [
@@ -41,7 +50,7 @@ def sessions_table(cards: list[Card], zone: tzinfo, terminal: Terminal) -> str:
     return "\n".join([terminal.bold(heading_line), *lines]) + "\n"
 
 
-def _marked_title(card: Card) -> str:
+def _marked_title(card: SessionCard) -> str:
     """Return the title after marks such as "(archived)", which a long title then cannot push out."""
     is_unnamed = card.title == stand_in_title(card.source, card.id)  # that title would be a second id
     marks = (("↳", card.parent), ("(automation)", card.automation), ("(archived)", card.archived))
@@ -51,13 +60,13 @@ def _marked_title(card: Card) -> str:
     return " ".join([*(mark for mark, applies in marks if applies), title])
 
 
-def _subtitle(card: Card) -> str:
+def _subtitle(card: SessionCard) -> str:
     """Return the line under a conversation's title: its source, id, folder and parent."""
     parent = f"subagent of {card.parent}" if card.parent else ""
     return " · ".join(filter(None, (card.source, card.id, paths.short(card.cwd), parent)))
 
 
-def _message_heading(message: Said, zone: tzinfo) -> tuple[str, str]:
+def _message_heading(message: TranscriptMessage, zone: tzinfo) -> tuple[str, str]:
     """Return who wrote the message, and a line with its time and marks."""
     facts = (
         _local_time(message.time, zone),
@@ -70,7 +79,9 @@ def _message_heading(message: Said, zone: tzinfo) -> tuple[str, str]:
     return message.role.capitalize(), " · ".join(filter(None, facts))
 
 
-def _messages_text(messages: list[Said], zone: tzinfo, terminal: Terminal, prefix: str = "") -> str:
+def _messages_text(
+    messages: list[TranscriptMessage], zone: tzinfo, terminal: Terminal, prefix: str = ""
+) -> str:
     text = ""
     for message in messages:
         name, facts = _message_heading(message, zone)
@@ -115,9 +126,9 @@ class WatchJson:
     def __init__(self) -> None:
         self._sequence = 0
 
-    def __call__(self, change: Change) -> str:
+    def __call__(self, change: WatchUpdate) -> str:
         fields: dict[str, object]
-        if isinstance(change, Trouble):
+        if isinstance(change, WatchError):
             kind, fields = "watch_error", {"message": change.message, "recoverable": True}
         elif isinstance(change, Appended):
             kind, fields = "messages_appended", {"session_id": change.session_id, "messages": change.messages}
@@ -142,10 +153,10 @@ class WatchText:
 
     def __init__(self, zone: tzinfo, terminal: Terminal) -> None:
         self._zone, self._terminal = zone, terminal
-        self._printed: dict[Member, int] = {}
+        self._printed: dict[MemberNumber, int] = {}
 
-    def __call__(self, change: Change) -> str:
-        if isinstance(change, Trouble):
+    def __call__(self, change: WatchUpdate) -> str:
+        if isinstance(change, WatchError):
             return "\n" + self._terminal.alert(f"! {change.message}") + "\n"
         if isinstance(change, Appended):
             return self._append(change.member, change.session_id, change.messages)
@@ -161,7 +172,7 @@ class WatchText:
             )
         return text
 
-    def _append(self, member: Member, id: str, messages: list[Said]) -> str:
+    def _append(self, member: MemberNumber, id: str, messages: list[TranscriptMessage]) -> str:
         """Render a member's new messages, and count them as printed. A subagent's are marked with its id."""
         self._printed[member] = self._printed.get(member, 0) + len(messages)
         return _messages_text(

@@ -3,12 +3,12 @@
 from worklog.core import paths
 from worklog.core.notices import remedy
 from worklog.core.ranges import Range
+from worklog.model import catalog
 from worklog.render import words
 from worklog.render.json import SCHEMA, Json, notice_json, range_json
 from worklog.render.terminal import Terminal, wrap
 from worklog.results.states import CacheState, Overview, SourceState
 
-_NOUNS = {"git": "commit", "shell": "command", "manual": "row", "calendar": "meeting"}
 _HOW_TO_ENABLE = {
     "manual": "run `worklog add`, or set sources.manual.path,",
     "calendar": "set sources.calendar.files",
@@ -54,7 +54,8 @@ def _headline(state: SourceState) -> str:
         origin = "the ledger"
     elif state.name == "git":
         origin = f"{state.files} repositor{'y' if state.files == 1 else 'ies'}"
-    return f"{words.count(state.count, _NOUNS.get(state.name, 'session'))}, from {origin}"
+    noun = catalog.OTHER_SOURCES[state.name].noun if state.name in catalog.OTHER_SOURCES else "session"
+    return f"{words.count(state.count, noun)}, from {origin}"
 
 
 def _cache_headline(cache: CacheState) -> str:

@@ -11,26 +11,26 @@ from worklog.core import ranges
 from worklog.core.notices import Notice
 from worklog.results.timesheet import By, Figures
 
-State = Literal["unchanged", "changed", "unknown", "reopened", "damaged"]
+BillCondition = Literal["unchanged", "changed", "unknown", "reopened", "damaged"]
 
 
-class Sum(Struct, frozen=True):
+class BilledTotal(Struct, frozen=True):
     """The time and money of some rows."""
 
     figures: Figures
     amounts: dict[str, Decimal]  # by currency
 
 
-class Change(Struct, frozen=True, kw_only=True):
+class ChangedDay(Struct, frozen=True, kw_only=True):
     """A closed day whose live figures differ."""
 
     day: date
-    closed: Sum
-    live: Sum
+    closed: BilledTotal
+    live: BilledTotal
     causes: list[str]
 
 
-class Summary(Struct, frozen=True, kw_only=True):
+class BillSummary(Struct, frozen=True, kw_only=True):
     """A closed bill without its rows: its client, days and total, and when and where it was closed."""
 
     ref: str
@@ -40,16 +40,16 @@ class Summary(Struct, frozen=True, kw_only=True):
     by: By
     closed: int  # the time of the closing
     machine: str
-    sum: Sum
+    sum: BilledTotal
 
 
 class BillState(Struct, frozen=True, kw_only=True):
     """A bill's file, and how the live figures compare with it."""
 
     file: str
-    state: State
-    summary: Summary | None  # None if the file is damaged
-    changes: list[Change] = []
+    state: BillCondition
+    summary: BillSummary | None  # None if the file is damaged
+    changes: list[ChangedDay] = []
 
 
 class BillsStatus(Struct, frozen=True):
@@ -73,7 +73,7 @@ def money(amount: Decimal | None, currency: str, sign: str = "") -> str:
     return "" if amount is None else f"{amount:{sign},f} {currency}".rstrip()
 
 
-def difference(changes: list[Change]) -> str:
+def difference(changes: list[ChangedDay]) -> str:
     """Say how the live figures differ from the closed ones in billed hours and money, as in "-1.75 h, -210.00 EUR"."""
     hours = sum(change.live.figures.billed_hours - change.closed.figures.billed_hours for change in changes)
     amounts: dict[str, Decimal] = defaultdict(Decimal)

@@ -74,7 +74,7 @@ def phrases(
     return _distinct([phrase for phrase in candidates if phrase.worth is best], ticket or "")
 
 
-def general(project: Project, ticket: str | None = None) -> str:
+def general_phrase(project: Project, ticket: str | None = None) -> str:
     """Return the phrase for time of which nothing else is known."""
     return f"Work on {ticket or project.name}" if ticket or project.is_known else "General work"
 
@@ -85,13 +85,13 @@ def description(items: list[str], length: int) -> str:
     def with_rest(text: str, count: int) -> str:
         return text if count == len(items) else f"{text}; and {len(items) - count} more"
 
-    count = fitting(items, length)
+    count = count_fitting(items, length)
     while count > 1 and len(with_rest("; ".join(items[:count]), count)) > length:
         count -= 1
     return with_rest(shortened("; ".join(items[:count]), length - len(with_rest("", count))), count)
 
 
-def fitting(items: list[str], length: int) -> int:
+def count_fitting(items: list[str], length: int) -> int:
     """Count the phrases that fit in `length` characters when joined. The first counts even if it is too long."""
     joined_length = -len("; ")
     for count, item in enumerate(items):
@@ -122,7 +122,7 @@ def _work_to_describe(work: Work, ticket: str | None) -> Work | None:
 
 def _tidied(written: str, wording: Wording) -> _Phrase:
     """Make a phrase of a title or commit subject: drop marks such as "feat:" and "(#12)", and judge its worth."""
-    text, is_feature = branch_names.unsquashed(written), False
+    text, is_feature = branch_names.without_pull_number(written), False
     if prefix := _CONVENTIONAL.match(text) or (text != written and _FOLDER.match(text)):
         text = (prefix[1] or "") + _capitalised(text[prefix.end() :])
         is_feature = prefix[2].lower().startswith("feat")  # "feat(editor): formatting" is no chore

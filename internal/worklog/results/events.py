@@ -1,13 +1,14 @@
 """Events, one class per kind. docs/api.md gives their JSON."""
 
 from datetime import date
-from typing import ClassVar
 
 from msgspec import Struct
 
 
 class Event(Struct, frozen=True, kw_only=True):
-    kind: ClassVar[str]
+    """What every event says. Evidence of a kind that has no class below is published as just this."""
+
+    kind: str
     source: str
     day: date
     start: int
@@ -19,7 +20,7 @@ class Event(Struct, frozen=True, kw_only=True):
 
 
 class SessionEvent(Event, frozen=True, kw_only=True):
-    kind: ClassVar[str] = "agent_session"
+    kind: str = "agent_session"
     user_messages: int
     agent_messages: int
     user_actions: int
@@ -41,22 +42,22 @@ class SessionEvent(Event, frozen=True, kw_only=True):
 
 
 class CommitEvent(Event, frozen=True, kw_only=True):
-    kind: ClassVar[str] = "commit"
+    kind: str = "commit"
 
 
 class CommandEvent(Event, frozen=True, kw_only=True):
-    kind: ClassVar[str] = "command"
+    kind: str = "command"
     command: str
 
 
 class ManualEvent(Event, frozen=True, kw_only=True):
-    kind: ClassVar[str] = "manual"
+    kind: str = "manual"
     client: str
     ticket: str
     billable: bool
 
 
 class MeetingEvent(ManualEvent, frozen=True, kw_only=True):
-    """It is shown as an entry is, with its title for a note."""
+    """A meeting, which is shown as a manual entry is, with its title for a note."""
 
-    kind: ClassVar[str] = "meeting"
+    kind: str = "meeting"

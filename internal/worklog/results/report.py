@@ -106,7 +106,7 @@ class Day(Struct, frozen=True):
         return sum(project_day.seconds for project_day in self.projects)
 
 
-class Searched(Struct, frozen=True):
+class SearchedPath(Struct, frozen=True):
     """A path where a source looked."""
 
     source: str
@@ -131,7 +131,7 @@ class Report(Struct, frozen=True, kw_only=True):
     days: list[Day]  # only those with something to show
     notices: list[Notice]
     hints: list[str]  # the `info` notices that are worth a reader's time
-    searched: list[Searched]  # empty if a filter was asked for
+    searched: list[SearchedPath]  # empty if a filter was asked for
     is_filtered: bool
     include_prompts: bool
     caps: list[Cap] = []  # only in a digest

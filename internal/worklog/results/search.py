@@ -9,7 +9,7 @@ from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.results.report import Project
 
-Field = Literal["title", "ticket", "branch", "commit", "file", "note", "prompt"]
+MatchedField = Literal["title", "ticket", "branch", "commit", "file", "note", "prompt"]
 
 
 class Hit(Struct, frozen=True, kw_only=True):
@@ -17,7 +17,7 @@ class Hit(Struct, frozen=True, kw_only=True):
 
     day: date
     project: Project
-    field: Field
+    field: MatchedField
     text: str
     place: tuple[int, int]  # the match's start and end in `text`
     session: str  # the id that `show` takes; for a commit, that of the session around it, if any

@@ -10,7 +10,7 @@ def stand_in_title(source: str, id: str) -> str:
     return f"{source} session {id[:8]}"
 
 
-class Card(Struct, frozen=True, kw_only=True):
+class SessionCard(Struct, frozen=True, kw_only=True):
     """The facts about a session that `sessions` lists, and that head its conversation."""
 
     id: str
@@ -28,7 +28,7 @@ class Card(Struct, frozen=True, kw_only=True):
     discovery: str
 
 
-class Said(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class TranscriptMessage(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One message of a conversation."""
 
     role: str
@@ -44,34 +44,34 @@ class Said(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Transcript(Struct, frozen=True):
     """A session with its messages."""
 
-    card: Card
-    messages: list[Said]
+    card: SessionCard
+    messages: list[TranscriptMessage]
 
 
 # `watch` numbers a session and its subagents, as their ids may be masked alike. The session is 0.
-Member = int
-Reason = Literal["initial", "history_rewritten", "source_changed"]
+MemberNumber = int
+SnapshotReason = Literal["initial", "history_rewritten", "source_changed"]
 
 
 class Snapshot(Struct, frozen=True):
     """The whole conversation of a watched session and of its subagents."""
 
-    reason: Reason
-    members: dict[Member, Transcript]  # the session first
+    reason: SnapshotReason
+    members: dict[MemberNumber, Transcript]  # the session first
 
 
 class Appended(Struct, frozen=True):
     """New messages of a watched session, or of one of its subagents."""
 
-    member: Member
+    member: MemberNumber
     session_id: str
-    messages: list[Said]
+    messages: list[TranscriptMessage]
 
 
-class Trouble(Struct, frozen=True):
+class WatchError(Struct, frozen=True):
     """An error while watching, after which `watch` goes on."""
 
     message: str
 
 
-Change = Snapshot | Appended | Trouble
+WatchUpdate = Snapshot | Appended | WatchError

@@ -64,7 +64,7 @@ def _phrases_by_ticket(project_day: ProjectDay, wording: Wording) -> dict[str, l
         items = items if ticket else [item for item in items if item in worthwhile]
         if items or (ticket and ticket in timed):
             groups[ticket] = items
-    return groups or ({"": [descriptions.general(project_day.project)]} if project_day.seconds else {})
+    return groups or ({"": [descriptions.general_phrase(project_day.project)]} if project_day.seconds else {})
 
 
 def _all_bullets(groups: dict[str, list[str]]) -> list[Bullet]:
@@ -83,6 +83,6 @@ def _first_bullets(groups: dict[str, list[str]]) -> list[Bullet]:
     kept = {}
     for ticket in longest:
         items = groups[ticket]
-        count = descriptions.fitting(items, _BULLET_LENGTH) if ticket else room
+        count = descriptions.count_fitting(items, _BULLET_LENGTH) if ticket else room
         kept[ticket] = [descriptions.shortened(item, _BULLET_LENGTH) for item in items[:count]]
     return _all_bullets(kept)

@@ -36,7 +36,7 @@ class Overview(Struct, frozen=True, kw_only=True):
     cache: CacheState
 
 
-class Machine(Struct, frozen=True, kw_only=True):
+class MachineStatus(Struct, frozen=True, kw_only=True):
     """What the ledger holds from one machine."""
 
     name: str
@@ -51,7 +51,7 @@ class Machine(Struct, frozen=True, kw_only=True):
 class LedgerStatus(Struct, frozen=True, kw_only=True):
     enabled: bool
     folder: str
-    machines: list[Machine]
+    machines: list[MachineStatus]
     notices: list[Notice]
 
 

@@ -41,6 +41,7 @@ class ExplainedBlock(Struct, frozen=True):
     start: Seconds
     end: Seconds
     touches: list[ExplainedTouch]
+    is_padded: bool  # False for evidence of a known length, such as a meeting
 
 
 class Explanation(Struct, frozen=True):
@@ -50,7 +51,7 @@ class Explanation(Struct, frozen=True):
     blocks: list[ExplainedBlock]
 
 
-class Row(Figures, frozen=True, kw_only=True):
+class TimesheetRow(Figures, frozen=True, kw_only=True):
     """One row of a timesheet: a project's day, a ticket's share of that, or one span."""
 
     uid: str  # the same in every export
@@ -67,7 +68,7 @@ class Row(Figures, frozen=True, kw_only=True):
     items: list[str]  # all of the phrases, of which the description may hold only the first
     terms: Terms
     spans: list[Span]
-    evidence: Explanation | None  # only with `--explain`
+    explanation: Explanation | None  # only with `--explain`
 
 
 class ClientTotal(Figures, frozen=True, kw_only=True):
@@ -78,7 +79,7 @@ class ClientTotal(Figures, frozen=True, kw_only=True):
     rates: list[Decimal]
 
 
-class Closed(Struct, frozen=True):
+class CitedBill(Struct, frozen=True):
     """A closed bill that some of the rows are from."""
 
     ref: str
@@ -111,11 +112,11 @@ class Timesheet(Struct, frozen=True, kw_only=True):
     sender: list[str]  # the user's name and address, as far as they are set
     addressee: str  # the client, if just one was asked for
     reference: str
-    rows: list[Row]
+    rows: list[TimesheetRow]
     clients: list[ClientTotal]
     total: Figures
     amounts: dict[str, Decimal]  # by currency
-    bills: list[Closed]
+    bills: list[CitedBill]
     caps: list[Cap]
     notices: list[Notice]
     reminders: list[Notice]  # such as of history that will expire; told even where other `info` is not

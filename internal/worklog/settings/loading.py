@@ -8,8 +8,8 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 
 from worklog.core import files, paths
-from worklog.core.errors import UsageError, nearest, reason
-from worklog.core.ids import identifier
+from worklog.core.errors import UsageError, reason, suggestion
+from worklog.core.ids import underscored
 from worklog.model import catalog
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -38,7 +38,7 @@ def settings_path(path: str | os.PathLike[str] | None) -> tuple[Path, bool]:
 
 def usual_path() -> Path:
     """Return where the settings file is if the user chooses no other."""
-    return files.place("XDG_CONFIG_HOME", ".config") / "worklog" / "config.toml"
+    return files.path_from_env("XDG_CONFIG_HOME", ".config") / "worklog" / "config.toml"
 
 
 def load_settings(model: type[Model], path: str | os.PathLike[str] | None) -> Model:
@@ -92,7 +92,7 @@ def _read_file(file: Path, is_chosen: bool) -> Table:
 def _respell_sources(sources: Table, file_name: str) -> None:
     """Rename, in place, each table that is spelled with a hyphen: `claude-code` becomes `claude_code`."""
     for source in catalog.NAMES:
-        table_name = identifier(source)
+        table_name = underscored(source)
         if table_name != source and source in sources:
             if table_name in sources:
                 raise UsageError(f"{file_name} has both sources.{source} and sources.{table_name}. Keep one.")
@@ -136,7 +136,7 @@ def _check_variable_name(model: type[BaseModel], name: str) -> None:
     if "__" in name and _type_at(model, (first,)) in (bool, str | None):
         raise UsageError(f"{name}: '{first}' has no settings under it. Use {_PREFIX}{first.upper()}.")
     if first not in model.model_fields:
-        advice = nearest(first, model.model_fields)
+        advice = suggestion(first, model.model_fields)
         # A name that resembles no setting may belong to another program.
         if "__" in name or advice.startswith("Did you mean"):
             raise UsageError(f"{name}: unknown setting '{first}'. {advice}")
@@ -194,7 +194,7 @@ def _explain(model: type[BaseModel], key: KeyPath, problem: Table) -> str:
             return f"unknown setting '{name}'. Move '{key[-1]}' above the file's first [section]."
         fields = _type_at(model, key[:-1]).model_fields
         choices = (field.alias or field_name for field_name, field in fields.items())
-        return f"unknown setting '{name}'. {nearest(str(key[-1]), choices)}"
+        return f"unknown setting '{name}'. {suggestion(str(key[-1]), choices)}"
     if problem["type"] == "missing":
         return f"{name} is missing. Add it."
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should be", "it must be")

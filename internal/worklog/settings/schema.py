@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from worklog.core import files
 from worklog.core.clock import MIDNIGHT, in_seconds
-from worklog.core.ids import identifier
+from worklog.core.ids import underscored
 from worklog.core.ranges import zone_named
 from worklog.model.project import MEETINGS
 from worklog.model.rules import TimeRules, Wording
@@ -141,8 +141,13 @@ class Sources(SettingsTable):
 
     def agent(self, name: str) -> AgentSettings:
         """Return an agent's settings, or the defaults for an agent that only a newer release's ledger knows."""
-        table = getattr(self, identifier(name), None)
+        table = getattr(self, underscored(name), None)
         return table if isinstance(table, AgentSettings) else AgentSettings.model_construct()
+
+    def is_enabled(self, name: str) -> bool:
+        """Tell whether a source is on. Its saved records then count, even if it has nothing to read here."""
+        block: SourceSettings = getattr(self, underscored(name))
+        return block.enabled
 
     def excludes(self, session: Session) -> bool:
         """Tell whether the session's originator is in its agent's `exclude_originators`."""
@@ -328,7 +333,7 @@ class Settings(SettingsTable):
         """Tell whether a run reads the source of this name. The ledger counts as one."""
         if source == "ledger":
             return self.ledger.enabled
-        table: SourceSettings = getattr(self.sources, identifier(source))
+        table: SourceSettings = getattr(self.sources, underscored(source))
         return table.is_read
 
     @field_validator("timezone")

@@ -29,7 +29,7 @@ def duration(value: Any, most_hours: int = 24) -> timedelta:
 
 
 def _duration_text(value: timedelta) -> str:
-    return clock.spelled(clock.in_seconds(value))
+    return clock.duration_text(clock.in_seconds(value))
 
 
 def _absolute_path(text: str, info: ValidationInfo) -> str:

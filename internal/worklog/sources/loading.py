@@ -2,23 +2,17 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any
 
 from worklog.job import Job
 from worklog.model import catalog
 from worklog.settings import Settings
-from worklog.sources.agents.agent import AnyAgent
+from worklog.sources.agents.agent import AnyAgent, import_named
 from worklog.sources.source import RootFinder, Source
-
-
-def _import_class(package: str, load: str) -> Any:
-    module, _, name = load.partition(":")
-    return getattr(import_module(f"{package}.{module}"), name)
 
 
 def load_agent(name: str, settings: Settings) -> AnyAgent:
     facts = catalog.AGENTS[name]
-    agent: AnyAgent = _import_class("worklog.sources.agents", facts.load)(facts, settings)
+    agent: AnyAgent = import_named(facts.load)(facts, settings)
     return agent
 
 
@@ -28,5 +22,6 @@ def load_agents(settings: Settings, names: frozenset[str] = frozenset(catalog.AG
 
 
 def load_source(name: str, job: Job, root_of: RootFinder) -> Source:
-    source: Source = _import_class("worklog", catalog.OTHER_SOURCES[name].load)(job, root_of)
+    module, _, class_name = catalog.OTHER_SOURCES[name].load.partition(":")
+    source: Source = getattr(import_module(f"worklog.{module}"), class_name)(job, root_of)
     return source

@@ -1,50 +1,96 @@
-"""What a source that is no agent offers, and what reading any source gives."""
+"""The base classes of the sources that are no agents, and what reading any source gives."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Generic, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worklog.core.notices import Notice
 from worklog.job import Job
 from worklog.model.activity import Activity, Census, SearchedPlace
-from worklog.model.evidence import CalendarScope
+from worklog.model.evidence import Record
 from worklog.model.session import Session
 
 
 class Window(Struct, frozen=True):
+    """The instants between which the sources are read: a range, and as much around it as can change its hours."""
+
     start: int
     end: int
 
+    def overlaps(self, start: int, end: int) -> bool:
+        return start < self.end and end > self.start
+
 
 class Reading(Struct, frozen=True, kw_only=True):
-    activity: (
-        Activity | None
-    )  # None if nothing could be read, which is not the same as nothing having happened
+    """What one source gave in one run."""
+
+    # None if nothing could be read, which is not the same as nothing having happened.
+    activity: Activity | None
     census: Census
     notices: Sequence[Notice] = ()
     complete: bool = True  # nothing that the source holds was missed
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
-    agents_commands: frozenset[int] = frozenset()  # their times, as a ledger may hold them as the person's
-    calendars: Sequence[CalendarScope] = ()  # which may overrule the meetings that a ledger holds
 
 
 class RootFinder(Protocol):
     def __call__(self, directory: str, remote: str = "", saved: str = "") -> str:
-        """The portable path of the directory's repository, or else of the directory."""
+        """Return the portable path of the directory's repository, or else of the directory."""
 
 
 class Source(ABC):
+    """A source that is no agent. One is made for each run."""
+
     def __init__(self, job: Job, root_of: RootFinder) -> None:
         self.job, self.root_of = job, root_of
 
     @abstractmethod
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
-        """Its text is raw. `sessions` are those of the window, if the catalog says that it needs them."""
+        """Return what the source holds in the window, unmasked.
+
+        `sessions` are those of the window, if the catalog says that this source needs them.
+        """
+
+
+class SavedEvidence(Struct, Generic[Record], frozen=True, kw_only=True):
+    """What one machine has saved of one source."""
+
+    records: list[Record]
+    by_this_machine: bool
+    as_saved: Callable[[str], str]  # masks live text as the ledger does, so that the two can be compared
+
+
+class EvidenceSource(Source, Generic[Record]):
+    """A source of evidence. It needs only `read`, unless its records can change after they were saved.
+
+    The other methods are also called while the source is not read, as the ledger may still hold its records.
+    """
+
+    def merge(self, live: list[Record], saved: Sequence[SavedEvidence[Record]]) -> list[Record]:
+        """Return each record once. A live one beats its saved copy, but for what only the ledger still knows."""
+        by_id = {record.id: record for machine in reversed(saved) for record in machine.records}
+        for record in live:
+            by_id[record.id] = with_saved_whereabouts(record, by_id.get(record.id, record))
+        return sorted(by_id.values(), key=lambda record: (record.start, record.id))
+
+    def to_report(self, live: list[Record], saved: Sequence[SavedEvidence[Record]]) -> list[Record]:
+        """Return the live and saved records that a report counts."""
+        return self.merge(live, saved)
+
+    def to_save(self, live: list[Record], saved: Sequence[SavedEvidence[Record]]) -> list[Record]:
+        """Return the live records as the ledger should keep them. They are merged into each saved day afterwards."""
+        return live
+
+
+def with_saved_whereabouts(live: Record, saved: Record) -> Record:
+    """Give a live record its saved copy's repository and branch, as folders go and reflogs expire."""
+    return replace(live, repository=live.repository or saved.repository, branch=saved.branch or live.branch)
 
 
 def census_of(places: Iterable[Path], files: int) -> Census:
+    """Note where a source looked, whether each place exists, and how many files were read."""
     return Census([SearchedPlace(str(place), os.path.lexists(place)) for place in places], files)

@@ -12,7 +12,7 @@ import pytest
 from support.run import AGENTS, built, install_recording, job, recordings
 from worklog import Settings
 from worklog.core.errors import RunError
-from worklog.operations.browse.conversation import Choice
+from worklog.operations.browse.conversation import MessageChoice
 from worklog.operations.browse.listing import Listing, Query
 from worklog.operations.browse.lookup import Target
 from worklog.operations.browse.show import show
@@ -112,5 +112,5 @@ def test_no_damage_crashes_and_the_fast_scan_agrees_with_decoding_every_line(nam
             ids = {trace.id for trace in source.find(Request()).traces}
         for id in ids:
             with suppress(RunError):
-                shown, _ = show(Target(source, id), Choice(inherited=True, undone=True))
+                shown, _ = show(Target(source, id), MessageChoice(inherited=True, undone=True))
                 (conversation_markdown(shown, zone) + conversation_json(shown)).encode()

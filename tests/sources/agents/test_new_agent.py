@@ -1,24 +1,18 @@
 """Follows the recipe in docs/development.md, on a copy of the package."""
 
-import os
 import shutil
 import subprocess
 import sys
 
+from support.package import copy_package, environment, insert
 from support.run import ROOT
 
 ROW = '    AgentFacts(name="toy-agent", load="toy:Toy", parser="toy:ToyParser", variable="TOY_HOME", home=".toy"),\n'
 SETTING = "    toy_agent: AgentSettings = Field(default_factory=AgentSettings.model_construct)\n"
 
 
-def insert(path, line, after):
-    text = path.read_text()
-    assert text.count(after) == 1
-    path.write_text(text.replace(after, after + line))
-
-
 def test_one_module_one_row_and_one_setting_pass_the_contract(tmp_path):
-    package = shutil.copytree(ROOT / "internal/worklog", tmp_path / "copy/worklog")
+    package = copy_package(tmp_path)
     shutil.copy(ROOT / "tests/support/toy_agent.py", package / "sources/agents/toy.py")
     insert(package / "model/catalog.py", ROW, after="AGENTS = _by_name(\n")
     insert(package / "settings/schema.py", SETTING, after="class Sources(SettingsTable):\n")
@@ -33,7 +27,6 @@ def test_one_module_one_row_and_one_setting_pass_the_contract(tmp_path):
         "-n0",
     ]
     command += ["-p", "no:cacheprovider", f"--basetemp={tmp_path / 'runs'}"]
-    env = os.environ | {"PYTHONPATH": str(package.parent)}
-    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=ROOT, env=environment(package), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "test_a_notice_does_not_name_an_excluded_projects_folder[toy-agent] PASSED" in done.stdout

@@ -7,13 +7,13 @@ from worklog.model.rules import TimeRules
 from worklog.model.session import Session
 from worklog.publish import sessions as published
 from worklog.publish.gate import Gate
-from worklog.results.sessions import Card
+from worklog.results.sessions import SessionCard
 from worklog.sources.agents.agent import Trace
 
 
 def card(
     session: Session, trace: Trace, gate: Gate, *, updated: int, discovery: str, automation: bool
-) -> Card:
+) -> SessionCard:
     """Publish the facts about a session that stand at its head. `trace` is its newest."""
     return published.card(
         session,

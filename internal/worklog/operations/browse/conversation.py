@@ -20,7 +20,7 @@ from worklog.sources.agents.agent import AnyParsed, Trace
 from worklog.sources.reading.request import Depth, Request
 
 
-class Choice(NamedTuple):
+class MessageChoice(NamedTuple):
     """Which of a conversation's messages to show: inherited and undone ones too, and those of which range."""
 
     inherited: bool = False
@@ -41,7 +41,7 @@ class Conversation:
     For each trace, by its path, it holds a follower, the stamp at the last reading, and the last good reading.
     """
 
-    def __init__(self, agent: AnyBrowsable, choice: Choice) -> None:
+    def __init__(self, agent: AnyBrowsable, choice: MessageChoice) -> None:
         self._agent, self._choice, self._gate = agent, choice, Gate(agent.settings)
         # The window is left open: whether a turn was undone is decided by what came after it.
         self._request = Request(
@@ -77,7 +77,7 @@ class Conversation:
                 part, faults = self._agent.read(trace, self._request) if partial_is_fine else None, []
                 if not (part and part.session and (part.session.messages or len(traces) > 1)):
                     raise ConversationError(
-                        f"{self._agent.name_of(trace)} could not be read: {reason(error)}"
+                        f"{self._agent.trace_name(trace)} could not be read: {reason(error)}"
                     ) from None
             # A file that was overwritten with garbage keeps its last good reading.
             if trace.path not in self._parts or not faults or (part.session and part.session.messages):

@@ -17,6 +17,7 @@ from worklog.core.ids import Key
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.gather import filters
+from worklog.gather.gatherer import project_finder
 from worklog.gather.timeline import gather
 from worklog.history.merging import merge_sessions
 from worklog.job import Job
@@ -24,14 +25,12 @@ from worklog.model import catalog
 from worklog.model.session import Session
 from worklog.operations.browse.card import card, is_automation
 from worklog.projects.clients import require_known
-from worklog.projects.finder import Projects
-from worklog.projects.repositories import Repositories
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
-from worklog.results.sessions import Card
+from worklog.results.sessions import SessionCard
 from worklog.settings.schema import time_rules
 from worklog.sources.agents.abilities import AnyBrowsable, Browsable, Indexed, Nesting
-from worklog.sources.agents.agent import AnyParsed, Trace, located
+from worklog.sources.agents.agent import AnyParsed, Trace, session_with_directory
 from worklog.sources.agents.jsonl import FROZEN_MTIME
 from worklog.sources.loading import load_agents
 from worklog.sources.reading.request import Depth, Request
@@ -75,7 +74,7 @@ class Listing:
         self._trace_notices: list[Notice] = []
         self._agent_notices: dict[str, list[Notice]] = defaultdict(list)
         require_known(job.selection.clients, settings, [])
-        self._projects = Projects(settings, Repositories(settings))
+        self._projects = project_finder(settings)
         self._filter = filters.resolve(job.selection, self._projects)
         for suggestion in filters.suggestions(job.selection, self._projects, ()):
             job.advise(suggestion)
@@ -90,7 +89,7 @@ class Listing:
             start, end = ranges.bounds(query.when)
             self._window_request = replace(self._summary_request, depth=Depth.ACTIVITY, start=start, end=end)
 
-    def cards(self) -> tuple[list[Card], list[Notice]]:
+    def cards(self) -> tuple[list[SessionCard], list[Notice]]:
         """Return a card for each listed session, newest first, and the notices."""
         sessions: dict[Key, Session] = {}
         with ExitStack() as stack:
@@ -225,7 +224,7 @@ class Listing:
 
     def _is_wanted(self, candidate: Candidate) -> bool:
         """Say whether the settings, the query and the filters all let the session through."""
-        session, query = located(candidate.parts), self._query
+        session, query = session_with_directory(candidate.parts), self._query
         if session is None or self._job.settings.sources.excludes(session):
             return False
         if (session.archived or session.internal) and not query.everything:

@@ -8,16 +8,15 @@ from worklog.core import paths
 from worklog.core.errors import RunError, reason
 from worklog.core.ids import Key
 from worklog.core.notices import Notice, notice
+from worklog.gather.gatherer import project_finder
 from worklog.job import Job
 from worklog.model import catalog
 from worklog.operations.browse.listing import Listing, Query, browsable_agents
-from worklog.projects.finder import Projects
-from worklog.projects.repositories import Repositories
 from worklog.publish.gate import Gate
 from worklog.publish.sessions import candidate
 from worklog.settings import Settings
 from worklog.sources.agents.abilities import AnyBrowsable, Browsable, Nesting
-from worklog.sources.agents.agent import Trace, located, newest
+from worklog.sources.agents.agent import Trace, newest, session_with_directory
 from worklog.sources.loading import load_agent
 from worklog.sources.reading.request import Depth, Request
 
@@ -107,12 +106,12 @@ class Lookup:
 
     def _not_excluded(self, matches: list[Match]) -> list[Match]:
         """Drop the sessions of excluded projects."""
-        projects = Projects(self._settings, Repositories(self._settings))
+        projects = project_finder(self._settings)
         request = Request(Depth.IDENTITY, timezone=self._settings.timezone)
 
         def is_excluded(agent: AnyBrowsable, traces: list[Trace]) -> bool:
             with closing(agent):
-                session = located([agent.read(trace, request) for trace in traces])
+                session = session_with_directory([agent.read(trace, request) for trace in traces])
             return session is not None and projects.of(session.cwd, session.remote).excluded
 
         return [match for match in matches if not (projects.has_exclusions and is_excluded(*match))]

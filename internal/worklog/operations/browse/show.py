@@ -4,13 +4,13 @@ from contextlib import closing
 
 from worklog.core.errors import RunError
 from worklog.core.notices import Notice
-from worklog.operations.browse.conversation import Choice, Conversation
+from worklog.operations.browse.conversation import Conversation, MessageChoice
 from worklog.operations.browse.lookup import Target
 from worklog.results.sessions import Transcript
 from worklog.sources.reading.request import Request
 
 
-def show(target: Target, choice: Choice) -> tuple[Transcript, list[Notice]]:
+def show(target: Target, choice: MessageChoice) -> tuple[Transcript, list[Notice]]:
     """Return the session's conversation, and the notices about what could not be read of it."""
     with closing(target.agent) as agent:
         all_traces = target.all_traces or agent.find(Request()).traces

@@ -6,13 +6,21 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from worklog.core.errors import RunError
-from worklog.operations.browse.conversation import Choice, Conversation, ConversationError
+from worklog.core.files import file_stamp
+from worklog.operations.browse.conversation import Conversation, ConversationError, MessageChoice
 from worklog.operations.browse.lookup import Target
 from worklog.publish.gate import Gate
-from worklog.results.sessions import Appended, Change, Member, Reason, Snapshot, Transcript, Trouble
+from worklog.results.sessions import (
+    Appended,
+    MemberNumber,
+    Snapshot,
+    SnapshotReason,
+    Transcript,
+    WatchError,
+    WatchUpdate,
+)
 from worklog.sources.agents.agent import Trace
 from worklog.sources.agents.jsonl import FROZEN_MTIME
-from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.request import Depth, Request
 
 # The fields of a card whose change calls for a new snapshot.
@@ -28,7 +36,7 @@ class Watch:
     only when one of its folders has changed.
     """
 
-    def __init__(self, target: Target, choice: Choice) -> None:
+    def __init__(self, target: Target, choice: MessageChoice) -> None:
         self._target, self._agent, self._choice = target, target.agent, choice
         self._gate = Gate(self._agent.settings)
         self._created: int | None = None  # when the session began
@@ -47,9 +55,9 @@ class Watch:
         self._nested: dict[str, Transcript] = {}  # the subagents that have no trace
         self._shown: dict[str, Transcript] = {}
         self._stale: set[str] = set()  # whose transcript must be made anew
-        self._numbers: dict[str, Member] = {target.id: 0}
+        self._numbers: dict[str, MemberNumber] = {target.id: 0}
 
-    def poll(self) -> Iterator[Change]:
+    def poll(self) -> Iterator[WatchUpdate]:
         """Yield the changes since the last call. The first call raises RunError if the session cannot be shown."""
         before = self._shown
         errors = self._refresh()
@@ -66,10 +74,10 @@ class Watch:
             conversation.faults.clear()
         # An error that lasts is told once.
         for message in (*(error for error in errors if error not in self._errors), *faults):
-            yield Trouble(self._gate.line(message))
+            yield WatchError(self._gate.line(message))
         self._errors = set(errors)
 
-    def _numbered(self, shown: dict[str, Transcript]) -> dict[Member, Transcript]:
+    def _numbered(self, shown: dict[str, Transcript]) -> dict[MemberNumber, Transcript]:
         """Key the transcripts by each member's lasting number, with the session first."""
         ids = sorted(shown, key=lambda id: id != self._target.id)
         return {self._numbers.setdefault(id, len(self._numbers)): shown[id] for id in ids}
@@ -177,7 +185,9 @@ class Watch:
         return ""
 
 
-def _differences(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Iterator[Change]:
+def _differences(
+    before: dict[MemberNumber, Transcript], after: dict[MemberNumber, Transcript]
+) -> Iterator[WatchUpdate]:
     """Yield the messages that were added, or a whole snapshot if anything else has changed."""
     if reason := _reason_for_snapshot(before, after):
         yield Snapshot(reason, after)
@@ -187,7 +197,9 @@ def _differences(before: dict[Member, Transcript], after: dict[Member, Transcrip
             yield Appended(member, transcript.card.id, new)
 
 
-def _reason_for_snapshot(before: dict[Member, Transcript], after: dict[Member, Transcript]) -> Reason | None:
+def _reason_for_snapshot(
+    before: dict[MemberNumber, Transcript], after: dict[MemberNumber, Transcript]
+) -> SnapshotReason | None:
     """Return why the change cannot be told as added messages, or None if it can."""
     if not before:
         return "initial"

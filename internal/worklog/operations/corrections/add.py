@@ -74,7 +74,7 @@ def _times(typed_time: str, day: Range | None, today: Range, job: Job) -> tuple[
     try:
         if two_times := re.fullmatch(_TWO_TIMES, typed_time.strip()):
             return _on_the_clock(two_times[1], two_times[2], day=day, today=today, job=job)
-        length = clock.length(duration(typed_time))
+        length = clock.in_milliseconds(duration(typed_time))
     except ValueError as error:
         raise UsageError(
             f"{str(error).rstrip('.')}. A span is as in 14:00-15:00, or a length such as 45m."

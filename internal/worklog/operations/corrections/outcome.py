@@ -46,7 +46,7 @@ def outcome(
     }
     lost = _seconds_by_project(old_spans, is_unseen) - _seconds_by_project(new_spans, is_unseen)
     if lost:
-        job.advise(f"This replaces {clock.spelled(lost.total())} that was counted for other work.")
+        job.advise(f"This replaces {clock.duration_text(lost.total())} that was counted for other work.")
     touched = Stretches((entry.start // clock.SECOND, entry.end // clock.SECOND) for entry in changed)
     concerned = [
         span
@@ -71,7 +71,7 @@ def _advise_of_closed_bills(spans: list[Span], job: Job) -> None:
     """Tell the user of each closed bill that covers the day and the client of one of these spans."""
     for bill in BillStore(job.settings).standing:
         if any(
-            bill.touches(span.day, span.day) and client_key(span.project.client) == bill.client_key
+            bill.has_days_in(span.day, span.day) and client_key(span.project.client) == bill.client_key
             for span in spans
         ):
             job.advise(

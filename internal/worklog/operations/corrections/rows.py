@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from worklog.compute import billing
 from worklog.compute.days import Work
-from worklog.compute.event_types import EntryDay, MeetingDay, SessionDay
+from worklog.compute.event_types import EntryDay, SessionDay, evidence_of
 from worklog.compute.gaps import Gap, proposals
 from worklog.compute.hours import Span
 from worklog.compute.ticket_keys import TicketKeys
@@ -26,11 +26,12 @@ from worklog.manual.spelling import is_plain_name
 from worklog.manual.writing import ManualText
 from worklog.model import catalog
 from worklog.model.activity import ManualEntry
+from worklog.model.evidence import Meeting
 from worklog.model.project import Project
 from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
-from worklog.publish.shown import VisibleDays
-from worklog.results.descriptions import fitting, general, phrases
+from worklog.publish.visible_days import VisibleDays
+from worklog.results.descriptions import count_fitting, general_phrase, phrases
 from worklog.settings.schema import Settings, wording
 
 
@@ -73,7 +74,7 @@ def rows_in(timeline: Timeline, manual: ManualText, job: Job) -> CorrectableRows
     rows = CorrectableRows(entered={}, inferred=[], on_other_machines=[], proposals=[], filler_notes=set())
     for span, span_phrases, filler, sources in inferred.described_spans():
         if not job.selection.sources or sources & chosen_sources:
-            count = fitting(span_phrases, job.settings.timesheet.description_length)
+            count = count_fitting(span_phrases, job.settings.timesheet.description_length)
             note = "; ".join(span_phrases[:count]) or filler
             rows.inferred.append(inferred.as_row(span, note=note, ticket=span.ticket))
             rows.filler_notes.add(filler)
@@ -133,7 +134,7 @@ class InferredTime:
             project = self.visible.project(row.project)
             for span in (span for span in row.spans if not span.manual):
                 sources = {touch.key[0] for block in row.blocks for touch in block.touches}
-                filler = general(project, self.visible.ticket(span.ticket))
+                filler = general_phrase(project, self.visible.ticket(span.ticket))
                 yield DescribedSpan(span, self._phrases_for_note(row.work, span), filler, sources)
 
     def _phrases_for_note(self, span_work: list[Work], span: Span) -> list[str]:
@@ -170,7 +171,7 @@ class InferredTime:
         """
         project_day = self._project_days.get((day, project))
         events = project_day.events if project_day else []
-        is_active = any(not isinstance(event, EntryDay | MeetingDay) for event in events)
+        is_active = any(not (isinstance(event, EntryDay) or evidence_of(event, Meeting)) for event in events)
         has_namesake = self._projects_per_name[project.name.casefold()] > 1
         return is_active and project.billable and not (project.rate or has_namesake)
 

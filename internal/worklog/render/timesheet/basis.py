@@ -16,7 +16,7 @@ def local_time(at: Seconds, sheet: Timesheet) -> datetime:
 
 def length_settings(rules: TimeRules) -> dict[str, str]:
     """Return the time settings that are lengths, spelled as in the settings file."""
-    return {name: clock.spelled(getattr(rules, name)) for name in ("idle_gap", "max_turn", "padding")}
+    return {name: clock.duration_text(getattr(rules, name)) for name in ("idle_gap", "max_turn", "padding")}
 
 
 def day_start_setting(sheet: Timesheet) -> dict[str, str]:
@@ -38,7 +38,7 @@ def rounding_phrase(terms: Terms, by: By) -> str:
         return ""
     direction = "to the nearest" if terms.rounding == "nearest" else f"{terms.rounding} to"
     unit = "ticket" if by == "ticket" else "project"
-    return f"rounded {direction} {clock.spelled(terms.round_to)} per {unit} and day"
+    return f"rounded {direction} {clock.duration_text(terms.round_to)} per {unit} and day"
 
 
 def facts(sheet: Timesheet) -> list[tuple[str, str]]:
@@ -47,7 +47,7 @@ def facts(sheet: Timesheet) -> list[tuple[str, str]]:
     headless = str(counted).lower() if isinstance(counted, bool) else " ".join(counted)
     time = length_settings(sheet.rules) | {"count_headless": headless or "false"}
     if sheet.rules.count_commits:
-        time |= {"count_commits": "true", "commit_lead": clock.spelled(sheet.rules.commit_lead)}
+        time |= {"count_commits": "true", "commit_lead": clock.duration_text(sheet.rules.commit_lead)}
     time |= day_start_setting(sheet)
     return [
         ("Period", words.range_name(sheet.range)),

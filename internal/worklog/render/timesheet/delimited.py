@@ -11,7 +11,7 @@ from worklog.core.notices import Notice, notice
 from worklog.render import words
 from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local_time
-from worklog.results.timesheet import Row, Timesheet
+from worklog.results.timesheet import Timesheet, TimesheetRow
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -29,7 +29,7 @@ def _csv_text(header: str, rows: Iterable[Sequence[object]], guard: str) -> str:
     return text.getvalue()
 
 
-def _rate(row: Row) -> str | None:
+def _rate(row: TimesheetRow) -> str | None:
     return None if row.terms.rate is None else f"{row.terms.rate:f}"
 
 
@@ -61,7 +61,7 @@ def _importer_csv(header: str, rows: Iterable[Sequence[object]]) -> str:
     return _csv_text(header, rows, " ")  # an importer would keep an apostrophe
 
 
-def _importer_rows(sheet: Timesheet) -> list[tuple[Row, datetime]]:
+def _importer_rows(sheet: Timesheet) -> list[tuple[TimesheetRow, datetime]]:
     """Return the rows that are not rounded away, each with its local start.
 
     `day_start` can put that start on a later date than the row's. A row that is not billable lasts its actual time.
@@ -73,11 +73,11 @@ def _importer_rows(sheet: Timesheet) -> list[tuple[Row, datetime]]:
     return [(_naming_its_ticket(row), local_time(row.start, sheet)) for row in rows if row.billed_seconds]
 
 
-def _is_billed_to_a_client(row: Row) -> bool:
+def _is_billed_to_a_client(row: TimesheetRow) -> bool:
     return row.billable and bool(row.project.client)
 
 
-def _naming_its_ticket(row: Row) -> Row:
+def _naming_its_ticket(row: TimesheetRow) -> TimesheetRow:
     """Put the row's ticket into its description, as these importers have no column for it."""
     if not row.ticket or words.mentions(row.description, row.ticket):
         return row
@@ -111,7 +111,7 @@ def clockify(sheet: Timesheet) -> str:
             return f"{start:%H:%M}"
         return f"{(start.hour + 11) % 12 + 1}:{start:%M} {'AM' if start.hour < 12 else 'PM'}"
 
-    def duration(row: Row) -> object:
+    def duration(row: TimesheetRow) -> object:
         if account.clockify_duration == "decimal":
             return row.billed_hours
         seconds = row.billed_seconds

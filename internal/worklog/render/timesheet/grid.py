@@ -8,7 +8,7 @@ from worklog.render import words
 from worklog.render.terminal import Terminal, cells, pad, table, wrap
 from worklog.render.totals import rounded_together
 from worklog.results.report import NO_TICKET, Project
-from worklog.results.timesheet import Row, Timesheet
+from worklog.results.timesheet import Timesheet, TimesheetRow
 
 # What a line of the grid is about: a project, a ticket, or None for the total.
 _Subject = Project | str | None
@@ -56,12 +56,12 @@ def _hours_and_minutes(minutes: int) -> str:
     return words.stopwatch(minutes * 60, with_seconds=False)
 
 
-def _minutes_by_subject(rows: list[Row]) -> dict[_Subject, Counter[date]]:
+def _minutes_by_subject(rows: list[TimesheetRow]) -> dict[_Subject, Counter[date]]:
     """Return the minutes of each line of the grid, by day.
 
     They are rounded as a report's are, so that the two agree and the grid adds up both ways.
     """
-    by_day: dict[date, dict[Project, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    by_day: dict[date, dict[Project, list[TimesheetRow]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         by_day[row.day][row.project].append(row)
     minutes: dict[_Subject, Counter[date]] = defaultdict(Counter)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from icalendar import Calendar, Event, Timezone, TimezoneStandard, vText
 
 from worklog.core import clock
-from worklog.results.timesheet import Row, Timesheet
+from worklog.results.timesheet import Timesheet, TimesheetRow
 
 
 class _Text(vText):
@@ -27,7 +27,7 @@ def ical(sheet: Timesheet) -> bytes:
     return bytes(calendar.to_ical())
 
 
-def _event(row: Row) -> Event:
+def _event(row: TimesheetRow) -> Event:
     start, end = clock.moment(row.start * clock.SECOND), clock.moment(row.end * clock.SECOND)
     client, name = row.project.client, row.project.export_name
     event = Event()

@@ -5,7 +5,7 @@ from worklog.core.clock import Seconds
 from worklog.model.rules import TimeRules
 from worklog.render.json import SCHEMA, Json, cap_json, document, notice_json, range_json
 from worklog.render.timesheet.basis import day_start_setting, length_settings
-from worklog.results.timesheet import ClientTotal, Explanation, Figures, Row, Timesheet
+from worklog.results.timesheet import ClientTotal, Explanation, Figures, Timesheet, TimesheetRow
 
 
 def timesheet_json(sheet: Timesheet) -> str:
@@ -32,7 +32,7 @@ def timesheet_json(sheet: Timesheet) -> str:
 def _time_settings(rules: TimeRules) -> Json:
     settings: Json = {**length_settings(rules), "count_headless": rules.count_headless}
     if rules.count_commits:
-        settings |= {"count_commits": True, "commit_lead": clock.spelled(rules.commit_lead)}
+        settings |= {"count_commits": True, "commit_lead": clock.duration_text(rules.commit_lead)}
     return settings
 
 
@@ -45,7 +45,7 @@ def times_json(figures: Figures) -> Json:
     return {name: getattr(figures, name) for name in ("seconds", "billed_seconds", "hours", "billed_hours")}
 
 
-def _row_json(row: Row) -> Json:
+def _row_json(row: TimesheetRow) -> Json:
     return {
         "date": row.day,
         "client": row.project.client or None,
@@ -60,7 +60,7 @@ def _row_json(row: Row) -> Json:
         "rate": row.terms.rate,
         "amount": row.amount,
         "currency": row.terms.currency or None,
-        **(_explanation_json(row.evidence) if row.evidence else {}),
+        **(_explanation_json(row.explanation) if row.explanation else {}),
     }
 
 
@@ -71,7 +71,7 @@ def _client_json(total: ClientTotal) -> Json:
         "rate": terms.rate,
         "rates": total.rates,
         "currency": terms.currency or None,
-        "round_to": clock.spelled(terms.round_to) if terms.round_to else None,
+        "round_to": clock.duration_text(terms.round_to) if terms.round_to else None,
         "rounding": terms.rounding,
         **times_json(total),
         "amount": total.amount,

@@ -8,7 +8,7 @@ from worklog.render.json import document
 from worklog.render.timesheet import names
 from worklog.render.timesheet.basis import local_time
 from worklog.results.report import NOT_BILLABLE
-from worklog.results.timesheet import Row, Timesheet
+from worklog.results.timesheet import Timesheet, TimesheetRow
 
 
 class _Punch(NamedTuple):
@@ -20,7 +20,7 @@ class _Punch(NamedTuple):
     descriptions: list[str]
 
 
-def _billing_tags(row: Row) -> tuple[str, ...]:
+def _billing_tags(row: TimesheetRow) -> tuple[str, ...]:
     return () if row.billable else (NOT_BILLABLE,)
 
 

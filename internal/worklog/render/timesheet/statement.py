@@ -11,7 +11,7 @@ from worklog.render.markdown import escape
 from worklog.render.timesheet.basis import local_time, rounding_phrase
 from worklog.results import sums
 from worklog.results.bills import money
-from worklog.results.timesheet import Row, Timesheet
+from worklog.results.timesheet import Timesheet, TimesheetRow
 
 
 class StatementLine(NamedTuple):
@@ -54,16 +54,16 @@ def _statement(sheet: Timesheet) -> Statement:
     # All rows have as many, so that the column adds up by eye.
     decimals = 4 if any(row.billed_seconds % 36 for row in rows) else 2
 
-    def hours(group: list[Row]) -> str:
+    def hours(group: list[TimesheetRow]) -> str:
         return f"{sums.total(group).billed_hours:,.{decimals}f}"
 
-    def priced(amount: Decimal | None, row: Row) -> str:
+    def priced(amount: Decimal | None, row: TimesheetRow) -> str:
         """Spell an amount or rate of this row. It names its currency only if the statement has several."""
         if amount is not None and amount == round(amount, 2):
             amount = round(amount, 2)
         return money(amount, row.terms.currency if len(currencies) > 1 else "")
 
-    by_rate: dict[tuple[Decimal | None, str], list[Row]] = defaultdict(list)
+    by_rate: dict[tuple[Decimal | None, str], list[TimesheetRow]] = defaultdict(list)
     for row in (row for row in rows if row.billable):
         by_rate[row.terms.rate, row.terms.currency].append(row)
     subtotals = [
@@ -115,7 +115,7 @@ def _statement(sheet: Timesheet) -> Statement:
     )
 
 
-def _date_cell(row: Row, sheet: Timesheet) -> str:
+def _date_cell(row: TimesheetRow, sheet: Timesheet) -> str:
     """Return the row's day, with its year only if the range has several, and with its times if rows are spans."""
     first, last = ranges.dates(sheet.range)
     day = words.day_name(row.day)

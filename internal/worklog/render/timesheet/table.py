@@ -65,9 +65,10 @@ def _row_lines(sheet: Timesheet, length: _SpellLength, terminal: Terminal) -> li
     output = [terminal.bold(heading_line)]
     for row, line in zip(sheet.rows, lines, strict=True):
         output += [line, *map(terminal.dim, wrap(row.description, terminal.width, " " * 12))]
-        if row.evidence:
+        if row.explanation:
             output += [
-                fit(" " * 12 + detail, terminal.width) for detail in _explanation_lines(row.evidence, sheet)
+                fit(" " * 12 + detail, terminal.width)
+                for detail in _explanation_lines(row.explanation, sheet)
             ]
     return output
 
@@ -80,7 +81,7 @@ def _explanation_lines(explanation: Explanation, sheet: Timesheet) -> list[str]:
     """List the blocks, touches and spans behind a row, and how much of the blocks was not counted."""
     lines = []
     for block in explanation.blocks:
-        padding = "" if block.touches[0].kind == "meeting" else ", padding included"
+        padding = ", padding included" if block.is_padded else ""
         lines.append(f"block {_time_range(block.start, block.end, sheet)}{padding}")
         for touch in block.touches:
             lines.append(

@@ -41,7 +41,7 @@ class Browsable(Agent[Links]):
         """Return the trace at a path that the user gave, if it looks like one of this agent's. Raises OSError."""
         return None
 
-    def name_of(self, trace: Trace) -> str:
+    def trace_name(self, trace: Trace) -> str:
         """Return what messages call the trace."""
         return os.path.basename(trace.path)
 

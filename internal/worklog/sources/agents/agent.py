@@ -101,7 +101,7 @@ class Agent(ABC, Generic[Links]):
         """Return the agent's home folder: from the settings, else from its variable, else the usual one."""
         if self.agent_settings.home:
             return self.agent_settings.home
-        folder = files.place(self.facts.variable, self.facts.home)
+        folder = files.path_from_env(self.facts.variable, self.facts.home)
         return folder / self.facts.under_variable if os.environ.get(self.facts.variable) else folder
 
     def places(self) -> list[Path]:
@@ -152,7 +152,7 @@ def newest(traces: list[Trace], count: int) -> list[Trace]:
     return sorted(traces, key=lambda trace: (trace.mtime, trace.path), reverse=True)[:count]
 
 
-def located(copies: Sequence[AnyParsed]) -> Session | None:
+def session_with_directory(copies: Sequence[AnyParsed]) -> Session | None:
     """Return the session of the first copy that knows its directory, or else of the first copy."""
     sessions = [copy.session for copy in copies]
     return next((session for session in sessions if session and session.cwd), sessions[0])

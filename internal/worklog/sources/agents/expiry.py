@@ -16,7 +16,9 @@ def _how_to_keep(retention: Retention) -> str:
     return f"{retention.remedy}, or enable the ledger and run `worklog ledger save`"
 
 
-def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: int, now: int) -> list[Notice]:
+def expired_notices(
+    agent: Expiring, when: Range, *, saved: list[Stretch], recovered: int, now: int
+) -> list[Notice]:
     """Return a warning if the agent may have deleted a part of the range that the ledger has not saved.
 
     `saved` holds the stretches that the ledger covers, and `recovered` counts the prompts that were recovered.
@@ -46,7 +48,7 @@ def expired(agent: Expiring, when: Range, *, saved: list[Stretch], recovered: in
     return [notice(agent.name, "history_expired", message)]
 
 
-def expiring(agent: Expiring, zone: tzinfo, now: int) -> list[Notice]:
+def expiring_notices(agent: Expiring, zone: tzinfo, now: int) -> list[Notice]:
     """Return a notice of the day on which the agent deletes its oldest session, if it ever will."""
     if (retention := agent.retention()) is None or not (times := agent.expiring_activity()):
         return []
@@ -66,7 +68,7 @@ class Intact(NamedTuple):
     clock_may_be_behind: bool
 
 
-def intact(agent: Expiring, now: int, last_save: int) -> Intact | None:
+def intact_stretch(agent: Expiring, now: int, last_save: int) -> Intact | None:
     """Return the stretch of which the agent cannot have deleted anything yet, or None if it is not in use."""
     if (retention := agent.retention()) is None:
         return None

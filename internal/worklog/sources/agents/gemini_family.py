@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from worklog.core import clock
+from worklog.core.files import file_stamp
 from worklog.model.session import Session
 from worklog.sources.reading.documents import read_small
-from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.records import NotList, NotObject, items, text
 
 _ATTACHED_FILES = "--- Content from referenced files ---"

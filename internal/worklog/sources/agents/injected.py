@@ -37,7 +37,7 @@ def typed(text: str) -> str | None:
     return "" if text.lstrip().startswith(_ATTACHMENTS) else text or None
 
 
-def typed_blocks(texts: list[str]) -> str | None:
+def typed_texts(texts: list[str]) -> str | None:
     """Join what the person typed in each of a message's texts. Return None if they typed none of them."""
     passages = [passage for passage in map(typed, texts) if passage is not None]
     return "\n\n".join(filter(None, passages)) if passages else None

@@ -66,7 +66,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
     @staticmethod
     @abstractmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         """Return the session's id, as far as the file's folder and name tell it."""
 
     @staticmethod
@@ -128,7 +128,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
 
     def _trace(self, folder: str, name: str, status: os.stat_result) -> Trace:
         mtime = min(max(status.st_mtime_ns // 1_000_000, 0), clock.LATEST)
-        id, archived = self.id_of(folder, name), self.is_archive(folder)
+        id, archived = self.session_id_of(folder, name), self.is_archive(folder)
         return Trace(folder + os.sep + name, id, status.st_size, mtime, archived=archived)
 
     def trace_at(self, path: str) -> Trace | None:
@@ -137,7 +137,7 @@ class JsonlAgent(Browsable[Links], ReadsInWorkers[Links]):
         folder, name = os.path.split(path)
         return self._trace(folder, name, os.stat(path)) if self.is_session_file(name) else None
 
-    def name_of(self, trace: Trace) -> str:
+    def trace_name(self, trace: Trace) -> str:
         return self.driver.file_name(trace.path)
 
     def _last_time(self, trace: Trace) -> int | None:

@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable
 from typing import Any, Generic
 
+from worklog.core.files import file_stamp
 from worklog.model.session import Session
 from worklog.sources.agents.agent import Links, Parsed, Trace
 from worklog.sources.reading.documents import is_document
-from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.parser import AnyParser, Parser, ParserOf
 from worklog.sources.reading.request import Request

@@ -13,8 +13,8 @@ def _usual_folders() -> dict[str, list[Path]]:
     return {
         "Cursor CLI": [
             home / ".cursor" / "chats",
-            files.place("CURSOR_CONFIG_DIR", ".cursor") / "chats",
-            files.place("XDG_CONFIG_HOME", ".config") / "cursor" / "chats",
+            files.path_from_env("CURSOR_CONFIG_DIR", ".cursor") / "chats",
+            files.path_from_env("XDG_CONFIG_HOME", ".config") / "cursor" / "chats",
         ],
         "Cline": [
             *(editor / "globalStorage" / "saoudrizwan.claude-dev" / "tasks" for editor in editors),
@@ -23,7 +23,10 @@ def _usual_folders() -> dict[str, list[Path]]:
         ],
         "Amp": [files.data_dir() / "amp" / "threads"],
         "Droid": [home / ".factory" / "sessions"],
-        "Kimi": [home / ".kimi" / "sessions", files.place("KIMI_CODE_HOME", ".kimi-code") / "sessions"],
+        "Kimi": [
+            home / ".kimi" / "sessions",
+            files.path_from_env("KIMI_CODE_HOME", ".kimi-code") / "sessions",
+        ],
     }
 
 

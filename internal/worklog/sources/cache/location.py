@@ -7,7 +7,7 @@ from worklog.core import files
 
 
 def database_path() -> Path:
-    return files.place("XDG_CACHE_HOME", ".cache") / "worklog" / "cache.sqlite"
+    return files.path_from_env("XDG_CACHE_HOME", ".cache") / "worklog" / "cache.sqlite"
 
 
 def size() -> int:

@@ -67,7 +67,7 @@ class ParseCache:
         read_all: Callable[[list[Trace]], list[Parsed[Links]]],
     ) -> list[Parsed[Links]]:
         """Return each trace's result in order, from the cache where it has one and otherwise from `read_all`."""
-        if self._request.prompts and self._request.sought:
+        if self._request.prompts and self._request.query:
             return read_all(traces)  # a search keeps whole prompts, which the cache must not
         stamped = [trace for trace in traces if self._stamp(os.fsencode(trace.path))]
         results = self._recall(agent, stamped, for_any_window=True)
@@ -147,7 +147,7 @@ class ParseCache:
 
     @cached_property
     def _masked(self) -> Callable[[str], str]:
-        return cache(Masker.of(self._settings).text)
+        return cache(Masker.from_settings(self._settings).text)
 
 
 def _stamp(path: bytes) -> bytes:

@@ -22,7 +22,7 @@ _OUR_UID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-5[0-9a-f]{3}-[89ab][0-9a-f]{3}-[
 _LINE = re.compile(rf'^({_NEEDED}|BEGIN|END)(?:;(?:[^":\n]|"[^"\n]*")*+)?:(.*)', _FLAGS)
 
 
-class Part(NamedTuple):
+class Component(NamedTuple):
     """One component of the file, such as an event or the calendar itself, without those nested in it.
 
     It holds the needed lines, and the last value of each property by its name.
@@ -54,7 +54,7 @@ class Series(NamedTuple):
     """The events of one UID: a single one, or a repeating one and its changed instances."""
 
     uid: str
-    parts: list[Part]
+    parts: list[Component]
 
     @property
     def is_single(self) -> bool:
@@ -84,7 +84,7 @@ class Series(NamedTuple):
         numbers = (part.values.get("SEQUENCE", "") for part in counted)
         return max(int(number) if re.fullmatch(r"[0-9]{1,9}", number) else 0 for number in numbers)
 
-    def near(self, first: date, last: date) -> list[Part]:
+    def near(self, first: date, last: date) -> list[Component]:
         """Return the events that must be parsed for these days: those that may touch them, and the repeating one.
 
         Return none if no event may touch those days.
@@ -97,7 +97,7 @@ class Series(NamedTuple):
 class Export(NamedTuple):
     """One calendar file, split but not yet parsed."""
 
-    head: Part  # the calendar's own properties
+    head: Component  # the calendar's own properties
     zones: list[str]  # the text of each VTIMEZONE
     series: list[Series]
     is_whole: bool  # false if the file is cut off or damaged
@@ -108,7 +108,7 @@ class _OpenComponent(NamedTuple):
 
     kind: str
     offset: int  # of its BEGIN line in the text
-    part: Part
+    part: Component
 
 
 def split(data: bytes) -> Export:
@@ -118,14 +118,16 @@ def split(data: bytes) -> Export:
     text = re.sub(r"\n[ \t]", "", re.sub(r"\r\n?", "\n", text))
     if not re.search("^BEGIN:VCALENDAR", text, _FLAGS):
         raise ValueError("it is no iCalendar file")
-    head, zones, by_uid = Part([], {}), [], defaultdict[str, list[Part]](list)
+    head, zones, by_uid = Component([], {}), [], defaultdict[str, list[Component]](list)
     nesting: list[_OpenComponent] = []
     is_whole = True
     for line in _LINE.finditer(text):
         name, value = line[1].upper(), line[2].strip()
         if name == "BEGIN":
             kind = value.upper()
-            nesting.append(_OpenComponent(kind, line.start(), head if kind == "VCALENDAR" else Part([], {})))
+            nesting.append(
+                _OpenComponent(kind, line.start(), head if kind == "VCALENDAR" else Component([], {}))
+            )
         elif name != "END" and nesting:
             part = nesting[-1].part
             part.lines.append(line[0].rstrip())
@@ -142,7 +144,7 @@ def split(data: bytes) -> Export:
     return Export(head, zones, series, is_whole and not nesting)
 
 
-def _is_from_worklog(head: Part, event: Part) -> bool:
+def _is_from_worklog(head: Component, event: Component) -> bool:
     """Tell whether an event comes from worklog's export of a timesheet, whose hours would then count twice.
 
     Once it has passed through a calendar program, only its UID shows that.
@@ -153,6 +155,6 @@ def _is_from_worklog(head: Part, event: Part) -> bool:
     return bool(is_like_ours) or head.values.get("PRODID", "").startswith("-//worklog//")
 
 
-def _stand_in_uid(part: Part) -> str:
+def _stand_in_uid(part: Component) -> str:
     """Make up a UID for an event that has none, from its start and title."""
     return fingerprint(f"{part.values.get('DTSTART')} {part.values.get('SUMMARY')}")

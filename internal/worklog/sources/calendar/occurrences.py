@@ -1,4 +1,7 @@
-"""Expands a series, and keeps the times at which the user was to meet someone. It needs the extra `calendar`."""
+"""Expands a series, and keeps the times at which the user was to meet someone.
+
+It needs the extra `calendar`, whose libraries are slow to import and are therefore imported on use.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +9,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any, NamedTuple
 
-import icalendar
-import recurring_ical_events
-
 from worklog.core import clock
 from worklog.model.evidence import Meeting
-from worklog.sources.calendar.export import Export, Part, Series
+from worklog.sources.calendar.export import Component, Export, Series
 from worklog.sources.source import Window
 
 # Outlook can leave an event confirmed, and only put such a word before its title.
@@ -31,6 +31,8 @@ class Expander:
     """For one export. `emails` are the user's, in folded case, and `zone` is for times that have none."""
 
     def __init__(self, export: Export, emails: set[str], zone: tzinfo) -> None:
+        import icalendar
+
         self._emails, self._zone = emails, zone
         self._head = [line for line in export.head.lines if line.upper().startswith("X-WR-TIMEZONE")]
         self._is_cancellation = export.head.values.get("METHOD", "").upper() == "CANCEL"
@@ -40,11 +42,13 @@ class Expander:
             with suppress(Exception):  # its events then tell of an unknown zone
                 icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{text}\nEND:VCALENDAR\n")
 
-    def instances(self, series: Series, parts: list[Part]) -> list[str]:
+    def instances(self, series: Series, parts: list[Component]) -> list[str]:
         """The ids of a partial series, wherever they were moved and whether or not they take place."""
         return [self._id(event, series) for event in self._calendar(parts).walk("VEVENT")]
 
-    def _calendar(self, parts: list[Part]) -> Any:
+    def _calendar(self, parts: list[Component]) -> Any:
+        import icalendar
+
         if any(re.search(_TOO_OFTEN, part.values.get("RRULE", "")) for part in parts):
             raise ValueError("it repeats more often than meetings do")
         lines = ["BEGIN:VCALENDAR", *self._head]
@@ -57,8 +61,10 @@ class Expander:
             "\r\n".join([*lines, "END:VCALENDAR", ""]).encode(errors="replace")
         )
 
-    def occurrences(self, series: Series, parts: list[Part], window: Window) -> Iterator[Occurrence]:
+    def occurrences(self, series: Series, parts: list[Component], window: Window) -> Iterator[Occurrence]:
         """Whatever the library raises for a broken series is passed on."""
+        import recurring_ical_events
+
         calendar, has_unknown_zone = self._calendar(parts), False
         for event in calendar.walk("VEVENT"):
             if {name for name, _ in event.errors} - {"ATTENDEE", "ORGANIZER", "SEQUENCE"}:
@@ -96,11 +102,11 @@ class Expander:
             return None
         guests = set(map(_address, [*attendees, *_listed(event, "ORGANIZER")])) - self._emails - {""}
         return Meeting(
-            first,
-            last,
-            self._id(event, series),
-            series.uid,
-            title,
+            start=first,
+            end=last,
+            id=self._id(event, series),
+            uid=series.uid,
+            text=title,
             guests=tuple(sorted(guests)),
             changed=series.changed,
         )

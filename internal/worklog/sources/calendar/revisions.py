@@ -7,7 +7,7 @@ from worklog.core import clock
 from worklog.sources.calendar.export import Series
 
 
-def speaks_from(series: Series) -> int:
+def covers_from(series: Series) -> int:
     """Return the instant from which this copy of a series can overrule older copies.
 
     A published calendar cuts the old instances off a series, which does not mean that they never took place. So a
@@ -16,7 +16,7 @@ def speaks_from(series: Series) -> int:
     return 0 if series.is_single else max(0, series.first_day - 14 * clock.HOUR)
 
 
-def last_words(copies: Iterable[Series]) -> dict[int, int]:
+def overruled_from_by_id(copies: Iterable[Series]) -> dict[int, int]:
     """Map the `id()` of each copy to the instant from which another copy overrules it.
 
     That is `clock.LATEST` if none does. Of equal revisions, the first one given counts.
@@ -47,4 +47,4 @@ def _overruled_from(series: Series, later: list[Series]) -> int:
     the change has not taken place as this copy has it.
     """
     changes = (other.changed for other in later if other.changed > series.changed)
-    return min([clock.LATEST, *map(speaks_from, later), *changes])
+    return min([clock.LATEST, *map(covers_from, later), *changes])

@@ -16,14 +16,17 @@ from worklog.core.errors import reason
 from worklog.core.ids import fingerprint
 from worklog.core.notices import Notice, distinct, notice
 from worklog.model.activity import Activity
-from worklog.model.evidence import CalendarScope, Meeting
+from worklog.model.evidence import Meeting
 from worklog.model.session import Session
 from worklog.settings.schema import home_zone
 from worklog.sources.calendar.export import Export, Series, split
-from worklog.sources.calendar.revisions import last_words, speaks_from
+from worklog.sources.calendar.occurrences import Expander
+from worklog.sources.calendar.revisions import covers_from, overruled_from_by_id
+from worklog.sources.calendar.rules import MeetingRules
+from worklog.sources.calendar.saved import CalendarScope, merge_meetings
 from worklog.sources.reading.lines import open_regular
 from worklog.sources.reading.walk import Walker
-from worklog.sources.source import Reading, Source, Window, census_of
+from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Window, census_of
 
 _LARGEST = 128 << 20
 _DEPTH = 4
@@ -35,7 +38,11 @@ class _File(NamedTuple):
     export: Export
 
 
-class Calendars(Source):
+class Calendars(EvidenceSource[Meeting]):
+    """The meetings in exported calendars. What those files say can overrule a meeting that was saved."""
+
+    _scopes: Sequence[CalendarScope] = ()  # known once the files are read
+
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
         """Every meeting that has begun, whether or not a rule matches it."""
         places = self.job.settings.sources.calendar.files
@@ -49,7 +56,7 @@ class Calendars(Source):
             return Reading(activity=None, census=census_of(places, 0), notices=[missing], complete=False)
         found = [file for path in self._paths() for file in self._files_in(path)]
         newest_first = sorted(found, key=lambda file: files.written_at(file.path) or 0, reverse=True)
-        until = last_words(series for file in newest_first for series in file.export.series)
+        until = overruled_from_by_id(series for file in newest_first for series in file.export.series)
         self._instances: dict[str, dict[str, int]] = defaultdict(dict)  # of partial series, by file
         now = self.job.clock() // clock.SECOND * clock.SECOND
         past = Window(window.start, min(window.end, now))
@@ -64,13 +71,19 @@ class Calendars(Source):
             for meeting, series in held
             if meeting.id not in amended or (series.is_partial and meeting.changed == amended[meeting.id])
         }
+        self._scopes = [_scope(file, self._instances[_place(file)]) for file in found]
         return Reading(
-            activity=Activity(meetings=list(meetings.values())),
+            activity=Activity(evidence=[*meetings.values()]),
             census=census_of(places, len(found)),
             notices=self._notices,
             complete=not self._notices,
-            calendars=[_scope(file, self._instances[_place(file)]) for file in found],
         )
+
+    def merge(self, live: list[Meeting], saved: Sequence[SavedEvidence[Meeting]]) -> list[Meeting]:
+        return merge_meetings(live, saved, self._scopes)
+
+    def to_save(self, live: list[Meeting], saved: Sequence[SavedEvidence[Meeting]]) -> list[Meeting]:
+        return MeetingRules(self.job.settings).to_save(live)
 
     def _paths(self) -> list[str]:
         walker, found = Walker("calendar"), []
@@ -117,8 +130,6 @@ class Calendars(Source):
         ]
         if not near or window.end <= window.start:
             return
-        from worklog.sources.calendar.occurrences import Expander
-
         emails, name = self._emails(file.export), file.name
         expander, told = Expander(file.export, emails, home_zone(self.job.settings)), []
         for series, parts in near:
@@ -197,7 +208,7 @@ def _scope(file: _File, instances: dict[str, int]) -> CalendarScope:
         calendar=_place(file),
         start=min(days, default=0),
         end=max(days) + clock.DAY if days else 0,
-        series={each.uid: (speaks_from(each), each.changed) for each in series if not each.is_partial},
+        series={each.uid: (covers_from(each), each.changed) for each in series if not each.is_partial},
         partial=frozenset(each.uid for each in series if each.is_partial),
         instances=instances,
     )

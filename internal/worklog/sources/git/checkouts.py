@@ -55,7 +55,7 @@ def _real_home(path: str) -> str:
     return real_path(paths.portable(path))
 
 
-def enclosing(directory: str) -> str | None:
+def repository_of(directory: str) -> str | None:
     """Return the repository that a real path is in, or None. For a linked worktree, that is its main tree."""
     for folder in paths.lineage(directory):
         # A repository of dotfiles does not own everything in the home folder.
@@ -69,14 +69,14 @@ def enclosing(directory: str) -> str | None:
     return None
 
 
-def holding(directory: str) -> str | None:
+def repository_of_existing(directory: str) -> str | None:
     """Return the repository that a real path is in, but only if that directory still exists."""
-    return enclosing(directory) if directory.startswith("/") and exists(directory) else None
+    return repository_of(directory) if directory.startswith("/") and exists(directory) else None
 
 
-def holding_recorded(directory: str) -> str | None:
+def repository_of_recorded(directory: str) -> str | None:
     """Return the repository that an existing directory is in, however a source or the user spelled it."""
-    return holding(real_path(paths.portable(directory)))
+    return repository_of_existing(real_path(paths.portable(directory)))
 
 
 def _main_tree(worktree: str) -> str | None:

@@ -9,10 +9,12 @@ from worklog.model.activity import Activity
 from worklog.model.evidence import Commit
 from worklog.model.session import Session
 from worklog.sources.git import checkouts
-from worklog.sources.git.program import GitError, Repository, Row, find_git
+from worklog.sources.git.program import CommitRow, GitError, Repository, find_git
+from worklog.sources.git.reflog import Reflog
+from worklog.sources.git.saved import merge_commits, with_copies_marked
 from worklog.sources.git.trees import chosen_trees
 from worklog.sources.reading import globs
-from worklog.sources.source import Reading, Source, Window, census_of
+from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Window, census_of
 
 # Commit dates can be in any order, so this many commits are read before their dates are trusted.
 _ALWAYS_READ = 3000
@@ -22,7 +24,9 @@ _CLOCK_SKEW = 2 * clock.DAY
 _TOOLS_BRANCHES = ("entire/*", "git-annex")
 
 
-class Git(Source):
+class Git(EvidenceSource[Commit]):
+    """The user's commits in the repositories that the settings choose or that sessions worked in."""
+
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
         """Of the chosen repositories, and of those that the sessions worked in."""
         roots = {self.root_of(session.cwd, session.remote, session.repository) for session in sessions}
@@ -44,8 +48,20 @@ class Git(Source):
                 commits += result
         census = census_of(self.job.settings.sources.git.roots, len(worked_in | chosen))
         return Reading(
-            activity=Activity(commits=commits), census=census, notices=notices, complete=not notices
+            activity=Activity(evidence=[*commits]), census=census, notices=notices, complete=not notices
         )
+
+    def merge(self, live: list[Commit], saved: Sequence[SavedEvidence[Commit]]) -> list[Commit]:
+        """Return one copy of each commit for each clone that has held it."""
+        for machine in saved:
+            live = merge_commits(live, machine.records)
+        return live
+
+    def to_report(self, live: list[Commit], saved: Sequence[SavedEvidence[Commit]]) -> list[Commit]:
+        return self.merge(with_copies_marked(live, saved), saved) if saved else live
+
+    def to_save(self, live: list[Commit], saved: Sequence[SavedEvidence[Commit]]) -> list[Commit]:
+        return with_copies_marked(live, saved)
 
     def _read_all(self, roots: list[str], chosen: set[str], window: Window) -> list[list[Commit] | Notice]:
         if not roots:
@@ -78,17 +94,17 @@ class Git(Source):
         worktrees, branches = _where_made(root)
         return [
             Commit(
-                at=int(row.authored) * clock.SECOND,
-                hash=row.hash,
-                subject=row.subject,
+                start=_authored(row),
+                end=_authored(row),
+                id=row.hash,
+                text=row.subject,
                 repository=root,
                 under_root=under_root,
                 origin=origin,
                 folders=folders.get(row.hash, ()),
                 worktree=worktrees.get(row.hash, ""),
                 # The first finds the original of a copy that was cherry-picked to another branch.
-                branch=branches.get((int(row.authored) * clock.SECOND, row.subject))
-                or branches.get(row.hash, ""),
+                branch=branches.get((_authored(row), row.subject)) or branches.get(row.hash, ""),
             )
             for row in rows
         ]
@@ -99,10 +115,12 @@ class Git(Source):
         )
 
 
+def _authored(row: CommitRow) -> int:
+    return int(row.authored) * clock.SECOND
+
+
 def _where_made(root: str) -> tuple[dict[str, str], dict[str | tuple[int, str], str]]:
     """As far as the reflogs remember: linked worktrees by hash, and branches by hash and by time and subject."""
-    from worklog.sources.git.reflog import Reflog
-
     worktrees: dict[str, str] = {}
     branches: dict[str | tuple[int, str], str] = {}
     for tree, own in {"": checkouts.git_dir(root), **checkouts.worktrees(root)}.items():
@@ -112,18 +130,14 @@ def _where_made(root: str) -> tuple[dict[str, str], dict[str | tuple[int, str], 
     return worktrees, branches
 
 
-def _in_window(repository: Repository, window: Window, excluded: list[str]) -> list[Row]:
+def _in_window(repository: Repository, window: Window, excluded: list[str]) -> list[CommitRow]:
     rows = repository.log(f"--max-count={_ALWAYS_READ}", excluded)
     if len(rows) == _ALWAYS_READ:
         rows += repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}", excluded)
-    return [
-        row
-        for row in rows
-        if row.authored.isdigit() and window.start <= int(row.authored) * clock.SECOND < window.end
-    ]
+    return [row for row in rows if row.authored.isdigit() and window.start <= _authored(row) < window.end]
 
 
-def _own(repository: Repository, rows: list[Row], authors: list[str]) -> list[Row]:
+def _own(repository: Repository, rows: list[CommitRow], authors: list[str]) -> list[CommitRow]:
     if not rows:
         return []
     identities = [("", author) for author in authors] or repository.identities()
@@ -131,7 +145,7 @@ def _own(repository: Repository, rows: list[Row], authors: list[str]) -> list[Ro
         raise GitError("author_unknown", "it has no user.email, so your commits cannot be told from others'")
     mine = {author.casefold() for _, author in identities}
 
-    def is_mine(row: Row) -> bool:
+    def is_mine(row: CommitRow) -> bool:
         return not mine.isdisjoint(
             map(str.casefold, (row.email, row.name, row.mapped_email, row.mapped_name))
         )
@@ -142,13 +156,13 @@ def _own(repository: Repository, rows: list[Row], authors: list[str]) -> list[Ro
     return _latest_copies(filter(is_mine, rows))
 
 
-def _latest_copies(rows: Iterable[Row]) -> list[Row]:
+def _latest_copies(rows: Iterable[CommitRow]) -> list[CommitRow]:
     """A rebase or a cherry-pick keeps the author, date and subject. The latest copy stands for them all."""
 
-    def age(row: Row) -> tuple[int, str]:
+    def age(row: CommitRow) -> tuple[int, str]:
         return int(row.committed) if row.committed.isdigit() else 0, row.hash
 
-    copies: dict[tuple[str, str, str], list[Row]] = {}
+    copies: dict[tuple[str, str, str], list[CommitRow]] = {}
     for row in rows:
         copies.setdefault((row.authored, row.mapped_email, row.subject), []).append(row)
     return [max(group, key=age) for group in copies.values()]

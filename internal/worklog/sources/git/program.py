@@ -42,7 +42,7 @@ class GitError(Exception):
         self.ending, self.problem = ending, problem
 
 
-class Row(NamedTuple):
+class CommitRow(NamedTuple):
     """One commit, as `rev-list` prints it."""
 
     hash: str
@@ -63,7 +63,7 @@ class Repository:
         has_marker = os.path.lexists(paths.native(root + "/.git"))
         self._folder = paths.native(root if has_marker else checkouts.git_dir(root))
 
-    def log(self, limit: str, excluded: list[str]) -> list[Row]:
+    def log(self, limit: str, excluded: list[str]) -> list[CommitRow]:
         """List the commits, merges aside, of the local branches and of each tree's HEAD, which may be detached.
 
         `limit` is an option of `rev-list`, such as `--max-count=10`. `excluded` holds globs of branches to leave out.
@@ -80,7 +80,7 @@ class Repository:
         # Only what follows --ignore-missing may be missing: a HEAD can be unborn, but a broken branch is a fault.
         output = self._run("rev-list", *options, "--branches", "--ignore-missing", *heads, "--")
         lines = (line.split("\0")[1:] for line in output.split("\n"))
-        return [Row(*fields) for fields in lines if len(fields) == len(Row._fields)]
+        return [CommitRow(*fields) for fields in lines if len(fields) == len(CommitRow._fields)]
 
     def _heads(self, excluded: list[str]) -> list[str]:
         """Return the ref of each working tree's HEAD, unless a glob excludes the branch that it is on."""

@@ -47,7 +47,7 @@ def _trees_matched_by(glob: str) -> Iterator[str]:
     for folder in sorted(globs.starting_points(glob)):
         if real_path(folder) in too_wide:
             continue
-        if enclosing := checkouts.enclosing(real_path(folder)):
+        if enclosing := checkouts.repository_of(real_path(folder)):
             yield enclosing
         elif "**" in glob:
             pattern = globs.compiled(glob)

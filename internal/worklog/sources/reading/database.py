@@ -16,7 +16,6 @@ from worklog.sources.reading.lines import open_regular
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-ERRORS = (OSError,)  # what `read_only` raises
 _LOCK_WAIT_SECONDS = 2
 
 

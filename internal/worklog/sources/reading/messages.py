@@ -19,7 +19,7 @@ class Messages:
     """
 
     def __init__(self, session: Session, request: Request) -> None:
-        self._messages, self._wants_titles, self._sought = session.messages, request.prompts, request.sought
+        self._messages, self._wants_titles, self._query = session.messages, request.prompts, request.query
         self.are_kept = request.depth is Depth.CONVERSATION
 
     def add(self, role: Role, at: int, text: str, inherited: bool) -> Message | None:
@@ -30,16 +30,16 @@ class Messages:
         self._messages.append(message)
         return message
 
-    def is_sought(self, text: str) -> bool:
+    def matches_query(self, text: str) -> bool:
         """Tell whether a search of prompts is running and this text matches it."""
-        return bool(self._wants_titles and self._sought and text_search.find(self._sought, text))
+        return bool(self._wants_titles and self._query and text_search.match_position(self._query, text))
 
-    def title(self, prompt: str) -> str:
+    def prompt_text(self, prompt: str) -> str:
         """Return the text to keep of a prompt: none, its first line, or all of it if a search matches it."""
         if not self._wants_titles:
             return ""
         typed = _PASTED.sub("", prompt, count=1)
-        if self.is_sought(prompt):
+        if self.matches_query(prompt):
             return typed
         line = typed[: _TITLE_SOURCE + 1].partition("\n")[0]
         if len(line) <= _TITLE_SOURCE:

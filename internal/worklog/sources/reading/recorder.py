@@ -87,7 +87,7 @@ class Recorder:
             if author is Author.PERSON:
                 self.turns.prompted(at, steering)
                 if prompt := self._keep(self.session.prompts, typed_at or at, headless):
-                    prompt.text = self.messages.title(text)
+                    prompt.text = self.messages.prompt_text(text)
                     self.turns.lasts_until_end(prompt)
             elif author is Author.ACTION:
                 self.action(at, headless=headless, steering=steering, text=text)
@@ -117,7 +117,7 @@ class Recorder:
         """
         self.turns.prompted(at, steering)
         action = self._keep_action(at, headless)
-        if action and self.messages.is_sought(text):
+        if action and self.messages.matches_query(text):
             action.text = text
         # If this is a second record of one key press, the first goes on lasting.
         for last in self.session.actions[-1:]:

@@ -31,7 +31,7 @@ def items(value: object, shape: type[Record]) -> list[Record]:
     return [item for item in value if isinstance(item, shape)] if isinstance(value, list) else []
 
 
-def text_blocks(content: object) -> list[str]:
+def content_texts(content: object) -> list[str]:
     """Return the non-blank texts of a message whose content is a string or a list of blocks."""
     if isinstance(content, str):
         return [content] if content.strip() else []

@@ -28,7 +28,7 @@ class Request(Struct, frozen=True):
     end: int = clock.LATEST
     cuts: tuple[int, ...] = ()  # instants besides midnights at which spans must be exact
     prompts: bool = False  # keep the first line of each prompt
-    sought: str = ""  # with `prompts`, those that hold this text are kept whole
+    query: str = ""  # with `prompts`, those that hold this text are kept whole
     timezone: str | None = None  # for times written without one; None is the machine's
 
     def cuts_off_grid(self) -> list[int]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog.core import clock, files
-from worklog.core.errors import reason
 from worklog.model.evidence import Command
+from worklog.sources.reading import database
 from worklog.sources.reading.records import text
 
 _AGENTS = ("claude-code", "codex", "copilot", "opencode", "pi", "grok")
@@ -23,7 +23,7 @@ class Rows(NamedTuple):
 
 def default_path() -> Path:
     """Its variables beat its settings, and `db_path` beats `data_dir`."""
-    folder = os.environ.get("ATUIN_CONFIG_DIR") or files.place("XDG_CONFIG_HOME", ".config") / "atuin"
+    folder = os.environ.get("ATUIN_CONFIG_DIR") or files.path_from_env("XDG_CONFIG_HOME", ".config") / "atuin"
     try:
         settings = tomllib.loads(Path(folder, "config.toml").read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, RecursionError):
@@ -37,29 +37,23 @@ def default_path() -> Path:
 
 
 def read(path: Path, start: int, end: int) -> Rows:
-    from worklog.sources.reading import database
-
     found = Rows([], [], [])
-    try:
-        with database.read_only(path) as connection:
-            present = database.columns(connection, "history")
-            optional = ", ".join(
-                name if name in present else "null"
-                for name in ("deleted_at", "author", "author_kind", "hostname")
+    with database.read_only(path) as connection:
+        present = database.columns(connection, "history")
+        optional = ", ".join(
+            name if name in present else "null"
+            for name in ("deleted_at", "author", "author_kind", "hostname")
+        )
+        query = f"select timestamp, command, cwd, {optional} from history where timestamp between ? and ?"
+        rows = connection.execute(query, (start * _NANOSECONDS, min(end, clock.LATEST) * _NANOSECONDS - 1))
+        for stamp, command, cwd, deleted, author, kind, host in rows:
+            at = int(stamp) // _NANOSECONDS
+            # Rows imported from a shell's own file have the directory "unknown".
+            row = Command(
+                start=at, end=at, text=text(command), directory="" if cwd == "unknown" else text(cwd)
             )
-            query = f"select timestamp, command, cwd, {optional} from history where timestamp between ? and ?"
-            rows = connection.execute(
-                query, (start * _NANOSECONDS, min(end, clock.LATEST) * _NANOSECONDS - 1)
-            )
-            for stamp, command, cwd, deleted, author, kind, host in rows:
-                # Rows imported from a shell's own file have the directory "unknown".
-                row = Command(
-                    int(stamp) // _NANOSECONDS, text(command), "" if cwd == "unknown" else text(cwd)
-                )
-                # The host is "name:user", and people are called pi too.
-                has_agents_name = author in _AGENTS and author != text(host).partition(":")[2]
-                by_agent = kind == _AGENT or (kind != _PERSON and has_agents_name)
-                (found.by_agents if by_agent else found.deleted if deleted else found.typed).append(row)
-    except database.ERRORS as error:
-        raise OSError(reason(error)) from None
+            # The host is "name:user", and people are called pi too.
+            has_agents_name = author in _AGENTS and author != text(host).partition(":")[2]
+            by_agent = kind == _AGENT or (kind != _PERSON and has_agents_name)
+            (found.by_agents if by_agent else found.deleted if deleted else found.typed).append(row)
     return found

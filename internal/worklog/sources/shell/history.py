@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from worklog.core import clock, files, paths
 from worklog.core.errors import reason
 from worklog.core.notices import Notice, notice
@@ -15,7 +17,8 @@ from worklog.settings.schema import ShellSettings
 from worklog.sources.agents.jsonl import FROZEN_MTIME, MTIME_SLACK
 from worklog.sources.reading.lines import Lines, open_regular
 from worklog.sources.shell import atuin, formats
-from worklog.sources.source import Reading, Source, Window, census_of
+from worklog.sources.shell.saved import merge_commands, numbered
+from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Window, census_of
 
 _REMEDIES: dict[formats.Format, str] = {
     formats.zsh: "add `setopt EXTENDED_HISTORY` to ~/.zshrc",
@@ -23,19 +26,41 @@ _REMEDIES: dict[formats.Format, str] = {
 }
 
 
-class Shell(Source):
+class Shell(EvidenceSource[Command]):
+    """The commands that the user typed. Those that agents ran are left out, also where the ledger holds them."""
+
+    _times_of_agents_commands: frozenset[int] = frozenset()  # known once the histories are read
+
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
-        options = self.job.settings.sources.shell
-        histories = _places(options)
+        histories = _places(self.job.settings.sources.shell)
         commands, by_agents, notices = _read(histories, window.start, window.end)
-        activity = Activity(commands=[command for command in commands if wanted(command, options)])
-        census = census_of(histories, len(histories))
+        self._times_of_agents_commands = frozenset(command.start for command in by_agents)
         return Reading(
-            activity=activity,
-            census=census,
+            activity=Activity(evidence=[*filter(self._is_wanted, commands)]),
+            census=census_of(histories, len(histories)),
             notices=notices,
             complete=not notices,
-            agents_commands=frozenset(command.at for command in by_agents),
+        )
+
+    def merge(self, live: list[Command], saved: Sequence[SavedEvidence[Command]]) -> list[Command]:
+        for machine in saved:
+            typed = [
+                command for command in machine.records if command.start not in self._times_of_agents_commands
+            ]
+            live = merge_commands(live, typed, machine.as_saved)
+        return live
+
+    def to_report(self, live: list[Command], saved: Sequence[SavedEvidence[Command]]) -> list[Command]:
+        """Return the commands with their ids. `exclude` hides saved ones too, though the ledger keeps them."""
+        wanted = [
+            replace(machine, records=list(filter(self._is_wanted, machine.records))) for machine in saved
+        ]
+        return numbered(self.merge(live, wanted))
+
+    def _is_wanted(self, command: Command) -> bool:
+        excluded = self.job.settings.sources.shell.exclude
+        return bool(command.text.strip()) and not any(
+            re.search(pattern, command.text) for pattern in excluded
         )
 
 
@@ -44,10 +69,10 @@ def _places(settings: ShellSettings) -> list[Path]:
         return settings.files
     home, fish = paths.home(), os.environ.get("fish_history") or "fish"  # noqa: SIM112
     usual = [
-        files.place("ZDOTDIR", "") / ".zsh_history",
+        files.path_from_env("ZDOTDIR", "") / ".zsh_history",
         *(home / name for name in (".zsh_history", ".histfile", ".zhistory")),
     ]
-    usual += [files.place("HISTFILE", ".bash_history"), home / ".bash_history"]
+    usual += [files.path_from_env("HISTFILE", ".bash_history"), home / ".bash_history"]
     usual += [files.data_dir() / "fish" / f"{fish}_history", atuin.default_path()]
     return [path for path in dict.fromkeys(usual) if os.path.isfile(path)]
 
@@ -76,25 +101,21 @@ def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], l
             repeats: dict[Command, int] = {}
             for command in _from_file(path, start, end, notices):
                 repeats[command] = repeats.get(command, 0) + 1
-                logged[command.at, command.text, repeats[command]] = command
+                logged[command.start, command.text, repeats[command]] = command
         except FileNotFoundError:
             notices.append(notice("shell", "dir_missing", f"no history at {paths.short(path)}"))
         except OSError as error:
             notices.append(notice("shell", "file_skipped", f"{path.name} could not be read: {reason(error)}"))
     # Atuin imports the shells' files and records beside them, by a clock that can differ by a second.
     known = {
-        (c.at // clock.SECOND + shift, c.text.strip())
+        (c.start // clock.SECOND + shift, c.text.strip())
         for c in recorded + deleted + by_agents
         for shift in (-1, 0, 1)
     }
-    commands = recorded + [c for c in logged.values() if (c.at // clock.SECOND, c.text.strip()) not in known]
-    return [command for command in commands if start <= command.at < end], by_agents, notices
-
-
-def wanted(command: Command, settings: ShellSettings) -> bool:
-    return bool(command.text.strip()) and not any(
-        re.search(pattern, command.text) for pattern in settings.exclude
-    )
+    commands = recorded + [
+        c for c in logged.values() if (c.start // clock.SECOND, c.text.strip()) not in known
+    ]
+    return [command for command in commands if start <= command.start < end], by_agents, notices
 
 
 def _from_file(path: Path, start: int, end: int, notices: list[Notice]) -> Iterator[Command]:
@@ -108,7 +129,7 @@ def _from_file(path: Path, start: int, end: int, notices: list[Notice]) -> Itera
         if at is not None or (entry.strip() and not entry.startswith((b":", b"#"))):
             ends_undated = at is None
         if at is not None and start <= at < end:
-            yield Command(at, entry.decode(errors="replace"))
+            yield Command(start=at, end=at, text=entry.decode(errors="replace"))
     if ends_undated:
         message = f"the latest commands in {path.name} have no times; {_REMEDIES.get(shell, '')}"
         notices.append(notice("shell", "history_undated", message))

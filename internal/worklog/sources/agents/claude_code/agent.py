@@ -34,13 +34,13 @@ class ClaudeCode(
         return name.endswith(".jsonl")
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return name.removesuffix(".jsonl").removeprefix("agent-")
 
     def places(self) -> list[Path]:
         """Return the usual places, and the one that older releases used if it exists."""
         places = super().places()
-        older = files.place("XDG_CONFIG_HOME", ".config") / "claude" / self.history
+        older = files.path_from_env("XDG_CONFIG_HOME", ".config") / "claude" / self.history
         if not self.place_was_chosen() and os.path.isdir(older):
             places.insert(1 if os.path.isdir(places[0]) else 0, older)
         return places
@@ -73,7 +73,7 @@ class ClaudeCode(
 
     def recover(self, listed: Listing, request: Request) -> Related:
         """Recover the prompts of deleted transcripts from each home's history.jsonl."""
-        related, transcripts = Related([]), {self.id_of("", name) for name in listed.names}
+        related, transcripts = Related([]), {self.session_id_of("", name) for name in listed.names}
         histories = (os.path.realpath(projects.parent / "history.jsonl") for projects in self.places())
         for history in dict.fromkeys(histories):
             if (written := written_at(history)) is not None and written >= request.start - FROZEN_MTIME:

@@ -2,7 +2,7 @@
 
 from worklog.core import clock
 from worklog.sources.agents.claude_code.lines import ContentPart, Decision, Line, Outcome
-from worklog.sources.reading.records import decode_object, text, text_blocks
+from worklog.sources.reading.records import content_texts, decode_object, text
 
 _REFUSAL = "The user doesn't want to proceed"
 _QUICKEST_PERSON = clock.SECOND
@@ -58,4 +58,4 @@ def _output_text(result: ContentPart) -> str:
         wrapper = decode_object(b'{"content":' + bytes(result.content) + b"}") or {}
     except RecursionError:
         return ""
-    return "".join(text_blocks(wrapper.get("content"))[:1])
+    return "".join(content_texts(wrapper.get("content"))[:1])

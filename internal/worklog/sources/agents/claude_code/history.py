@@ -39,7 +39,7 @@ class _Whereabouts(Struct):
     directory: str = ""
 
 
-def recover(path: str, request: Request, transcripts: Container[str]) -> Related:
+def recover_sessions(path: str, request: Request, transcripts: Container[str]) -> Related:
     """Rebuild the sessions in the window whose ids are not among the `transcripts`.
 
     The file is read from further and further back, until it has shown where each of those sessions started.

@@ -2,7 +2,7 @@
 
 from msgspec import Raw, Struct
 
-from worklog.sources.reading.records import NotObject, items, text, text_blocks
+from worklog.sources.reading.records import NotObject, content_texts, items, text
 
 
 class ToolInput(Struct, gc=False):
@@ -112,7 +112,7 @@ def tool_results_of(body: Body) -> list[ContentPart]:
 def texts_of(body: Body) -> list[str]:
     """Return the message's texts that are not blank."""
     if not isinstance(body.content, list):
-        return text_blocks(body.content) if isinstance(body.content, str) else []
+        return content_texts(body.content) if isinstance(body.content, str) else []
     return [
         words
         for part in body.content

@@ -5,9 +5,9 @@ from worklog.model.session import Message
 from worklog.sources.agents.claude_code import authors, decisions
 from worklog.sources.agents.claude_code.lines import Attachment, Body, ContentPart, Line, parts_of, texts_of
 from worklog.sources.agents.claude_code.queue import Queue
-from worklog.sources.agents.injected import typed_blocks
+from worklog.sources.agents.injected import typed_texts
 from worklog.sources.reading.recorder import Author, Recorder
-from worklog.sources.reading.records import table, tables, text, text_blocks
+from worklog.sources.reading.records import content_texts, table, tables, text
 
 _ATTACHED = ("image", "document")
 _IDLE = 5 * clock.MINUTE
@@ -68,7 +68,7 @@ class UserSide:
 
         Return its message, if it is one and messages are kept.
         """
-        words = typed_blocks(texts_of(body))
+        words = typed_texts(texts_of(body))
         if words is None and any(part.type in _ATTACHED for part in parts_of(body)):
             words = ""
         if record.isCompactSummary is True or (words or "").startswith(authors.OUTPUTS):
@@ -95,7 +95,7 @@ class UserSide:
         queued = record.attachment
         if not isinstance(queued, Attachment) or queued.type != "queued_command":
             return None
-        words = typed_blocks(text_blocks(queued.prompt))
+        words = typed_texts(content_texts(queued.prompt))
         self._queue.on_attachment(at, words or "")
         if words is None and any(part.get("type") in _ATTACHED for part in tables(queued.prompt)):
             words = ""

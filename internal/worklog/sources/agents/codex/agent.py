@@ -14,7 +14,7 @@ from worklog.settings import Settings
 from worklog.sources.agents.abilities import Cacheable, Indexed
 from worklog.sources.agents.agent import Listing, Parsed, Related, Trace, newest
 from worklog.sources.agents.codex import names, state
-from worklog.sources.agents.codex.history import join
+from worklog.sources.agents.codex.history import join_rollouts
 from worklog.sources.agents.codex.index import thread_names
 from worklog.sources.agents.codex.links import RolloutLinks
 from worklog.sources.agents.jsonl import JsonlAgent
@@ -44,7 +44,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         self.codex_settings = settings.sources.codex
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return names.thread_id(name)
 
     def _under_homes(self, chosen: Path | None, name: str) -> list[Path]:
@@ -162,7 +162,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         try:
             if self.codex_settings.extra_homes:
                 raise OSError("it knows nothing of extra_homes")
-            rows = state.rows(Path(moved) if moved else self.home())
+            rows = state.read_threads(Path(moved) if moved else self.home())
         except OSError as error:
             message = f"listing from the rollouts, as the state database cannot serve: {reason(error)}"
             return notice(self.name, "state_db_unreadable", message)
@@ -182,7 +182,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
             part = None
             if path and (trace := super().trace_at(path)):
                 part = self.read(
-                    trace._replace(mtime=state.updated(row) or trace.mtime, archived=archived), request
+                    trace._replace(mtime=state.updated_at(row) or trace.mtime, archived=archived), request
                 )
             if part and part.session and part.session.id == row["id"] and not part.notices:
                 part.session.title = text(row.get("name"))
@@ -218,7 +218,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
                     return self.read(trace, Request(Depth.CONVERSATION, timezone=self.settings.timezone))
             return None
 
-        return join(parts, None if everything is None else read_other_rollout)
+        return join_rollouts(parts, None if everything is None else read_other_rollout)
 
 
 def _live_thread_ids(live_walkers: list[Walker], archived: list[Trace]) -> set[str]:

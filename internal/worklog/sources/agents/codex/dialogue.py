@@ -4,9 +4,9 @@ from worklog.model.session import Message
 from worklog.sources.agents.codex import authors
 from worklog.sources.agents.codex.head import DRIVEN_BY_AGENTS
 from worklog.sources.agents.codex.lines import TURN_ENDS, Item, Payload
-from worklog.sources.agents.injected import typed_blocks
+from worklog.sources.agents.injected import typed_texts
 from worklog.sources.reading.recorder import Author, Recorder
-from worklog.sources.reading.records import tables, text, text_blocks
+from worklog.sources.reading.records import content_texts, tables, text
 
 _INJECTED_KINDS = ("user_instructions", "environment_context")
 _PICTURES = ("image", "local_image", "input_image")
@@ -96,7 +96,7 @@ class Dialogue:
         self.has_seen_message = True
         words = ""
         if self._recorder.keeps_text:
-            words = "\n\n".join(text_blocks(body.content)) if isinstance(body, Item) else text(body.message)
+            words = "\n\n".join(content_texts(body.content)) if isinstance(body, Item) else text(body.message)
         if message := self._recorder.reply(at, words, inherited=inherited):
             message.phase = text(body.phase)
             self._set_position(message, ordinal)
@@ -178,8 +178,8 @@ def _typed_text(body: Payload | Item) -> str | None:
     """Return what the person typed: None for injected context, and "" for a picture with no words."""
     if isinstance(body, Payload) and body.kind in _INJECTED_KINDS:
         return None
-    texts = text_blocks(body.content if isinstance(body, Item) else body.message)
-    words = typed_blocks(texts)
+    texts = content_texts(body.content if isinstance(body, Item) else body.message)
+    words = typed_texts(texts)
     if words is None and (not texts or any(part.get("type") in _PICTURES for part in tables(body.content))):
         return ""
     return words

@@ -45,7 +45,7 @@ def _creation_order(part: Part) -> tuple[bool, int, str]:
     return _is_revert(part), names.uuid7_time(_rollout_id(part)) or 0, names.plain_name(part.trace.path)
 
 
-def join(parts: Sequence[Part], find_rollout: Finder | None) -> tuple[list[Message], list[Notice]]:
+def join_rollouts(parts: Sequence[Part], find_rollout: Finder | None) -> tuple[list[Message], list[Notice]]:
     """Join a thread's files into one list of messages, in which those that a revert cut off are marked as undone.
 
     Pass `find_rollout` to get the history that a fork inherited too. Raises RunError if a file mixes two

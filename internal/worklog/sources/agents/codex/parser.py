@@ -19,7 +19,7 @@ from worklog.sources.agents.injected import typed
 from worklog.sources.reading.marks import parse_stamp
 from worklog.sources.reading.parser import Parser
 from worklog.sources.reading.recorder import Recorder
-from worklog.sources.reading.records import Decoder, decode_object, table, text, text_blocks
+from worklog.sources.reading.records import Decoder, content_texts, decode_object, table, text
 from worklog.sources.reading.request import Request
 
 _EMPTY = Payload()
@@ -336,5 +336,5 @@ class Patches:
 
 def _directory_in_context(line: Line) -> str:
     """Return the `<cwd>`, if any, in the context that the oldest releases inject before the first prompt."""
-    injected = (passage for passage in text_blocks(line.content) if typed(passage) is None)
+    injected = (passage for passage in content_texts(line.content) if typed(passage) is None)
     return next((tag[1] for passage in injected if (tag := re.search(r"<cwd>([^<]+)</cwd>", passage))), "")

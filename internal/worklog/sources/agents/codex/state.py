@@ -17,7 +17,7 @@ _OPTIONAL = ("updated_at_ms", "name", "archived")
 Row = dict[str, object]
 
 
-def rows(folder: Path) -> list[Row]:
+def read_threads(folder: Path) -> list[Row]:
     """Return the threads in the folder's latest `state_N.sqlite`, most recently updated first.
 
     Raises OSError if the database is missing or unreadable, or has an unknown schema.
@@ -37,12 +37,12 @@ def rows(folder: Path) -> list[Row]:
                 raise OSError("its schema is unknown")
             fields = ", ".join(field for field in _REQUIRED + _OPTIONAL if field in present)
             threads = [dict(row) for row in connection.execute(f"select {fields} from threads")]
-    except database.ERRORS as error:
+    except OSError as error:
         raise OSError(f"{name}: {reason(error)}") from None
-    return sorted(threads, key=updated, reverse=True)
+    return sorted(threads, key=updated_at, reverse=True)
 
 
-def updated(row: Row) -> int:
+def updated_at(row: Row) -> int:
     """Return when the row's thread was last updated, or 0 if the row does not say."""
     return (
         clock.from_epoch(row.get("updated_at_ms")) or clock.from_epoch(row["updated_at"], clock.SECOND) or 0

@@ -25,14 +25,14 @@ class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):
         return name == EVENTS or (name.endswith(".jsonl") and name.count("-") == 4)
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return os.path.basename(folder) if name == EVENTS else name.removesuffix(".jsonl")
 
     def may_be_child(self, trace: Trace) -> bool:
         return False
 
     def last_active(self, trace: Trace) -> int:
-        is_subagent = trace.id != self.id_of(*os.path.split(trace.path))
+        is_subagent = trace.id != self.session_id_of(*os.path.split(trace.path))
         return trace.mtime if is_subagent else super().last_active(trace)
 
     def within(self, parsed: Parsed[Subagents]) -> list[Parsed[Subagents]]:

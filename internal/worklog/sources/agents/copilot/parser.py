@@ -95,7 +95,7 @@ class EventsParser(Parser[Line, Subagents]):
 
     def __init__(self, path: str, session: Session, request: Request) -> None:
         super().__init__(path, session, request)
-        main_id = Copilot.id_of(*os.path.split(path))
+        main_id = Copilot.session_id_of(*os.path.split(path))
         self._wanted_subagent = "" if session.id == main_id else session.id
         main = Recorder(Session(session.source, main_id), request) if self._wanted_subagent else self.recorder
         self._main = Thread(main)

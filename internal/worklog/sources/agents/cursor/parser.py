@@ -32,7 +32,7 @@ class Step(Struct, gc=False):
     is_listed: bool = False  # it is in the chat's list of messages, and so was not undone
 
 
-class ChatParser:
+class CursorParser:
     """Reads one chat. After `run` it holds the session, the bubbles' fingerprints and the faults that it met."""
 
     def __init__(self, store: Store, id: str, request: Request) -> None:

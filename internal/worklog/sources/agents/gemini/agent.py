@@ -28,7 +28,7 @@ class Gemini(JsonlAgent[None], Expiring):
         return name.endswith((".jsonl", ".json"))
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return session_id(folder, name)
 
     def places(self) -> list[Path]:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from worklog.core.files import file_stamp
 from worklog.sources.agents.gemini_family import hash_of
 from worklog.sources.reading.documents import optional_document, read_small
-from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.lines import open_regular
 from worklog.sources.reading.records import table
 

@@ -94,7 +94,7 @@ _COPIED_WITHIN = clock.SECOND
 _SCRIPTED_WITHIN = 30 * clock.SECOND  # of the launch
 
 
-class ChatParser(Replaying[Line, None]):
+class GeminiParser(Replaying[Line, None]):
     """Parses one of Gemini CLI's chats, in which later lines can repeat, copy or rewind earlier messages.
 
     It holds a `ChatMessage` for each message, in the order of their first lines, and records them only on

@@ -22,7 +22,7 @@ class Grok(JsonlAgent[Parents]):
         return name == _UPDATES
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return os.path.basename(folder)
 
     def relate(self, parsed: Sequence[Parsed[Parents]]) -> Related:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from worklog.core import clock
 from worklog.model.session import Session
-from worklog.sources.agents.injected import typed_blocks
+from worklog.sources.agents.injected import typed_texts
 from worklog.sources.agents.opencode.records import Header, StoredMessage, Table
 from worklog.sources.reading.recorder import Author, Recorder
-from worklog.sources.reading.records import table, tables, text, text_blocks
+from worklog.sources.reading.records import content_texts, table, tables, text
 from worklog.sources.reading.request import Depth, Request
 
 _EDITING_TOOLS = ("edit", "multiedit", "write", "patch", "apply_patch")
@@ -66,7 +66,7 @@ def _record_user_message(
     if (typed := _typed_text(stored)) is not None:
         recorder.prompt(at, typed, inherited=not is_own)
         return True
-    written = "\n\n".join(text_blocks(stored.parts))
+    written = "\n\n".join(content_texts(stored.parts))
     if any(part.get("auto") is True for part in stored.parts):
         return True  # a compaction in mid-turn
     if written and not written.startswith(_SHELL_LINE):
@@ -87,7 +87,7 @@ def _typed_text(stored: StoredMessage) -> str | None:
     parts = [
         part for part in stored.parts if part.get("synthetic") is not True and part.get("ignored") is not True
     ]
-    if (typed := typed_blocks(text_blocks(stored.data.get("text")) + text_blocks(parts))) is not None:
+    if (typed := typed_texts(content_texts(stored.data.get("text")) + content_texts(parts))) is not None:
         return typed
     for part in parts:
         if part.get("type") == "subtask":
@@ -104,7 +104,7 @@ def _record_shell_line(recorder: Recorder, at: int) -> None:
 def _record_reply(recorder: Recorder, at: int, stored: StoredMessage, is_own: bool) -> None:
     if is_own:
         _record_work(recorder, at, stored)
-    if texts := text_blocks(stored.parts):
+    if texts := content_texts(stored.parts):
         recorder.reply(at, "\n\n".join(texts), inherited=not is_own)
 
 

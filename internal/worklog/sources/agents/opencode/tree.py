@@ -6,10 +6,10 @@ from pathlib import Path
 
 from worklog.core import clock
 from worklog.core.errors import reason
+from worklog.core.files import file_stamp
 from worklog.core.notices import Notice, notice
 from worklog.sources.agents.opencode.records import Header, StoredMessage, Table
 from worklog.sources.reading.documents import read_document
-from worklog.sources.reading.follow import file_stamp
 from worklog.sources.reading.records import table, text
 
 

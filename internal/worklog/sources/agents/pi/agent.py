@@ -26,7 +26,7 @@ class Pi(JsonlAgent[None], Cacheable[None]):
         return name.endswith(".jsonl")
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return name.removesuffix(".jsonl").rpartition("_")[2]
 
     def places(self) -> list[Path]:

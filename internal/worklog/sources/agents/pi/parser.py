@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from worklog.core import clock
 from worklog.model.session import Message, Session
-from worklog.sources.agents.injected import typed_blocks
+from worklog.sources.agents.injected import typed_texts
 from worklog.sources.agents.pi.agent import PARENTS_FOLDER, Pi
 from worklog.sources.reading.message_tree import MessageTree
 from worklog.sources.reading.parser import Parser
 from worklog.sources.reading.recorder import Author
-from worklog.sources.reading.records import Decoder, NotObject, table, tables, text, text_blocks
+from worklog.sources.reading.records import Decoder, NotObject, content_texts, table, tables, text
 from worklog.sources.reading.request import Request
 
 
@@ -100,7 +100,7 @@ class PiParser(Parser[Line, None]):
             self.settled, self.first_time = True, self.first_time or at
             self.recorder.line(at)
         if record.type == "custom_message":
-            words = "\n\n".join(text_blocks(record.content))
+            words = "\n\n".join(content_texts(record.content))
             message = self.recorder.show_prompt(at, words, Author.MACHINE, not is_own) if words else None
             if is_own:
                 self.recorder.automatic(at, steering=self._is_busy)
@@ -117,7 +117,7 @@ class PiParser(Parser[Line, None]):
             session.id, session.cwd = text(header.id) or session.id, text(header.cwd)
             session.created = at or 0
             if source := text(header.parentSession) or text(header.branchedFrom):
-                session.forked_from = Pi.id_of("", re.split(r"[\\/]", source)[-1])
+                session.forked_from = Pi.session_id_of("", re.split(r"[\\/]", source)[-1])
 
     def _on_message(self, at: int, body: Body, is_own: bool) -> Message | None:
         """Record a prompt, a reply, a `!` line or a tool's result.
@@ -133,7 +133,7 @@ class PiParser(Parser[Line, None]):
         if body.role == "assistant":
             if is_own:
                 self._record_work(at, body)
-            words = "\n\n".join(text_blocks(body.content))
+            words = "\n\n".join(content_texts(body.content))
             return recorder.reply(at, words, inherited=not is_own) if words else None
         if is_own and body.role == "bashExecution":
             if not self._is_busy:
@@ -174,7 +174,7 @@ def _typed_text(body: Body) -> str | None:
 
     Pi stores a skill whole, so that is turned back into `/skill:name` and its arguments.
     """
-    words = typed_blocks(text_blocks(body.content))
+    words = typed_texts(content_texts(body.content))
     if words is None:
         return "" if any(part.get("type") == "image" for part in tables(body.content)) else None
     if skill := _SKILL.match(words):

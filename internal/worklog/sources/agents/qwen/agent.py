@@ -20,7 +20,7 @@ class Qwen(JsonlAgent[None]):
         return name.endswith(".jsonl")
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return name.removesuffix(".jsonl").removeprefix("agent-")
 
     @staticmethod

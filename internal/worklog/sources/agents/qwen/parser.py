@@ -79,7 +79,7 @@ _INSTANT_TOOLS = (*_EDITING_TOOLS, _QUESTION, "exit_plan_mode")
 _FIRST_WITH_SNAPSHOTS = (0, 24)  # the first release known to write `file_history_snapshot` lines
 
 
-class ChatParser(Parser[Line, None]):
+class QwenParser(Parser[Line, None]):
     """Parses one of Qwen Code's chats. Lines with `forkedFrom` are inherited.
 
     Nothing marks a script's run, so a prompt is headless unless the log of typed input or a later snapshot

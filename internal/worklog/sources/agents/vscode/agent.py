@@ -25,7 +25,7 @@ class VsCode(JsonlAgent[Turns]):
         return name.endswith((".jsonl", ".json"))
 
     @staticmethod
-    def id_of(folder: str, name: str) -> str:
+    def session_id_of(folder: str, name: str) -> str:
         return os.path.splitext(name)[0]
 
     def places(self) -> list[Path]:

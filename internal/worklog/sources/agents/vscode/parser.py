@@ -17,7 +17,7 @@ _CANCELLED = 2
 _COMPARED_LENGTH = 40
 
 
-class ChatParser(Replaying[Table, Turns]):
+class VsCodeParser(Replaying[Table, Turns]):
     """Parses one of VS Code's chats, in which a request is a prompt together with all that answered it.
 
     It holds the chat as its changes have rebuilt it, and the start and end of each own request.

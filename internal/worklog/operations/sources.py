@@ -1,22 +1,19 @@
-"""What each source can see, and what the ledger holds: the answers of `sources` and `ledger status`."""
+"""`worklog sources`: what each source can see."""
 
 import os
 
 from msgspec.structs import replace
 
-from worklog.core import clock
-from worklog.core.ids import Key
 from worklog.core.ranges import Range
 from worklog.gather.expiry import expiring
 from worklog.gather.timeline import gather
-from worklog.history.machines import Machines
 from worklog.history.store import Ledger
 from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.activity import Census
 from worklog.publish import states
 from worklog.publish.gate import Gate
-from worklog.results.states import CacheState, LedgerStatus, Machine, Overview
+from worklog.results.states import CacheState, Overview
 from worklog.settings import Settings
 from worklog.sources.agents.unread import unread_agents
 from worklog.sources.cache import location
@@ -50,37 +47,3 @@ def _ledger_census(settings: Settings) -> Census:
         return Census()
     ledger = Ledger(settings)
     return census_of([ledger.root], sum(len(ledger.days(machine)) for machine in ledger.machines()))
-
-
-def ledger_status(settings: Settings) -> LedgerStatus:
-    # A ledger that is off is listed too.
-    turned_on = settings.ledger.model_copy(update={"enabled": True})
-    machines = Machines(settings.model_copy(update={"ledger": turned_on}))
-    ledger, listed = machines.ledger, [_machine(machines, name) for name in machines.names]
-    if settings.ledger.enabled:
-        ledger.warn_if_gone()
-    raw = LedgerStatus(
-        enabled=settings.ledger.enabled, folder=str(ledger.root), machines=listed, notices=ledger.notices
-    )
-    return states.ledger_status(raw, Gate(settings))
-
-
-def _machine(machines: Machines, name: str) -> Machine:
-    ledger, profile = machines.ledger, machines.profiles.get(name)
-    ledger.warn_of_copies(name)
-    days, sessions, commits = [], set[Key](), 0
-    for day in ledger.days(name):
-        if stored := ledger.read_day(name, day):
-            days.append(day)
-            sessions |= {session.key for session in stored.sessions}
-            commits += len(stored.commits)
-    is_renamed = machines.present_names[name] != name
-    return Machine(
-        name=name,
-        is_this_one=name == ledger.machine,
-        days=days,
-        sessions=len(sessions),
-        commits=commits,
-        last_save=clock.moment(profile.saved) if profile and profile.saved else None,
-        state="renamed" if is_renamed else "retired" if machines.is_retired(name) else "active",
-    )
