@@ -101,7 +101,7 @@ class _HistoryParser(Parser[_InputLine, None]):
         if is_action:
             session.actions.append(Prompt(at, at, recovered=True))
         else:
-            session.prompts.append(Prompt(at, at, self._titles.title(typed), recovered=True))
+            session.prompts.append(Prompt(at, at, self._titles.prompt_text(typed), recovered=True))
 
     def may_have_missed_a_start(self) -> bool:
         """Return whether any recovered session may have begun before the lines that were read."""
