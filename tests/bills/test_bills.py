@@ -423,6 +423,16 @@ def test_version_1_opens():
     assert states() == [("2026-040", "reopened"), ("2026-041", "changed")]
 
 
+def test_version_1_of_the_local_record_tells_of_a_lost_ledger_and_a_lost_bill(home):
+    sample = (ROOT / "testdata/formats/local-ledger-1.json").read_text()
+    write(home / ".local/state/worklog/ledger.json", [sample.replace("/home/dev", str(home))])
+    configure("[ledger]\ndir = '~/ledger'\nmachine = 'desk'")
+    assert "is gone" in timesheet_warnings()["ledger_dir_missing"]
+    (home / "ledger/desk").mkdir(parents=True)
+    refusal = cli("timesheet", *ON_D, code=2).stderr
+    assert "bills/2026-09-01_2026-09-30_" in refusal and "cannot be read: it is gone" in refusal
+
+
 def test_the_file_keeps_the_names_of_version_1(september, home):
     close()
     sample = next((ROOT / "testdata/formats/bill-1").glob("*/bills/*.json"))
