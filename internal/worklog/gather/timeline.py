@@ -1,6 +1,9 @@
-"""Makes the timeline of a range."""
+"""Makes the timeline of a range: reads the live and the saved records, and gives each its project."""
 
+from collections.abc import Sequence
 from functools import partial
+
+from msgspec.structs import replace
 
 from worklog.core import clock, ranges
 from worklog.core.notices import Notice
@@ -15,10 +18,11 @@ from worklog.job import Job, Selection
 from worklog.manual.assignment import assign_entries
 from worklog.manual.saved_rows import with_saved_entries
 from worklog.model import catalog
-from worklog.model.activity import ManualEntry
-from worklog.model.evidence import Meeting, only
+from worklog.model.activity import Census, ManualEntry
+from worklog.model.evidence import Evidence, Meeting, only
 from worklog.model.project import Project
 from worklog.model.rules import Terms, TicketRules, TimeRules
+from worklog.model.session import Session
 from worklog.model.timeline import LONGEST_GAP, NEAR, PlacedSession, Timeline
 from worklog.projects import clients
 from worklog.projects.finder import Projects
@@ -29,141 +33,138 @@ from worklog.settings.schema import time_rules
 from worklog.sources.reading.request import Request
 from worklog.sources.source import Window
 
-Sessions = list[PlacedSession]
-_NOTHING = Selection()
+_NO_NAMES = Selection()
 
 
 def gather(
-    when: Range, job: Job, *, for_billing: bool = False, query: str = "", known: Selection = _NOTHING
+    when: Range, job: Job, *, for_billing: bool = False, query: str = "", known: Selection = _NO_NAMES
 ) -> Timeline:
-    """`for_billing` adds what only a timesheet warns of. Prompts that hold the `query` are kept whole.
+    """Return all that happened in and around a range, unfiltered and unmasked.
 
-    Names that are `known` are not taken for misspelt.
+    `for_billing` adds what only a timesheet needs. Prompts that hold the `query` are kept whole. The projects and
+    clients in `known` are never taken for misspelt.
+
+    The order of the steps matters. Names that the ledger sealed are restored from those read before them, and
+    `Projects` keeps the first spelling that it meets of each directory, name and client.
     """
-    settings, rules = job.settings, time_rules(job.settings)
-    chosen = catalog.chosen(job.selection.sources)
-    # Asking for the ledger by name means all that it holds.
-    asked = frozenset(catalog.NAMES) if chosen == {"ledger"} else chosen
-    gatherer = Gatherer(job, chosen)
+    settings = job.settings
+    timeline = _empty_timeline(when, settings)
 
-    live_entries = gatherer.read_entries()
-    window = _window(when, rules, live_entries or [])
-    history = SavedHistory(settings, gatherer.machines, window)
-    gatherer.machines.learn_names((*job.selection.projects, *job.selection.clients))
-    wanted_sources = [
-        name for name in catalog.OTHER_SOURCES if name in asked and settings.sources.is_enabled(name)
-    ]
-    entries, entries_left_out = (
-        with_saved_entries(live_entries, history, settings) if "manual" in wanted_sources else ([], [])
-    )
-    clients.require_known(
-        [name for name in job.selection.clients if name not in known.clients], settings, entries
-    )
-    entries = [entry for entry in entries if window.overlaps(entry.start, entry.end)]
-    request = Request(
-        start=window.start,
-        end=window.end,
-        cuts=ranges.bounds(when),
-        prompts=settings.include_prompts,
-        query=query,
-        timezone=settings.timezone,
-    )
-    all_sessions = live_sessions = gatherer.read_sessions(request)
-    if saved_sessions := history.sessions(live_sessions):
-        all_sessions = merge_sessions([*live_sessions, *saved_sessions])
-    evidence = with_saved_evidence(
-        gatherer.read_evidence(window, all_sessions), history, gatherer, wanted_sources
-    )
+    reader = _WindowReader(when, timeline.rules, job)
+    entries = reader.read_entries(valid_clients=known.clients)
+    sessions = reader.read_sessions(query)
+    evidence = reader.read_evidence(sessions)
 
-    projects = Projects(settings, gatherer.repositories)
-    sessions, unasked, excluded = _sort_out(projects.of_sessions(all_sessions), settings, asked)
-    in_folders = place_by_folder(
-        evidence,
-        sessions=sessions + unasked,
-        projects=projects,
-        local_days=ranges.local_days(when),
-        settings=settings,
+    projects = Projects(settings, reader.repositories)
+    timeline = _with_sessions(timeline, projects.of_sessions(sessions), settings, reader.asked_sources)
+    timeline = _with_evidence_and_entries(timeline, evidence, entries, projects=projects, settings=settings)
+    timeline = replace(
+        timeline,
+        notices=[*reader.notices(sessions), *timeline.notices, *clients.misspelt(settings, entries, when)],
+        bars_to_billing=reader.bars_to_billing(),
+        census=reader.census(),
+        filter=filters.resolve(job.selection, projects),
     )
-    instants = [(record.start, project) for record, project in in_folders]
-    assign = partial(assign_entries, sessions=sessions, instants=instants, projects=projects, when=when)
-    assigned, unclear = assign(entries)
-    meetings, unmatched_meetings, unclear_rules = place_meetings(
-        only(Meeting, evidence), settings, assign=partial(assign, source="calendar")
-    )
-
-    readings = {name: reading for name, reading in gatherer.readings.items() if name in asked}
-    manual = readings.pop("manual", None)
-    coverage = history.coverage(job.clock())
-    notices: list[Notice] = [
-        *(manual.notices if manual else ()),
-        *history.notices,
-        *entries_left_out,
-        *gatherer.machines.stale(when, job.clock()),
-        *(notice for reading in readings.values() for notice in reading.notices),
-        *expired(when, job, names=gatherer.names, saved=coverage, sessions=all_sessions),
-        *unclear,
-        *unclear_rules,
-        *clients.misspelt(settings, entries, when),
-    ]
-    wanted = filters.resolve(job.selection, projects)
-    seen = _projects_in(sessions, instants, assigned) if for_billing or wanted.names else set()
-    seen |= {project for _, project in meetings}
-    for suggestion in filters.suggestions(job.selection, projects, seen, known.projects):
-        job.advise(suggestion)
-    in_directories = ((record, project) for record, project in in_folders if record.directory)
-    return Timeline(
-        range=when,
-        rules=rules,
-        ticket_rules=TicketRules(prefixes=tuple(settings.tickets.prefixes), pattern=settings.tickets.pattern),
-        terms=_terms(settings),
-        rates={
-            name: [(each.since, each.rate) for each in own.rates] for name, own in settings.clients.items()
-        },
-        include_prompts=settings.include_prompts,
-        sessions=sessions,
-        unasked_sessions=unasked,
-        excluded_sessions=excluded,
-        evidence=in_folders + meetings,
-        proposed_evidence=unmatched_meetings,
-        entries=assigned,
-        notices=notices,
-        bars_to_billing=[bar for reading in gatherer.readings.values() for bar in reading.bars_to_billing],
-        vanished=vanished(sessions, in_directories, projects) if for_billing else {},
-        namesakes=namesakes(seen, projects) if for_billing else {},
-        prompts_by_machine=history.prompts_by_machine(live_sessions) if for_billing else {},
-        census={name: reading.census for name, reading in gatherer.readings.items()},
-        filter=wanted,
-        owners=filters.owners(wanted, projects, sessions, (notice.directory for notice in notices)),
-    )
+    _suggest_project_names(timeline, job, projects, known.projects)
+    if for_billing:
+        timeline = _with_billing_facts(timeline, reader, projects)
+    return _with_folder_owners(timeline, projects)
 
 
-def _sort_out(
-    everyone: Sessions, settings: Settings, asked: frozenset[str]
-) -> tuple[Sessions, Sessions, Sessions]:
-    """The sessions that count, those of agents that were not asked for, and those of excluded originators."""
-    counted: Sessions = []
-    unasked: Sessions = []
-    excluded: Sessions = []
-    for placed in everyone:
-        session = placed.session
-        if settings.sources.excludes(session):
-            excluded.append(placed)
-        elif session.source in catalog.AGENTS and session.source not in asked:
-            unasked.append(placed)
-        else:
-            counted.append(placed)
-    return counted, unasked, excluded
+class _WindowReader:
+    """Reads the window around a range from the sources and from the ledger, and merges the two.
 
+    Making one reads the manual file, whose entries can widen the window, and loads the ledger's days. Then call
+    `read_entries`, `read_sessions` and `read_evidence`, in that order. It keeps what the sources said of themselves,
+    for `notices`, `bars_to_billing` and `census`.
+    """
 
-def _projects_in(
-    sessions: Sessions, instants: list[tuple[int, Project]], entries: list[tuple[ManualEntry, Project | None]]
-) -> set[Project]:
-    visited = {stay.project for placed in sessions for stay in placed.all_stays}
-    return visited | {project for _, project in (*instants, *entries) if project}
+    def __init__(self, when: Range, rules: TimeRules, job: Job) -> None:
+        self._when, self._job, self._settings = when, job, job.settings
+        chosen = catalog.chosen(job.selection.sources)
+        # Asking for the ledger by name means all that it holds.
+        self.asked_sources = frozenset(catalog.NAMES) if chosen == {"ledger"} else chosen
+        self._sources_besides_agents = [
+            name
+            for name in catalog.OTHER_SOURCES
+            if name in self.asked_sources and job.settings.sources.is_enabled(name)
+        ]
+        self._gatherer = Gatherer(job, chosen)
+        self.repositories = self._gatherer.repositories
+        self._live_entries = self._gatherer.read_entries()
+        self._window = _window(when, rules, self._live_entries or [])
+        self._history = SavedHistory(job.settings, self._gatherer.machines, self._window)
+        self._gatherer.machines.learn_names((*job.selection.projects, *job.selection.clients))
+        self._live_sessions: list[Session] = []
+        self._left_out_entry_notices: list[Notice] = []
+
+    def read_entries(self, *, valid_clients: Sequence[str]) -> list[ManualEntry]:
+        """Return the live and the saved manual entries in the window.
+
+        Raise UsageError for a `--client` that is not in the settings, in `valid_clients` or in any entry, even one
+        outside the window.
+        """
+        entries: list[ManualEntry] = []
+        if "manual" in self._sources_besides_agents:
+            entries, self._left_out_entry_notices = with_saved_entries(
+                self._live_entries, self._history, self._settings
+            )
+        typed_clients = [name for name in self._job.selection.clients if name not in valid_clients]
+        clients.require_known(typed_clients, self._settings, entries)
+        return [entry for entry in entries if self._window.overlaps(entry.start, entry.end)]
+
+    def read_sessions(self, query: str) -> list[Session]:
+        """Return the live and the saved sessions, each once. Prompts that hold the `query` are kept whole."""
+        request = Request(
+            start=self._window.start,
+            end=self._window.end,
+            cuts=ranges.bounds(self._when),
+            prompts=self._settings.include_prompts,
+            query=query,
+            timezone=self._settings.timezone,
+        )
+        self._live_sessions = live = self._gatherer.read_sessions(request)
+        saved = self._history.sessions(live)
+        return merge_sessions([*live, *saved]) if saved else live
+
+    def read_evidence(self, sessions: list[Session]) -> list[Evidence]:
+        """Return the live and the saved evidence. Some sources need the `sessions` to know where to look."""
+        live = self._gatherer.read_evidence(self._window, sessions)
+        return with_saved_evidence(live, self._history, self._gatherer, self._sources_besides_agents)
+
+    def notices(self, sessions: list[Session]) -> list[Notice]:
+        """Return the notices of the sources that were asked for and of the ledger, and the warnings of expiry."""
+        when, job, gatherer = self._when, self._job, self._gatherer
+        readings = {
+            name: reading for name, reading in gatherer.readings.items() if name in self.asked_sources
+        }
+        manual = readings.pop("manual", None)
+        # Read before the ledger's notices are taken, as a damaged file of coverage adds one.
+        coverage = self._history.coverage(job.clock())
+        return [
+            *(manual.notices if manual else ()),
+            *self._history.notices,
+            *self._left_out_entry_notices,
+            *gatherer.machines.stale(when, job.clock()),
+            *(notice for reading in readings.values() for notice in reading.notices),
+            *expired(when, job, names=gatherer.names, saved=coverage, sessions=sessions),
+        ]
+
+    def bars_to_billing(self) -> list[Notice]:
+        """Return the sources' notices after which no bill can be trusted."""
+        return [bar for reading in self._gatherer.readings.values() for bar in reading.bars_to_billing]
+
+    def census(self) -> dict[str, Census]:
+        """Return where each source looked, and how many files it found."""
+        return {name: reading.census for name, reading in self._gatherer.readings.items()}
+
+    def prompts_by_machine(self) -> dict[str, set[int]]:
+        """Return the times of each machine's prompts, live or saved."""
+        return self._history.prompts_by_machine(self._live_sessions)
 
 
 def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window:
-    """The range's whole days, and as much around them as can change their hours."""
+    """Return the time to read: the range's whole days, and as much around them as can change their hours."""
     start, end = ranges.bounds(when)
     # An entry that runs past midnight takes its project from the day it began.
     start = min([start, *(entry.start for entry in entries if entry.start < start < entry.end)])
@@ -176,13 +177,116 @@ def _window(when: Range, rules: TimeRules, entries: list[ManualEntry]) -> Window
     return Window(max(0, first_midnight - margin), min(clock.LATEST, last_midnight + margin))
 
 
-def _terms(settings: Settings) -> dict[str, Terms]:
-    return {
-        name: Terms(
-            rate=client.rate,
-            currency=client.currency,
-            round_to=clock.in_seconds(client.round_to),
-            rounding=client.rounding,
-        )
-        for name, client in settings.clients.items()
-    }
+def _empty_timeline(when: Range, settings: Settings) -> Timeline:
+    """Return a timeline with the rules and the clients' terms from the settings, and no records yet."""
+    return Timeline(
+        range=when,
+        rules=time_rules(settings),
+        ticket_rules=TicketRules(prefixes=tuple(settings.tickets.prefixes), pattern=settings.tickets.pattern),
+        terms={
+            name: Terms(
+                rate=client.rate,
+                currency=client.currency,
+                round_to=clock.in_seconds(client.round_to),
+                rounding=client.rounding,
+            )
+            for name, client in settings.clients.items()
+        },
+        rates={
+            name: [(change.since, change.rate) for change in client.rates]
+            for name, client in settings.clients.items()
+        },
+        include_prompts=settings.include_prompts,
+    )
+
+
+def _with_sessions(
+    timeline: Timeline, sessions: list[PlacedSession], settings: Settings, asked_sources: frozenset[str]
+) -> Timeline:
+    """Add the sessions, and set apart those of excluded originators and of agents that were not asked for."""
+    counted: list[PlacedSession] = []
+    unasked: list[PlacedSession] = []
+    excluded: list[PlacedSession] = []
+    for placed in sessions:
+        session = placed.session
+        if settings.sources.excludes(session):
+            excluded.append(placed)
+        elif session.source in catalog.AGENTS and session.source not in asked_sources:
+            unasked.append(placed)
+        else:
+            counted.append(placed)
+    return replace(timeline, sessions=counted, unasked_sessions=unasked, excluded_sessions=excluded)
+
+
+def _with_evidence_and_entries(
+    timeline: Timeline,
+    evidence: list[Evidence],
+    entries: list[ManualEntry],
+    *,
+    projects: Projects,
+    settings: Settings,
+) -> Timeline:
+    """Add the evidence and the manual entries with their projects, and a notice wherever a project is unclear.
+
+    Entries and meetings come last: they only name their project, and the day's other work tells which one is meant.
+    """
+    when, sessions = timeline.range, list(timeline.sessions)
+    in_folders = place_by_folder(
+        evidence,
+        sessions=[*sessions, *timeline.unasked_sessions],
+        projects=projects,
+        local_days=ranges.local_days(when),
+        settings=settings,
+    )
+    instants = [(record.start, project) for record, project in in_folders]
+    assign = partial(assign_entries, sessions=sessions, instants=instants, projects=projects, when=when)
+    assigned_entries, entry_notices = assign(entries)
+    meetings, unmatched_meetings, meeting_notices = place_meetings(
+        only(Meeting, evidence), settings, assign=partial(assign, source="calendar")
+    )
+    return replace(
+        timeline,
+        evidence=in_folders + meetings,
+        proposed_evidence=unmatched_meetings,
+        entries=assigned_entries,
+        notices=[*timeline.notices, *entry_notices, *meeting_notices],
+    )
+
+
+def _suggest_project_names(
+    timeline: Timeline, job: Job, projects: Projects, valid_names: Sequence[str]
+) -> None:
+    """Advise the user of each `--project` that looks misspelt."""
+    if timeline.filter.names:
+        for suggestion in filters.suggestions(job.selection, projects, _projects_in(timeline), valid_names):
+            job.advise(suggestion)
+
+
+def _with_billing_facts(timeline: Timeline, reader: _WindowReader, projects: Projects) -> Timeline:
+    """Add what only a timesheet needs: folders that are gone, projects' namesakes, and each machine's prompts."""
+    # A meeting's directory is only what its rule says; no work was done there.
+    in_directories = (
+        (record, project)
+        for record, project in timeline.evidence
+        if record.directory and not isinstance(record, Meeting)
+    )
+    return replace(
+        timeline,
+        vanished=vanished(timeline.sessions, in_directories, projects),
+        namesakes=namesakes(_projects_in(timeline), projects),
+        prompts_by_machine=reader.prompts_by_machine(),
+    )
+
+
+def _with_folder_owners(timeline: Timeline, projects: Projects) -> Timeline:
+    """Add the project of each folder that the gate may have to hide."""
+    notice_folders = (notice.directory for notice in timeline.notices)
+    return replace(
+        timeline, owners=filters.owners(timeline.filter, projects, timeline.sessions, notice_folders)
+    )
+
+
+def _projects_in(timeline: Timeline) -> set[Project]:
+    """Return the projects of the timeline's counted sessions, evidence and manual entries."""
+    visited = {stay.project for placed in timeline.sessions for stay in placed.all_stays}
+    return visited | {project for _, project in (*timeline.evidence, *timeline.entries) if project}
