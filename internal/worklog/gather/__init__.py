@@ -1,1 +1,1 @@
-"""The first stage, and every look at the disk: sources, the ledger, merging, repositories and projects."""
+"""The first stage, which does all the reading: it merges the sources with the ledger, and finds each record's project."""

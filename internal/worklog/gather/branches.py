@@ -1,4 +1,4 @@
-"""Notes the branch that was checked out at each prompt and command, while the reflogs still tell."""
+"""Finds the branch that was checked out at each prompt and command, for as long as git's reflogs still have it."""
 
 import os
 from functools import cache
@@ -17,15 +17,23 @@ from worklog.sources.git.reflog import Reflog
 
 
 class BranchFinder:
-    """Only for live records: another machine's folder may have the same path as one here."""
+    """Looks up branches in the reflogs on this disk, and remembers each reflog and worktree that it has read.
+
+    Use it only for live records: another machine's folder may have the same path as one here.
+    """
 
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
-        self._worktrees, self._reflog = cache(checkouts.worktrees), cache(Reflog)
+        self._worktrees, self._read_reflog = cache(checkouts.worktrees), cache(Reflog)
         self._reflog_of, self._main_tree = cache(self._find_reflog), cache(checkouts.repository_of_recorded)
         self._may_have_expired = cache(checkouts.may_have_been_collected)
 
     def fill_in(self, session: Session) -> None:
+        """Set the branch of each of a session's prompts and actions, where its directory has a reflog.
+
+        If the agent records the branch on each line, a prompt is given one only where that record is of another tree.
+        If it records the branch at the start, that one is taken where the reflog may have missed it.
+        """
         when_recorded = catalog.facts(session.source).records_branch
         for prompt in session.prompts + session.actions:
             directory = label_at(session.directories, prompt.at) or session.cwd
@@ -33,30 +41,36 @@ class BranchFinder:
                 continue
             recorded, logged = label_at(session.branches, prompt.at), reflog.branch_at(prompt.at)
             if when_recorded == "on each line" and recorded not in ("", "HEAD"):
-                if logged != recorded and self._is_another_trees(recorded, prompt.at, session, directory):
+                if logged != recorded and self._is_branch_of_other_tree(
+                    recorded, prompt.at, session, directory
+                ):
                     prompt.branch = logged
-            elif when_recorded == "at the start" and self._has_missed(
+            elif when_recorded == "at the start" and self._reflog_may_have_missed(
                 recorded, prompt.at, session, directory
             ):
                 prompt.branch = recorded
             else:
                 prompt.branch = logged
 
-    def _has_missed(self, recorded: str, at: int, session: Session, directory: str) -> bool:
-        """Whether the reflog, which has no switch since the session's start, lacks the branch recorded then.
+    def _reflog_may_have_missed(self, recorded: str, at: int, session: Session, directory: str) -> bool:
+        """Tell whether the branch recorded at the session's start is to be trusted over the reflog at the time `at`.
 
-        A visit to a deleted branch can expire at both ends, and a folder that is gone may have been a worktree.
+        That can be so only if the reflog has no switch since that start. Both the switch to a deleted branch and the
+        switch back can expire, and a folder that is gone may have been a worktree.
         """
         reflog, root = self._reflog_of(directory), self._main_tree(directory)
         if not (reflog and recorded) or reflog.switches_by(at) != reflog.switches_by(session.created):
             return False
-        is_weak = not reflog.switches_by(at) or is_trunk(reflog.branch_at(at))
-        return is_weak or not root or self._may_have_expired(root)
+        reflog_is_weak = not reflog.switches_by(at) or is_trunk(reflog.branch_at(at))
+        return reflog_is_weak or not root or self._may_have_expired(root)
 
-    def _is_another_trees(self, branch: str, at: int, session: Session, directory: str) -> bool:
-        """An agent may go on recording the branch of the tree that it started in, or of a worktree's main tree."""
-        others = map(self._reflog_of, (session.cwd, self._main_tree(directory) or ""))
-        return any(other and other.branch_at(at) == branch for other in others)
+    def _is_branch_of_other_tree(self, branch: str, at: int, session: Session, directory: str) -> bool:
+        """Tell whether a branch was checked out in the session's first directory, or in the main tree of `directory`.
+
+        An agent may go on recording the branch of one of those trees while it works in another.
+        """
+        reflogs = map(self._reflog_of, (session.cwd, self._main_tree(directory) or ""))
+        return any(reflog and reflog.branch_at(at) == branch for reflog in reflogs)
 
     def with_branch(self, record: Evidence) -> Evidence:
         """Give a record that has no branch the one that was checked out in its directory."""
@@ -64,16 +78,22 @@ class BranchFinder:
         return replace(record, branch=reflog.branch_at(record.start)) if reflog else record
 
     def _find_reflog(self, directory: str) -> Reflog | None:
+        """Return the reflog of the working tree that a directory is in, or None if there is none to trust.
+
+        A directory that is gone has one if git still lists its worktree, or if it was a plain folder in a tree.
+        """
         directory = real_path(paths.portable(directory))
         if not directory.startswith("/"):
             return None
         root, is_gone = checkouts.repository_of(directory), not checkouts.exists(directory)
-        if not (root := root or (self._repositories.registered(directory) if is_gone else None)):
+        if not root and is_gone:
+            root = self._repositories.registered(directory)
+        if not root:
             return None
         for folder in paths.lineage(directory):
             if is_gone and folder in self._worktrees(root):
-                return self._reflog(self._worktrees(root)[folder])
+                return self._read_reflog(self._worktrees(root)[folder])
             if os.path.lexists(paths.native(folder + "/.git")):
                 was_another_tree = is_gone and checkouts.looks_like_worktree(directory.removeprefix(folder))
-                return None if was_another_tree else self._reflog(checkouts.git_dir(folder))
+                return None if was_another_tree else self._read_reflog(checkouts.git_dir(folder))
         return None

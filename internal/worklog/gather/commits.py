@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,6 +15,14 @@ from worklog.projects.finder import Projects
 from worklog.sources.git import checkouts
 
 
+class _Candidate(NamedTuple):
+    """One copy of a commit that may be listed, with the project that it would be listed under."""
+
+    commit: Commit
+    project: Project
+    distance: int  # in time, to the nearest session in its repository; `clock.LATEST` if none is near
+
+
 def place_commits(
     commits: list[Commit],
     sessions: list[PlacedSession],
@@ -22,12 +31,34 @@ def place_commits(
     local_days: clock.LocalDays,
     as_stored: Callable[[str], str],
 ) -> list[tuple[Commit, Project]]:
-    """Those under a root, or whose repository had a session on the same day or within an hour.
+    """Return the commits to list, each once and with its project.
 
-    Two clones hold the same commit, so the nearest session decides whose it is.
+    A commit is listed if its repository is under a root in the settings, or had a session on the same day or within
+    an hour. `as_stored` spells a text as the ledger does, so that live and saved copies can be compared.
     """
     if not commits:
         return []
+    activity = _activity_by_repository(sessions)
+    candidates = []
+    for commit in _with_branches(commits):
+        _, midnight, next_midnight = local_days.day_of(commit.start)
+        times = activity.get(paths.identity(commit.repository), [])
+        index = bisect_left(times, (commit.start,))
+        just_before_and_after = times[max(0, index - 1) : index + 1]
+        near = [
+            (abs(at - commit.start), stay)
+            for at, stay in just_before_and_after
+            if abs(at - commit.start) <= NEAR or midnight <= at < next_midnight
+        ]
+        if near or commit.under_root:
+            distance, nearest = min(near) if near else (clock.LATEST, None)
+            project = _choose_project(commit, nearest, distance, projects)
+            candidates.append(_Candidate(commit, project, distance))
+    return _best_copies(candidates, as_stored)
+
+
+def _activity_by_repository(sessions: list[PlacedSession]) -> dict[str, list[tuple[int, Stay]]]:
+    """Return, for each repository, the times at which a session was active in it, in order, each with its stay."""
     activity: dict[str, list[tuple[int, Stay]]] = {}
     for placed in sessions:
         for at in placed.session.active_times():
@@ -35,70 +66,63 @@ def place_commits(
             activity.setdefault(stay.repository, []).append((at, stay))
     for times in activity.values():
         times.sort()
-    candidates: list[tuple[int, Commit, Project]] = []
-    for commit in _with_branches(commits):
-        _, midnight, next_midnight = local_days.day_of(commit.start)
-        times = activity.get(paths.identity(commit.repository), [])
-        index = bisect_left(times, (commit.start,))
-        near = [
-            (abs(at - commit.start), stay)
-            for at, stay in times[max(0, index - 1) : index + 1]
-            if abs(at - commit.start) <= NEAR or midnight <= at < next_midnight
-        ]
-        if near or commit.under_root:
-            distance, nearest = min(near) if near else (clock.LATEST, None)
-            candidates.append((distance, commit, _project(commit, nearest, distance, projects)))
-    return _nearest_copies(candidates, as_stored)
+    return activity
 
 
 def _with_branches(commits: list[Commit]) -> list[Commit]:
-    """Only the clone in which a commit was made knows its branch."""
-    made_on = {commit.id: commit.branch for commit in commits if commit.branch}
-    return [replace(commit, branch=commit.branch or made_on.get(commit.id, "")) for commit in commits]
+    """Give all copies of a commit its branch, which only the clone that it was made in knows."""
+    branch_by_hash = {commit.id: commit.branch for commit in commits if commit.branch}
+    return [replace(commit, branch=commit.branch or branch_by_hash.get(commit.id, "")) for commit in commits]
 
 
-def _project(commit: Commit, nearest: Stay | None, distance: int, projects: Projects) -> Project:
-    """A rule for its worktree decides, or the paths that it changed where rules split the repository.
+def _choose_project(commit: Commit, nearest: Stay | None, distance: int, projects: Projects) -> Project:
+    """Return a commit's project, given where the nearest session was and how far from it in time.
 
-    The nearest session breaks a tie, and speaks where neither does.
+    A rule for its worktree decides, or else the folders that it changed, where rules split the repository into parts.
+    The nearest session chooses among several such parts, and decides where neither rule applies.
     """
     root = commit.repository
-    whole = projects.of(root, saved=root)
-    if commit.worktree and (own := projects.of_worktree(root, commit.worktree)) != whole:
-        return own
-    parts = Counter(projects.inside(root, folder) for folder in commit.folders)
-    del parts[whole]
-    if parts:
-        return (
-            nearest.project
-            if nearest and nearest.project in parts
-            else min(parts, key=lambda part: (-parts[part], part))
-        )
+    whole_repository = projects.of(root, saved=root)
+    if (
+        commit.worktree
+        and (worktree_project := projects.of_worktree(root, commit.worktree)) != whole_repository
+    ):
+        return worktree_project
+    folders_per_part = Counter(projects.inside(root, folder) for folder in commit.folders)
+    del folders_per_part[whole_repository]
+    if nearest and nearest.project in folders_per_part:
+        return nearest.project
+    if folders_per_part:
+        return min(folders_per_part, key=lambda part: (-folders_per_part[part], part))
     if nearest is None:
-        return whole
+        return whole_repository
     directory = paths.portable(nearest.directory)
-    is_in_a_part = directory.startswith(root + "/") and not checkouts.looks_like_worktree(
+    session_is_in_part = directory.startswith(root + "/") and not checkouts.looks_like_worktree(
         directory.removeprefix(root)
     )
     # Work on a part often changes shared files too, but hours later such a change is no sign of it.
-    return whole if commit.folders and is_in_a_part and distance > NEAR else nearest.project
+    return whole_repository if commit.folders and session_is_in_part and distance > NEAR else nearest.project
 
 
-def _nearest_copies(
-    candidates: list[tuple[int, Commit, Project]], as_stored: Callable[[str], str]
+def _best_copies(
+    candidates: list[_Candidate], as_stored: Callable[[str], str]
 ) -> list[tuple[Commit, Project]]:
-    """The one place that chooses among a commit's copies, live and saved.
+    """Keep one copy of each commit. Nothing else chooses among the copies, live or saved, that clones hold.
 
-    With no session to go by, the clone that was saved first keeps it, and else one that has a client.
+    The clone with the nearest session keeps it. With no session to go by, the clone that was saved first does, and
+    else one that has a client.
     """
+
+    def rank(candidate: _Candidate) -> tuple[int, bool, bool, str]:
+        commit, project, distance = candidate
+        return distance, commit.copy, not project.client, commit.repository
+
     listed = []
     seen: set[object] = set()
-    for _, commit, project in sorted(
-        candidates, key=lambda each: (each[0], each[1].copy, not each[2].client, each[1].repository)
-    ):
+    for commit, project, _ in sorted(candidates, key=rank):
         # One clone may have rebased a commit that another still holds under its old hash.
-        family = as_stored(commit.origin or commit.repository.rpartition("/")[2])
-        identities = {commit.id, (commit.start, as_stored(commit.text), family)}
+        origin = as_stored(commit.origin or commit.repository.rpartition("/")[2])
+        identities = {commit.id, (commit.start, as_stored(commit.text), origin)}
         if seen.isdisjoint(identities):
             listed.append((commit, project))
         seen |= identities

@@ -1,4 +1,4 @@
-"""Asks the agents that delete their history what that means for a run."""
+"""Asks the agents that delete old sessions what is gone, what soon will be, and what cannot be gone yet."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -16,6 +16,7 @@ from worklog.sources.loading import load_agents
 
 
 def _expiring_agents(job: Job, names: frozenset[str]) -> Iterator[Expiring]:
+    """Load those of the named agents that delete old sessions."""
     return (agent for agent in load_agents(job.settings, names) if isinstance(agent, Expiring))
 
 
@@ -27,9 +28,16 @@ def expired(
     saved: Mapping[str, list[Stretch]],
     sessions: list[Session],
 ) -> list[Notice]:
+    """Warn of the days in the range that the named agents may have deleted before the ledger saved them.
+
+    `saved` has the stretches that the ledger covers, by agent. The warnings count the recovered prompts in `sessions`.
+    """
     start, end = ranges.bounds(when)
     recovered = Counter(
-        s.source for s in sessions for prompt in s.prompts if prompt.recovered and start <= prompt.at < end
+        session.source
+        for session in sessions
+        for prompt in session.prompts
+        if prompt.recovered and start <= prompt.at < end
     )
     return [
         notice
@@ -41,7 +49,7 @@ def expired(
 
 
 def expiring(when: Range, job: Job) -> list[Notice]:
-    """While no ledger keeps them, when each agent's oldest session goes."""
+    """Return a notice of the day on which each selected agent deletes its oldest session, unless the ledger is on."""
     if job.settings.ledger.enabled:
         return []
     agents = _expiring_agents(job, catalog.chosen(job.selection.sources))
@@ -49,8 +57,10 @@ def expiring(when: Range, job: Job) -> list[Notice]:
 
 
 def intact_history(job: Job, last_save: int) -> dict[str, expiry.Intact]:
-    """Of each such agent that is in use."""
+    """Return, for each agent in use that deletes old sessions, the period that it cannot have deleted yet."""
     agents = _expiring_agents(job, frozenset(catalog.AGENTS))
     return {
-        agent.name: own for agent in agents if (own := expiry.intact_stretch(agent, job.clock(), last_save))
+        agent.name: period
+        for agent in agents
+        if (period := expiry.intact_stretch(agent, job.clock(), last_save))
     }

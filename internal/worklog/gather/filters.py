@@ -1,4 +1,4 @@
-"""Settles what the gate will need to know of the disk in order to hide projects."""
+"""Prepares a run's filter. The gate cannot look at the disk, so all that it needs to hide projects is found here."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
@@ -12,7 +12,8 @@ from worklog.projects.finder import Projects
 
 
 def resolve(selection: Selection, projects: Projects) -> Filter:
-    directories = (_directory(text) for text in selection.projects if paths.is_path(text) or "/" in text)
+    """Turn the typed `--project`, `--client` and `--ticket` into a filter. A typed directory stands for its project."""
+    directories = (_absolute_directory(text) for text in selection.projects if _may_be_directory(text))
     return Filter(
         names=frozenset(name.casefold() for name in selection.projects),
         paths=frozenset(projects.of(directory).path for directory in directories),
@@ -23,33 +24,46 @@ def resolve(selection: Selection, projects: Projects) -> Filter:
 
 
 def suggestions(
-    selection: Selection, projects: Projects, seen: Collection[Project], known: Iterable[str] = ()
+    selection: Selection, projects: Projects, seen: Collection[Project], valid_names: Iterable[str] = ()
 ) -> Iterator[str]:
-    """For each `--project` that is no known project's name, but is near one that the other filters show."""
-    typed = [name for name in selection.projects if not paths.is_path(name) and "/" not in name]
-    names = {project.name.casefold() for project in seen} | {name.casefold() for name in known}
-    for name in typed:
+    """Yield a "Did you mean" for each `--project` that names no project, but is close to the name of one.
+
+    `seen` are the projects that the run has met, and `valid_names` are never taken for misspelt. Only a project
+    that the other filters show is suggested.
+    """
+    typed_names = [name for name in selection.projects if not _may_be_directory(name)]
+    names = {project.name.casefold() for project in seen} | {name.casefold() for name in valid_names}
+    for name in typed_names:
         if name.casefold() in names or projects.of_rule_named(name) or projects.called(name):
             continue
-        others = resolve(selection._replace(projects=()), projects)
-        if close := closest(name, (each.name for each in (*seen, *projects.known()) if others.shows(each))):
+        other_filters = resolve(selection._replace(projects=()), projects)
+        candidates = (project.name for project in (*seen, *projects.known()) if other_filters.shows(project))
+        if close := closest(name, candidates):
             yield f"no project is called '{name}'. Did you mean '{close}'?"
 
 
-def _directory(typed: str) -> str:
+def _may_be_directory(typed: str) -> bool:
+    return paths.is_path(typed) or "/" in typed
+
+
+def _absolute_directory(typed: str) -> str:
     path = typed if paths.is_path(typed) else "./" + typed
     # The current folder is asked for only when it is needed, as it may have been deleted.
     return paths.absolute(path, os.getcwd() if path.startswith(".") else "")
 
 
 def owners(
-    wanted: Filter, projects: Projects, sessions: Iterable[PlacedSession], named: Iterable[str]
+    filter: Filter, projects: Projects, sessions: Iterable[PlacedSession], notice_folders: Iterable[str]
 ) -> dict[str, Project]:
-    """The project of each `named` folder, and of each that a session that may be shown was in or changed a file in."""
-    if not wanted.may_hide:
+    """Return the project of each folder that the gate may have to judge; none if the filter hides nothing.
+
+    Those are the folders that notices name, and those that a shown session moved through or changed a file in.
+    """
+    if not filter.may_hide:
         return {}
-    shown = [placed for placed in sessions if any(wanted.shows(stay.project) for stay in placed.all_stays)]
+    shown = [placed for placed in sessions if any(filter.shows(stay.project) for stay in placed.all_stays)]
+    # Dictionaries keep the order, and `projects` remembers the first spelling that it meets.
     visited = {stay.directory: None for placed in shown if placed.moves for stay in placed.all_stays}
     changed = {path: None for placed in shown for _, path in placed.session.files}
-    folders = (*named, *map(paths.portable, visited), *map(paths.folder_of, changed))
+    folders = (*notice_folders, *map(paths.portable, visited), *map(paths.folder_of, changed))
     return {folder: projects.of(folder) for folder in folders}

@@ -1,4 +1,4 @@
-"""`worklog sources`: what each source can see."""
+"""`worklog sources`, which tells the user what each source can see."""
 
 import os
 
@@ -22,6 +22,7 @@ from worklog.sources.source import census_of
 
 
 def sources(when: Range, job: Job) -> Overview:
+    """Return where each selected source looks and what it holds in the range, and the state of the cache."""
     timeline, chosen = gather(when, job), catalog.chosen(job.selection.sources)
     timeline = replace(
         timeline,
@@ -29,12 +30,7 @@ def sources(when: Range, job: Job) -> Overview:
         census={**timeline.census, "ledger": _ledger_census(job.settings)},
     )
     is_enabled = {name: job.settings.reads(name) for name in catalog.NAMES if name in chosen}
-    unread = {
-        name: [str(path) for path in load_agent(name, job.settings).places() if os.path.exists(path)]
-        for name in catalog.AGENTS
-        if name in chosen and not is_enabled[name]
-    }
-    unread |= {} if job.selection.sources else unread_agents()
+    unread = _unread_folders(job, is_enabled)
     cache = CacheState(
         enabled=job.settings.cache.enabled, path=str(location.database_path()), size=location.size()
     )
@@ -42,7 +38,21 @@ def sources(when: Range, job: Job) -> Overview:
     return states.sources(timeline, gate, is_enabled=is_enabled, unread=unread, cache=cache)
 
 
+def _unread_folders(job: Job, is_enabled: dict[str, bool]) -> dict[str, list[str]]:
+    """Return the existing folders of each selected agent that is off.
+
+    Without `--source`, those of the agents that worklog cannot read are added.
+    """
+    folders = {
+        name: [str(path) for path in load_agent(name, job.settings).places() if os.path.exists(path)]
+        for name in catalog.AGENTS
+        if name in is_enabled and not is_enabled[name]
+    }
+    return folders if job.selection.sources else folders | unread_agents()
+
+
 def _ledger_census(settings: Settings) -> Census:
+    """Return the ledger's folder, and how many days' files all machines have in it."""
     if not settings.ledger.enabled:
         return Census()
     ledger = Ledger(settings)

@@ -1,1 +1,1 @@
-"""The last stage, and the only one that hides and masks. It returns the records of `results`."""
+"""The stage that hides what the filter hides and masks secrets. It turns a timeline into the records of `results`."""

@@ -1,4 +1,7 @@
-"""Words the doubts about a range's hours as notices, which name only what the gate shows."""
+"""Turns the doubts about a range's hours into notices.
+
+They name only projects that the gate shows, but are not masked yet: pass them through `Gate.notices`.
+"""
 
 from collections import Counter
 from datetime import date
@@ -15,46 +18,55 @@ from worklog.publish.gate import Gate
 _DAYS_NAMED = 10
 
 
-def doubtful(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
-    """One for each session, with its days in the range."""
+def doubtful_hours(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
+    """Warn of hours that look like a scheduler's: once for each session, with its days in the range.
+
+    Such hours in a hidden project are warned of too, without its name, if they take time from a shown one.
+    """
     local_days, bounds = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
-    signs: dict[str, tuple[str, set[date]]] = {}
-    doubts = raw.doubts(hours)
-    shown = (
-        Stretches((c.start, c.end) for c in hours.claims if gate.shows(c.project))
-        if doubts
-        else Stretches(())
-    )
+    if not (doubts := raw.doubts(hours)):
+        return []
+    shown_time = Stretches((claim.start, claim.end) for claim in hours.claims if gate.shows(claim.project))
+    by_subject: dict[str, tuple[str, set[date]]] = {}  # the first sign, and the days of all
     for doubt in doubts:
         if gate.shows(doubt.project):
             subject = (
                 f"{doubt.session[0]} session {doubt.session[1]}" if doubt.session else doubt.project.name
             )
-        elif shown.meets(doubt.start, doubt.end):
+        elif shown_time.meets(doubt.start, doubt.end):
             subject = "a hidden project, which takes a share of the time,"
         else:
             continue
-        if doubt.beat:
-            beat = clock.duration_text(round(doubt.beat / 60) * 60 or doubt.beat)
-            sign = f"a prompt every {beat}, {raw.DOZEN} times or more"
-        else:
-            sign = f"an unbroken block of over {clock.duration_text(raw.LONGEST_BLOCK)}"
         if days := {day for day, _, _ in local_days.cut_seconds(doubt.start, doubt.end + 1, bounds)}:
-            signs.setdefault(subject, (sign, set()))[1].update(days)
+            _, subject_days = by_subject.setdefault(subject, (_sign(doubt), set()))
+            subject_days.update(days)
     remedy = "If a scheduler drove it, remove that time with a manual entry for the project `-`; if you did, enter it."
     return [
         notice("hours", "doubtful", f"on {named_days(days)}, {subject} has {sign}. {remedy}")
-        for subject, (sign, days) in signs.items()
+        for subject, (sign, days) in by_subject.items()
     ]
 
 
-def chats(timeline: Timeline, gate: Gate) -> list[Notice]:
-    """A hint, as nothing in such a session's file says who was writing."""
-    shown = (placed for placed in timeline.sessions if gate.shows(placed.project))
+def _sign(doubt: raw.Doubt) -> str:
+    """Say what makes the hours doubtful: prompts at a fixed interval, or a block that is too long."""
+    if not doubt.beat:
+        return f"an unbroken block of over {clock.duration_text(raw.LONGEST_BLOCK)}"
+    whole_minutes = round(doubt.beat / 60) * 60
+    return f"a prompt every {clock.duration_text(whole_minutes or doubt.beat)}, {raw.DOZEN} times or more"
+
+
+def headless_chats(timeline: Timeline, gate: Gate) -> list[Notice]:
+    """Return a hint for each originator that has a headless session at a person's pace.
+
+    It is only a hint, as nothing in such a session's file says who was writing.
+    """
+    originators = {
+        placed.session.originator
+        for placed in timeline.sessions
+        if gate.shows(placed.project) and raw.looks_like_chat(placed, timeline)
+    }
     hints = []
-    for originator in sorted(
-        {placed.session.originator for placed in shown if raw.looks_like_chat(placed, timeline)}
-    ):
+    for originator in sorted(originators):
         setting = f'["{originator}"]' if originator else "true"
         message = (
             f"A headless session looks like a chat. If it was yours, set time.count_headless = {setting}."
@@ -63,43 +75,45 @@ def chats(timeline: Timeline, gate: Gate) -> list[Notice]:
     return hints
 
 
-def uncounted(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
-    commits = Counter(
+def uncounted_commits(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
+    """Warn of the commits by hand that earned no time, in one notice for the whole range."""
+    commits_by_day = Counter(
         day.day
         for day in raw.uncounted(timeline, hours)
         for touch in day.commits
         if gate.shows(touch.project)
     )
-    if not commits:
+    if not commits_by_day:
         return []
-    what = "1 commit" if commits.total() == 1 else f"{commits.total()} commits"
+    commits = "1 commit" if commits_by_day.total() == 1 else f"{commits_by_day.total()} commits"
     message = (
-        f"{what} by hand on {named_days(set(commits))} earned no time. Set time.count_commits = true, or claim the time "
-        "with the rows of `--gaps`; false silences this."
+        f"{commits} by hand on {named_days(set(commits_by_day))} earned no time. "
+        "Set time.count_commits = true, or claim the time with the rows of `--gaps`; false silences this."
     )
     return [notice("hours", "uncounted", message)]
 
 
 def folders_gone(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
-    """Also for a client that they may be missing from, though then without the folder's name."""
-    days: dict[Project, set[date]] = {}
+    """Warn of hours that have no client because their folder is gone, though it may have been a client's worktree.
+
+    If the filter hides the folder but shows a client who may be missing the hours, the warning names no folder.
+    """
+    days_by_project: dict[Project, set[date]] = {}
     for span in hours.spans:
         if span.project in timeline.vanished and not span.manual:
-            days.setdefault(span.project, set()).add(span.day)
+            days_by_project.setdefault(span.project, set()).add(span.day)
     notices = []
-    for project, own in days.items():
-        owners = timeline.vanished[project]
+    for project, days in days_by_project.items():
+        possible_owners = timeline.vanished[project]
         if gate.shows(project):
             where, remedy = f"{paths.short(project.path)}, which", "Give it a [[projects]] rule"
-        elif any(map(gate.shows, owners)) or (not owners and gate.filter.clients):
-            where, remedy = (
-                "a folder that",
-                "Run this without the filter to see it, and give it a [[projects]] rule",
-            )
+        elif any(map(gate.shows, possible_owners)) or (not possible_owners and gate.filter.clients):
+            where = "a folder that"
+            remedy = "Run this without the filter to see it, and give it a [[projects]] rule"
         else:
             continue
         message = (
-            f"hours of {named_days(own)} have no client: they were spent in {where} is gone "
+            f"hours of {named_days(days)} have no client: they were spent in {where} is gone "
             f"and may have been a client's worktree. {remedy}."
         )
         notices.append(notice("projects", "folder_gone", message))
@@ -107,5 +121,6 @@ def folders_gone(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
 
 
 def named_days(days: set[date]) -> str:
+    """List the first few days for a message, and count the rest."""
     named = ", ".join(map(str, sorted(days)[:_DAYS_NAMED]))
     return named + (f" and {len(days) - _DAYS_NAMED} more days" if len(days) > _DAYS_NAMED else "")

@@ -1,4 +1,4 @@
-"""Hides and masks events."""
+"""Publishes events: drops those that the filter hides, and masks the rest."""
 
 from collections.abc import Callable
 
@@ -13,57 +13,69 @@ from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
 from worklog.results.events import CommandEvent, CommitEvent, Event, ManualEvent, MeetingEvent, SessionEvent
 
+_EventFilter = Callable[[raw.AnyEvent], bool]
+
+
+def events(timeline: Timeline, gate: Gate) -> list[Event]:
+    """Return the range's events that the filter shows, masked."""
+    return [masked_event(event, gate, timeline.include_prompts) for event in shown_events(timeline, gate)]
+
 
 def shown_events(timeline: Timeline, gate: Gate, tickets: Tickets | None = None) -> list[raw.AnyEvent]:
-    """Still raw. Removed time is no one's, so it is shown only while no filter is asked for."""
-    events = all_events(timeline)
-    shows: Callable[[raw.AnyEvent], bool] = (
-        _ticket_filter(events, gate, tickets or Tickets(timeline, hours_of(timeline)))
+    """Return the events that the filter shows, still unmasked. Pass `tickets` if they are already worked out."""
+    raw_events = all_events(timeline)
+    shows: _EventFilter = (
+        _ticket_filter(raw_events, gate, tickets or Tickets(timeline, hours_of(timeline)))
         if gate.filter.tickets
         else lambda event: gate.shows(event.project)
     )
-    return [shown for event in events if (shown := _shown(event, gate, shows))]
+    return [part for event in raw_events if (part := _shown_part(event, gate, shows))]
 
 
-def _ticket_filter(
-    events: list[raw.AnyEvent], gate: Gate, tickets: Tickets
-) -> Callable[[raw.AnyEvent], bool]:
-    """A subagent goes with the session that it works for."""
+def _ticket_filter(raw_events: list[raw.AnyEvent], gate: Gate, tickets: Tickets) -> _EventFilter:
+    """Return the test that `--ticket` puts to an event, or to a session's visit to one project.
 
-    def has_ticket(share: raw.AnyEvent) -> bool:
-        return gate.shows(share.project) and any(
-            gate.filter.shows_ticket(strand.ticket) for strand in tickets.strands(share)
+    A subagent is shown if the session that it works for is shown on that day.
+    """
+
+    def has_shown_ticket(event: raw.AnyEvent) -> bool:
+        return gate.shows(event.project) and any(
+            gate.filter.shows_ticket(strand.ticket) for strand in tickets.strands(event)
         )
 
-    sessions = (event for event in events if isinstance(event, raw.SessionDay))
-    tops = {(event.day, event.key) for event in sessions if any(map(has_ticket, event.visits or [event]))}
+    shown_session_days = {
+        (event.day, event.key)
+        for event in raw_events
+        if isinstance(event, raw.SessionDay) and any(map(has_shown_ticket, event.visits or [event]))
+    }
 
-    def shows(share: raw.AnyEvent) -> bool:
-        if isinstance(share, raw.SessionDay) and share.session.delegated:
-            return gate.shows(share.project) and (share.day, share.top) in tops
-        return has_ticket(share)
+    def shows(event: raw.AnyEvent) -> bool:
+        if isinstance(event, raw.SessionDay) and event.session.delegated:
+            return gate.shows(event.project) and (event.day, event.top) in shown_session_days
+        return has_shown_ticket(event)
 
     return shows
 
 
-def _shown(event: raw.AnyEvent, gate: Gate, shows: Callable[[raw.AnyEvent], bool]) -> raw.AnyEvent | None:
+def _shown_part(event: raw.AnyEvent, gate: Gate, shows: _EventFilter) -> raw.AnyEvent | None:
+    """Return as much of an event as may be shown, or None. Only a session that moved can be shown in part."""
     if event.project is raw.REMOVED:
+        # Removed time is no project's, so any filter that was asked for hides it.
         return None if gate.filter.was_asked_for else event
     if not (isinstance(event, raw.SessionDay) and event.visits):
         return event if shows(event) else None
     if not (visits := list(filter(shows, event.visits))):
         return None
     if len(visits) < len(event.visits):
-        event = _only(event, visits)
-    return (
-        event
-        if gate.shows(event.project)
-        else replace(event, project=visits[0].project, directory=visits[0].directory)
-    )
+        event = _cut_to_visits(event, visits)
+    if gate.shows(event.project):
+        return event
+    # It started in a hidden project, so its first shown visit stands in for its start.
+    return replace(event, project=visits[0].project, directory=visits[0].directory)
 
 
-def _only(event: raw.SessionDay, visits: list[raw.SessionDay]) -> raw.SessionDay:
-    """With nothing of what it did in the other projects."""
+def _cut_to_visits(event: raw.SessionDay, visits: list[raw.SessionDay]) -> raw.SessionDay:
+    """Return a session's day with the times, counts, branch and first prompt of only these visits."""
     last = max(visits, key=lambda visit: visit.end)
     return replace(
         event,
@@ -73,36 +85,38 @@ def _only(event: raw.SessionDay, visits: list[raw.SessionDay]) -> raw.SessionDay
         branch=last.branch,
         first_prompt=next((visit.first_prompt for visit in visits if visit.first_prompt), ""),
         tasks=None if event.tasks is None else sum(visit.tasks or 0 for visit in visits),
-        **{
-            count: sum(getattr(visit, count) for visit in visits)
-            for count in ("prompts", "actions", "automatic", "replies")
-        },
+        prompts=sum(visit.prompts for visit in visits),
+        actions=sum(visit.actions for visit in visits),
+        automatic=sum(visit.automatic for visit in visits),
+        replies=sum(visit.replies for visit in visits),
     )
 
 
-def events(timeline: Timeline, gate: Gate) -> list[Event]:
-    return [event(each, gate, timeline.include_prompts) for each in shown_events(timeline, gate)]
+def masked_event(raw_event: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
+    """Mask one of the `shown_events`, and return it as the published class of its kind."""
+    if isinstance(raw_event, raw.SessionDay):
+        return _session_event(raw_event, gate, include_prompts)
+    if isinstance(raw_event, raw.EvidenceDay):
+        return _evidence_event(raw_event, gate)
+    return _manual_event(raw_event, gate)
 
 
-def event(each: raw.AnyEvent, gate: Gate, include_prompts: bool) -> Event:
-    if isinstance(each, raw.SessionDay):
-        return session_event(each, gate, include_prompts)
-    if isinstance(each, raw.EvidenceDay):
-        return _evidence_event(each, gate)
-    (source, ref), day, start, end = each.key, each.day, each.start, each.end
-    note = gate.phrase(each.entry.note)
+def _manual_event(raw_event: raw.EntryDay, gate: Gate) -> ManualEvent:
+    """Mask the part of a manual entry that lies in one day. Its note is its title."""
+    (source, ref), entry, project = raw_event.key, raw_event.entry, raw_event.project
+    note = gate.phrase(entry.note)
     return ManualEvent(
         source=source,
         ref=ref,
-        day=day,
-        start=start,
-        end=end,
-        directory=gate.line(each.entry.project),
-        title=note or ("Time removed" if each.entry.removes else "Manual entry"),
+        day=raw_event.day,
+        start=raw_event.start,
+        end=raw_event.end,
+        directory=gate.line(entry.project),
+        title=note or ("Time removed" if entry.removes else "Manual entry"),
         is_named=bool(note),
-        client=gate.line(each.project.client),
-        ticket=gate.phrase(each.entry.ticket),
-        billable=each.entry.is_billable_in(each.project),
+        client=gate.line(project.client),
+        ticket=gate.phrase(entry.ticket),
+        billable=entry.is_billable_in(project),
     )
 
 
@@ -131,36 +145,40 @@ def _evidence_event(raw_event: raw.EvidenceDay, gate: Gate) -> Event:
     return replace(titled, is_named=bool(event.title))
 
 
-def session_event(each: raw.SessionDay, gate: Gate, include_prompts: bool) -> SessionEvent:
-    session, line = each.session, gate.line
-    directories = [stay.directory for stay in each.prompted_in if gate.shows_stay(stay)]
+def _session_event(raw_event: raw.SessionDay, gate: Gate, include_prompts: bool) -> SessionEvent:
+    """Mask a session's day, and leave out the directories and files of hidden projects."""
+    session, line = raw_event.session, gate.line
+    directories = [stay.directory for stay in raw_event.prompted_in if gate.shows_stay(stay)]
     # The ledger may hold prompts that were saved with the setting on.
-    title, is_named = gate.title(session, each.first_prompt if include_prompts else "", each.started_in)
+    title, is_named = gate.title(
+        session, raw_event.first_prompt if include_prompts else "", raw_event.started_in
+    )
+    top_id = raw_event.top[1]
     return SessionEvent(
         source=session.source,
         ref=line(session.id),
-        day=each.day,
-        start=each.start,
-        end=each.end,
-        directory=line(each.directory),
+        day=raw_event.day,
+        start=raw_event.start,
+        end=raw_event.end,
+        directory=line(raw_event.directory),
         title=title,
         is_named=is_named,
-        user_messages=each.prompts,
-        agent_messages=each.replies,
-        user_actions=each.actions,
-        automatic_messages=each.automatic,
-        tasks=each.tasks,
-        recovered=each.recovered,
+        user_messages=raw_event.prompts,
+        agent_messages=raw_event.replies,
+        user_actions=raw_event.actions,
+        automatic_messages=raw_event.automatic,
+        tasks=raw_event.tasks,
+        recovered=raw_event.recovered,
         directories=[] if directories == [session.cwd] else list(map(line, directories)),
         originator=line(session.originator),
         cli_version=line(session.cli_version),
         parent=line(session.parent),
         forked_from=line(session.forked_from),
         archived=session.archived,
-        headless=each.headless,
-        branch=line(each.branch),
-        model=line(each.model),
-        files_changed=gate.files(each.files, each.directory, each.project),
+        headless=raw_event.headless,
+        branch=line(raw_event.branch),
+        model=line(raw_event.model),
+        files_changed=gate.files(raw_event.files, raw_event.directory, raw_event.project),
         delegated=session.delegated,
-        works_for="" if each.top == each.key else line(each.top[1]),
+        works_for="" if raw_event.top == raw_event.key else line(top_id),
     )

@@ -1,11 +1,11 @@
-"""Publishes the report."""
+"""Publishes the report: the days of a range, with the time and the work in each shown project."""
 
 from datetime import date
 from functools import cache
 
 from worklog.compute import days as raw
 from worklog.core import paths
-from worklog.core.ids import client_key
+from worklog.core.ids import Key, client_key
 from worklog.model.timeline import Timeline
 from worklog.publish import doubts
 from worklog.publish.gate import Gate
@@ -14,44 +14,58 @@ from worklog.results.report import Day, ProjectDay, Report, SearchedPath
 
 
 def report(timeline: Timeline, gate: Gate, today: date, *, lists_work: bool = True) -> Report:
-    shown = VisibleDays(timeline, gate)
+    """Return the report of what the filter shows, masked. Without `lists_work`, its lists of work are empty."""
+    visible = VisibleDays(timeline, gate)
     key_of_client = cache(client_key)
-    listed = ((day.date, event.key) for day in shown.days for own in day.projects for event in own.events)
-    agent_seconds = raw.agent_seconds(timeline, set(listed) if gate.filter.tickets else None)
+    # Under `--ticket`, only the turns of the sessions that are listed count as the agents' time.
+    agent_seconds = raw.agent_seconds(timeline, _listed_events(visible) if gate.filter.tickets else None)
 
-    def published(day: raw.Day) -> Day:
+    def published_day(day: raw.Day) -> Day:
         projects = [
             ProjectDay(
-                project=shown.project(own.project),
-                client_key=key_of_client(own.project.client),
-                seconds=own.seconds,
-                agent_seconds=agent_seconds[day.date, own.project],
-                tickets=shown.seconds_by_ticket(own),
-                spans=shown.spans(own.spans),
-                events=list(map(shown.event, own.events)),
-                work=list(map(shown.work, own.work)) if lists_work else [],
-                automated_runs=len(own.automation),
+                project=visible.project(project_day.project),
+                client_key=key_of_client(project_day.project.client),
+                seconds=project_day.seconds,
+                agent_seconds=agent_seconds[day.date, project_day.project],
+                tickets=visible.seconds_by_ticket(project_day),
+                spans=visible.spans(project_day.spans),
+                events=list(map(visible.event, project_day.events)),
+                work=list(map(visible.work, project_day.work)) if lists_work else [],
+                automated_runs=len(project_day.automation),
             )
-            for own in day.projects
+            for project_day in day.projects
         ]
-        return Day(day.date, projects, list(map(shown.event, day.removals)))
+        return Day(day.date, projects, list(map(visible.event, day.removals)))
 
-    hints = doubts.chats(timeline, gate)
+    hints = doubts.headless_chats(timeline, gate)
     return Report(
         range=timeline.range,
         today=today,
-        days=list(map(published, shown.days)),
-        notices=gate.notices([*timeline.notices, *doubts.doubtful(timeline, shown.hours, gate), *hints]),
+        days=list(map(published_day, visible.days)),
+        notices=gate.notices(
+            [*timeline.notices, *doubts.doubtful_hours(timeline, visible.hours, gate), *hints]
+        ),
         hints=[hint.message for hint in gate.notices(hints)],
-        searched=[] if gate.filter.was_asked_for else _searched(timeline, gate),
+        searched=[] if gate.filter.was_asked_for else _searched_paths(timeline, gate),
         is_filtered=gate.filter.was_asked_for,
         include_prompts=timeline.include_prompts,
     )
 
 
-def _searched(timeline: Timeline, gate: Gate) -> list[SearchedPath]:
+def _listed_events(visible: VisibleDays) -> set[tuple[date, Key]]:
+    """Return the day and the key of each event that the report lists under a project."""
+    return {
+        (day.date, event.key)
+        for day in visible.days
+        for project_day in day.projects
+        for event in project_day.events
+    }
+
+
+def _searched_paths(timeline: Timeline, gate: Gate) -> list[SearchedPath]:
+    """Return the paths where each source looked, masked."""
     return [
-        SearchedPath(source, gate.line(paths.short(place.path)), place.exists)
+        SearchedPath(source, gate.line(paths.short(location.path)), location.exists)
         for source, census in timeline.census.items()
-        for place in census.places
+        for location in census.places
     ]

@@ -16,7 +16,9 @@ def card(
     discovery: str,
     automation: bool,
 ) -> SessionCard:
-    title, _ = gate.title(session, next((prompt.text for prompt in session.prompts if prompt.text), ""))
+    """Return the masked facts about a session. If it has no name, its first prompt with any text is its title."""
+    first_prompt = next((prompt.text for prompt in session.prompts if prompt.text), "")
+    title, _ = gate.title(session, first_prompt)
     return SessionCard(
         id=gate.line(session.id),
         title=title,
@@ -35,6 +37,7 @@ def card(
 
 
 def said(message: Message, gate: Gate) -> TranscriptMessage:
+    """Mask one message of a conversation."""
     return TranscriptMessage(
         role=message.role,
         time=clock.iso(message.at),
@@ -48,6 +51,6 @@ def said(message: Message, gate: Gate) -> TranscriptMessage:
 
 
 def candidate(source: str, id: str, session: Session | None, gate: Gate) -> str:
-    """One of the sessions that an ambiguous id fits."""
+    """Return the masked line that names one of the sessions that an ambiguous id fits."""
     title = gate.phrase(session.title) if session else ""
     return f"{gate.line(id)}  {source}  {title}".rstrip()

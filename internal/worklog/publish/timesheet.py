@@ -1,11 +1,12 @@
 """Publishes a timesheet's live rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from msgspec.structs import asdict
 
 from worklog.compute import billing
+from worklog.compute.hours import Block
 from worklog.core.ids import Key, client_key, filter_key, span_uid
 from worklog.core.notices import Notice
 from worklog.core.stretches import Stretches
@@ -21,54 +22,69 @@ from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explan
 
 
 class LiveTimesheet:
-    """The rows that a timeline gives today, and the doubts about them."""
+    """The rows that a timeline gives today, as opposed to those stored on a bill, and the doubts about them.
+
+    It holds the timeline, its gate and its visible days.
+    """
 
     def __init__(self, timeline: Timeline, gate: Gate, wording: Wording) -> None:
         self.timeline, self.gate, self._wording = timeline, gate, wording
-        self.shown, self._key = VisibleDays(timeline, gate), cache(client_key)
+        self.shown, self._client_key = VisibleDays(timeline, gate), cache(client_key)
 
     @property
     def notices(self) -> list[Notice]:
-        checks = (doubts.doubtful, doubts.uncounted, doubts.folders_gone)
-        doubted = (each for check in checks for each in check(self.timeline, self.shown.hours, self.gate))
-        return self.gate.notices([*self.timeline.notices, *doubted])
+        """The timeline's notices and the warnings about its hours, masked."""
+        timeline, hours, gate = self.timeline, self.shown.hours, self.gate
+        return gate.notices(
+            [
+                *timeline.notices,
+                *doubts.doubtful_hours(timeline, hours, gate),
+                *doubts.uncounted_commits(timeline, hours, gate),
+                *doubts.folders_gone(timeline, hours, gate),
+            ]
+        )
 
     @property
     def reminders(self) -> list[Notice]:
-        return self.gate.notices(doubts.chats(self.timeline, self.gate))
+        """The hints about time that may be the person's but does not count, masked."""
+        return self.gate.notices(doubts.headless_chats(self.timeline, self.gate))
 
     def rows(
         self, by: By, *, explain: bool = False, closed: Mapping[str, Stretches] | None = None
     ) -> list[TimesheetRow]:
-        """Without the seconds that are `closed`, by each client's key."""
-        shown, taken, nothing = self.shown, closed or {}, Stretches(())
-        rows = billing.rows(
+        """Return the masked rows. With `explain`, each has the blocks and touches behind its time.
+
+        `closed` has, by client key, the seconds that are on closed bills. They are left out.
+        """
+        visible, closed_by_key, nothing = self.shown, closed or {}, Stretches(())
+        raw_rows = billing.rows(
             self.timeline,
-            shown.days,
-            shown.hours.all_blocks,
+            visible.days,
+            visible.hours.all_blocks,
             by,
-            closed=lambda client: taken.get(self._key(client), nothing),
+            closed=lambda client: closed_by_key.get(self._client_key(client), nothing),
         )
-        titles = _titles(self.timeline, self.gate) if explain else {}
+        titles = _touch_titles(self.timeline, self.gate) if explain else {}
         return [
-            self._row(row, _explanation(row, shown, self.gate, titles) if explain else None) for row in rows
+            self._published_row(row, _explanation(row, visible, self.gate, titles) if explain else None)
+            for row in raw_rows
         ]
 
-    def _row(self, row: billing.Row, explanation: Explanation | None) -> TimesheetRow:
-        shown, start = self.shown, row.spans[0].start
-        project, ticket = shown.project(row.project), row.ticket and shown.ticket(row.ticket)
-        items = phrases(map(shown.work, row.work), project, self._wording, ticket) or [
-            general_phrase(project, ticket)
-        ]
+    def _published_row(self, row: billing.Row, explanation: Explanation | None) -> TimesheetRow:
+        """Mask a row, and describe its work."""
+        visible, start = self.shown, row.spans[0].start
+        project, ticket = visible.project(row.project), row.ticket and visible.ticket(row.ticket)
+        work_phrases = phrases(map(visible.work, row.work), project, self._wording, ticket)
+        items = work_phrases or [general_phrase(project, ticket)]
         return TimesheetRow(
             uid=span_uid(start, row.project.path or row.project.name),
             day=row.day,
             start=start,
             end=row.spans[-1].end,
             project=project,
-            client_key=self._key(row.project.client),
+            client_key=self._client_key(row.project.client),
             ticket=ticket,
-            tickets=sorted({shown.ticket(span.ticket) for span in row.spans if span.ticket}),
+            tickets=sorted({visible.ticket(span.ticket) for span in row.spans if span.ticket}),
             filter_keys=_filter_keys(row, project, ticket),
             billable=row.billable,
             description=description(items, self._wording.length),
@@ -80,18 +96,19 @@ class LiveTimesheet:
         )
 
 
-def _filter_keys(row: billing.Row, shown: Project, shown_ticket: str | None) -> list[str]:
-    keys = [filter_key("ticket", row.ticket)] if row.ticket and row.ticket != shown_ticket else []
+def _filter_keys(row: billing.Row, masked_project: Project, masked_ticket: str | None) -> list[str]:
+    """Return the keys by which `--ticket` and `--project` find the row on a bill, where masking changed its names."""
+    keys = [filter_key("ticket", row.ticket)] if row.ticket and row.ticket != masked_ticket else []
     name, path = row.project.name, row.project.path
-    if (name, path) != (shown.name, shown.path):
+    if (name, path) != (masked_project.name, masked_project.path):
         parts = path.split("/")
         tails = ("/".join(parts[index:]) for index in range(len(parts) - 1))
-        keys += (filter_key("project", each) for each in (name, *tails))
+        keys += (filter_key("project", spelling) for spelling in (name, *tails))
     return keys
 
 
-def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
-    """Of whatever a touch can belong to. A command has none."""
+def _touch_titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
+    """Return the masked title of each session and record that a touch can belong to. A shell command has none."""
     titles = {
         placed.session.key: gate.title(placed.session, started_in=placed.project)[0]
         for placed in timeline.sessions
@@ -104,15 +121,8 @@ def _titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
     return titles
 
 
-def _explanation(row: billing.Row, shown: VisibleDays, gate: Gate, titles: dict[Key, str]) -> Explanation:
-    behind = row.blocks
-    if behind and row.ticket is not None:
-        behind = shown.tickets.blocks(row.day, row.project, lambda ticket: ticket == row.ticket)
-    elif behind and gate.filter.tickets:
-        own = shown.tickets.blocks(row.day, row.project, gate.filter.shows_ticket)
-        behind = [
-            block for block in own if row.blocks[0].start <= block.end and block.start <= row.blocks[-1].end
-        ]
+def _explanation(row: billing.Row, visible: VisibleDays, gate: Gate, titles: dict[Key, str]) -> Explanation:
+    """Return what `--explain` shows of a row: its spans, and the blocks and touches that they come from."""
     blocks = [
         ExplainedBlock(
             block.start,
@@ -120,6 +130,19 @@ def _explanation(row: billing.Row, shown: VisibleDays, gate: Gate, titles: dict[
             [ExplainedTouch(t.start, t.end, t.kind, titles.get(t.key, "")) for t in block.touches],
             is_padded=not block.touches[0].is_exact,
         )
-        for block in behind
+        for block in _blocks_behind(row, visible, gate)
     ]
     return Explanation(VisibleDays.spans(row.spans), blocks)
+
+
+def _blocks_behind(row: billing.Row, visible: VisibleDays, gate: Gate) -> Sequence[Block]:
+    """Return the blocks that a row's time comes from. By ticket, or under `--ticket`, they are the tickets' blocks."""
+    if not row.blocks:
+        return []
+    if row.ticket is not None:
+        return visible.tickets.blocks(row.day, row.project, lambda ticket: ticket == row.ticket)
+    if not gate.filter.tickets:
+        return row.blocks
+    start, end = row.blocks[0].start, row.blocks[-1].end
+    ticket_blocks = visible.tickets.blocks(row.day, row.project, gate.filter.shows_ticket)
+    return [block for block in ticket_blocks if start <= block.end and block.start <= end]

@@ -23,37 +23,43 @@ from worklog.results.report import Project, Span, Strand, Work
 
 
 class VisibleDays:
-    """Hours are shared among all projects. Only then are the hidden ones dropped, and the rest grouped into `days`.
+    """Works out a timeline's hours, keeps what the filter shows, and publishes the parts of that on request.
 
-    `hours` and `days` are still raw; the methods publish their parts.
+    Hours are shared among all projects first. Only then are the hidden ones dropped, and the rest grouped into `days`.
+    `hours` and `tickets` cover all projects, and like `days` they are unmasked. The methods return masked results,
+    and remember them. `ticket(key)` is the gate's method of that name, cached.
     """
 
     def __init__(self, timeline: Timeline, gate: Gate) -> None:
         self._gate, self._include_prompts = gate, timeline.include_prompts
         self._namesakes, self.ticket = timeline.namesakes, cache(gate.ticket)
-        self._words = cache(self._words_of)
+        self._branch_words = cache(self._find_branch_words)
         self.hours = hours_of(timeline)
         self.tickets = Tickets(timeline, self.hours)
-        spans = (
-            s for s in self.tickets.spans if gate.shows(s.project) and gate.filter.shows_ticket(s.ticket)
+        shown_spans = (
+            span
+            for span in self.tickets.spans
+            if gate.shows(span.project) and gate.filter.shows_ticket(span.ticket)
         )
-        self.days = raw.days(events.shown_events(timeline, gate, self.tickets), spans)
-        listed = {own.project for day in self.days for own in day.projects}
+        self.days = raw.days(events.shown_events(timeline, gate, self.tickets), shown_spans)
+        listed = {project_day.project for day in self.days for project_day in day.projects}
         # Hidden projects are told apart too, so that a filter changes no project's label.
-        named = listed | {span.project for span in self.hours.spans if not span.project.excluded}
-        self._labels = _labels({(gate.line(project.name), gate.line(project.path)) for project in named})
-        self._label_counts = Counter(map(self._label_of, listed))
+        labelled = listed | {span.project for span in self.hours.spans if not span.project.excluded}
+        self._labels = _labels({(gate.line(project.name), gate.line(project.path)) for project in labelled})
+        self._label_counts = Counter(map(self._project_label, listed))
         self._projects: dict[RawProject, Project] = {}
-        for project in sorted(listed):
+        for project in sorted(listed):  # so that they are numbered by name
             self.project(project)
+        # These two go by the `id` of the raw record, which `days` keeps alive.
         self._events: dict[int, Event] = {}
         self._work: dict[int, Work] = {}
 
     def project(self, project: RawProject) -> Project:
+        """Return a project with its masked names, its labels and a number of its own."""
         if project not in self._projects:
             name, path = self._gate.line(project.name), self._gate.line(project.path)
-            label, client = self._label_of(project), self._gate.line(project.client)
-            rivals = [self._gate.line(other.path) for other in self._namesakes.get(project, ())]
+            label, client = self._project_label(project), self._gate.line(project.client)
+            namesake_paths = [self._gate.line(other.path) for other in self._namesakes.get(project, ())]
             self._projects[project] = Project(
                 number=len(self._projects),
                 name=name,
@@ -61,70 +67,92 @@ class VisibleDays:
                 client=client,
                 label=label,
                 full_label=f"{label} ({client})" if client and self._label_counts[label] > 1 else label,
-                export_name=_label(name, path, rivals),
+                export_name=_label(name, path, namesake_paths),
                 is_known=project != NO_PROJECT,
             )
         return self._projects[project]
 
-    def _label_of(self, project: RawProject) -> str:
+    def _project_label(self, project: RawProject) -> str:
+        """Return a project's masked name, with as much of its path as tells it from the others in the range."""
         name = self._gate.line(project.name)
         return self._labels.get((name, self._gate.line(project.path)), name)
 
     def event(self, event: AnyEvent) -> Event:
-        """Each is published once, though a report lists it twice and a timesheet in many rows."""
+        """Return an event of `days`, masked only once, though a report lists it twice and a timesheet in many rows."""
         if id(event) not in self._events:
-            self._events[id(event)] = events.event(event, self._gate, self._include_prompts)
+            self._events[id(event)] = events.masked_event(event, self._gate, self._include_prompts)
         return self._events[id(event)]
 
     def work(self, work: raw.Work) -> Work:
-        """Once, too: a day's work stands behind each of its tickets' rows."""
+        """Return a piece of work of `days`, masked only once, though it stands behind the row of each of its tickets."""
         if id(work) not in self._work:
-            self._work[id(work)] = self._published(work)
+            self._work[id(work)] = self._masked_work(work)
         return self._work[id(work)]
 
-    def _published(self, work: raw.Work) -> Work:
+    def _masked_work(self, work: raw.Work) -> Work:
+        """Mask a piece of work and its subagents, and drop the strands that `--ticket` hides."""
         helpers = [helper for helper in map(self.event, work.helpers) if isinstance(helper, SessionEvent)]
         strands = [
-            self._strand(strand)
+            self._masked_strand(strand)
             for strand in self.tickets.strands(work.event)
             if self._gate.filter.shows_ticket(strand.ticket)
         ]
         return Work(self.event(work.event), helpers, strands)
 
-    def _strand(self, strand: RawStrand) -> Strand:
+    def _masked_strand(self, strand: RawStrand) -> Strand:
         ticket, branch = self.ticket(strand.ticket), self._gate.line(strand.branch)
-        return Strand(ticket, branch, self._words(branch, ticket), strand.seconds, strand.is_replaced)
+        return Strand(
+            ticket=ticket,
+            branch=branch,
+            branch_words=self._branch_words(branch, ticket),
+            seconds=strand.seconds,
+            is_replaced=strand.is_replaced,
+        )
 
-    def _words_of(self, branch: str, ticket: str) -> str:
-        """Masked again, as a pattern may know the words only with spaces between them."""
+    def _find_branch_words(self, branch: str, ticket: str) -> str:
+        """Return what a masked branch's name says besides its ticket, as words.
+
+        They are masked again, as a pattern may know them only with spaces between them.
+        """
         return self._gate.phrase(" ".join(branch_names.words(branch, ticket)))
 
-    def seconds_by_ticket(self, own: raw.ProjectDay) -> list[tuple[str, Seconds]]:
+    def seconds_by_ticket(self, project_day: raw.ProjectDay) -> list[tuple[str, Seconds]]:
+        """Return a project's time on one day by masked ticket, longest first."""
         seconds: Counter[str] = Counter()
-        for span in own.spans:
+        for span in project_day.spans:
             seconds[self.ticket(span.ticket)] += span.end - span.start
         return seconds.most_common()
 
     @staticmethod
     def spans(spans: Iterable[RawSpan]) -> list[Span]:
+        """Return the spans without their projects, joined again where they were only cut by ticket."""
         return [Span(span.start, span.end, span.manual) for span in uncut(spans)]
 
 
 def _labels(projects: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """For each name and path, the name with as much of the path as tells it from its namesakes."""
-    places: dict[str, list[str]] = {}
+    """Return the label of each project, given as its name and its path."""
+    paths_by_name: dict[str, list[str]] = {}
     for name, path in projects:
         # A project that is only a name, from the manual file, has no path to be told by.
         if path:
-            places.setdefault(name, []).append(path)
-    return {(name, path): _label(name, path, group) for name, group in places.items() for path in group}
+            paths_by_name.setdefault(name, []).append(path)
+    return {
+        (name, path): _label(name, path, namesake_paths)
+        for name, namesake_paths in paths_by_name.items()
+        for path in namesake_paths
+    }
 
 
-def _label(name: str, path: str, namesakes: list[str]) -> str:
-    others = [paths.portable(other) for other in namesakes if other != path]
+def _label(name: str, path: str, namesake_paths: list[str]) -> str:
+    """Return a project's name, with the shortest end of its path that tells it from its namesakes.
+
+    For example, `shop` in `/code/acme/shop` becomes `acme/shop` if there is also a `/code/demo/shop`.
+    """
+    others = [paths.portable(other) for other in namesake_paths if other != path]
     if not others:
         return name
     parts = paths.portable(path).split("/")
     tails = ("/".join(parts[-depth:]) for depth in range(2, len(parts) + 1))
-    tail = next((tail for tail in tails if not any(other.endswith("/" + tail) for other in others)), path)
+    unique_tails = (tail for tail in tails if not any(other.endswith("/" + tail) for other in others))
+    tail = next(unique_tails, path)
     return tail if tail.endswith(name) else f"{name} ({tail})"

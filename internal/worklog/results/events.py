@@ -1,4 +1,4 @@
-"""Events, one class per kind. docs/api.md gives their JSON."""
+"""The published events, with one class for each kind. docs/api.md gives their JSON."""
 
 from datetime import date
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Event(Struct, frozen=True, kw_only=True):
-    """What every event says. Evidence of a kind that has no class below is published as just this."""
+    """The fields that every event has. Evidence of a kind that has no class below is published as a plain `Event`."""
 
     kind: str
     source: str
@@ -14,12 +14,14 @@ class Event(Struct, frozen=True, kw_only=True):
     start: int
     end: int
     directory: str
-    ref: str
+    ref: str  # its id in its source
     title: str
-    is_named: bool = True  # whether the title says anything
+    is_named: bool = True  # False if the title only stands in for one, as "Manual entry" does
 
 
 class SessionEvent(Event, frozen=True, kw_only=True):
+    """What an agent's session did on one day."""
+
     kind: str = "agent_session"
     user_messages: int
     agent_messages: int
@@ -33,24 +35,30 @@ class SessionEvent(Event, frozen=True, kw_only=True):
     archived: bool
     headless: bool
     recovered: bool
-    directories: list[str]  # of its prompts, if any is not the one that it started in
+    directories: list[str]  # where its prompts were written; empty if all were where it started
     branch: str
     model: str
     files_changed: list[str]
-    delegated: bool
-    works_for: str  # the session at the top of its parents, if it has any
+    delegated: bool  # it is a subagent
+    works_for: str  # the id of the session at the top of its parents; "" if it has none
 
 
 class CommitEvent(Event, frozen=True, kw_only=True):
+    """A commit, with its hash as `ref` and its subject as `title`."""
+
     kind: str = "commit"
 
 
 class CommandEvent(Event, frozen=True, kw_only=True):
+    """A shell command. `command` has its whole text, and `title` the start of its first line."""
+
     kind: str = "command"
     command: str
 
 
 class ManualEvent(Event, frozen=True, kw_only=True):
+    """The part of a manual entry that lies in one day. `directory` is its project as it was entered."""
+
     kind: str = "manual"
     client: str
     ticket: str
