@@ -61,9 +61,9 @@ class BilledTimesheet:
                 clients=[name for name in self.job.selection.clients if client_key(name) in billed_keys],
                 projects=[row.project for bill in self.bills for row in bill.rows["day"]],
             )
-            timeline = gather(when, self.job, for_billing=True, known=on_bills)
+            timeline = gather(when, self.job, for_billing=True, valid_names=on_bills)
             self._live[when] = LiveTimesheet(
-                timeline, Gate.of(timeline, self.job.settings), wording(self.job.settings)
+                timeline, Gate.for_timeline(timeline, self.job.settings), wording(self.job.settings)
             )
         return self._live[when]
 
@@ -224,7 +224,7 @@ def _seconds_billed_twice(live: LiveTimesheet, *, shown: list[Bill], hidden: lis
     if not hidden or not ranges.is_whole_days(live.timeline.range):
         return twice
     live_seconds: Counter[tuple[str, date]] = Counter()
-    for span in live.shown.hours.spans:
+    for span in live.visible.hours.spans:
         live_seconds[client_key(span.project.client), span.day] += span.end - span.start
 
     def is_closed(row: TimesheetRow) -> bool:

@@ -14,7 +14,7 @@ from worklog.publish.timesheet import LiveTimesheet
 
 def inputs_by_day(live: LiveTimesheet, key: str) -> dict[date, BillInputs]:
     """Sum up what each day's hours come from, for the client with this key."""
-    timeline, hours = live.timeline, live.shown.hours
+    timeline, hours = live.timeline, live.visible.hours
     local_days, (start, end) = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     all_projects = {claim.project for claim in hours.claims} | {block.project for block in hours.all_blocks}
     projects = {project for project in all_projects if client_key(project.client) == key}

@@ -75,8 +75,8 @@ def keyed(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Keye
 
 def keyed_live(rows: list[TimesheetRow], live: LiveTimesheet) -> list[KeyedRow]:
     """Give each of the rows, which came from `live`, its project's key."""
-    raw_projects = {project_day.project for day in live.shown.days for project_day in day.projects}
-    keys = {live.shown.project(raw).number: _raw_key(raw.name, raw.path) for raw in raw_projects}
+    raw_projects = {project_day.project for day in live.visible.days for project_day in day.projects}
+    keys = {live.visible.project(raw).number: _raw_key(raw.name, raw.path) for raw in raw_projects}
     return [KeyedRow(keys[row.project.number], row) for row in rows]
 
 

@@ -37,12 +37,12 @@ _NO_NAMES = Selection()
 
 
 def gather(
-    when: Range, job: Job, *, for_billing: bool = False, query: str = "", known: Selection = _NO_NAMES
+    when: Range, job: Job, *, for_billing: bool = False, query: str = "", valid_names: Selection = _NO_NAMES
 ) -> Timeline:
     """Return all that happened in and around a range, unfiltered and unmasked.
 
     `for_billing` adds what only a timesheet needs. Prompts that hold the `query` are kept whole. The projects and
-    clients in `known` are never taken for misspelt.
+    clients in `valid_names` are never taken for misspelt.
 
     The order of the steps matters. Names that the ledger sealed are restored from those read before them, and
     `Projects` keeps the first spelling that it meets of each directory, name and client.
@@ -51,7 +51,7 @@ def gather(
     timeline = _empty_timeline(when, settings)
 
     reader = _WindowReader(when, timeline.rules, job)
-    entries = reader.read_entries(valid_clients=known.clients)
+    entries = reader.read_entries(valid_clients=valid_names.clients)
     sessions = reader.read_sessions(query)
     evidence = reader.read_evidence(sessions)
 
@@ -65,7 +65,7 @@ def gather(
         census=reader.census(),
         filter=filters.resolve(job.selection, projects),
     )
-    _suggest_project_names(timeline, job, projects, known.projects)
+    _suggest_project_names(timeline, job, projects, valid_names.projects)
     if for_billing:
         timeline = _with_billing_facts(timeline, reader, projects)
     return _with_folder_owners(timeline, projects)

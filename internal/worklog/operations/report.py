@@ -15,7 +15,7 @@ from worklog.results.report import Report
 def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:
     """Return the range's events, and the notices of the sources."""
     timeline = gather(when, job)
-    gate = Gate.of(timeline, job.settings)
+    gate = Gate.for_timeline(timeline, job.settings)
     return published_events.events(timeline, gate), gate.notices(timeline.notices)
 
 
@@ -25,4 +25,6 @@ def report(when: Range, job: Job, *, lists_work: bool = True) -> Report:
     Without `lists_work`, its days lack their lists of work: JSON has only the events, and need not pay for those.
     """
     timeline, today = gather(when, job), ranges.local_days(when).date_of(job.clock())
-    return published_report.report(timeline, Gate.of(timeline, job.settings), today, lists_work=lists_work)
+    return published_report.report(
+        timeline, Gate.for_timeline(timeline, job.settings), today, lists_work=lists_work
+    )

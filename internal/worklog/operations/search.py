@@ -18,4 +18,4 @@ def search(text: str, when: Range, job: Job) -> Search:
             f'give 1 to {_LONGEST:,} characters to search for, as in: worklog search "retry limit"'
         )
     timeline = gather(when, job, query=text)
-    return published.search(timeline, Gate.of(timeline, job.settings), text)
+    return published.search(timeline, Gate.for_timeline(timeline, job.settings), text)

@@ -34,7 +34,7 @@ def sources(when: Range, job: Job) -> Overview:
     cache = CacheState(
         enabled=job.settings.cache.enabled, path=str(location.database_path()), size=location.size()
     )
-    gate = Gate.of(timeline, job.settings)
+    gate = Gate.for_timeline(timeline, job.settings)
     return states.sources(timeline, gate, is_enabled=is_enabled, unread=unread, cache=cache)
 
 

@@ -14,7 +14,7 @@ from worklog.core.ranges import Range
 from worklog.gather.expiry import expiring
 from worklog.gather.timeline import gather
 from worklog.job import Job
-from worklog.publish import gaps as published_gaps
+from worklog.publish import timesheet as published
 from worklog.publish.gate import Gate
 from worklog.results import sums
 from worklog.results.timesheet import Account, By, CitedBill, Gaps, Timesheet
@@ -101,6 +101,6 @@ def _as_closed(sheet: Timesheet, bill: Bill, job: Job, gate: Gate) -> Timesheet:
 def gaps(when: Range, job: Job) -> Gaps:
     """Return the stretches that earned no time but may have been work, for `timesheet --gaps`."""
     timeline = gather(when, job)
-    gate = Gate.of(timeline, job.settings)
+    gate = Gate.for_timeline(timeline, job.settings)
     gate.require_billable(timeline)
-    return published_gaps.gaps(timeline, gate, home_zone(job.settings))
+    return published.gaps(timeline, gate, home_zone(job.settings))

@@ -41,7 +41,7 @@ class Gate:
         self.filter, self.shows, self._owners = filter, filter.shows, owners or {}
 
     @classmethod
-    def of(cls, timeline: Timeline, settings: Settings) -> Self:
+    def for_timeline(cls, timeline: Timeline, settings: Settings) -> Self:
         """Return the gate that hides what the timeline's filter hides, and masks by the settings' patterns."""
         return cls(settings, timeline.filter, timeline.owners)
 

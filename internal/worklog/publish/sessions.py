@@ -36,7 +36,7 @@ def card(
     )
 
 
-def said(message: Message, gate: Gate) -> TranscriptMessage:
+def transcript_message(message: Message, gate: Gate) -> TranscriptMessage:
     """Mask one message of a conversation."""
     return TranscriptMessage(
         role=message.role,
@@ -50,7 +50,7 @@ def said(message: Message, gate: Gate) -> TranscriptMessage:
     )
 
 
-def candidate(source: str, id: str, session: Session | None, gate: Gate) -> str:
+def candidate_line(source: str, id: str, session: Session | None, gate: Gate) -> str:
     """Return the masked line that names one of the sessions that an ambiguous id fits."""
     title = gate.phrase(session.title) if session else ""
     return f"{gate.line(id)}  {source}  {title}".rstrip()

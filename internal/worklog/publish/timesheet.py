@@ -1,12 +1,15 @@
-"""Publishes a timesheet's live rows."""
+"""Publishes a timesheet's live rows, and the gaps that could still be entered."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import asdict
 
 from worklog.compute import billing
+from worklog.compute.gaps import proposals
 from worklog.compute.hours import Block
+from worklog.compute.touches import turns
 from worklog.core.ids import Key, client_key, filter_key, span_uid
 from worklog.core.notices import Notice
 from worklog.core.stretches import Stretches
@@ -18,7 +21,7 @@ from worklog.publish.gate import Gate
 from worklog.publish.visible_days import VisibleDays
 from worklog.results.descriptions import description, general_phrase, phrases
 from worklog.results.report import Project
-from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explanation, TimesheetRow
+from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explanation, Gap, Gaps, TimesheetRow
 
 
 class LiveTimesheet:
@@ -29,12 +32,12 @@ class LiveTimesheet:
 
     def __init__(self, timeline: Timeline, gate: Gate, wording: Wording) -> None:
         self.timeline, self.gate, self._wording = timeline, gate, wording
-        self.shown, self._client_key = VisibleDays(timeline, gate), cache(client_key)
+        self.visible, self._client_key = VisibleDays(timeline, gate), cache(client_key)
 
     @property
     def notices(self) -> list[Notice]:
         """The timeline's notices and the warnings about its hours, masked."""
-        timeline, hours, gate = self.timeline, self.shown.hours, self.gate
+        timeline, hours, gate = self.timeline, self.visible.hours, self.gate
         return gate.notices(
             [
                 *timeline.notices,
@@ -56,7 +59,7 @@ class LiveTimesheet:
 
         `closed` has, by client key, the seconds that are on closed bills. They are left out.
         """
-        visible, closed_by_key, nothing = self.shown, closed or {}, Stretches(())
+        visible, closed_by_key, nothing = self.visible, closed or {}, Stretches(())
         raw_rows = billing.rows(
             self.timeline,
             visible.days,
@@ -72,7 +75,7 @@ class LiveTimesheet:
 
     def _published_row(self, row: billing.Row, explanation: Explanation | None) -> TimesheetRow:
         """Mask a row, and describe its work."""
-        visible, start = self.shown, row.spans[0].start
+        visible, start = self.visible, row.spans[0].start
         project, ticket = visible.project(row.project), row.ticket and visible.ticket(row.ticket)
         work_phrases = phrases(map(visible.work, row.work), project, self._wording, ticket)
         items = work_phrases or [general_phrase(project, ticket)]
@@ -146,3 +149,22 @@ def _blocks_behind(row: billing.Row, visible: VisibleDays, gate: Gate) -> Sequen
     start, end = row.blocks[0].start, row.blocks[-1].end
     ticket_blocks = visible.tickets.blocks(row.day, row.project, gate.filter.shows_ticket)
     return [block for block in ticket_blocks if start <= block.end and block.start <= end]
+
+
+def gaps(timeline: Timeline, gate: Gate, zone: ZoneInfo) -> Gaps:
+    """Return what the user could still enter in the shown projects: pauses, and commits and meetings that earned nothing."""
+    visible = VisibleDays(timeline, gate)
+    # Turns in hidden projects are left out: a client must not learn that an agent ran for another.
+    agent_turns = Stretches(turn for stay, turn in turns(timeline.sessions) if gate.shows(stay.project))
+    published = [
+        Gap(
+            start=gap.start,
+            end=gap.end,
+            project=visible.project(gap.project),
+            agent_seconds=agent_turns.covered(gap.start, gap.end),
+            note=gate.phrase(gap.note),
+        )
+        for gap in proposals(timeline, visible.hours)
+        if gate.shows(gap.project)
+    ]
+    return Gaps(published, zone, gate.notices(timeline.notices))

@@ -12,7 +12,7 @@ from worklog.history.merging import merge_sessions
 from worklog.model.session import Message
 from worklog.operations.browse.card import card, is_automation
 from worklog.publish.gate import Gate
-from worklog.publish.sessions import said
+from worklog.publish.sessions import transcript_message
 from worklog.results.sessions import Transcript
 from worklog.settings.schema import time_rules
 from worklog.sources.agents.abilities import AnyBrowsable, Follower, Nesting
@@ -119,7 +119,7 @@ class Conversation:
                 automation=is_automation([session], time_rules(agent.settings)),
             ),
             [
-                said(message, gate)
+                transcript_message(message, gate)
                 for message in messages
                 if start <= message.at < end and choice.wants(message)
             ],

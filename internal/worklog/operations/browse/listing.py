@@ -243,7 +243,7 @@ class Listing:
 def _sessions_on_tickets(when: Range | None, job: Job) -> set[Key]:
     """Return the sessions that worked on the job's tickets. Only gathering the whole range tells those."""
     timeline = gather(when or ranges.all_time(Range.parse(tz=job.settings.timezone)), job)
-    return {event.key for event in shown_events(timeline, Gate.of(timeline, job.settings))}
+    return {event.key for event in shown_events(timeline, Gate.for_timeline(timeline, job.settings))}
 
 
 def _directory_key(directory: str) -> str:

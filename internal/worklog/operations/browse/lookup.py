@@ -13,7 +13,7 @@ from worklog.job import Job
 from worklog.model import catalog
 from worklog.operations.browse.listing import Listing, Query, browsable_agents
 from worklog.publish.gate import Gate
-from worklog.publish.sessions import candidate
+from worklog.publish.sessions import candidate_line
 from worklog.settings import Settings
 from worklog.sources.agents.abilities import AnyBrowsable, Browsable, Nesting
 from worklog.sources.agents.agent import Trace, newest, session_with_directory
@@ -124,7 +124,7 @@ class Lookup:
         for agent, (trace, *_) in newest_first[:_CANDIDATES_SHOWN]:
             with closing(agent):
                 sessions = agent.relate([agent.read(trace, request)]).sessions
-            lines.append(candidate(agent.name, trace.id, sessions[0] if sessions else None, gate))
+            lines.append(candidate_line(agent.name, trace.id, sessions[0] if sessions else None, gate))
         if len(matches) > len(lines):
             lines.append(f"and {len(matches) - len(lines)} more")
         return lines

@@ -38,7 +38,7 @@ def outcome(
     Advise the user of closed bills, and of time lost by the projects for which `is_unseen` is true.
     """
     after = gather(before.range, job)
-    gate, local_days = Gate.of(after, job.settings), ranges.local_days(before.range)
+    gate, local_days = Gate.for_timeline(after, job.settings), ranges.local_days(before.range)
     old_spans, new_spans = hours_of(before).spans, hours_of(after).spans
     start, end = ranges.bounds(before.range)
     days = {

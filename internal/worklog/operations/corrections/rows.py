@@ -60,7 +60,7 @@ def timeline_to_correct(when: Range, job: Job) -> Timeline:
     Raises UsageError for any fault that would stop a bill.
     """
     timeline = gather(ranges.of_days(*ranges.dates(when), when), with_all_sources(job))
-    Gate.of(timeline, job.settings).require_billable(timeline)
+    Gate.for_timeline(timeline, job.settings).require_billable(timeline)
     return timeline
 
 
@@ -115,7 +115,7 @@ class InferredTime:
 
     def __init__(self, timeline: Timeline, settings: Settings) -> None:
         self._timeline, self._wording = timeline, wording(settings)
-        self.gate = Gate.of(timeline, settings)
+        self.gate = Gate.for_timeline(timeline, settings)
         self.visible, self._ticket_keys = VisibleDays(timeline, self.gate), TicketKeys(timeline.ticket_rules)
         self._named_by_rules = {rule.name for rule in settings.projects}
         self._local_days = ranges.local_days(timeline.range)
