@@ -2,19 +2,36 @@
 
 import re
 import shlex
+from functools import cache
+from itertools import pairwise
+from typing import get_args, get_origin
 
 import pytest
 import typer
+from markdown_it import MarkdownIt
 from pydantic import BaseModel
 
 from support.history import append, days_ago, rollout, turn
 from support.run import ROOT, cli
+from worklog import Settings
 from worklog.core.notices import ENDINGS
-from worklog.settings import schema
 from worklog_cli.app import make_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "".join(page.read_text() for page in PAGES)
+
+
+def table(page, header):
+    """Return the text of the table under the header row that starts so."""
+    return re.search(rf"(?m)^{re.escape(header)}.*\n.*\n((?:\|.*\n)+)", (ROOT / page).read_text())[1]
+
+
+def rows(text):
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+
+
+def quoted(text):
+    return re.findall(r"`([^`]+)`", text)
 
 
 def commands(group, prefix=""):
@@ -24,26 +41,74 @@ def commands(group, prefix=""):
         )
 
 
-def test_every_command_and_flag():
-    found = list(commands(typer.main.get_command(make_app())))
-    flags = {
-        flag
-        for _, command in found
+APP = typer.main.get_command(make_app())
+COMMANDS = dict(commands(APP))
+FLAGS_BY_COMMAND = table("docs/commands.md", "| Command | Its own flags |")
+
+
+def test_every_command():
+    listed = [name.strip("`") for name, *_ in rows(table("docs/commands.md", "| Command | Does |"))]
+    assert sorted(listed) == sorted(COMMANDS)
+
+
+def test_every_flag_is_listed_with_its_command():
+    groups = {word: quoted(flags) for word, flags in rows(table("docs/commands.md", "| Word | Flags |"))}
+    listed = {
+        f"{name.strip('`')} {flag}"
+        for name, *cells in rows(FLAGS_BY_COMMAND)
+        for word in re.findall(r"[\w-]+", " ".join(cells))
+        for flag in groups.get(word, [word])
+    }
+    assert listed == {
+        f"{name} {flag}"
+        for name, command in COMMANDS.items()
         for parameter in command.params
         for flag in parameter.opts
-        if flag[0] == "-"
+        if flag.startswith("--")
     }
-    assert [name for name, _ in found if f"| `{name}` |" not in MANUAL] == []
-    assert len(flags) > 20 and [flag for flag in flags if not re.search(rf"[` ]{flag}\b", MANUAL)] == []
+
+
+def test_every_flag_is_explained():
+    prose = MANUAL.replace(FLAGS_BY_COMMAND, "")
+    flags = {
+        flag
+        for command in (APP, *COMMANDS.values())
+        for parameter in command.params
+        for flag in (*parameter.opts, *parameter.secondary_opts)
+        if flag.startswith("-")
+    }
+    assert len(flags) > 20
+    assert [flag for flag in flags if not re.search(rf"[` ]{flag}(?![\w-])", prose)] == []
+
+
+def settings(kind, name=""):
+    """Yield the dotted name of every setting and table of settings in this type."""
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        for key, field in kind.model_fields.items():
+            dotted = f"{name}.{field.alias or key}".lstrip(".")
+            yield dotted
+            yield from settings(field.annotation, dotted)
+    for inner in get_args(kind):
+        yield from settings(inner, f"{name}.NAME" if get_origin(kind) is dict else name)
+
+
+def documented_settings():
+    """Yield the dotted name of each key in the manual's table, where a bold row opens a section."""
+    sections = [""]
+    for cell, *_ in rows(table("docs/settings.md", "| Key | Default |")):
+        if cell.startswith("**"):
+            _, heading, cell = cell.split("**")
+            # In "`[sources.codex]`, `.pi`", the second is short for sources.pi.
+            first, *siblings = (name.strip("[]") for name in quoted(heading))
+            sections = [first, *(first.rpartition(".")[0] + sibling for sibling in siblings)]
+        yield from (f"{section}.{key}".lstrip(".") for section in sections for key in quoted(cell))
 
 
 def test_every_setting():
-    page = (ROOT / "docs/settings.md").read_text()
-    blocks = [
-        kind for kind in vars(schema).values() if isinstance(kind, type) and issubclass(kind, BaseModel)
-    ]
-    names = [field.alias or name for block in blocks for name, field in block.model_fields.items()]
-    assert [name for name in names if not re.search(rf"[`.\[\n]{name}\b", page)] == []
+    def keys(names):
+        return {name for name in names if not any(other.startswith(f"{name}.") for other in names)}
+
+    assert keys(set(documented_settings())) == keys(set(settings(Settings)))
 
 
 def test_every_notice():
@@ -53,10 +118,24 @@ def test_every_notice():
     assert [name for name in ENDINGS if f"`{name}`" not in MANUAL] == []
 
 
+@cache
+def anchors(page):
+    """Return the anchors that GitHub gives the page's headings."""
+    tokens = MarkdownIt().parse(page.read_text())
+    headings = [text.content for tag, text in pairwise(tokens) if tag.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text())
+    assert [link for link in links if not leads_somewhere(link, page)] == []
 
 
 def test_the_way_to_a_closed_month(home, monkeypatch):
