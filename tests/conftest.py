@@ -1,5 +1,7 @@
 """Every test runs in a scratch home, and fails if it touches the real one's history."""
 
+import gc
+import itertools
 import os
 import signal
 import sys
@@ -31,18 +33,29 @@ _PRIVATE = (
 _VARIABLES = (*(agent.variable for agent in catalog.AGENTS.values()), "QWEN_RUNTIME_DIR", "VSCODE_APPDATA")
 _MOVED = map(os.environ.get, _VARIABLES)
 FORBIDDEN = [str(Path.home() / name) for name in _PRIVATE] + [place for place in _MOVED if place]
+_FORBIDDEN_PREFIXES = tuple(folder + os.sep for folder in FORBIDDEN)
+_READING_EVENTS = frozenset({"open", "os.scandir", "os.listdir"})
+_test_numbers = itertools.count()
 
 
 def _refuse_real_history(event, arguments):
-    if event in ("open", "os.scandir", "os.listdir") and isinstance(arguments[0], str | Path):
+    if event in _READING_EVENTS and isinstance(arguments[0], (str, Path)):
         path = os.fspath(arguments[0]) + os.sep
-        if any(path.startswith(place + os.sep) for place in FORBIDDEN):
+        if path.startswith(_FORBIDDEN_PREFIXES):
             pytest.fail(f"a test touched real history: {path}")
 
 
 sys.addaudithook(_refuse_real_history)
 # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# The command runs without the garbage collector. Here it runs seldom.
+gc.set_threshold(100_000)
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Replace pytest's fixture, which lists all earlier tests' folders to number the next."""
+    return tmp_path_factory.mktemp(f"test{next(_test_numbers)}", numbered=False)
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +73,7 @@ def home(tmp_path, monkeypatch):
     }.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(scratch)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test waits for the disk
     time.tzset()
     return scratch
 

@@ -56,9 +56,29 @@ enabled = true
 """
 
 
+@pytest.fixture(scope="module")
+def weeks():
+    """The weeks that have been made, by seed: the home that each was made in, a copy of it, and its zone."""
+    return {}
+
+
 @pytest.fixture(params=range(8))
-def zone(request, home):
-    rng, repo = random.Random(request.param), repository(home / "c")
+def zone(request, home, weeks):
+    """Put the seed's week into the home, and return its zone. Each week is made once, and then copied."""
+    if request.param not in weeks:
+        zone = make_week(request.param, home)
+        weeks[request.param] = (home, shutil.copytree(home, home.with_name("copy")), zone)
+    first_home, copy, zone = weeks[request.param]
+    if home != first_home:
+        shutil.copytree(copy, home, dirs_exist_ok=True)
+        spellings = [json.dumps(str(folder))[1:-1].encode() for folder in (first_home, home)]
+        for path in home.rglob("*.jsonl"):
+            path.write_bytes(path.read_bytes().replace(*spellings))
+    return zone
+
+
+def make_week(seed, home):
+    rng, repo = random.Random(seed), repository(home / "c")
 
     def some_time():
         return when("2026-10-22T00:00Z") + timedelta(milliseconds=rng.randrange(7 * 86_400_000))

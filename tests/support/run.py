@@ -1,16 +1,21 @@
 """Runs worklog, as a command or in this process, in the scratch home."""
 
+import ctypes
 import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer
 
 import worklog
 from support.chats import use_cursor
@@ -19,6 +24,8 @@ from worklog.job import Job, Selection
 from worklog.model import catalog
 from worklog.operations.report import report as build_report
 from worklog.render.json import report_json
+from worklog_cli import app
+from worklog_cli.app import make_app
 from worklog_cli.main import execute
 
 ROOT = Path(__file__).parents[2]
@@ -29,12 +36,27 @@ IN_DATABASES = ("opencode", "cursor")
 ON_D = ("--period", D)
 
 
+@cache
+def _parser(commands):
+    return typer.main.get_command(make_app(commands))
+
+
+def _reused_app(words):
+    """Stand in for `make_app`, as Typer takes longer to build a command than most tests take to run it."""
+    return _parser(frozenset(name for name in app.COMMANDS if name in words))
+
+
 def cli(*arguments, code=0, now=None, **options):
-    """In this process, unless there are `options` for one of its own. `now` sets the clock."""
+    """Run the command in this process, unless there are `options` for one of its own. `now` sets the clock."""
+    if options == {"preexec_fn": _obey_permissions}:
+        # Linux keeps privileges per thread, and a thread starts far sooner than Python does.
+        with ThreadPoolExecutor(1, initializer=_obey_permissions) as thread:
+            return thread.submit(cli, *arguments, code=code, now=now).result(timeout=120)
     if options:
         return process(*arguments, code=code, **options)
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace") for _ in range(2))
-    with redirect_stdout(out), redirect_stderr(err):
+    with redirect_stdout(out), redirect_stderr(err), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(app, "make_app", _reused_app)
         returned = execute(list(map(str, arguments)), now and (lambda: ms(now)))
     for stream in (out, err):
         stream.seek(0)
@@ -132,37 +154,39 @@ def program(name):
 
 
 def unprivileged():
-    """Options for `cli` under which file permissions hold, even for root."""
-    if os.geteuid() != 0:
-        return {}
+    """Return options for `cli` under which file permissions hold, even for root."""
+    return {"preexec_fn": _obey_permissions} if os.geteuid() == 0 else {}
 
-    def drop_overrides():
-        import ctypes
 
-        drop_from_bounding_set, dac_override, dac_read_search = 24, 1, 2
-        for capability in (dac_override, dac_read_search):
-            assert ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0) == 0
-
-    return {"preexec_fn": drop_overrides}
+def _obey_permissions():
+    """Take root's power to ignore file permissions from this thread, and from the programs that it starts."""
+    libc, drop_from_bounding_set, dac_override, dac_read_search = ctypes.CDLL(None), 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        assert libc.prctl(drop_from_bounding_set, capability, 0, 0, 0) == 0
+    version_3, this_thread = 0x20080522, 0
+    header, no_capabilities = (ctypes.c_uint32 * 2)(version_3, this_thread), (ctypes.c_uint32 * 6)()
+    assert libc.capset(header, no_capabilities) == 0
 
 
 def git(repository, *arguments, at=None, committed=None):
     dates = {"GIT_AUTHOR_DATE": at, "GIT_COMMITTER_DATE": committed or at}
     env = os.environ | {name: iso(time)[:19] + "Z" for name, time in dates.items() if time}
-    command = [program("git"), "-C", repository, *arguments]
+    # Git would otherwise start a second process for its upkeep after each commit.
+    command = [program("git"), "-c", "maintenance.auto=false", "-C", repository, *arguments]
     return subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout.strip()
 
 
 def repository(path, email="dev@example.com"):
     path.mkdir(parents=True)
     git(path, "init", "-q", "-b", "main")
-    git(path, "config", "user.name", "Dev")
-    git(path, "config", "user.email", email)
+    with (path / ".git/config").open("a", encoding="utf-8") as config:
+        config.write(f"[user]\n\tname = Dev\n\temail = {email}\n")
     return path
 
 
 def commit(path, time, subject, *options):
+    """Commit a new file, and return the commit's hash."""
     (path / f"{hashlib.md5(subject.encode()).hexdigest()}.txt").write_text(subject)
     git(path, "add", ".")
-    git(path, "commit", "-q", "-m", subject, *options, at=time)
-    return git(path, "rev-parse", "HEAD")
+    summary = git(path, "-c", "core.abbrev=40", "commit", "-m", subject, *options, at=time)
+    return re.search(r" ([0-9a-f]{40})\]", summary)[1]
