@@ -141,7 +141,8 @@ def test_a_zstd_window_over_128_mib_costs_only_its_file():
 
 
 def test_deep_nesting_costs_only_its_line():
-    deep = compact(prompt("09:01"))[:-2] + ',"images":' + "[" * 100_000 + "]" * 100_000 + "}}"
+    depth = 1_000_000  # Python 3.14 decodes as deep as its stack allows, which is over 100,000 levels
+    deep = compact(prompt("09:01"))[:-2] + ',"images":' + "[" * depth + "]" * depth + "}}"
     rollout([prompt("09:00"), deep, prompt("09:02")], "a")
     assert (counts(), warnings()) == ([("a", 2, 0)], ["codex_line_skipped"])
 
