@@ -1,6 +1,6 @@
-"""The stretches that were saved before an agent could delete any of their history.
+"""Keeps an agent's coverage: the stretches that were saved before it could delete any of their history.
 
-Each recent save keeps a stretch of its own, so that one made with the clock ahead can be told and taken back.
+Each recent save keeps a stretch of its own, so that one made with the clock ahead can be recognised and taken back.
 """
 
 from collections.abc import Iterable
@@ -12,11 +12,19 @@ _KEPT_APART = 60 * clock.DAY
 
 
 def trusted(stretches: Iterable[Stretch], now: int) -> list[Stretch]:
+    """Return the stretches without those that end over a day from now, which a wrong clock must have saved."""
     return [(start, end) for start, end in stretches if end <= now + clock.DAY]
 
 
 def extended(stretches: list[Stretch], new: Stretch, now: int) -> list[Stretch]:
-    settled = Stretches(stretch for stretch in stretches if stretch[1] < now - _KEPT_APART)
-    recent = {stretch for stretch in stretches if stretch[1] >= now - _KEPT_APART}
-    adds_something = new[0] < new[1] and any(Stretches(trusted(stretches, now)).outside(*new))
-    return sorted({*settled, *recent, *([new] if adds_something else ())})
+    """Return the stretches with a new one added, unless the trusted ones cover all of it.
+
+    Those that ended long ago are joined where they meet, and the recent ones stay apart.
+    """
+    cutoff = now - _KEPT_APART
+    old = Stretches((start, end) for start, end in stretches if end < cutoff)
+    recent = {(start, end) for start, end in stretches if end >= cutoff}
+    new_start, new_end = new
+    if new_start < new_end and any(Stretches(trusted(stretches, now)).outside(new_start, new_end)):
+        recent.add(new)
+    return sorted({*old, *recent})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,6 +21,13 @@ _SEVERAL = "names several projects, and stands by itself. Give its path or its c
 _OTHER_CLIENT = "is billed to its own client, which its project does not have. Add a [[projects]] rule, or use another name"
 
 
+class _Choice(NamedTuple):
+    """The project that was chosen for an entry."""
+
+    project: Project
+    doubt: str = ""  # the end of a warning, if the choice may be wrong
+
+
 def assign_entries(
     entries: list[ManualEntry],
     *,
@@ -30,82 +37,118 @@ def assign_entries(
     when: Range,
     source: Literal["manual", "calendar"] = "manual",
 ) -> tuple[list[AssignedEntry], list[Notice]]:
-    """A project is active on a day by a session, or by one of the `instants`."""
+    """Pair each entry with its project, and return notices of the doubtful choices in the range.
+
+    A name means first of all the project of that name that was active on the entry's day. A project is active by
+    a session, by one of the `instants`, or by an entry that gives its path.
+    """
     if not entries:
         return [], []
     local_days, (start, end) = ranges.local_days(when), ranges.bounds(when)
-    by_path = {entry: _at_path(entry, projects) for entry in entries if paths.is_path(entry.project)}
+    by_path = {entry: _choose_by_path(entry, projects) for entry in entries if paths.is_path(entry.project)}
     instants = instants + [
         (at, placed.stay_at(at).project) for placed in sessions for at in placed.session.times()
     ]
-    instants += [(entry.start, project) for entry, (project, _) in by_path.items()]
-    active: dict[tuple[date, str], set[Project]] = {}
+    instants += [(entry.start, choice.project) for entry, choice in by_path.items()]
+    active_by_day_and_name: dict[tuple[date, str], set[Project]] = {}
     for day, project in {(local_days.date_of(at), project) for at, project in instants}:
-        active.setdefault((day, project.name.casefold()), set()).add(project)
+        active_by_day_and_name.setdefault((day, project.name.casefold()), set()).add(project)
     assigned: list[AssignedEntry] = []
     notices = []
     for entry in entries:
         if entry.removes:
             assigned.append((entry, None))
             continue
-        namesakes = active.get((local_days.date_of(entry.start), entry.project.casefold()), set())
-        project, doubt = by_path.get(entry) or _by_name(entry, namesakes, projects)
+        active = active_by_day_and_name.get(
+            (local_days.date_of(entry.start), entry.project.casefold()), set()
+        )
+        project, doubt = by_path.get(entry) or _choose_by_name(entry, active, projects)
         if doubt and entry.start < end and entry.end > start:
             time = f"{clock.moment(entry.start, when.tz):%Y-%m-%d %H:%M}"
-            what = "entry" if source == "manual" else "rule for the meeting"
-            notices.append(notice(source, "project_unclear", f"the {what} of {time} {doubt}."))
+            subject = "entry" if source == "manual" else "rule for the meeting"
+            notices.append(notice(source, "project_unclear", f"the {subject} of {time} {doubt}."))
         assigned.append((entry, project))
     return assigned, notices
 
 
 def ready_to_save(entry: ManualEntry, projects: Projects) -> ManualEntry:
-    """With what the ledger needs to give it the same client once its folder is gone, or has a namesake."""
-    entry = replace(entry, client=projects.client(entry.client))
+    """Return an entry with its client's one spelling, and with the repository that it means if that is clear.
+
+    The ledger needs the repository to give the entry the same client once the folder is gone, or has a namesake.
+    """
+    entry = replace(entry, client=projects.client_spelling(entry.client))
     if paths.is_path(entry.project):
-        return replace(entry, repository=_root(entry, projects))
+        return replace(entry, repository=_root_of_path(entry, projects))
     if entry.removes or entry.repository:
         return entry
-    fitting = _fitting(projects.called(entry.project), entry.client)
-    is_clear = len(fitting) == 1 and fitting[0].client and not projects.is_named(fitting[0])
-    return replace(entry, repository=paths.portable(fitting[0].path)) if is_clear else entry
+    fitting = _fitting_client(projects.called(entry.project), entry.client)
+    if len(fitting) != 1:
+        return entry
+    (project,) = fitting
+    is_clients_folder = project.client and not projects.is_named_by_rules(project)
+    return replace(entry, repository=paths.portable(project.path)) if is_clients_folder else entry
 
 
-def _root(entry: ManualEntry, projects: Projects) -> str:
+def _root_of_path(entry: ManualEntry, projects: Projects) -> str:
+    """Return the repository, or else the folder, that an entry's path means. The disk beats what was saved."""
     on_this_disk = checkouts.repository_of_recorded(entry.project)
     return on_this_disk or projects.repositories.root(entry.project, saved=entry.repository)
 
 
-def _at_path(entry: ManualEntry, projects: Projects) -> tuple[Project, str]:
-    project = projects.of(entry.project, saved=_root(entry, projects))
-    own = projects.with_client(project, entry.client)
-    return own, _OTHER_CLIENT if project.client not in ("", own.client) else ""
+def _choose_by_path(entry: ManualEntry, projects: Projects) -> _Choice:
+    """Choose the project of an entry that gives a path. Its client wins, with a doubt if the path has another."""
+    project = projects.of(entry.project, saved=_root_of_path(entry, projects))
+    billed = projects.with_client(project, entry.client)
+    has_other_client = project.client not in ("", billed.client)
+    return _Choice(billed, _OTHER_CLIENT if has_other_client else "")
 
 
-def _by_name(entry: ManualEntry, active: set[Project], projects: Projects) -> tuple[Project, str]:
-    client = projects.client(entry.client)
-    for namesakes in _candidates(entry, active, projects):
-        if len(fitting := _fitting(namesakes, client)) == 1:
-            return fitting[0], ""
+def _choose_by_name(entry: ManualEntry, active: set[Project], projects: Projects) -> _Choice:
+    """Choose the project of an entry that gives a name. `active` are that day's projects of this name.
+
+    The first group of candidates in which any fits the entry's client decides. If there is none, the name stands
+    by itself. Say Acme and Globex each have an `api`: an entry for `api` with the client Acme means Acme's, and one
+    with no client means the one that was active that day.
+    """
+    client = projects.client_spelling(entry.client)
+    for candidates in _candidate_groups(entry, active, projects):
+        fitting = _fitting_client(candidates, client)
+        if len(fitting) == 1:
+            return _Choice(fitting[0])
         if fitting:
-            alone = projects.by_itself(entry.project, client)
-            verdicts = {replace(project, name=alone.name, path="") for project in fitting}
-            is_unclear = len(verdicts) > 1 or namesakes is active
-            return min(verdicts) if len(verdicts) == 1 else alone, _SEVERAL * is_unclear
-    ruled = projects.of_rule_named(entry.project)
-    if ruled and (ruled.excluded or not ruled.client):
-        return projects.with_client(ruled, client), ""
-    return projects.by_itself(entry.project, client), _OTHER_CLIENT if active else ""
+            standalone = projects.standalone_project(entry.project, client)
+            return _choose_among_several(fitting, standalone, were_active=candidates is active)
+    named = projects.of_rule_named(entry.project)
+    if named and (named.excluded or not named.client):
+        return _Choice(projects.with_client(named, client))
+    return _Choice(projects.standalone_project(entry.project, client), _OTHER_CLIENT if active else "")
 
 
-def _candidates(entry: ManualEntry, active: set[Project], projects: Projects) -> Iterator[Iterable[Project]]:
-    """The projects that its name may mean, from the best evidence to the weakest."""
+def _choose_among_several(fitting: list[Project], standalone: Project, *, were_active: bool) -> _Choice:
+    """Let a name that fits several projects stand by itself, with their client and terms if they all agree.
+
+    That is in doubt if they disagree, or if they were active on the entry's day.
+    """
+    without_paths = {replace(project, name=standalone.name, path="") for project in fitting}
+    if len(without_paths) > 1:
+        return _Choice(standalone, _SEVERAL)
+    return _Choice(without_paths.pop(), _SEVERAL if were_active else "")
+
+
+def _candidate_groups(
+    entry: ManualEntry, active: set[Project], projects: Projects
+) -> Iterator[Iterable[Project]]:
+    """Yield the groups of projects that an entry's name may mean, from the likeliest to the least likely."""
     yield active
-    if ruled := projects.of_rule_named(entry.project):
-        yield [ruled]
-    if entry.repository and (saved := projects.of(entry.repository, saved=entry.repository)).client:
-        yield [saved]
+    if named := projects.of_rule_named(entry.project):
+        yield [named]
+    if entry.repository:
+        saved = projects.of(entry.repository, saved=entry.repository)
+        if saved.client:
+            yield [saved]
     yield projects.called(entry.project)
 
 
-def _fitting(namesakes: Iterable[Project], client: str) -> list[Project]:
-    return [project for project in namesakes if client in ("", project.client)]
+def _fitting_client(candidates: Iterable[Project], client: str) -> list[Project]:
+    """Return the candidates that have this client, or all of them if `client` is empty."""
+    return [project for project in candidates if client in ("", project.client)]

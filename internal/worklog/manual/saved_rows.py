@@ -1,4 +1,8 @@
-"""Makes one list of the manual file and the rows that each machine saved. docs/ledger.md gives the rules."""
+"""Makes one list of the manual file and the rows that each machine saved. docs/ledger.md gives the rules.
+
+Machines may share one manual file, or each have their own. An entry's `row` is a fingerprint of its row, by which
+a shared row counts once, and a row that was deleted on one machine goes on all.
+"""
 
 import posixpath
 from bisect import bisect_left
@@ -34,8 +38,8 @@ def with_saved_entries(
     has_other_files = files_saved > (0 if live is None else 1)
     saved = history.entries(with_nearby=has_other_files)
     live = live and with_saved_repositories(with_fingerprints(live, settings), history)
-    rows = SharedRows(settings, machines, history.window, live)
-    return rows.merge(saved), rows.notices
+    merger = _RowMerger(settings, machines, history.window, live)
+    return merger.merge(saved), merger.notices
 
 
 def with_saved_repositories(live: list[ManualEntry], history: SavedHistory) -> list[ManualEntry]:
@@ -46,10 +50,14 @@ def with_saved_repositories(live: list[ManualEntry], history: SavedHistory) -> l
 
 
 def with_fingerprints(entries: list[ManualEntry], settings: Settings) -> list[ManualEntry]:
-    """Of each row as it is written, so that it is the same in any zone and under any home folder."""
+    """Return the entries with `row` set to a fingerprint of their times, project, client and `billable`.
+
+    It is made of the clock times as written and of a path's last name, so that it is the same in any zone and
+    under any home folder.
+    """
     zone = home_zone(settings)
 
-    def row(entry: ManualEntry) -> str:
+    def row_fingerprint(entry: ManualEntry) -> str:
         times = (clock.moment(at, zone).replace(tzinfo=None) for at in (entry.start, entry.end))
         project = posixpath.basename(paths.portable(entry.project))
         is_repeated_hour = clock.moment(entry.start, zone).fold
@@ -57,11 +65,14 @@ def with_fingerprints(entries: list[ManualEntry], settings: Settings) -> list[Ma
         parts = (*times, project, entry.client, is_repeated_hour, *billable)
         return fingerprint("\n".join(map(str, parts)).casefold())
 
-    return [replace(entry, row=row(entry)) for entry in entries]
+    return [replace(entry, row=row_fingerprint(entry)) for entry in entries]
 
 
 def copy_here(entries: list[ManualEntry], settings: Settings, machines: Machines) -> ManualCopy:
-    """The entries have their fingerprints."""
+    """Describe this machine's manual file for the ledger: the rows that it has, and those that it once had.
+
+    `entries` are all of the file's, with their fingerprints.
+    """
     path = str(settings.sources.manual.file)
     earlier = [machines.profiles[name].manual for name in machines.own_names if name in machines.profiles]
     rows = {entry.row for entry in entries}
@@ -69,106 +80,149 @@ def copy_here(entries: list[ManualEntry], settings: Settings, machines: Machines
     return ManualCopy(paths.portable(path), written_at(path) or 0, sorted(rows), sorted(removed))
 
 
-class _Version(NamedTuple):
-    """One machine's manual file at one time."""
+class _FileVersion(NamedTuple):
+    """One machine's manual file, as that machine last read it. Rows are fingerprints."""
 
     machine: str  # by its present name
     path: str
-    is_under: frozenset[str]  # those of the machine's home folders that hold it
-    written: int
-    seen: int  # until when it was known to be so
+    homes_above: frozenset[str]  # those of the machine's home folders that hold the file
+    written: int  # the time of the file's last change
+    current_until: int  # the latest time at which the file is known to have been like this
     rows: frozenset[str]
-    removed: frozenset[str]
+    removed: frozenset[str]  # the rows that it once had
 
 
-class SharedRows:
-    """The `live` entries have their fingerprints. `notices` tells of saved rows that were left out on a guess."""
+class _RowMerger:
+    """Adds the machines' saved entries to the live ones, without those that are doubled, deleted or overlapping.
+
+    It holds the `live` entries, which have their fingerprints, and the version of the manual file that each machine
+    last read. `notices` tells of saved rows that were left out on a guess.
+    """
 
     def __init__(
         self, settings: Settings, machines: Machines, window: Window, live: list[ManualEntry] | None
     ) -> None:
-        self._machines, self._window = machines, window
-        self._live = live
+        self._machines, self._window, self._live = machines, window, live
         self.notices: list[Notice] = []
         self._versions = {
-            name: self._version(machines.present_names[name], profile.manual, profile.homes, profile.saved)
+            name: self._to_version(machines.present_names[name], profile.manual, profile.homes, profile.saved)
             for name, profile in machines.profiles.items()
             if profile.manual
         }
-        if self._live is not None:
-            here, copy = machines.ledger.machine, copy_here(self._live, settings, machines)
-            self._versions[here] = self._version(here, copy, homes_here(), clock.LATEST)
+        if live is not None:
+            this_machine, copy = machines.ledger.machine, copy_here(live, settings, machines)
+            self._versions[this_machine] = self._to_version(this_machine, copy, homes_here(), clock.LATEST)
 
-    def _version(self, machine: str, copy: ManualCopy, homes: list[str], saved: int) -> _Version:
-        path = self._machines.opener(copy.path)
-        holding = frozenset(home for home in map(self._machines.opener, homes) if path.startswith(home + "/"))
-        rows, removed = frozenset(copy.rows), frozenset(copy.removed)
-        return _Version(machine, path, holding, copy.written, max(saved, copy.written), rows, removed)
+    def _to_version(self, machine: str, copy: ManualCopy, homes: list[str], last_read: int) -> _FileVersion:
+        unseal = self._machines.opener
+        path = unseal(copy.path)
+        return _FileVersion(
+            machine=machine,
+            path=path,
+            homes_above=frozenset(home for home in map(unseal, homes) if path.startswith(home + "/")),
+            written=copy.written,
+            current_until=max(last_read, copy.written),
+            rows=frozenset(copy.rows),
+            removed=frozenset(copy.removed),
+        )
 
     def merge(self, saved: dict[str, list[ManualEntry]]) -> list[ManualEntry]:
-        """`saved` has this machine first."""
+        """Return the live entries and the saved ones that still count, in order of start.
+
+        Of two that overlap, the live one wins, and then that of the earlier machine in `saved`, which has this
+        machine first. A manual file that could be read replaces what this machine saved.
+        """
         kept = list(self._live or ())
-        counted = {entry.row for entry in kept}
+        counted_rows = {entry.row for entry in kept}
         for machine, entries in saved.items():
             if machine == self._machines.ledger.machine and self._live is not None:
                 continue
-            later = self._later_versions(machine)
+            later_versions = self._later_versions(machine)
             for entry in dict.fromkeys(map(without_old_remark, entries)):
-                if entry.row and (entry.row in counted or self._is_outdated(entry, machine, later)):
+                if entry.row and (
+                    entry.row in counted_rows or self._was_deleted(entry, machine, later_versions)
+                ):
                     continue
-                if self._fits(entry, machine, kept):
+                if self._has_room(entry, machine, kept):
                     kept.insert(bisect_left(kept, entry.start, key=lambda other: other.start), entry)
-                    counted.add(entry.row)
+                    counted_rows.add(entry.row)
         return kept
 
-    def _later_versions(self, machine: str) -> list[tuple[_Version, bool]]:
-        """Each with whether it looks like the same file."""
-        if not (theirs := self._versions.get(machine)):
+    def _later_versions(self, machine: str) -> list[tuple[_FileVersion, bool]]:
+        """Return the versions that are newer than a machine's, each with whether it looks like the same file.
+
+        Those are the ones written since the machine last read its own, and the one that it has read since under
+        another name.
+        """
+        if not (version := self._versions.get(machine)):
             return []
         return [
-            (other, _looks_shared(theirs, other))
+            (other, _looks_like_same_file(version, other))
             for other in self._versions.values()
-            if other.written > theirs.seen or (_is_renamed(theirs, other) and other.seen > theirs.seen)
+            if other.written > version.current_until
+            or (_is_same_machines_file(version, other) and other.current_until > version.current_until)
         ]
 
-    def _is_outdated(self, entry: ManualEntry, machine: str, later: list[tuple[_Version, bool]]) -> bool:
-        if not (theirs := self._versions.get(machine)):
+    def _was_deleted(
+        self, entry: ManualEntry, machine: str, later_versions: list[tuple[_FileVersion, bool]]
+    ) -> bool:
+        """Tell whether the row of an entry that a machine saved has since been deleted from the manual file.
+
+        Say the laptop saved a row on Monday, and the desktop's file, written on Tuesday, lacks it. If the desktop's
+        once had the row, it was deleted. If not, but the two look like one shared file, it is taken for deleted too.
+        That is a guess, so it adds a notice, unless the laptop is retired.
+        """
+        if not (version := self._versions.get(machine)):
             return False
-        lacking = [(other, is_shared) for other, is_shared in later if entry.row not in other.rows]
-        if entry.row in theirs.removed or any(
-            entry.row in other.removed or _is_renamed(theirs, other) for other, _ in lacking
-        ):
+        if entry.row in version.removed:
             return True
-        if not any(is_shared for _, is_shared in lacking):
+        lacking = [
+            (other, looks_shared) for other, looks_shared in later_versions if entry.row not in other.rows
+        ]
+        if any(entry.row in other.removed or _is_same_machines_file(version, other) for other, _ in lacking):
+            return True
+        if not any(looks_shared for _, looks_shared in lacking):
             return False
         if not self._machines.is_retired(machine):
             why = "a later copy of that file does not have. If the files are different ones, give them different names"
-            self._left_out(entry, machine, why)
+            self._warn_of_left_out(entry, machine, why)
         return True
 
-    def _fits(self, entry: ManualEntry, machine: str, kept: list[ManualEntry]) -> bool:
-        before_its_end = bisect_left(kept, entry.end, key=lambda other: other.start)
-        other = kept[before_its_end - 1] if before_its_end else None
+    def _has_room(self, entry: ManualEntry, machine: str, kept: list[ManualEntry]) -> bool:
+        """Tell whether an entry overlaps none of those kept so far, and add a notice if it does.
+
+        One with the very same times is taken for the same work and gives no notice, unless both have fingerprints
+        and their clients differ.
+        """
+        starting_before_its_end = bisect_left(kept, entry.end, key=lambda other: other.start)
+        other = kept[starting_before_its_end - 1] if starting_before_its_end else None
         if other is None or other.end <= entry.start:
             return True
-        is_twin = (other.start, other.end) == (entry.start, entry.end)
-        if not is_twin or (entry.row and other.row and entry.client.casefold() != other.client.casefold()):
-            self._left_out(entry, machine, "overlaps another")
+        has_same_times = (other.start, other.end) == (entry.start, entry.end)
+        has_other_client = entry.row and other.row and entry.client.casefold() != other.client.casefold()
+        if not has_same_times or has_other_client:
+            self._warn_of_left_out(entry, machine, "overlaps another")
         return False
 
-    def _left_out(self, entry: ManualEntry, machine: str, why: str) -> None:
+    def _warn_of_left_out(self, entry: ManualEntry, machine: str, why: str) -> None:
+        """Add a notice that an entry was left out, unless it lies outside the window."""
         if self._window.overlaps(entry.start, entry.end):
             message = f"left out {machine}'s manual entry of {clock.iso(entry.start)}, which {why}"
             self.notices.append(notice("ledger", "entries_overlap", message))
 
 
-def _is_renamed(one: _Version, other: _Version) -> bool:
+def _is_same_machines_file(one: _FileVersion, other: _FileVersion) -> bool:
+    """Tell whether two versions are of one path on one machine, as before and after that machine was renamed."""
     return (one.machine, one.path) == (other.machine, other.path)
 
 
-def _looks_shared(one: _Version, other: _Version) -> bool:
+def _looks_like_same_file(one: _FileVersion, other: _FileVersion) -> bool:
+    """Guess whether two machines' versions are of one shared file.
+
+    They must have the same file name, and either the same path or a row in common, now or in the past. The same
+    path proves nothing under a home folder that both have: two machines may each have a `/home/ann/hours.csv`.
+    """
     if posixpath.basename(one.path) != posixpath.basename(other.path):
         return False
-    # Two machines often have one name for their home folders, and so for two different files.
-    is_one_place = one.path == other.path and one.is_under.isdisjoint(other.is_under)
-    return is_one_place or not (one.rows | one.removed).isdisjoint(other.rows | other.removed)
+    has_shared_path = one.path == other.path and one.homes_above.isdisjoint(other.homes_above)
+    return has_shared_path or not (one.rows | one.removed).isdisjoint(other.rows | other.removed)

@@ -12,72 +12,89 @@ from worklog.settings.schema import Settings, client_names
 
 
 def require_known(wanted: Sequence[str], settings: Settings, entries: list[ManualEntry]) -> None:
-    known = {entry.client.casefold(): entry.client for entry in entries if entry.client}
-    known |= client_names(settings)
+    """Raise a UsageError if a wanted client is neither in the settings nor in a manual entry."""
+    spellings = {entry.client.casefold(): entry.client for entry in entries if entry.client}
+    spellings |= client_names(settings)
     for name in wanted:
-        if name.casefold() not in known:
+        if name.casefold() not in spellings:
             remedy = (
-                suggestion(name, known.values())
-                if known
+                suggestion(name, spellings.values())
+                if spellings
                 else "Name it in a [[projects]] rule of the settings."
             )
             raise UsageError(f"unknown client '{name}'. {remedy}")
 
 
 def as_configured(name: str, settings: Settings) -> str:
-    """A client that is typed for an entry may be a new one, unless it is nearly a known one."""
-    known = client_names(settings)
-    if name and name.casefold() not in known and _resembles(name, list(known)):
-        remedy = suggestion(name, known.values())
+    """Return the settings' spelling of a client that was typed for an entry, or the name itself if it is new.
+
+    A near miss raises a UsageError. With `Acme` in the settings, `acme` gives `Acme`, `Globex` stays as it is,
+    and `Acmee` is refused.
+    """
+    configured = client_names(settings)
+    if name and name.casefold() not in configured and _resembles_any(name, list(configured)):
+        remedy = suggestion(name, configured.values())
         raise UsageError(
             f"unknown client '{name}'. {remedy} If it is a new one, give it a block under [clients]."
         )
-    return known.get(name.casefold(), name)
+    return configured.get(name.casefold(), name)
 
 
 def misspelt(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
-    """No name is given, as the output may be meant for another client."""
-    messages = [*_of_rules(settings), *_of_entries(settings, entries, when)]
+    """Return a notice for each client that looks misspelt, in a rule or in the range's manual entries.
+
+    No notice names the client, as the output may be meant for another one.
+    """
+    messages = [*_messages_about_rules(settings), *_messages_about_entries(settings, entries, when)]
     return [notice("settings", "client_unclear", message) for message in messages]
 
 
-def _of_rules(settings: Settings) -> Iterator[str]:
-    """A rule may bring in a client of its own, so only a near miss is suspect."""
-    known = [client.casefold() for client in settings.clients]
-    lists = {
-        "projects": [r.client for r in settings.projects],
-        "meetings": [r.client for r in settings.meetings],
+def _messages_about_rules(settings: Settings) -> Iterator[str]:
+    """Yield a message for each rule whose client is spelled almost like one under `[clients]`.
+
+    A rule may bring in a new client, so only a near miss is suspect.
+    """
+    configured = [client.casefold() for client in settings.clients]
+    if not configured:
+        return
+    clients_by_kind = {
+        "projects": [rule.client for rule in settings.projects],
+        "meetings": [rule.client for rule in settings.meetings],
     }
-    for kind, clients in lists.items():
+    for kind, clients in clients_by_kind.items():
         for number, client in enumerate(clients, 1):
-            if client and known and client.casefold() not in known and _resembles(client, known):
+            if client and client.casefold() not in configured and _resembles_any(client, configured):
                 yield (
                     f"the client of [[{kind}]] rule {number} is spelled almost like one under [clients]. "
                     "Correct it, or give it a block of its own."
                 )
 
 
-def _of_entries(settings: Settings, entries: list[ManualEntry], when: Range) -> Iterator[str]:
-    """Once for each client. Whoever configured none has no list that an entry could miss."""
-    known, (start, end) = client_names(settings), ranges.bounds(when)
-    if not known:
+def _messages_about_entries(settings: Settings, entries: list[ManualEntry], when: Range) -> Iterator[str]:
+    """Yield one message for each client that the range's entries name and the settings lack.
+
+    Settings that name no client give no messages, as there is no list that an entry could miss.
+    """
+    configured, (start, end) = client_names(settings), ranges.bounds(when)
+    if not configured:
         return
-    starts: dict[str, list[int]] = defaultdict(list)
+    starts_by_client: dict[str, list[int]] = defaultdict(list)
     for entry in entries:
         is_billed = entry.start < end and entry.end > start and not entry.removes
-        if is_billed and entry.client and entry.client.casefold() not in known:
-            starts[entry.client.casefold()].append(entry.start)
-    for own in starts.values():
-        others = f" (and of {len(own) - 1} more)" if len(own) > 1 else ""
+        if is_billed and entry.client and entry.client.casefold() not in configured:
+            starts_by_client[entry.client.casefold()].append(entry.start)
+    for starts in starts_by_client.values():
+        others = f" (and of {len(starts) - 1} more)" if len(starts) > 1 else ""
         yield (
-            f"the client of the manual entry of {clock.moment(min(own), when.tz):%Y-%m-%d %H:%M}{others} "
+            f"the client of the manual entry of {clock.moment(min(starts), when.tz):%Y-%m-%d %H:%M}{others} "
             "is not in the settings. Correct it, or give it a block under [clients]. "
             "If its letters are garbled, set sources.manual.encoding."
         )
 
 
-def _resembles(name: str, known: list[str]) -> bool:
+def _resembles_any(name: str, folded_names: list[str]) -> bool:
+    """Tell whether a name is spelled almost like one of these, which are in folded case."""
     from difflib import get_close_matches
     from unicodedata import normalize
 
-    return bool(get_close_matches(normalize("NFKC", name).casefold(), known, cutoff=0.75))
+    return bool(get_close_matches(normalize("NFKC", name).casefold(), folded_names, cutoff=0.75))

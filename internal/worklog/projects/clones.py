@@ -1,4 +1,7 @@
-"""Tells which folders on different machines are one project. docs/ledger.md gives the rule."""
+"""Tells which folders on different machines are one project. docs/ledger.md gives the rule.
+
+A "root" is the top folder of a repository, or a plain directory that is a project by itself.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -15,111 +18,154 @@ from worklog.sources.git.trees import chosen_trees
 
 
 class Clone(NamedTuple):
-    """In order of precedence: the one that was saved first names the project."""
+    """One machine's copy of a repository, or a plain directory that it has worked in.
 
-    since: int
-    place: str  # its identity, with every home folder taken for this machine's
+    Clones sort in order of precedence: the one that was saved first names the project.
+    """
+
+    since: int  # the time of the save that first met it
+    home_path: str  # the identity of its root, as if every machine had this one's home folder
     root: str
     machine: str
-    origin: str
-    extra: bool
+    origin: str  # a fingerprint of its remote; "" if it has none
+    extra: bool  # it was made beside another clone of that origin
+
+    @property
+    def family(self) -> str:
+        """What it shares with the clones that may be the same project: its origin, or else its path."""
+        return self.origin or self.home_path
 
 
 class Clones:
-    """It knows what the machines have saved, and the repositories that the settings choose here.
+    """Groups the clones on all machines into projects, and describes this machine's for a save.
 
-    Any other folder only follows those, so that no answer depends on the range.
+    It holds the folders that the machines have saved, and the repositories that the settings choose here.
+    Any other folder can join those but is never added to them, so that no answer depends on the range.
     """
 
     def __init__(self, settings: Settings, memory: FolderMemory) -> None:
         self._settings, self._memory = settings, memory
 
-    def joined(self, root: str) -> list[str]:
-        """The roots of one project, in order of precedence. The given one is among them."""
+    def roots_of_same_project(self, root: str) -> list[str]:
+        """Return the roots that are one project with this one, itself included, in order of precedence.
+
+        Say the laptop has `~/code/shop` and the desktop `~/src/shop`, with one origin: they are one project.
+        A `~/code/shop-2` that was cloned beside the first is extra, and joins only another machine's
+        `~/code/shop-2`. Clones that are all on one machine stay apart too.
+        """
         if self._memory.is_alone:
             return [root]
-        own = self._by_root.get(paths.identity(root)) or self._unsaved([root])[0]
-        kin = sorted({own, *self._kin.get(own.origin or own.place, ())})
-        extra_places = {clone.place for clone in kin if clone.extra}
-        mains = [clone for clone in kin if clone.place not in extra_places]
-        if own not in mains or len({clone.machine for clone in mains}) == 1:
-            mains = [clone for clone in kin if clone.place == own.place]
-        return list(dict.fromkeys(root if clone.root == own.root else clone.root for clone in mains))
+        this_clone = self._by_root.get(paths.identity(root)) or self._as_if_saved([root])[0]
+        family = sorted({this_clone, *self._by_family.get(this_clone.family, ())})
+        extra_paths = {clone.home_path for clone in family if clone.extra}
+        joined = [clone for clone in family if clone.home_path not in extra_paths]
+        is_extra = this_clone not in joined
+        if is_extra or len({clone.machine for clone in joined}) == 1:
+            joined = [clone for clone in family if clone.home_path == this_clone.home_path]
+        # The caller's spelling of its root is kept, as the saved one may differ in letter case.
+        roots = (root if clone.root == this_clone.root else clone.root for clone in joined)
+        return list(dict.fromkeys(roots))
 
-    def describe(self, root: str) -> Clone:
-        return self._saved_by_root.get(paths.identity(root)) or self._unsaved([root])[0]
+    def clone_at(self, root: str) -> Clone:
+        """Return the clone that was first saved with this root, or else the one that a save would record."""
+        return self._saved_by_root.get(paths.identity(root)) or self._as_if_saved([root])[0]
 
-    def same_origin(self, root: str) -> list[str]:
-        """The other saved clones of its origin, on any machine."""
-        origin = self.describe(root).origin
-        return [
-            clone.root for clone in self.saved if origin and clone.origin == origin and clone.root != root
-        ]
+    def roots_with_same_origin(self, root: str) -> list[str]:
+        """Return the roots of the other saved clones of this one's origin, on any machine."""
+        origin = self.clone_at(root).origin
+        if not origin:
+            return []
+        return [clone.root for clone in self.saved_clones if clone.origin == origin and clone.root != root]
 
-    def folders_to_save(self, met: dict[str, str], now: int) -> list[SavedFolder]:
-        """This machine's folders, with those that a save has `met`: each with any remote that was recorded."""
+    def folders_to_save(self, remotes_by_root: dict[str, str], now: int) -> list[SavedFolder]:
+        """Return this machine's saved folders, with the roots that a save has met added or brought up to date.
+
+        Each root comes with any remote that was recorded for it, which counts only if neither the disk nor an
+        earlier save gives its origin.
+        """
         folders = {paths.identity(folder.path): folder for folder in self._memory.own_folders}
-        for root, remote in met.items():
+        for root, remote in remotes_by_root.items():
             earlier = folders.get(paths.identity(root))
-            origin = _origin(root) or (earlier and earlier.origin) or _fingerprint(remote)
+            origin = _origin_on_disk(root) or (earlier and earlier.origin) or _remote_fingerprint(remote)
             if not earlier or earlier.origin != origin:
-                extra = _is_beside_another(root, origin, folders.values())
-                folders[paths.identity(root)] = SavedFolder(
-                    root, earlier.since if earlier else now, origin, extra
-                )
+                since = earlier.since if earlier else now
+                extra = _is_beside_another_clone(root, origin, folders.values())
+                folders[paths.identity(root)] = SavedFolder(root, since, origin, extra)
         return list(folders.values())
 
     @cached_property
     def chosen(self) -> list[str]:
-        trees = (real_path(paths.portable(tree)) for tree in chosen_trees(self._settings)[0])
-        return sorted({checkouts.repository_of(tree) or tree for tree in trees})
+        """The repositories on this disk that lie under `sources.git.roots` or that a rule matches."""
+        trees, _ = chosen_trees(self._settings)
+        real_trees = (real_path(paths.portable(tree)) for tree in trees)
+        return sorted({checkouts.repository_of(tree) or tree for tree in real_trees})
 
     @cached_property
-    def saved(self) -> list[Clone]:
-        return sorted(self._clone(folder, machine) for folder, machine in self._memory.folders)
+    def saved_clones(self) -> list[Clone]:
+        """The clones that any machine has saved, in order of precedence."""
+        return sorted(self._to_clone(folder, machine) for folder, machine in self._memory.folders)
 
     @cached_property
     def _saved_by_root(self) -> dict[str, Clone]:
-        return {paths.identity(clone.root): clone for clone in reversed(self.saved)}
+        """The first saved clone at each root's identity."""
+        return {paths.identity(clone.root): clone for clone in reversed(self.saved_clones)}
 
     @cached_property
-    def _all(self) -> list[Clone]:
-        own = {paths.identity(folder.path) for folder in self._memory.own_folders}
-        return self.saved + self._unsaved([root for root in self.chosen if paths.identity(root) not in own])
+    def _saved_and_chosen(self) -> list[Clone]:
+        """The saved clones, then the chosen repositories that this machine has not saved yet."""
+        saved_here = {paths.identity(folder.path) for folder in self._memory.own_folders}
+        return self.saved_clones + self._as_if_saved(
+            [root for root in self.chosen if paths.identity(root) not in saved_here]
+        )
 
     @cached_property
     def _by_root(self) -> dict[str, Clone]:
-        return {paths.identity(clone.root): clone for clone in reversed(self._all)}
+        """The first clone, saved or chosen, at each root's identity."""
+        return {paths.identity(clone.root): clone for clone in reversed(self._saved_and_chosen)}
 
     @cached_property
-    def _kin(self) -> dict[str, list[Clone]]:
-        """By origin, or by place where there is none."""
-        kin: dict[str, list[Clone]] = {}
-        for clone in self._all:
-            kin.setdefault(clone.origin or clone.place, []).append(clone)
-        return kin
+    def _by_family(self) -> dict[str, list[Clone]]:
+        by_family: dict[str, list[Clone]] = {}
+        for clone in self._saved_and_chosen:
+            by_family.setdefault(clone.family, []).append(clone)
+        return by_family
 
-    def _unsaved(self, roots: list[str]) -> list[Clone]:
-        """As the next save will describe them."""
-        folders = {
-            paths.identity(f.path): f for f in self.folders_to_save(dict.fromkeys(roots, ""), clock.LATEST)
-        }
-        return [self._clone(folders[paths.identity(root)], self._memory.this_machine) for root in roots]
+    def _as_if_saved(self, roots: list[str]) -> list[Clone]:
+        """Describe roots on this machine as its next save would. New ones come last in precedence."""
+        folders = self.folders_to_save(dict.fromkeys(roots, ""), clock.LATEST)
+        by_root = {paths.identity(folder.path): folder for folder in folders}
+        return [self._to_clone(by_root[paths.identity(root)], self._memory.this_machine) for root in roots]
 
-    def _clone(self, folder: SavedFolder, machine: str) -> Clone:
-        place = paths.identity(self._memory.at_home(folder.path))
-        return Clone(folder.since, place, folder.path, machine, folder.origin, folder.extra)
+    def _to_clone(self, folder: SavedFolder, machine: str) -> Clone:
+        return Clone(
+            since=folder.since,
+            home_path=paths.identity(self._memory.at_home(folder.path)),
+            root=folder.path,
+            machine=machine,
+            origin=folder.origin,
+            extra=folder.extra,
+        )
 
 
-def _origin(root: str) -> str:
+def _origin_on_disk(root: str) -> str:
+    """Return a fingerprint of a repository's remote `origin`, or of its only remote; else ""."""
     remotes = checkouts.remotes(root) if checkouts.is_repository(root) else {}
-    return _fingerprint(remotes.get("origin") or (next(iter(remotes.values())) if len(remotes) == 1 else ""))
+    only_remote = next(iter(remotes.values())) if len(remotes) == 1 else ""
+    return _remote_fingerprint(remotes.get("origin") or only_remote)
 
 
-def _fingerprint(remote: str) -> str:
-    return remote and fingerprint(remote)
+def _remote_fingerprint(remote: str) -> str:
+    return fingerprint(remote) if remote else ""
 
 
-def _is_beside_another(root: str, origin: str, folders: Iterable[SavedFolder]) -> bool:
-    others = (f.path for f in folders if f.origin == origin and not f.extra and f.path != root)
-    return bool(origin) and checkouts.is_repository(root) and any(map(checkouts.is_repository, others))
+def _is_beside_another_clone(root: str, origin: str, folders: Iterable[SavedFolder]) -> bool:
+    """Tell whether this repository and the main clone of its origin are both on the disk.
+
+    If the main one is gone, it was moved or cloned anew, and this one is not extra.
+    """
+    main_clones = (
+        folder.path
+        for folder in folders
+        if folder.origin == origin and not folder.extra and folder.path != root
+    )
+    return bool(origin) and checkouts.is_repository(root) and any(map(checkouts.is_repository, main_clones))

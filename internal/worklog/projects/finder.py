@@ -1,7 +1,11 @@
-"""Applies the user's `[[projects]]` rules to directories and names."""
+"""Finds the project of a directory, a session or a name, by the user's `[[projects]]` rules.
+
+docs/settings.md gives the rules. A "root" is the top folder of a repository, or a directory that is in none.
+"""
 
 import posixpath
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,173 +14,254 @@ from worklog.core.files import real_path
 from worklog.model.project import NO_PROJECT, Project
 from worklog.model.session import Session
 from worklog.model.timeline import PlacedSession, Stay
-from worklog.projects.repositories import Repositories, inside_worktree
+from worklog.projects.repositories import Repositories, path_inside_worktree
 from worklog.settings.schema import ProjectRule, Settings, client_names
 
 
+class _Verdict(NamedTuple):
+    """What the rules say of one clone's project. Every field is false if they say nothing."""
+
+    client: str
+    excluded: bool
+    not_billable: bool
+    rate: str
+    name: str  # only if a rule names the project, or makes it of a part of the repository
+
+
 class Projects:
-    """Remembers each answer, and the first spelling that it met of each directory, name and client."""
+    """Gives directories, sessions and names their projects.
+
+    It remembers each answer, and the first spelling that it met of each directory, name and client, so that
+    one project always compares equal to itself.
+    """
 
     def __init__(self, settings: Settings, repositories: Repositories) -> None:
         self.repositories, self._rules = repositories, repositories.rules
-        self._clients = client_names(settings)
         self.has_exclusions = any(rule.exclude for rule in settings.projects)
-        self._spellings: dict[str, str] = {}
-        self._known: dict[tuple[str, str], Project] = {}
-        self._called: dict[str, list[Project]] = {}
         self._rule_names = {rule.name for rule in settings.projects if rule.name}
+        self._client_spellings = client_names(settings)
+        self._spellings: dict[str, str] = {}  # of roots by identity, and of standalone names by folded case
+        self._by_directory_and_root: dict[tuple[str, str], Project] = {}
+        self._by_folded_name: dict[str, list[Project]] = {}
 
-    def client(self, name: str) -> str:
-        """Its one spelling."""
-        return self._clients.setdefault(name.casefold(), name)
+    def client_spelling(self, name: str) -> str:
+        """Return a client's one spelling: that of the settings, or else the first that was met."""
+        return self._client_spellings.setdefault(name.casefold(), name)
 
     def of_sessions(self, sessions: list[Session]) -> list[PlacedSession]:
+        """Give each session the project that it started in, and that of each directory that it moved to."""
         # Where letter case is free, one spelling is chosen for each directory before any is used.
         for root in sorted(set(map(self.repositories.of, sessions))):
             self._spellings.setdefault(paths.identity(root), root)
-        return list(map(self._placed, sessions))
+        return list(map(self._place_session, sessions))
 
-    def _placed(self, session: Session) -> PlacedSession:
-        root = self.repositories.of(session)
-        start = Stay(self._in(session.cwd, root), session.cwd, paths.identity(root))
+    def _place_session(self, session: Session) -> PlacedSession:
+        start_root = self.repositories.of(session)
+        start = Stay(self._project_in(session.cwd, start_root), session.cwd, paths.identity(start_root))
         if not (roots := self.repositories.of_moves(session)):
             return PlacedSession(session, start)
         moves = []
-        for at, directory in sorted(session.directories, key=lambda label: label[0]):
-            if other := roots.get(directory):
-                moves.append(Stay(self._in(directory, other), directory, paths.identity(other), since=at))
+        for at, directory in sorted(session.directories, key=lambda move: move[0]):
+            if root := roots.get(directory):
+                moves.append(
+                    Stay(self._project_in(directory, root), directory, paths.identity(root), since=at)
+                )
             else:
                 moves.append(Stay(start.project, directory, start.repository, since=at))
         return PlacedSession(session, start, moves)
 
     def of(self, directory: str, remote: str = "", saved: str = "") -> Project:
-        return self._in(directory, self.repositories.root(directory, remote, saved))
+        """Return the project of a directory, which need not exist any more.
+
+        `remote` is the git remote that was recorded with it, and `saved` its root as the ledger has it.
+        """
+        return self._project_in(directory, self.repositories.root(directory, remote, saved))
 
     def inside(self, root: str, folder: str) -> Project:
-        """Of a folder in a repository, which need not be on the disk."""
-        return self._in(f"{root}/{folder}" if folder else root, root)
+        """Return the project of a folder that is given relative to its repository. It need not be on the disk."""
+        return self._project_in(f"{root}/{folder}" if folder else root, root)
 
     def of_worktree(self, root: str, worktree: str) -> Project:
-        return self._in(worktree, root)
+        """Return the project of a linked worktree of the repository at `root`."""
+        return self._project_in(worktree, root)
 
-    def _in(self, directory: str, root: str) -> Project:
+    def _project_in(self, directory: str, root: str) -> Project:
+        """Return the project of a directory whose root is settled, and remember it."""
         if not directory:
             return NO_PROJECT
-        if (directory, root) not in self._known:
-            self._known[directory, root] = self._across_machines(directory, root)
-        return self._known[directory, root]
+        key = directory, root
+        if key not in self._by_directory_and_root:
+            self._by_directory_and_root[key] = self._project_across_clones(directory, root)
+        return self._by_directory_and_root[key]
 
-    def _across_machines(self, directory: str, root: str) -> Project:
-        """Clones are one project unless rules tell them apart. One without a rule follows the others'."""
-        own = self._apply_rules(directory, root)
-        if not root.startswith("/") or (roots := self.repositories.clones.joined(root)) == [root]:
-            return own
+    def _project_across_clones(self, directory: str, root: str) -> Project:
+        """Return the project that a directory shares with the same directory in other machines' clones.
+
+        Clones of which the rules say the same are one project, named by the one that was saved first. A clone
+        without a rule follows the others' rules if those agree.
+
+        Say the laptop has `~/code/shop` and the desktop `~/src/shop`, with one origin. A rule for either folder
+        gives both their client. Rules that give them different clients keep them apart.
+        """
+        project_here = self._apply_rules(directory, root)
+        if not root.startswith("/"):
+            return project_here
+        clone_roots = self.repositories.clones.roots_of_same_project(root)
+        if clone_roots == [root]:
+            return project_here
         real = real_path(paths.portable(directory))
-        inner = inside_worktree(real, root) or (real[len(root) :] if real.startswith(root + "/") else "")
-        by_verdict: dict[tuple[object, ...], Project] = {}
-        for clone in roots:
-            project = own if clone == root else self._apply_rules(clone + inner, clone)
-            by_verdict.setdefault(self._verdict(project, clone), project)
-        verdict, ruled = self._verdict(own, root), list(filter(any, by_verdict))
-        return by_verdict[ruled[0] if len(ruled) == 1 and not any(verdict) else verdict]
+        inside_main_tree = real[len(root) :] if real.startswith(root + "/") else ""
+        subpath = path_inside_worktree(real, root) or inside_main_tree
+        by_verdict: dict[_Verdict, Project] = {}
+        for clone_root in clone_roots:
+            project = (
+                project_here if clone_root == root else self._apply_rules(clone_root + subpath, clone_root)
+            )
+            by_verdict.setdefault(self._verdict(project, clone_root), project)
+        verdict_here = self._verdict(project_here, root)
+        rulings = [verdict for verdict in by_verdict if any(verdict)]
+        follows_others = not any(verdict_here) and len(rulings) == 1
+        return by_verdict[rulings[0] if follows_others else verdict_here]
 
-    def _verdict(self, project: Project, root: str) -> tuple[object, ...]:
-        """What the rules have said of it."""
-        is_whole = paths.identity(paths.portable(project.path)) == paths.identity(root)
-        return (
-            project.client,
-            project.excluded,
-            not project.billable,
-            project.rate,
-            "" if is_whole and not self.is_named(project) else project.name,
+    def _verdict(self, project: Project, root: str) -> _Verdict:
+        """Return what the rules have said of a project in the clone at `root`."""
+        is_whole_clone = paths.identity(paths.portable(project.path)) == paths.identity(root)
+        is_named_by_root = is_whole_clone and not self.is_named_by_rules(project)
+        return _Verdict(
+            client=project.client,
+            excluded=project.excluded,
+            not_billable=not project.billable,
+            rate=project.rate,
+            name="" if is_named_by_root else project.name,
         )
 
     def _apply_rules(self, directory: str, root: str) -> Project:
-        if not self._rules.all:
-            return self._at(root)
-        plain = paths.portable(directory)
-        real = real_path(plain)
-        below = [folder for spelling in (plain, real) for folder in paths.lineage(spelling)]
-        if inner := inside_worktree(real, root):
-            below += [folder for folder in paths.lineage(root + inner) if len(folder) > len(root)]
-        numbers, above = self._rules.numbers, paths.lineage(root)
-        first = min((number for folder in above + below for number in numbers(folder)), default=None)
+        """Return a directory's project by the first rule that covers it or its root. Other clones are not asked.
+
+        A rule for a folder inside a repository makes that folder a project. With a rule for `~/mono/web`, work in
+        `~/mono/web/src` goes to the project `web`, and so does work in the `web` of a linked worktree.
+        """
+        if not self._rules.in_order:
+            return self._folder_project(root)
+        indexes_matching = self._rules.indexes_matching
+        from_directory = _folders_to_match(directory, root)
+        from_root = paths.lineage(root)
+        indexes = (index for folder in from_root + from_directory for index in indexes_matching(folder))
+        first = min(indexes, default=None)
         if first is None:
-            return self._at(root)
-        if any(first in numbers(folder) for folder in above):
-            return self._ruled(self._rules.all[first], root)
-        # A rule for a part of a repository makes that part a project.
-        part = real_path(min((folder for folder in below if first in numbers(folder)), key=len))
-        is_part = part.startswith(root + "/") and "worktrees/" not in part
-        return self._ruled(self._rules.all[first], part if is_part else root)
+            return self._folder_project(root)
+        rule = self._rules.in_order[first]
+        if any(first in indexes_matching(folder) for folder in from_root):
+            return self._project_under_rule(rule, root)
+        matched = (folder for folder in from_directory if first in indexes_matching(folder))
+        outermost = real_path(min(matched, key=len))
+        is_part_of_repository = outermost.startswith(root + "/") and "worktrees/" not in outermost
+        return self._project_under_rule(rule, outermost if is_part_of_repository else root)
 
-    def _ruled(self, rule: ProjectRule, root: str) -> Project:
+    def _project_under_rule(self, rule: ProjectRule, folder: str) -> Project:
+        """Return the project that the rule names, or else the folder's project with the rule's client and terms."""
         if rule.name and not rule.exclude:
-            return self._named([other for other in self._rules.all if other.name == rule.name])
-        return _with_terms(self._at(root, rule.client, rule.exclude), [rule])
+            return self._named_project([other for other in self._rules.in_order if other.name == rule.name])
+        return _with_terms(self._folder_project(folder, rule.client, rule.exclude), [rule])
 
-    def _at(self, root: str, client: str = "", excluded: bool = False) -> Project:
-        root = self._spellings.setdefault(paths.identity(root), root)
-        return self._project(posixpath.basename(root) or root, paths.native(root), client, excluded)
+    def _folder_project(self, folder: str, client: str = "", excluded: bool = False) -> Project:
+        """Return the project that has this folder's name and path."""
+        folder = self._spellings.setdefault(paths.identity(folder), folder)
+        return self._new_project(posixpath.basename(folder) or folder, paths.native(folder), client, excluded)
 
-    def _named(self, rules: list[ProjectRule]) -> Project:
-        """The project that rules of one name make. Its path is their first glob."""
-        shown = [rule for rule in rules if not rule.exclude]
-        path = next((pattern for rule in shown for pattern in rule.match), "")
+    def _named_project(self, rules: list[ProjectRule]) -> Project:
+        """Return the project that rules of one name make.
+
+        Its path is the first glob of those that do not exclude. It is excluded only if all of them do.
+        """
+        included = [rule for rule in rules if not rule.exclude]
+        path = next((glob for rule in included for glob in rule.match), "")
         client = next((rule.client for rule in rules if rule.client), "")
-        return _with_terms(self._project(rules[0].name, path, client, not shown), rules)
+        return _with_terms(self._new_project(rules[0].name, path, client, excluded=not included), rules)
 
-    def _project(self, name: str, path: str, client: str, excluded: bool) -> Project:
-        return Project(name, path, self.client(client), excluded)
+    def _new_project(self, name: str, path: str, client: str, excluded: bool) -> Project:
+        return Project(name, path, self.client_spelling(client), excluded)
 
     def with_client(self, project: Project, client: str) -> Project:
-        """The terms that were agreed with one client do not pass to another."""
-        if project.client and self.client(client) not in ("", project.client):
-            return self._project(project.name, project.path, client, project.excluded)
-        return replace(project, client=self.client(client)) if client else project
+        """Return the project as billed to this client, or as it is if `client` is empty.
 
-    def is_named(self, project: Project) -> bool:
-        """Whether rules with a `name` made it."""
+        If it had another client, it loses its rate and is billable again: terms agreed with one client do not
+        pass to another.
+        """
+        if project.client and self.client_spelling(client) not in ("", project.client):
+            return self._new_project(project.name, project.path, client, project.excluded)
+        return replace(project, client=self.client_spelling(client)) if client else project
+
+    def is_named_by_rules(self, project: Project) -> bool:
+        """Tell whether rules with a `name` made this project."""
         return project.name in self._rule_names and project == self.of_rule_named(project.name)
 
     def of_rule_named(self, name: str) -> Project | None:
-        exact = [rule for rule in self._rules.all if rule.name == name]
-        rules = exact or [rule for rule in self._rules.all if rule.name.casefold() == name.casefold()]
-        return self._named(rules) if rules else None
+        """Return the project of the rules with this `name`, or None. The exact spelling wins over another case."""
+        exact = [rule for rule in self._rules.in_order if rule.name == name]
+        rules = exact or [rule for rule in self._rules.in_order if rule.name.casefold() == name.casefold()]
+        return self._named_project(rules) if rules else None
 
-    def by_itself(self, name: str, client: str) -> Project:
-        """The project of a manual entry that joins no other."""
-        return self._project(self._spellings.setdefault(name.casefold(), name), "", client, excluded=False)
+    def standalone_project(self, name: str, client: str) -> Project:
+        """Return a project that is only a name, for a manual entry that joins no other."""
+        spelling = self._spellings.setdefault(name.casefold(), name)
+        return self._new_project(spelling, "", client, excluded=False)
 
     def called(self, name: str) -> list[Project]:
-        """The known projects whose folder has this name, whatever the range."""
-        folded = name.casefold()
-        if folded not in self._called:
-            found = set()
-            for place in self.repositories.known.places_called(folded):
-                project, root = self.of(*place), self.repositories.root(*place)
-                if folded in (project.name.casefold(), posixpath.basename(root).casefold()):
-                    found.add(project)
-            # A rule may spell out a folder that is gone, or is on a machine that does not save.
-            clients = {project.client for project in found}
-            spelled = (self.of(folder, saved=folder) for folder in self._spelled_out(folded))
-            self._called[folded] = sorted(found | {each for each in spelled if each.client not in clients})
-        return self._called[folded]
+        """Return the known projects that have this name, or whose root has it, in any letter case.
+
+        The answer does not depend on the range.
+        """
+        folded_name = name.casefold()
+        if folded_name not in self._by_folded_name:
+            self._by_folded_name[folded_name] = self._search_by_name(folded_name)
+        return self._by_folded_name[folded_name]
+
+    def _search_by_name(self, folded_name: str) -> list[Project]:
+        """Find the projects of this name among the known folders, and among those that rules spell out."""
+        projects = set()
+        for folder in self.repositories.known.folders_with_name_in_path(folded_name):
+            project, root = self.of(*folder), self.repositories.root(*folder)
+            if folded_name in (project.name.casefold(), posixpath.basename(root).casefold()):
+                projects.add(project)
+        # A rule may spell out a folder that is gone, or is on a machine that does not save.
+        # It counts only if its client has no project of this name yet.
+        clients = {project.client for project in projects}
+        for path in self._paths_in_rules(folded_name):
+            project = self.of(path, saved=path)
+            if project.client not in clients:
+                projects.add(project)
+        return sorted(projects)
+
+    def _paths_in_rules(self, folded_name: str) -> list[str]:
+        """Return the rules' globs that are whole paths, with no `*`, to a folder of this name."""
+        globs = (paths.portable(glob) for rule in self._rules.in_order for glob in rule.match)
+        return [
+            glob
+            for glob in globs
+            if posixpath.basename(glob).casefold() == folded_name and glob.startswith("/") and "*" not in glob
+        ]
 
     def known(self) -> list[Project]:
-        """Those that rules name, and those of the known directories."""
+        """Return the projects that rules name, then that of each known folder. One may appear several times."""
         named = filter(None, map(self.of_rule_named, sorted(self._rule_names)))
-        return [*named, *(self.of(*place) for place in self.repositories.known.places)]
+        return [*named, *(self.of(*folder) for folder in self.repositories.known.folders)]
 
-    def _spelled_out(self, name: str) -> list[str]:
-        folders = (paths.portable(glob) for rule in self._rules.all for glob in rule.match)
-        return [
-            folder
-            for folder in folders
-            if posixpath.basename(folder).casefold() == name and folder.startswith("/") and "*" not in folder
-        ]
+
+def _folders_to_match(directory: str, root: str) -> list[str]:
+    """Return the directory and the folders above it, both as recorded and with links resolved.
+
+    For a directory in a linked worktree, its counterparts in the main tree are added.
+    """
+    recorded = paths.portable(directory)
+    real = real_path(recorded)
+    folders = paths.lineage(recorded) + paths.lineage(real)
+    if subpath := path_inside_worktree(real, root):
+        folders += [folder for folder in paths.lineage(root + subpath) if len(folder) > len(root)]
+    return folders
 
 
 def _with_terms(project: Project, rules: Sequence[ProjectRule]) -> Project:
+    """Give a project the first rate among its rules. It is billable only if all of them say so."""
     rate = next((f"{rule.rate:f}" for rule in rules if rule.rate is not None), "")
     return replace(project, rate=rate, billable=all(rule.billable for rule in rules))

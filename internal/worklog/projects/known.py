@@ -1,4 +1,7 @@
-"""The repositories that the user is known to have, which a directory that is gone may have belonged to."""
+"""Lists the repositories that the user is known to have, so that a deleted directory or a name can join one.
+
+A "root" is the top folder of a repository, or a directory that is in none.
+"""
 
 import posixpath
 import re
@@ -21,151 +24,190 @@ from worklog.sources.reading.request import Depth, Request
 
 # A search for a remote ends at its first clone. One for a name reads every session, so it is given fewer.
 _SESSIONS_FOR_A_REMOTE, _SESSIONS_FOR_A_NAME = 500, 100
-_EXISTING, _NAMED, _OTHER, _WORKTREE = range(4)  # how well a directory stands for its remote
-_A_HOME = re.compile(r"(?:/mnt/[a-z])?/(?:home|Users)/[^/]+")
+# How well a directory stands for its remote, best first. All but the first are ranks of deleted directories.
+_EXISTING, _NAMED_LIKE_REMOTE, _OTHER, _WORKTREE = range(4)
+_ANY_HOME_FOLDER = re.compile(r"(?:/mnt/[a-z])?/(?:home|Users)/[^/]+")
 
 
 class KnownFolder(NamedTuple):
+    """A directory that the user is known to have worked in, or that a rule matches."""
+
     directory: str
-    remote: str
-    saved: str  # its root, if the ledger knows that
+    remote: str = ""  # if a session recorded one
+    saved: str = ""  # if the ledger knows it
 
 
 class KnownRepositories:
-    """From the latest sessions, the roots, the rules and the ledger, and never from the range that was asked for.
+    """Finds the user's repositories by remote or by name.
 
-    Those are searched only when a question is asked, and no further than it needs.
+    They come from each agent's latest sessions, `sources.git.roots`, the rules and the ledger, and never from the
+    range that was asked for. Those are searched only when a question is asked, and no further than it needs, so
+    this holds what has been found so far and where the search for a remote stopped.
     """
 
     def __init__(self, settings: Settings, memory: FolderMemory, clones: Clones) -> None:
-        self._memory, self._clones = memory, clones
-        self._settings, self._unseen = settings, self._workplaces(_SESSIONS_FOR_A_REMOTE)
+        self._settings, self._memory, self._clones = settings, memory, clones
         self._starts: dict[Trace, tuple[str, str]] = {}  # the directory and remote of each that was read
-        self._by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
+        self._unsearched = self._work_directories(_SESSIONS_FOR_A_REMOTE)
+        self._clones_by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
 
     def note_read(self, parts: Iterable[AnyParsed]) -> None:
-        """These need not be opened again."""
+        """Remember where these sessions started, so that a search need not open their traces again."""
         for part in parts:
             self._starts[part.trace] = (part.session.cwd, part.session.remote) if part.session else ("", "")
 
-    def _workplaces(self, sessions: int) -> Iterator[tuple[str, str]]:
-        """Directories where a clone may be, each with its remote if one was recorded."""
+    def _work_directories(self, sessions_per_agent: int) -> Iterator[tuple[str, str]]:
+        """Yield the directories where a clone may be, each with its recorded remote or "".
+
+        First come those where the latest sessions started, then the working trees that the settings choose.
+        """
         seen: set[tuple[str, str]] = set()
         for agent in load_agents(self._settings):
             with closing(agent):
-                for trace in agent.latest(sessions):
+                for trace in agent.latest(sessions_per_agent):
                     if trace not in self._starts:
                         self.note_read([agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))])
-                    if (place := self._starts[trace])[0] and place not in seen:
-                        seen.add(place)
-                        yield place
+                    directory, remote = self._starts[trace]
+                    if directory and (directory, remote) not in seen:
+                        seen.add((directory, remote))
+                        yield directory, remote
         trees, _ = chosen_trees(self._settings)
         yield from ((tree, "") for tree in trees)
 
-    def clone(self, remote: str) -> str | None:
-        """One that still exists."""
-        while _EXISTING not in self._by_remote.get(remote, {}) and (workplace := next(self._unseen, None)):
-            self._note(*workplace)
-        return self._by_remote.get(remote, {}).get(_EXISTING)
+    @cached_property
+    def _latest_directories(self) -> list[tuple[str, str]]:
+        """The directories that a search for a name looks at, each with its recorded remote."""
+        return list(self._work_directories(_SESSIONS_FOR_A_NAME))
+
+    def existing_clone(self, remote: str) -> str | None:
+        """Return the root of a clone of this remote that is still on the disk, or None."""
+        while _EXISTING not in self._clones_by_remote.get(remote, {}):
+            if not (candidate := next(self._unsearched, None)):
+                return None
+            self._index_by_remote(*candidate)
+        return self._clones_by_remote[remote][_EXISTING]
 
     def deleted_clone(self, remote: str, directory: str) -> str | None:
-        """The part of the directory that bears the remote's name; else another such; else any of its worktrees."""
-        clones = self._by_remote.get(remote, {})
-        return _named_like(directory, remote) or (clones[min(clones)] if clones else None)
+        """Guess the root of a deleted directory. Ask `existing_clone` first, as that does the searching.
+
+        The guess is the folder in its path that has the remote's name: `/old/shop` for `/old/shop/src` and
+        `example.com/acme/shop`. Failing that, it is the best of the remote's deleted directories: one that has that
+        name, then any other, and last a worktree.
+        """
+        by_rank = self._clones_by_remote.get(remote, {})
+        return _folder_named_like_remote(directory, remote) or (by_rank[min(by_rank)] if by_rank else None)
+
+    def _index_by_remote(self, recorded_directory: str, recorded_remote: str) -> None:
+        """File a directory's root under each of its remotes, unless one of the same rank is there already."""
+        directory = real_path(paths.portable(recorded_directory))
+        remote = checkouts.remote_key(recorded_remote)
+        root = _root_on_disk(directory)
+        if root and checkouts.exists(directory):
+            for any_remote in (remote, *checkouts.remotes(root).values()):
+                self._clones_by_remote.setdefault(any_remote, {}).setdefault(_EXISTING, root)
+        elif remote:
+            if named := _folder_named_like_remote(directory, remote):
+                rank, root = _NAMED_LIKE_REMOTE, named
+            else:
+                rank = _WORKTREE if "worktrees/" in directory else _OTHER
+                root = checkouts.above_worktree(directory)
+            self._clones_by_remote.setdefault(remote, {}).setdefault(rank, root)
+
+    def roots_named_in(self, directory: str) -> set[str]:
+        """Return the repositories whose name is a folder in the path, or that folder's stem.
+
+        Both `~/trees/app/fix` and `~/app.worktrees/fix` name `app`. The home folder's own path does not count.
+        """
+        names = {
+            name
+            for folder in _folded_below_home(directory).split("/")
+            for name in (folder, folder.rpartition(".")[0])
+        }
+        return {root for name in names if name for root in self._roots_by_name.get(name, ())}
+
+    def roots_mentioned_in(self, directory: str) -> set[str]:
+        """Return the repositories whose name is a whole word in the path, which is looser than `roots_named_in`.
+
+        `~/app-hotfix` mentions `app`, and `~/apple` does not.
+        """
+        path = _folded_below_home(directory)
+        return {
+            root
+            for name, roots in self._roots_by_name.items()
+            if name in path and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", path)
+            for root in roots
+        }
 
     @cached_property
-    def by_name(self) -> dict[str, list[str]]:
-        """By their names in folded case."""
-        roots = (_root(real_path(paths.portable(place))) for place, _ in self._latest_places)
+    def _roots_by_name(self) -> dict[str, list[str]]:
+        """The repositories on the disk and in the ledger's latest days, by their names in folded case."""
+        roots = (
+            _root_on_disk(real_path(paths.portable(directory))) for directory, _ in self._latest_directories
+        )
         existing = {root for root in roots if root and checkouts.is_repository(root)}
-        # Another machine's clone of one of these is no namesake of it.
+        # Another machine's clone of an existing repository is not a second repository of that name.
         saved = {
             root
             for root in self._memory.recent_repositories
-            if existing.isdisjoint(self._clones.joined(root))
+            if existing.isdisjoint(self._clones.roots_of_same_project(root))
         }
         distinct = {paths.identity(root): root for root in sorted(existing | saved)}
-        named: dict[str, list[str]] = {}
+        by_name: dict[str, list[str]] = {}
         for root in distinct.values():
             if root != checkouts.home():
-                named.setdefault(posixpath.basename(root).removesuffix(".git").casefold(), []).append(root)
-        return named
-
-    def places_called(self, name: str) -> list[KnownFolder]:
-        """The known directories, in a repository or not, that have a folder of this name in their path."""
-        return self._places_by_name.get(name.casefold(), [])
-
-    @cached_property
-    def places(self) -> list[KnownFolder]:
-        saved = {clone.root for clone in self._clones.saved}
-        if not self._memory.lists_all_folders:
-            saved |= self._memory.recent_repositories
-        places = [
-            KnownFolder(root, "", checkouts.repository_of_existing(root) or root) for root in sorted(saved)
-        ]
-        places += [
-            KnownFolder(place, remote, "") for place, remote in self._latest_places if place not in saved
-        ]
-        for glob in (glob for rule in self._settings.projects for glob in rule.match):
-            places += [KnownFolder(folder, "", "") for folder in globs.starting_points(glob)]
-        return places
-
-    @cached_property
-    def _places_by_name(self) -> dict[str, list[KnownFolder]]:
-        by_name: dict[str, list[KnownFolder]] = {}
-        for place in self.places:
-            for name in set(paths.portable(place.directory).casefold().split("/")):
-                by_name.setdefault(name, []).append(place)
+                by_name.setdefault(posixpath.basename(root).removesuffix(".git").casefold(), []).append(root)
         return by_name
 
     @cached_property
-    def _latest_places(self) -> list[tuple[str, str]]:
-        return list(self._workplaces(_SESSIONS_FOR_A_NAME))
+    def folders(self) -> list[KnownFolder]:
+        """All known directories, in a repository or not: the ledger's, the latest sessions' and the settings'."""
+        saved = {clone.root for clone in self._clones.saved_clones}
+        if not self._memory.lists_all_folders:
+            saved |= self._memory.recent_repositories
+        folders = [
+            KnownFolder(root, saved=checkouts.repository_of_existing(root) or root) for root in sorted(saved)
+        ]
+        folders += [
+            KnownFolder(directory, remote)
+            for directory, remote in self._latest_directories
+            if directory not in saved
+        ]
+        for rule in self._settings.projects:
+            for glob in rule.match:
+                folders += map(KnownFolder, globs.starting_points(glob))
+        return folders
 
-    def named_in(self, directory: str) -> set[str]:
-        """Those whose name is a folder in the path, or that folder's stem, as in `app.worktrees`."""
-        names = {
-            name
-            for folder in _below_home(directory).split("/")
-            for name in (folder, folder.rpartition(".")[0])
-        }
-        return {root for name in names if name for root in self.by_name.get(name, ())}
+    def folders_with_name_in_path(self, name: str) -> list[KnownFolder]:
+        """Return the known directories that have a folder of this name anywhere in their path, in any case."""
+        return self._folders_by_name.get(name.casefold(), [])
 
-    def mentioned_in(self, directory: str) -> set[str]:
-        """Also those whose name is only a word in it, as in `app-hotfix`."""
-        path = _below_home(directory)
-        names = (name for name in self.by_name if name in path)
-        words = (name for name in names if re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", path))
-        return {root for name in words for root in self.by_name[name]}
-
-    def _note(self, place: str, remote: str) -> None:
-        directory, remote = real_path(paths.portable(place)), checkouts.remote_key(remote)
-        root = _root(directory)
-        if root and checkouts.exists(directory):
-            for theirs in (remote, *checkouts.remotes(root).values()):
-                self._by_remote.setdefault(theirs, {}).setdefault(_EXISTING, root)
-        elif remote:
-            named = _named_like(directory, remote)
-            rank = _NAMED if named else _WORKTREE if "worktrees/" in directory else _OTHER
-            self._by_remote.setdefault(remote, {}).setdefault(
-                rank, named or checkouts.above_worktree(directory)
-            )
+    @cached_property
+    def _folders_by_name(self) -> dict[str, list[KnownFolder]]:
+        by_name: dict[str, list[KnownFolder]] = {}
+        for folder in self.folders:
+            for name in set(paths.portable(folder.directory).casefold().split("/")):
+                by_name.setdefault(name, []).append(folder)
+        return by_name
 
 
-def _root(directory: str) -> str:
+def _root_on_disk(directory: str) -> str:
+    """Return the repository that a real path is in, or else the path itself; "" if it is not absolute."""
     return (checkouts.repository_of(directory) or directory) if directory.startswith("/") else ""
 
 
-def _below_home(directory: str) -> str:
-    """In folded case. A user's name, on this machine or another, is no repository's."""
+def _folded_below_home(directory: str) -> str:
+    """Return a path in folded case, without the home folder that it starts with.
+
+    A user's name, on this machine or another, must not pass for a repository's.
+    """
     if directory.startswith(checkouts.home() + "/"):
         return directory.removeprefix(checkouts.home()).casefold()
-    home = _A_HOME.match(directory)
+    home = _ANY_HOME_FOLDER.match(directory)
     return directory[home.end() if home else 0 :].casefold()
 
 
-def _named_like(directory: str, remote: str) -> str | None:
-    """The outermost part of the path that has the remote's name, unless that is a worktree."""
+def _folder_named_like_remote(directory: str, remote: str) -> str | None:
+    """Return the outermost folder in the path that has the remote's name; None if it is a worktree or there is none."""
     name = posixpath.basename(remote)
     named = [folder for folder in paths.lineage(directory) if posixpath.basename(folder).casefold() == name]
     return named[-1] if named and "worktrees/" not in named[-1] else None

@@ -1,4 +1,8 @@
-"""Finds the repository that a directory belongs to, by looking at files alone."""
+"""Finds the repository that a directory belongs to, even a deleted one, by looking at files alone.
+
+A directory's "root" is the top folder of its repository, or else the directory itself, as a portable path.
+A linked worktree has the root of its main tree. docs/settings.md gives the rules for deleted folders.
+"""
 
 import posixpath
 
@@ -14,11 +18,15 @@ from worklog.settings import Settings
 from worklog.sources.git import checkouts
 from worklog.sources.git.checkouts import exists
 
-_SIBLINGS = 300
+_MOST_SIBLINGS = 300  # the folders near a deleted one that are asked for their worktrees
 
 
 class Repositories:
-    """No answer depends on the range asked for, so a day keeps its projects in any report."""
+    """Gives directories and sessions their roots, and remembers each answer.
+
+    It holds the `rules`, the machines' `clones` and the `known` repositories, which help with deleted folders.
+    No answer depends on the range asked for, so a day keeps its projects in any report.
+    """
 
     def __init__(self, settings: Settings, memory: FolderMemory) -> None:
         self.rules, self.clones = ProjectRules(settings, memory), Clones(settings, memory)
@@ -27,30 +35,40 @@ class Repositories:
         self._worktrees_near: dict[str, dict[str, str]] = {}
 
     def root(self, directory: str, remote: str = "", saved: str = "") -> str:
-        """The portable path of the directory's repository, or else of the directory."""
+        """Return the root of a directory, which need not exist any more.
+
+        `remote` is the git remote that was recorded with it, and `saved` its root as the ledger has it.
+        """
         key = directory, remote, saved
         if key not in self._roots:
-            self._roots[key] = self._resolve(
-                real_path(paths.portable(directory)), checkouts.remote_key(remote), saved
-            )
+            real = real_path(paths.portable(directory))
+            self._roots[key] = self._find_root(real, checkouts.remote_key(remote), saved)
         return self._roots[key]
 
     def of(self, session: Session) -> str:
+        """Return the root of the directory that a session started in."""
         return self.root(session.cwd, session.remote, session.repository)
 
     def starts_in_one(self, session: Session) -> bool:
+        """Tell whether a session started in a repository, other than the home folder itself."""
         root = self.of(session)
         return root != checkouts.home() and (session.in_repository or checkouts.is_repository(root))
 
     def of_moves(self, session: Session) -> dict[str, str]:
-        """The root of each other directory that it was in; empty for one that stays with the start's project."""
+        """Map each other directory that a session was in to its root, or to "" if it keeps the start's project."""
         directories = {directory for _, directory in session.directories} - {session.cwd}
-        return {directory: self._of_move(session, directory) for directory in sorted(directories)}
+        return {directory: self._root_of_move(session, directory) for directory in sorted(directories)}
 
-    def _of_move(self, session: Session, directory: str) -> str:
+    def _root_of_move(self, session: Session, directory: str) -> str:
+        """Return the root of a directory that a session moved to, or "" if it keeps the start's project.
+
+        A directory outside the start always has its own root. One below the start has it only if it is in a
+        repository and the start is in none: from `~/code`, a move to the repository `~/code/shop` changes the
+        project, and one to the plain folder `~/code/notes` does not.
+        """
         saved = session.repositories.get(directory)
-        start, moved = (paths.identity(paths.portable(place)) for place in (session.cwd, directory))
-        if start not in paths.lineage(moved):
+        start, destination = (paths.identity(paths.portable(path)) for path in (session.cwd, directory))
+        if start not in paths.lineage(destination):
             return self.root(directory, saved=saved or "")
         if saved is not None:
             return saved
@@ -59,74 +77,103 @@ class Repositories:
         root = self.root(directory)
         if root == self.of(session):
             return ""
-        return root if checkouts.is_repository(root) or self._may_have_been_one(root, start) else ""
+        return root if checkouts.is_repository(root) or self._may_have_been_repository(root, start) else ""
 
-    def _may_have_been_one(self, folder: str, start: str) -> bool:
-        """A deleted worktree must not pass for part of a start that has no client, or it would raise no warning."""
-        if exists(folder) or self.rules.first(start):
+    def _may_have_been_repository(self, folder: str, start: str) -> bool:
+        """Tell whether a folder below a session's start is gone, and looks like a repository or a worktree.
+
+        Such a folder must not pass for part of a start that has no client, or it would raise no warning.
+        If a rule covers the start, that settles it, and the answer is no.
+        """
+        if exists(folder) or self.rules.first_covering(start):
             return False
-        return checkouts.looks_like_worktree(folder.removeprefix(start)) or bool(
-            self.known.mentioned_in(folder)
-        )
+        looks_like_worktree = checkouts.looks_like_worktree(folder.removeprefix(start))
+        return looks_like_worktree or bool(self.known.roots_mentioned_in(folder))
 
-    def _resolve(self, directory: str, remote: str, saved: str) -> str:
+    def _find_root(self, directory: str, remote: str, saved: str) -> str:
+        """Work out the root of a real path: from the ledger, else from the disk, else by a guess."""
         if not directory.startswith("/"):
             return directory
-        saved = "" if MASK in saved and MASK not in directory else saved
+        if MASK in saved and MASK not in directory:
+            saved = ""  # the directory is spelled out, so it can give a better answer than a masked one
         # The ledger's answer stands, unless it had none for a worktree that was gone by then.
         if saved and not (saved == directory and checkouts.looks_like_worktree(directory)):
             return saved
         if exists(directory):
             return checkouts.repository_of(directory) or saved or checkouts.above_worktree(directory)
+        return self._root_of_deleted(directory, remote)
+
+    def _root_of_deleted(self, directory: str, remote: str) -> str:
+        """Guess the root of a deleted directory, trying the surest signs first."""
         directory = checkouts.above_worktree(directory)
         if root := checkouts.repository_of(directory) or self.registered(directory):
             return root
         if exists(directory):
-            return directory
-        root = (remote and self.known.clone(remote)) or self._namesake(directory, remote)
-        return root or (remote and self.known.deleted_clone(remote, directory)) or directory
+            return directory  # only a worktree inside it is gone
+        return (
+            (remote and self.known.existing_clone(remote))
+            or self._repository_named_in(directory, remote)
+            or (remote and self.known.deleted_clone(remote, directory))
+            or directory
+        )
 
     def registered(self, directory: str) -> str | None:
-        """The nearby repository that still lists this deleted directory as its worktree."""
-        lineage = paths.lineage(directory)
-        near = next((folder for folder in lineage[1:] if exists(folder)), "/")
-        if near not in self._worktrees_near:
-            nearby = [near, *(posixpath.join(near, name) for name in checkouts.folders_in(near)[:_SIBLINGS])]
-            self._worktrees_near[near] = {
-                tree: root
-                for root in filter(checkouts.is_repository, nearby)
-                for tree in checkouts.worktrees(root)
-            }
-        return next((root for folder in lineage if (root := self._worktrees_near[near].get(folder))), None)
+        """Return the nearby repository that still lists a deleted directory, or a folder above it, as a worktree.
 
-    def _namesake(self, directory: str, remote: str) -> str | None:
-        """The one known repository that the path names, unless a remote or a rule says otherwise."""
-        named = self.known.named_in(directory)
-        if around := named.intersection(paths.lineage(directory)):
-            return max(around, key=len)  # it is gone too, and the ledger remembers it
+        The nearest folder above it that exists is asked, and so are that folder's subfolders.
+        """
+        lineage = paths.lineage(directory)
+        nearest = next((folder for folder in lineage[1:] if exists(folder)), "/")
+        if nearest not in self._worktrees_near:
+            self._worktrees_near[nearest] = _worktrees_listed_near(nearest)
+        owners = self._worktrees_near[nearest]
+        return next((root for folder in lineage if (root := owners.get(folder))), None)
+
+    def _repository_named_in(self, directory: str, remote: str) -> str | None:
+        """Return the one known repository that a deleted path names, unless a remote or a rule says otherwise.
+
+        For example, `~/trees/shop/fix-login` joins `~/code/shop`, if no other known repository is called `shop`.
+        """
+        named = self.known.roots_named_in(directory)
+        if enclosing := named.intersection(paths.lineage(directory)):
+            return max(enclosing, key=len)  # it is gone too, and the ledger remembers it
         if len(named) != 1:
             return None
         (root,) = named
-        beside = (f"{other}-" for other in self.known.mentioned_in(directory) - named)
-        if any(directory.startswith(stem) and not root.startswith(stem) for stem in beside):
+        other_prefixes = (f"{other}-" for other in self.known.roots_mentioned_in(directory) - named)
+        if any(directory.startswith(prefix) and not root.startswith(prefix) for prefix in other_prefixes):
             return None  # `site-hotfix/api` may as well be a part of `site`
-        theirs = checkouts.remotes(root).values()
-        is_other_remote = remote and theirs and remote not in theirs
-        return None if is_other_remote or self.rules.set_apart(directory, root) else root
+        its_remotes = checkouts.remotes(root).values()
+        has_other_remote = remote and its_remotes and remote not in its_remotes
+        return None if has_other_remote or self.rules.set_apart(directory, root) else root
 
 
-def inside_worktree(directory: str, root: str) -> str:
-    """The path from the top of its linked worktree, so that a rule for that part of the main tree can be applied."""
+def _worktrees_listed_near(folder: str) -> dict[str, str]:
+    """Map the linked worktrees of the repositories at or just below a folder to those repositories."""
+    subfolders = (posixpath.join(folder, name) for name in checkouts.folders_in(folder)[:_MOST_SIBLINGS])
+    roots = filter(checkouts.is_repository, (folder, *subfolders))
+    return {tree: root for root in roots for tree in checkouts.worktrees(root)}
+
+
+def path_inside_worktree(directory: str, root: str) -> str:
+    """Return a directory's path from the top of its linked worktree, or "" if it is not below such a top.
+
+    For `~/mono/.worktrees/fix/web` that is `/web`, so that a rule for `~/mono/web` can be applied to it.
+    """
     if directory == root:
         return ""
-    top = checkouts.linked_top(directory) if exists(directory) else _likely_top(directory, root)
+    top = checkouts.linked_top(directory) if exists(directory) else _top_of_deleted_worktree(directory, root)
     return directory.removeprefix(top) if top else ""
 
 
-def _likely_top(directory: str, root: str) -> str | None:
-    """Of a deleted worktree: they are kept in the repository's folder for them, or bear its name."""
+def _top_of_deleted_worktree(directory: str, root: str) -> str | None:
+    """Guess which folder in a deleted path was the top of a worktree of the repository at `root`.
+
+    That is the outermost one that lies in a folder such as `.worktrees`, or has the repository's name elsewhere.
+    """
     for folder in reversed(paths.lineage(directory)):
-        is_namesake = posixpath.basename(folder) == posixpath.basename(root)
-        if checkouts.above_worktree(folder) != folder or (is_namesake and folder not in paths.lineage(root)):
+        is_in_worktrees_folder = checkouts.above_worktree(folder) != folder
+        has_roots_name = posixpath.basename(folder) == posixpath.basename(root)
+        if is_in_worktrees_folder or (has_roots_name and folder not in paths.lineage(root)):
             return folder
     return None

@@ -1,4 +1,7 @@
-"""Matches the user's `[[projects]]` rules against directories."""
+"""Matches the user's `[[projects]]` rules against directories.
+
+A rule "matches" a folder that one of its globs fits, and "covers" that folder and all that is under it.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -15,101 +18,128 @@ from worklog.sources.reading import globs
 
 
 class ProjectRules:
-    """`~` in a glob is each machine's own home. Where a glob cannot be tried, the saving machine's word counts."""
+    """Tells which rules apply to a folder on any of the user's machines, and remembers each answer.
+
+    `in_order` has the rules by precedence: as they are written, but with the blank ones last.
+    `~` in a glob is each machine's own home. Where a glob cannot be tried on a saved folder, because that is masked
+    or was reached through a link, the matches that its machine saved count.
+    """
 
     def __init__(self, settings: Settings, memory: FolderMemory) -> None:
-        self.all, self._memory = sorted(settings.projects, key=lambda rule: rule.is_blank), memory
-        self._numbers: dict[str, frozenset[int]] = {}
+        self.in_order = sorted(settings.projects, key=lambda rule: rule.is_blank)
+        self._memory = memory
+        self._indexes_by_folder: dict[str, frozenset[int]] = {}
 
-    def numbers(self, folder: str) -> frozenset[int]:
-        """The places in the list of the rules that match this very folder."""
-        if folder not in self._numbers:
-            self._numbers[folder] = frozenset(self._rules_of(self._globs_matching(folder)))
-        return self._numbers[folder]
+    def indexes_matching(self, folder: str) -> frozenset[int]:
+        """Return the indexes, within `in_order`, of the rules that match this very folder."""
+        if folder not in self._indexes_by_folder:
+            self._indexes_by_folder[folder] = frozenset(
+                index for glob in self._globs_matching(folder) for index in self._indexes_by_glob[glob]
+            )
+        return self._indexes_by_folder[folder]
 
-    def matching(self, directory: str) -> Iterator[ProjectRule]:
-        numbers = {number for folder in paths.lineage(directory) for number in self.numbers(folder)}
-        return (self.all[number] for number in sorted(numbers))
+    def _all_covering(self, directory: str) -> Iterator[ProjectRule]:
+        """Yield the rules that match a directory or a folder above it, in order of precedence."""
+        indexes = {index for folder in paths.lineage(directory) for index in self.indexes_matching(folder)}
+        return (self.in_order[index] for index in sorted(indexes))
 
-    def first(self, directory: str) -> ProjectRule | None:
-        return next(self.matching(directory), None)
+    def first_covering(self, directory: str) -> ProjectRule | None:
+        """Return the rule that wins for a directory, or None if none covers it."""
+        return next(self._all_covering(directory), None)
 
     def set_apart(self, directory: str, repository: str) -> bool:
-        """Whether a rule gives the directory a client, a name, terms or an exclusion that the repository does not have."""
-        rule = self.first(directory)
+        """Tell whether a rule gives the directory a client, name, terms or exclusion that the repository lacks.
+
+        Say `~/globex/*` is Globex's and `~/code/api` is Acme's. A deleted `~/globex/api` is then set apart from
+        `~/code/api`, though it has that name.
+        """
+        rule = self.first_covering(directory)
         # A catch-all that covers the repository too says nothing of this directory in particular.
-        if rule is None or rule in self.matching(repository):
+        if rule is None or rule in self._all_covering(repository):
             return False
-        theirs = self.first(repository)
-        return not rule.says_nothing and (theirs is None or _says(rule) != _says(theirs))
+        repository_rule = self.first_covering(repository)
+        if rule.says_nothing:
+            return False
+        return repository_rule is None or _verdict(rule) != _verdict(repository_rule)
 
-    def matches_to_save(
-        self, directories: Iterable[str], sealed: Callable[[str], str]
-    ) -> Iterator[SavedMatch]:
-        """The matches that the stored names, or another machine's disk, would not give."""
-        linked = set(filter(globs.has_link, self._rules_by_glob))
+    def matches_to_save(self, directories: Iterable[str], seal: Callable[[str], str]) -> Iterator[SavedMatch]:
+        """Yield the matches of these directories, and of the folders above them, that the ledger must record.
+
+        Those are the ones that could not be found again: `seal` masks the folder's name, or the glob leads through
+        a link that another machine's disk does not have.
+        """
+        globs_with_links = set(filter(globs.has_link, self._indexes_by_glob))
         for directory in directories:
-            if not linked and sealed(directory) == directory:
+            sealed = seal(directory)
+            if not globs_with_links and sealed == directory:
                 continue
-            for folder, stored in zip(*map(paths.lineage, (directory, sealed(directory))), strict=False):
+            for folder, stored in zip(paths.lineage(directory), paths.lineage(sealed), strict=False):
                 for glob in self._globs_matching(folder):
-                    if stored != folder or glob in linked:
-                        yield SavedMatch(_fingerprint(glob), stored)
-
-    def _rules_of(self, matched: Iterable[str]) -> Iterator[int]:
-        return (number for glob in matched for number in self._rules_by_glob[glob])
+                    if stored != folder or glob in globs_with_links:
+                        yield SavedMatch(_glob_fingerprint(glob), stored)
 
     def _globs_matching(self, folder: str) -> list[str]:
+        """Return the globs that match a folder as it is, from its machine's home, masked, or when it was saved."""
         # A seal is no part of a name, so no letter of a glob may match it.
-        plain = re.sub(SEAL, "\0", folder) if "[" in folder else folder
-        matched = self._globs.matching(plain)
+        without_seals = re.sub(SEAL, "\0", folder) if "[" in folder else folder
+        matched = self._all_globs.matching(without_seals)
         if (at_home := self._memory.at_home(folder)) != folder:
-            at_home = re.sub(SEAL, "\0", at_home)
-            matched += self._from_home.matching(at_home)
+            matched += self._home_globs.matching(re.sub(SEAL, "\0", at_home))
         if MASK in folder:
-            matched += [glob for glob, pattern in self._masked_alike.items() if pattern.fullmatch(plain)]
-        return matched + self._remembered.get(folder, [])
+            matched += [
+                glob for glob, pattern in self._masked_patterns.items() if pattern.fullmatch(without_seals)
+            ]
+        return matched + self._saved_globs_by_folder.get(folder, [])
 
     @cached_property
-    def _rules_by_glob(self) -> dict[str, list[int]]:
-        numbers: dict[str, list[int]] = {}
-        for number, rule in enumerate(self.all):
+    def _indexes_by_glob(self) -> dict[str, list[int]]:
+        """The indexes of the rules that have each glob."""
+        by_glob: dict[str, list[int]] = {}
+        for index, rule in enumerate(self.in_order):
             for glob in rule.match:
-                numbers.setdefault(glob, []).append(number)
-        return numbers
+                by_glob.setdefault(glob, []).append(index)
+        return by_glob
 
     @cached_property
-    def _globs(self) -> globs.Globs:
-        return globs.Globs(self._rules_by_glob)
+    def _all_globs(self) -> globs.Globs:
+        return globs.Globs(self._indexes_by_glob)
 
     @cached_property
-    def _from_home(self) -> globs.Globs:
-        return globs.Globs(glob for rule in self.all for glob in rule.match if isinstance(glob, HomeGlob))
+    def _home_globs(self) -> globs.Globs:
+        """The globs that were written with `~`."""
+        return globs.Globs(
+            glob for rule in self.in_order for glob in rule.match if isinstance(glob, HomeGlob)
+        )
 
     @cached_property
-    def _masked_alike(self) -> dict[str, re.Pattern[str]]:
+    def _masked_patterns(self) -> dict[str, re.Pattern[str]]:
         """The globs that can find folders that were masked without a seal, each with the pattern that does so."""
         verdicts: dict[str, set[object]] = {
-            glob: {_says(self.all[number]) for number in numbers}
-            for glob, numbers in self._rules_by_glob.items()
+            glob: {_verdict(self.in_order[index]) for index in indexes}
+            for glob, indexes in self._indexes_by_glob.items()
         }
         return {glob: globs.compiled(masked) for glob, masked in self._memory.masked_globs(verdicts).items()}
 
     @cached_property
-    def _remembered(self) -> dict[str, list[str]]:
-        """The globs that matched each folder when it was saved."""
+    def _saved_globs_by_folder(self) -> dict[str, list[str]]:
+        """The globs that matched each folder when it was saved, and that a rule still has."""
         matches = self._memory.matches
-        by_fingerprint = {_fingerprint(glob): glob for glob in self._rules_by_glob} if matches else {}
-        remembered: dict[str, list[str]] = {}
+        if not matches:
+            return {}
+        by_fingerprint = {_glob_fingerprint(glob): glob for glob in self._indexes_by_glob}
+        by_folder: dict[str, list[str]] = {}
         for match in matches:
             if match.glob in by_fingerprint:
-                remembered.setdefault(match.path, []).append(by_fingerprint[match.glob])
-        return remembered
+                by_folder.setdefault(match.path, []).append(by_fingerprint[match.glob])
+        return by_folder
 
 
-def _fingerprint(glob: str) -> str:
-    return fingerprint((paths.short(glob) if isinstance(glob, HomeGlob) else glob).replace("\\", "/"))
+def _glob_fingerprint(glob: str) -> str:
+    """Return a fingerprint of a glob that is the same under any home folder and with either kind of slash."""
+    as_written = paths.short(glob) if isinstance(glob, HomeGlob) else glob
+    return fingerprint(as_written.replace("\\", "/"))
 
 
-def _says(rule: ProjectRule) -> tuple[object, ...]:
+def _verdict(rule: ProjectRule) -> tuple[object, ...]:
+    """Return all that a rule says of its folders, for comparing it with another rule."""
     return rule.client.casefold(), rule.name, rule.exclude, rule.rate, rule.billable

@@ -13,20 +13,28 @@ from worklog.sources.git.checkouts import exists
 def vanished(
     sessions: Iterable[PlacedSession], evidence: Iterable[PlacedEvidence], projects: Projects
 ) -> dict[Project, list[Project]]:
-    """Each with the clients' projects that its path hints at; with none if it is a worktree of who knows what."""
-    rules, known = projects.repositories.rules, projects.repositories.known
-    if not any(rule.client for rule in rules.all):
+    """Map each deleted folder's project that may be a client's to the clients' projects that it hints at.
+
+    Say `~/shop` is Acme's. A deleted `~/shop-hotfix` maps to that project, and so does a deleted clone of its
+    origin that the ledger saved. A deleted `~/worktrees/x` looks like a worktree but names no repository, so it maps
+    to an empty list. A folder that a rule covers is not in doubt.
+    """
+    repositories = projects.repositories
+    rules = repositories.rules
+    if not any(rule.client for rule in rules.in_order):
         return {}
-    suspects: dict[Project, list[Project]] = {}
+    possible_owners: dict[Project, list[Project]] = {}
     visited = {stay.project for placed in sessions for stay in placed.all_stays}
     for project in visited | {project for _, project in evidence}:
         folder = paths.portable(project.path)
-        if project.client or not folder.startswith("/") or exists(folder) or rules.first(folder):
+        if project.client or not folder.startswith("/") or exists(folder) or rules.first_covering(folder):
             continue
-        mentioned = known.mentioned_in(folder)
+        mentioned = repositories.known.roots_mentioned_in(folder)
         # A repository in its own right is in doubt only if it may have moved to a client's folder.
-        related = projects.repositories.clones.same_origin(folder) if folder in mentioned else mentioned
-        owners = [owner for root in sorted(related) if (owner := projects.of(root, saved=root)).client]
+        was_repository = folder in mentioned
+        related_roots = repositories.clones.roots_with_same_origin(folder) if was_repository else mentioned
+        related = (projects.of(root, saved=root) for root in sorted(related_roots))
+        owners = [owner for owner in related if owner.client]
         if owners or (not mentioned and checkouts.looks_like_worktree(folder)):
-            suspects[project] = owners
-    return suspects
+            possible_owners[project] = owners
+    return possible_owners
