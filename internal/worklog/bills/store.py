@@ -110,7 +110,7 @@ class BillStore:
         name = f"{bill.first}_{bill.last}_{bill.client_key}_{os.urandom(4).hex()}"
         path = self._write(name + _BILL, format.encode(bill), bill.closed)
         with suppress(RunError):  # the bill is closed all the same
-            local_record.note_save(self._own_folder.parent, bill.closed * clock.SECOND, bill=name)
+            local_record.record_save(self._own_folder.parent, bill.closed * clock.SECOND, bill=name)
         return BillFile(path, name, bill.client_key, bill)
 
     def reopen(self, file: BillFile, at: clock.Seconds) -> None:
@@ -120,7 +120,7 @@ class BillStore:
     def _write(self, name: str, data: bytes, at: clock.Seconds) -> Path:
         """Write a file into this machine's folder of bills. The caller holds the ledger's lock."""
         self.ledger.begin_save(_FOLDER)
-        local_record.note_save(self._own_folder.parent, at * clock.SECOND)
+        local_record.record_save(self._own_folder.parent, at * clock.SECOND)
         path = self._own_folder / name
         try:
             files.replace_file(path, data)

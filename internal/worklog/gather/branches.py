@@ -87,7 +87,7 @@ class BranchFinder:
             return None
         root, is_gone = checkouts.repository_of(directory), not checkouts.exists(directory)
         if not root and is_gone:
-            root = self._repositories.registered(directory)
+            root = self._repositories.owner_of_deleted_worktree(directory)
         if not root:
             return None
         for folder in paths.lineage(directory):

@@ -82,13 +82,13 @@ def _choose_project(commit: Commit, nearest: Stay | None, distance: int, project
     The nearest session chooses among several such parts, and decides where neither rule applies.
     """
     root = commit.repository
-    whole_repository = projects.of(root, saved=root)
+    whole_repository = projects.project_of(root, saved_root=root)
     if (
         commit.worktree
-        and (worktree_project := projects.of_worktree(root, commit.worktree)) != whole_repository
+        and (worktree_project := projects.project_of_worktree(root, commit.worktree)) != whole_repository
     ):
         return worktree_project
-    folders_per_part = Counter(projects.inside(root, folder) for folder in commit.folders)
+    folders_per_part = Counter(projects.project_of_subfolder(root, folder) for folder in commit.folders)
     del folders_per_part[whole_repository]
     if nearest and nearest.project in folders_per_part:
         return nearest.project

@@ -51,7 +51,7 @@ def place_by_folder(
     others = (record for record in evidence if not isinstance(record, Commit | Meeting))
     return [
         *commits,
-        *((record, projects.of(record.directory, saved=record.repository)) for record in others),
+        *((record, projects.project_of(record.directory, saved_root=record.repository)) for record in others),
     ]
 
 

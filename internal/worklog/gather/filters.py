@@ -16,7 +16,7 @@ def resolve(selection: Selection, projects: Projects) -> Filter:
     directories = (_absolute_directory(text) for text in selection.projects if _may_be_directory(text))
     return Filter(
         names=frozenset(name.casefold() for name in selection.projects),
-        paths=frozenset(projects.of(directory).path for directory in directories),
+        paths=frozenset(projects.project_of(directory).path for directory in directories),
         clients=frozenset(name.casefold() for name in selection.clients),
         tickets=frozenset(ticket.strip().casefold() for ticket in selection.tickets),
         has_exclusions=projects.has_exclusions,
@@ -34,10 +34,18 @@ def suggestions(
     typed_names = [name for name in selection.projects if not _may_be_directory(name)]
     names = {project.name.casefold() for project in seen} | {name.casefold() for name in valid_names}
     for name in typed_names:
-        if name.casefold() in names or projects.of_rule_named(name) or projects.called(name):
+        if (
+            name.casefold() in names
+            or projects.project_named_by_rules(name)
+            or projects.known_projects_called(name)
+        ):
             continue
         other_filters = resolve(selection._replace(projects=()), projects)
-        candidates = (project.name for project in (*seen, *projects.known()) if other_filters.shows(project))
+        candidates = (
+            project.name
+            for project in (*seen, *projects.all_known_projects())
+            if other_filters.shows(project)
+        )
         if close := closest(name, candidates):
             yield f"no project is called '{name}'. Did you mean '{close}'?"
 
@@ -66,4 +74,4 @@ def owners(
     visited = {stay.directory: None for placed in shown if placed.moves for stay in placed.all_stays}
     changed = {path: None for placed in shown for _, path in placed.session.files}
     folders = (*notice_folders, *map(paths.portable, visited), *map(paths.folder_of, changed))
-    return {folder: projects.of(folder) for folder in folders}
+    return {folder: projects.project_of(folder) for folder in folders}

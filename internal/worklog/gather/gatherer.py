@@ -51,7 +51,7 @@ class Gatherer:
     def evidence_source(self, name: str) -> EvidenceSource[Evidence]:
         """Return the run's one instance of a source. It can merge saved records even if it is not read."""
         if name not in self._evidence_sources:
-            source = load_source(name, self._job, self.repositories.root)
+            source = load_source(name, self._job, self.repositories.root_of)
             assert isinstance(source, EvidenceSource)
             self._evidence_sources[name] = source
         return self._evidence_sources[name]
@@ -60,7 +60,7 @@ class Gatherer:
         """Return all entries of the manual file, as they can widen the window; None if no file could be read."""
         if "manual" not in self.names:
             return None
-        reading = load_source("manual", self._job, self.repositories.root).read(Window(0, 0), ())
+        reading = load_source("manual", self._job, self.repositories.root_of).read(Window(0, 0), ())
         self.readings["manual"] = reading
         return reading.activity.entries if reading.activity else None
 
@@ -99,7 +99,7 @@ class Gatherer:
             if cache and isinstance(agent, Cacheable):
                 read = partial(cache.read, agent, read_all=read)
             parts = read(listed.traces)
-            self.repositories.known.note_read(parts)
+            self.repositories.known.remember_starts(parts)
             related = agent.relate(parts)
             recovered = agent.recover(listed, request) if isinstance(agent, Recovering) else Related([])
         # An excluded originator's files are dropped silently, however damaged.

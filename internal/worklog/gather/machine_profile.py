@@ -21,9 +21,9 @@ def with_folders_of(
 ) -> Profile:
     """Add to a profile this machine's home, its former names, and the folders that `activity` names."""
     machines, repositories = gatherer.machines, gatherer.repositories
-    earlier = respelled_profile(earlier, machines.opener)
+    earlier = respelled_profile(earlier, machines.unsealer)
     remotes = _remotes_by_root(activity)
-    remotes |= {root: "" for root in repositories.clones.chosen if root not in remotes}
+    remotes |= {root: "" for root in repositories.clones.chosen_roots if root not in remotes}
     folders = repositories.clones.folders_to_save(remotes, now)
     directories = {*(folder.path for folder in folders), *map(paths.portable, _directories(activity))}
     return replace(

@@ -13,7 +13,7 @@ from worklog.history.profile import ManualCopy, Profile
 from worklog.history.saved_history import SavedHistory
 from worklog.history.sealing import Sealer
 from worklog.manual.assignment import ready_to_save
-from worklog.manual.saved_rows import copy_here, with_fingerprints, with_saved_repositories
+from worklog.manual.saved_rows import current_manual_copy, with_fingerprints, with_saved_repositories
 from worklog.model import catalog, session_fields
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.evidence import Commit, Evidence, only
@@ -54,7 +54,7 @@ class SaveBatch:
         self.manual_copy: ManualCopy | None = None
         if (entries := gatherer.read_entries()) is not None and gatherer.readings["manual"].complete:
             entries = with_fingerprints(entries, settings)
-            self.manual_copy = copy_here(entries, settings, gatherer.machines)
+            self.manual_copy = current_manual_copy(entries, settings, gatherer.machines)
             live.entries = self._entries_to_save(entries)
         self.days = _by_day(live, window)
         self._with_folders = Activity(
@@ -96,14 +96,16 @@ class SaveBatch:
     def _with_repository(self, record: Evidence) -> Evidence:
         if not record.directory:
             return record
-        return replace(record, repository=self._repositories.root(record.directory, saved=record.repository))
+        return replace(
+            record, repository=self._repositories.root_of(record.directory, saved_root=record.repository)
+        )
 
     def _with_repositories(self, session: Session) -> Session:
         return replace(
             session,
-            repository=self._repositories.of(session),
-            in_repository=self._repositories.starts_in_one(session),
-            repositories=self._repositories.of_moves(session),
+            repository=self._repositories.start_root(session),
+            in_repository=self._repositories.starts_in_repository(session),
+            repositories=self._repositories.roots_of_moves(session),
         )
 
     def _entries_to_save(self, entries: list[ManualEntry]) -> list[ManualEntry]:

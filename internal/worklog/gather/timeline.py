@@ -26,8 +26,8 @@ from worklog.model.session import Session
 from worklog.model.timeline import LONGEST_GAP, NEAR, PlacedSession, Timeline
 from worklog.projects import clients
 from worklog.projects.finder import Projects
-from worklog.projects.namesakes import namesakes
-from worklog.projects.vanished import vanished
+from worklog.projects.namesakes import rivals_for_name
+from worklog.projects.vanished import possible_owners_of_vanished
 from worklog.settings import Settings
 from worklog.settings.schema import time_rules
 from worklog.sources.reading.request import Request
@@ -56,11 +56,15 @@ def gather(
     evidence = reader.read_evidence(sessions)
 
     projects = Projects(settings, reader.repositories)
-    timeline = _with_sessions(timeline, projects.of_sessions(sessions), settings, reader.asked_sources)
+    timeline = _with_sessions(timeline, projects.place_sessions(sessions), settings, reader.asked_sources)
     timeline = _with_evidence_and_entries(timeline, evidence, entries, projects=projects, settings=settings)
     timeline = replace(
         timeline,
-        notices=[*reader.notices(sessions), *timeline.notices, *clients.misspelt(settings, entries, when)],
+        notices=[
+            *reader.notices(sessions),
+            *timeline.notices,
+            *clients.misspelling_notices(settings, entries, when),
+        ],
         bars_to_billing=reader.bars_to_billing(),
         census=reader.census(),
         filter=filters.resolve(job.selection, projects),
@@ -145,7 +149,7 @@ class _WindowReader:
             *(manual.notices if manual else ()),
             *self._history.notices,
             *self._left_out_entry_notices,
-            *gatherer.machines.stale(when, job.clock()),
+            *gatherer.machines.staleness_notices(when, job.clock()),
             *(notice for reading in readings.values() for notice in reading.notices),
             *expired(when, job, names=gatherer.names, saved=coverage, sessions=sessions),
         ]
@@ -272,8 +276,8 @@ def _with_billing_facts(timeline: Timeline, reader: _WindowReader, projects: Pro
     )
     return replace(
         timeline,
-        vanished=vanished(timeline.sessions, in_directories, projects),
-        namesakes=namesakes(_projects_in(timeline), projects),
+        vanished=possible_owners_of_vanished(timeline.sessions, in_directories, projects),
+        namesakes=rivals_for_name(_projects_in(timeline), projects),
         prompts_by_machine=reader.prompts_by_machine(),
     )
 

@@ -65,7 +65,7 @@ class LedgerFolders:
                     for session in stored.sessions
                     if session.in_repository or checkouts.is_repository(session.repository)
                 }
-        return {machines.opener(root) for root in roots if root.startswith("/")}
+        return {machines.unsealer(root) for root in roots if root.startswith("/")}
 
     def masked_globs(self, verdicts: Mapping[str, set[object]]) -> dict[str, str]:
         return old_formats.masked_globs(verdicts, spelling_in_ledger(self._settings))

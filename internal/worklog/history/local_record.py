@@ -57,7 +57,7 @@ def bills_closed(folder: Path) -> list[str]:
     return _load().bills.get(_key(folder), [])
 
 
-def note_save(folder: Path, at: int, bill: str = "") -> None:
+def record_save(folder: Path, at: int, bill: str = "") -> None:
     """Record that this machine has saved to its folder of a ledger, and the name of any bill that it closed."""
     record = _load()
     record.saved[_key(folder)] = clock.moment(at)

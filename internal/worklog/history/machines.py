@@ -9,7 +9,7 @@ from worklog.core.ranges import Range
 from worklog.history import old_formats
 from worklog.history.masked import respelled_profile
 from worklog.history.profile import Profile
-from worklog.history.sealing import Opener
+from worklog.history.sealing import Unsealer
 from worklog.history.store import Ledger
 from worklog.model import catalog
 from worklog.settings.schema import Settings, client_names
@@ -44,13 +44,13 @@ class Machines:
         return {name: profile for name, profile in profiles.items() if profile and profile.homes}
 
     @cached_property
-    def opener(self) -> Opener:
+    def unsealer(self) -> Unsealer:
         """The function that restores sealed names, from the settings and from what `learn_names` is given."""
-        return Opener(_names_in_settings(self._settings))
+        return Unsealer(_names_in_settings(self._settings))
 
     @cached_property
     def unsealed_profiles(self) -> dict[str, Profile]:
-        return {name: respelled_profile(profile, self.opener) for name, profile in self.profiles.items()}
+        return {name: respelled_profile(profile, self.unsealer) for name, profile in self.profiles.items()}
 
     @cached_property
     def present_names(self) -> dict[str, str]:
@@ -104,7 +104,7 @@ class Machines:
                 return path if is_ours else checkouts.home().rstrip("/") + path[len(home) :]
         return path
 
-    def stale(self, when: Range, now: int) -> Iterator[Notice]:
+    def staleness_notices(self, when: Range, now: int) -> Iterator[Notice]:
         """Yield a notice for each other machine whose work in the range may not have arrived."""
         needed_reach = min(ranges.bounds(when)[1], now) - _STALE_AFTER
         for name in self.names:
@@ -129,7 +129,7 @@ class Machines:
     def learn_names(self, live_names: Iterable[str]) -> None:
         """Give the unsealer paths and names from the live history, which may be what the seals hide."""
         if self.profiles and self.ledger.holds_seals:
-            self.opener.learn(live_names)
+            self.unsealer.learn(live_names)
 
 
 def homes_here() -> list[str]:

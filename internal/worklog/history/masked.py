@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from worklog.history.profile import Profile
-from worklog.history.sealing import Opener, Sealer
+from worklog.history.sealing import Sealer, Unsealer
 from worklog.masking import Masker, printable
 from worklog.model.activity import Activity
 from worklog.model.evidence import Command, Commit, Evidence, Meeting
@@ -18,9 +18,9 @@ def masked(activity: Activity, mask: Masker) -> Activity:
     return _respelled(activity, key=Sealer(mask), name=mask.line, prose=mask.text)
 
 
-def unsealed(stored: Activity, opener: Opener) -> Activity:
-    """Restore the sealed names that `opener` can recognise."""
-    return _respelled(stored, key=opener, name=str, prose=str)
+def unsealed(stored: Activity, unsealer: Unsealer) -> Activity:
+    """Restore the sealed names that `unsealer` can recognise."""
+    return _respelled(stored, key=unsealer, name=str, prose=str)
 
 
 def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spelling) -> Activity:

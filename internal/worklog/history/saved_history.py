@@ -155,7 +155,7 @@ class SavedHistory:
         )
 
     def _unsealed(self, stored: Activity) -> Activity:
-        return unsealed(stored, self.machines.opener) if self.machines.ledger.holds_seals else stored
+        return unsealed(stored, self.machines.unsealer) if self.machines.ledger.holds_seals else stored
 
 
 def _names_in(sessions: Iterable[Session]) -> Iterator[str]:

@@ -79,7 +79,7 @@ class Save:
         changed += sum(self._mask_again(name) for name in own_names if name != ledger.machine)
         if profile:
             self._write_profile(ledger.machine, self._finished(profile, batch))
-        local_record.note_save(ledger.root / ledger.machine, self._now)
+        local_record.record_save(ledger.root / ledger.machine, self._now)
         return changed
 
     def _stored_days(self, machine: str) -> list[date]:

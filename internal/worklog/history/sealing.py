@@ -59,7 +59,7 @@ def _with_seal(name: str, masked: str) -> str:
     return masked.replace(MASK, f"{SEAL_START}{name_fingerprint}]", 1)
 
 
-class Opener:
+class Unsealer:
     """A function that restores the sealed names that the settings, the live history or the disk still spell out.
 
     A fingerprint cannot be reversed, so this holds the names that it has met, and compares their fingerprints.

@@ -81,7 +81,7 @@ def ready_to_save(entry: ManualEntry, projects: Projects) -> ManualEntry:
         return replace(entry, repository=_root_of_path(entry, projects))
     if entry.removes or entry.repository:
         return entry
-    fitting = _fitting_client(projects.called(entry.project), entry.client)
+    fitting = _fitting_client(projects.known_projects_called(entry.project), entry.client)
     if len(fitting) != 1:
         return entry
     (project,) = fitting
@@ -92,12 +92,12 @@ def ready_to_save(entry: ManualEntry, projects: Projects) -> ManualEntry:
 def _root_of_path(entry: ManualEntry, projects: Projects) -> str:
     """Return the repository, or else the folder, that an entry's path means. The disk beats what was saved."""
     on_this_disk = checkouts.repository_of_recorded(entry.project)
-    return on_this_disk or projects.repositories.root(entry.project, saved=entry.repository)
+    return on_this_disk or projects.repositories.root_of(entry.project, saved_root=entry.repository)
 
 
 def _choose_by_path(entry: ManualEntry, projects: Projects) -> _Choice:
     """Choose the project of an entry that gives a path. Its client wins, with a doubt if the path has another."""
-    project = projects.of(entry.project, saved=_root_of_path(entry, projects))
+    project = projects.project_of(entry.project, saved_root=_root_of_path(entry, projects))
     billed = projects.with_client(project, entry.client)
     has_other_client = project.client not in ("", billed.client)
     return _Choice(billed, _OTHER_CLIENT if has_other_client else "")
@@ -118,7 +118,7 @@ def _choose_by_name(entry: ManualEntry, active: set[Project], projects: Projects
         if fitting:
             standalone = projects.standalone_project(entry.project, client)
             return _choose_among_several(fitting, standalone, were_active=candidates is active)
-    named = projects.of_rule_named(entry.project)
+    named = projects.project_named_by_rules(entry.project)
     if named and (named.excluded or not named.client):
         return _Choice(projects.with_client(named, client))
     return _Choice(projects.standalone_project(entry.project, client), _OTHER_CLIENT if active else "")
@@ -140,13 +140,13 @@ def _candidate_groups(
 ) -> Iterator[Iterable[Project]]:
     """Yield the groups of projects that an entry's name may mean, from the likeliest to the least likely."""
     yield active
-    if named := projects.of_rule_named(entry.project):
+    if named := projects.project_named_by_rules(entry.project):
         yield [named]
     if entry.repository:
-        saved = projects.of(entry.repository, saved=entry.repository)
+        saved = projects.project_of(entry.repository, saved_root=entry.repository)
         if saved.client:
             yield [saved]
-    yield projects.called(entry.project)
+    yield projects.known_projects_called(entry.project)
 
 
 def _fitting_client(candidates: Iterable[Project], client: str) -> list[Project]:

@@ -45,7 +45,7 @@ def with_saved_entries(
 def with_saved_repositories(live: list[ManualEntry], history: SavedHistory) -> list[ManualEntry]:
     """Give live entries, which have their fingerprints, the repositories that were saved with them."""
     saved = (entry for activity in reversed(history.stored.values()) for entry in activity.entries)
-    by_row = {entry.row: history.machines.opener(entry.repository) for entry in saved if entry.repository}
+    by_row = {entry.row: history.machines.unsealer(entry.repository) for entry in saved if entry.repository}
     return [replace(entry, repository=by_row.get(entry.row, "")) for entry in live]
 
 
@@ -68,7 +68,7 @@ def with_fingerprints(entries: list[ManualEntry], settings: Settings) -> list[Ma
     return [replace(entry, row=row_fingerprint(entry)) for entry in entries]
 
 
-def copy_here(entries: list[ManualEntry], settings: Settings, machines: Machines) -> ManualCopy:
+def current_manual_copy(entries: list[ManualEntry], settings: Settings, machines: Machines) -> ManualCopy:
     """Describe this machine's manual file for the ledger: the rows that it has, and those that it once had.
 
     `entries` are all of the file's, with their fingerprints.
@@ -110,11 +110,11 @@ class _RowMerger:
             if profile.manual
         }
         if live is not None:
-            this_machine, copy = machines.ledger.machine, copy_here(live, settings, machines)
+            this_machine, copy = machines.ledger.machine, current_manual_copy(live, settings, machines)
             self._versions[this_machine] = self._to_version(this_machine, copy, homes_here(), clock.LATEST)
 
     def _to_version(self, machine: str, copy: ManualCopy, homes: list[str], last_read: int) -> _FileVersion:
-        unseal = self._machines.opener
+        unseal = self._machines.unsealer
         path = unseal(copy.path)
         return _FileVersion(
             machine=machine,

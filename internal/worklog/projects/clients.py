@@ -25,7 +25,7 @@ def require_known(wanted: Sequence[str], settings: Settings, entries: list[Manua
             raise UsageError(f"unknown client '{name}'. {remedy}")
 
 
-def as_configured(name: str, settings: Settings) -> str:
+def configured_spelling(name: str, settings: Settings) -> str:
     """Return the settings' spelling of a client that was typed for an entry, or the name itself if it is new.
 
     A near miss raises a UsageError. With `Acme` in the settings, `acme` gives `Acme`, `Globex` stays as it is,
@@ -40,7 +40,7 @@ def as_configured(name: str, settings: Settings) -> str:
     return configured.get(name.casefold(), name)
 
 
-def misspelt(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
+def misspelling_notices(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
     """Return a notice for each client that looks misspelt, in a rule or in the range's manual entries.
 
     No notice names the client, as the output may be meant for another one.

@@ -94,7 +94,7 @@ class Clones:
         return list(folders.values())
 
     @cached_property
-    def chosen(self) -> list[str]:
+    def chosen_roots(self) -> list[str]:
         """The repositories on this disk that lie under `sources.git.roots` or that a rule matches."""
         trees, _ = chosen_trees(self._settings)
         real_trees = (real_path(paths.portable(tree)) for tree in trees)
@@ -115,7 +115,7 @@ class Clones:
         """The saved clones, then the chosen repositories that this machine has not saved yet."""
         saved_here = {paths.identity(folder.path) for folder in self._memory.own_folders}
         return self.saved_clones + self._as_if_saved(
-            [root for root in self.chosen if paths.identity(root) not in saved_here]
+            [root for root in self.chosen_roots if paths.identity(root) not in saved_here]
         )
 
     @cached_property

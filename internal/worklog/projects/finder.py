@@ -48,17 +48,17 @@ class Projects:
         """Return a client's one spelling: that of the settings, or else the first that was met."""
         return self._client_spellings.setdefault(name.casefold(), name)
 
-    def of_sessions(self, sessions: list[Session]) -> list[PlacedSession]:
+    def place_sessions(self, sessions: list[Session]) -> list[PlacedSession]:
         """Give each session the project that it started in, and that of each directory that it moved to."""
         # Where letter case is free, one spelling is chosen for each directory before any is used.
-        for root in sorted(set(map(self.repositories.of, sessions))):
+        for root in sorted(set(map(self.repositories.start_root, sessions))):
             self._spellings.setdefault(paths.identity(root), root)
         return list(map(self._place_session, sessions))
 
     def _place_session(self, session: Session) -> PlacedSession:
-        start_root = self.repositories.of(session)
+        start_root = self.repositories.start_root(session)
         start = Stay(self._project_in(session.cwd, start_root), session.cwd, paths.identity(start_root))
-        if not (roots := self.repositories.of_moves(session)):
+        if not (roots := self.repositories.roots_of_moves(session)):
             return PlacedSession(session, start)
         moves = []
         for at, directory in sorted(session.directories, key=lambda move: move[0]):
@@ -70,18 +70,18 @@ class Projects:
                 moves.append(Stay(start.project, directory, start.repository, since=at))
         return PlacedSession(session, start, moves)
 
-    def of(self, directory: str, remote: str = "", saved: str = "") -> Project:
+    def project_of(self, directory: str, remote: str = "", saved_root: str = "") -> Project:
         """Return the project of a directory, which need not exist any more.
 
-        `remote` is the git remote that was recorded with it, and `saved` its root as the ledger has it.
+        `remote` is the git remote that was recorded with it, and `saved_root` its root as the ledger has it.
         """
-        return self._project_in(directory, self.repositories.root(directory, remote, saved))
+        return self._project_in(directory, self.repositories.root_of(directory, remote, saved_root))
 
-    def inside(self, root: str, folder: str) -> Project:
+    def project_of_subfolder(self, root: str, folder: str) -> Project:
         """Return the project of a folder that is given relative to its repository. It need not be on the disk."""
         return self._project_in(f"{root}/{folder}" if folder else root, root)
 
-    def of_worktree(self, root: str, worktree: str) -> Project:
+    def project_of_worktree(self, root: str, worktree: str) -> Project:
         """Return the project of a linked worktree of the repository at `root`."""
         return self._project_in(worktree, root)
 
@@ -194,9 +194,9 @@ class Projects:
 
     def is_named_by_rules(self, project: Project) -> bool:
         """Tell whether rules with a `name` made this project."""
-        return project.name in self._rule_names and project == self.of_rule_named(project.name)
+        return project.name in self._rule_names and project == self.project_named_by_rules(project.name)
 
-    def of_rule_named(self, name: str) -> Project | None:
+    def project_named_by_rules(self, name: str) -> Project | None:
         """Return the project of the rules with this `name`, or None. The exact spelling wins over another case."""
         exact = [rule for rule in self._rules.in_order if rule.name == name]
         rules = exact or [rule for rule in self._rules.in_order if rule.name.casefold() == name.casefold()]
@@ -207,7 +207,7 @@ class Projects:
         spelling = self._spellings.setdefault(name.casefold(), name)
         return self._new_project(spelling, "", client, excluded=False)
 
-    def called(self, name: str) -> list[Project]:
+    def known_projects_called(self, name: str) -> list[Project]:
         """Return the known projects that have this name, or whose root has it, in any letter case.
 
         The answer does not depend on the range.
@@ -221,14 +221,14 @@ class Projects:
         """Find the projects of this name among the known folders, and among those that rules spell out."""
         projects = set()
         for folder in self.repositories.known.folders_with_name_in_path(folded_name):
-            project, root = self.of(*folder), self.repositories.root(*folder)
+            project, root = self.project_of(*folder), self.repositories.root_of(*folder)
             if folded_name in (project.name.casefold(), posixpath.basename(root).casefold()):
                 projects.add(project)
         # A rule may spell out a folder that is gone, or is on a machine that does not save.
         # It counts only if its client has no project of this name yet.
         clients = {project.client for project in projects}
         for path in self._paths_in_rules(folded_name):
-            project = self.of(path, saved=path)
+            project = self.project_of(path, saved_root=path)
             if project.client not in clients:
                 projects.add(project)
         return sorted(projects)
@@ -242,10 +242,10 @@ class Projects:
             if posixpath.basename(glob).casefold() == folded_name and glob.startswith("/") and "*" not in glob
         ]
 
-    def known(self) -> list[Project]:
+    def all_known_projects(self) -> list[Project]:
         """Return the projects that rules name, then that of each known folder. One may appear several times."""
-        named = filter(None, map(self.of_rule_named, sorted(self._rule_names)))
-        return [*named, *(self.of(*folder) for folder in self.repositories.known.folders)]
+        named = filter(None, map(self.project_named_by_rules, sorted(self._rule_names)))
+        return [*named, *(self.project_of(*folder) for folder in self.repositories.known.folders)]
 
 
 def _folders_to_match(directory: str, root: str) -> list[str]:

@@ -34,7 +34,7 @@ class KnownFolder(NamedTuple):
 
     directory: str
     remote: str = ""  # if a session recorded one
-    saved: str = ""  # if the ledger knows it
+    saved_root: str = ""  # if the ledger knows it
 
 
 class KnownRepositories:
@@ -51,7 +51,7 @@ class KnownRepositories:
         self._unsearched = self._work_directories(_SESSIONS_FOR_A_REMOTE)
         self._clones_by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
 
-    def note_read(self, parts: Iterable[AnyParsed]) -> None:
+    def remember_starts(self, parts: Iterable[AnyParsed]) -> None:
         """Remember where these sessions started, so that a search need not open their traces again."""
         for part in parts:
             self._starts[part.trace] = (part.session.cwd, part.session.remote) if part.session else ("", "")
@@ -66,7 +66,7 @@ class KnownRepositories:
             with closing(agent):
                 for trace in agent.latest(sessions_per_agent):
                     if trace not in self._starts:
-                        self.note_read([agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))])
+                        self.remember_starts([agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))])
                     directory, remote = self._starts[trace]
                     if directory and (directory, remote) not in seen:
                         seen.add((directory, remote))
@@ -165,7 +165,8 @@ class KnownRepositories:
         if not self._memory.lists_all_folders:
             saved |= self._memory.recent_repositories
         folders = [
-            KnownFolder(root, saved=checkouts.repository_of_existing(root) or root) for root in sorted(saved)
+            KnownFolder(root, saved_root=checkouts.repository_of_existing(root) or root)
+            for root in sorted(saved)
         ]
         folders += [
             KnownFolder(directory, remote)

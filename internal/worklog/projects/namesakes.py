@@ -8,7 +8,7 @@ from worklog.projects.clones import Clones
 from worklog.projects.finder import Projects
 
 
-def namesakes(billed: Iterable[Project], projects: Projects) -> dict[Project, list[Project]]:
+def rivals_for_name(billed: Iterable[Project], projects: Projects) -> dict[Project, list[Project]]:
     """Map each billed project that is a folder to the other projects that keep it from using its plain name.
 
     Say Acme has `~/a/api` and `~/b/api`, and the ledger saved `~/a/api` first. That one keeps the name `api`, and
@@ -18,7 +18,11 @@ def namesakes(billed: Iterable[Project], projects: Projects) -> dict[Project, li
     """
     clones = projects.repositories.clones
     return {
-        project: [other for other in projects.called(project.name) if _is_rival(project, other, clones)]
+        project: [
+            other
+            for other in projects.known_projects_called(project.name)
+            if _is_rival(project, other, clones)
+        ]
         for project in set(billed)
         if project.path and not projects.is_named_by_rules(project)
     }

@@ -34,27 +34,27 @@ class Repositories:
         self._roots: dict[tuple[str, str, str], str] = {}
         self._worktrees_near: dict[str, dict[str, str]] = {}
 
-    def root(self, directory: str, remote: str = "", saved: str = "") -> str:
+    def root_of(self, directory: str, remote: str = "", saved_root: str = "") -> str:
         """Return the root of a directory, which need not exist any more.
 
-        `remote` is the git remote that was recorded with it, and `saved` its root as the ledger has it.
+        `remote` is the git remote that was recorded with it, and `saved_root` its root as the ledger has it.
         """
-        key = directory, remote, saved
+        key = directory, remote, saved_root
         if key not in self._roots:
             real = real_path(paths.portable(directory))
-            self._roots[key] = self._find_root(real, checkouts.remote_key(remote), saved)
+            self._roots[key] = self._find_root(real, checkouts.remote_key(remote), saved_root)
         return self._roots[key]
 
-    def of(self, session: Session) -> str:
+    def start_root(self, session: Session) -> str:
         """Return the root of the directory that a session started in."""
-        return self.root(session.cwd, session.remote, session.repository)
+        return self.root_of(session.cwd, session.remote, session.repository)
 
-    def starts_in_one(self, session: Session) -> bool:
+    def starts_in_repository(self, session: Session) -> bool:
         """Tell whether a session started in a repository, other than the home folder itself."""
-        root = self.of(session)
+        root = self.start_root(session)
         return root != checkouts.home() and (session.in_repository or checkouts.is_repository(root))
 
-    def of_moves(self, session: Session) -> dict[str, str]:
+    def roots_of_moves(self, session: Session) -> dict[str, str]:
         """Map each other directory that a session was in to its root, or to "" if it keeps the start's project."""
         directories = {directory for _, directory in session.directories} - {session.cwd}
         return {directory: self._root_of_move(session, directory) for directory in sorted(directories)}
@@ -66,16 +66,16 @@ class Repositories:
         repository and the start is in none: from `~/code`, a move to the repository `~/code/shop` changes the
         project, and one to the plain folder `~/code/notes` does not.
         """
-        saved = session.repositories.get(directory)
+        saved_root = session.repositories.get(directory)
         start, destination = (paths.identity(paths.portable(path)) for path in (session.cwd, directory))
         if start not in paths.lineage(destination):
-            return self.root(directory, saved=saved or "")
-        if saved is not None:
-            return saved
-        if self.starts_in_one(session):
+            return self.root_of(directory, saved_root=saved_root or "")
+        if saved_root is not None:
+            return saved_root
+        if self.starts_in_repository(session):
             return ""
-        root = self.root(directory)
-        if root == self.of(session):
+        root = self.root_of(directory)
+        if root == self.start_root(session):
             return ""
         return root if checkouts.is_repository(root) or self._may_have_been_repository(root, start) else ""
 
@@ -90,23 +90,23 @@ class Repositories:
         looks_like_worktree = checkouts.looks_like_worktree(folder.removeprefix(start))
         return looks_like_worktree or bool(self.known.roots_mentioned_in(folder))
 
-    def _find_root(self, directory: str, remote: str, saved: str) -> str:
+    def _find_root(self, directory: str, remote: str, saved_root: str) -> str:
         """Work out the root of a real path: from the ledger, else from the disk, else by a guess."""
         if not directory.startswith("/"):
             return directory
-        if MASK in saved and MASK not in directory:
-            saved = ""  # the directory is spelled out, so it can give a better answer than a masked one
+        if MASK in saved_root and MASK not in directory:
+            saved_root = ""  # the directory is spelled out, so it can give a better answer than a masked one
         # The ledger's answer stands, unless it had none for a worktree that was gone by then.
-        if saved and not (saved == directory and checkouts.looks_like_worktree(directory)):
-            return saved
+        if saved_root and not (saved_root == directory and checkouts.looks_like_worktree(directory)):
+            return saved_root
         if exists(directory):
-            return checkouts.repository_of(directory) or saved or checkouts.above_worktree(directory)
+            return checkouts.repository_of(directory) or saved_root or checkouts.above_worktree(directory)
         return self._root_of_deleted(directory, remote)
 
     def _root_of_deleted(self, directory: str, remote: str) -> str:
         """Guess the root of a deleted directory, trying the surest signs first."""
         directory = checkouts.above_worktree(directory)
-        if root := checkouts.repository_of(directory) or self.registered(directory):
+        if root := checkouts.repository_of(directory) or self.owner_of_deleted_worktree(directory):
             return root
         if exists(directory):
             return directory  # only a worktree inside it is gone
@@ -117,7 +117,7 @@ class Repositories:
             or directory
         )
 
-    def registered(self, directory: str) -> str | None:
+    def owner_of_deleted_worktree(self, directory: str) -> str | None:
         """Return the nearby repository that still lists a deleted directory, or a folder above it, as a worktree.
 
         The nearest folder above it that exists is asked, and so are that folder's subfolders.

@@ -10,7 +10,7 @@ from worklog.sources.git import checkouts
 from worklog.sources.git.checkouts import exists
 
 
-def vanished(
+def possible_owners_of_vanished(
     sessions: Iterable[PlacedSession], evidence: Iterable[PlacedEvidence], projects: Projects
 ) -> dict[Project, list[Project]]:
     """Map each deleted folder's project that may be a client's to the clients' projects that it hints at.
@@ -33,7 +33,7 @@ def vanished(
         # A repository in its own right is in doubt only if it may have moved to a client's folder.
         was_repository = folder in mentioned
         related_roots = repositories.clones.roots_with_same_origin(folder) if was_repository else mentioned
-        related = (projects.of(root, saved=root) for root in sorted(related_roots))
+        related = (projects.project_of(root, saved_root=root) for root in sorted(related_roots))
         owners = [owner for owner in related if owner.client]
         if owners or (not mentioned and checkouts.looks_like_worktree(folder)):
             possible_owners[project] = owners

@@ -38,7 +38,7 @@ class Reading(Struct, frozen=True, kw_only=True):
 
 
 class RootFinder(Protocol):
-    def __call__(self, directory: str, remote: str = "", saved: str = "") -> str:
+    def __call__(self, directory: str, remote: str = "", saved_root: str = "") -> str:
         """Return the portable path of the directory's repository, or else of the directory."""
 
 

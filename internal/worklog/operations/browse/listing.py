@@ -237,7 +237,9 @@ class Listing:
             session.cwd and self._workspace in paths.lineage(_directory_key(session.cwd))
         ):
             return False
-        return not self._filter.may_hide or self._filter.shows(self._projects.of(session.cwd, session.remote))
+        return not self._filter.may_hide or self._filter.shows(
+            self._projects.project_of(session.cwd, session.remote)
+        )
 
 
 def _sessions_on_tickets(when: Range | None, job: Job) -> set[Key]:

@@ -112,7 +112,7 @@ class Lookup:
         def is_excluded(agent: AnyBrowsable, traces: list[Trace]) -> bool:
             with closing(agent):
                 session = session_with_directory([agent.read(trace, request) for trace in traces])
-            return session is not None and projects.of(session.cwd, session.remote).excluded
+            return session is not None and projects.project_of(session.cwd, session.remote).excluded
 
         return [match for match in matches if not (projects.has_exclusions and is_excluded(*match))]
 

@@ -53,7 +53,7 @@ def add(typed_time: str, entry: ManualEntry, day: Range | None, job: Job, *, tod
     """Enter `entry` at the typed times, or for the typed length. `day` is None unless the user named one."""
     if day and not (ranges.is_whole_days(day) and len(set(ranges.dates(day))) == 1):
         raise UsageError("--date takes one day, such as yesterday, monday or 2026-09-29.")
-    entry = replace(entry, client=clients.as_configured(entry.client, job.settings))
+    entry = replace(entry, client=clients.configured_spelling(entry.client, job.settings))
 
     def corrections() -> Iterator[Add]:
         # A generator runs once the lock is held, so two runs cannot choose the same free stretch.
