@@ -1,7 +1,7 @@
-"""The rows that every timesheet format shares, with their rounding and money."""
+"""Groups spans into the rows that every timesheet format shares, and rounds and prices each row."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -21,17 +21,19 @@ from worklog.model.timeline import Timeline
 from worklog.results.timesheet import By, Figures
 
 _CENT = Decimal("0.01")
-_NOTHING = Stretches(())
+_NOTHING_CLOSED = Stretches(())
 
 
 class Row(Struct, frozen=True, kw_only=True):
+    """A timesheet's row before it is published: some of one project's time on one day, rounded and priced."""
+
     day: date
     project: Project
     ticket: str | None  # "" for none, and None if rows are not by ticket
     billable: bool
-    spans: list[Span]  # cut by ticket
-    blocks: list[Block]  # behind the spans
-    work: list[Work]  # what describes it
+    spans: list[Span]  # in order, and cut by ticket
+    blocks: list[Block]  # that the spans were inferred from
+    work: list[Work]  # that its description is made from
     terms: Terms
     figures: Figures
 
@@ -42,11 +44,13 @@ def rows(
     blocks: list[Block],
     by: By,
     *,
-    closed: Callable[[str], Stretches] = lambda client: _NOTHING,
+    closed: Callable[[str], Stretches] = lambda client: _NOTHING_CLOSED,
 ) -> list[Row]:
-    """One per day and project, or per ticket in that, rounded by the client's terms; or one per span, never rounded.
+    """Return a timesheet's rows, in order of their start.
 
-    Time that is not billable has rows of its own, and a client's `closed` seconds have none.
+    By day, there is one for each day and project, and by ticket one for each ticket in that. Both are rounded by the
+    client's terms. By span, there is one for each span, which is never rounded. Time that is not billable has rows of
+    its own. `closed` gives the time that is on a client's closed bills, which gets no rows.
     """
     local_days = ranges.local_days(timeline.range)
     blocks_on: dict[tuple[date, Project], list[Block]] = defaultdict(list)
@@ -54,89 +58,113 @@ def rows(
         for day, _, _ in local_days.cut(block.start * SECOND, block.end * SECOND):
             blocks_on[day, block.project].append(block)
 
-    def row(spans: list[Span], own: ProjectDay) -> Row:
+    def make_row(spans: list[Span], project_day: ProjectDay) -> Row:
         first = spans[0]
-        behind = blocks_on[first.day, own.project]
-        work = [each for each in own.work if _is_billable(each) == first.is_billable]
+        row_blocks = blocks_on[first.day, project_day.project]
+        row_work = [work for work in project_day.work if _is_billable(work) == first.is_billable]
         if by == "span":
-            (whole,) = uncut(spans)
-            behind = _behind(whole, behind)
-            work = _during(whole, behind, work)
-        terms, seconds = _terms(timeline, first), sum(span.end - span.start for span in spans)
+            (whole_span,) = uncut(spans)
+            row_blocks = _blocks_behind(whole_span, row_blocks)
+            row_work = _work_during(whole_span, row_blocks, row_work)
+        terms, seconds = _terms_for(first, timeline), sum(span.end - span.start for span in spans)
         return Row(
             day=first.day,
-            project=own.project,
+            project=project_day.project,
             ticket=first.ticket if by == "ticket" else None,
             billable=first.is_billable,
             spans=spans,
-            blocks=behind,
-            work=work,
+            blocks=row_blocks,
+            work=row_work,
             terms=terms,
             figures=figures(seconds, terms, by, billable=first.is_billable),
         )
 
-    listed: list[Row] = []
-    for own in (own for day in days for own in day.projects if own.spans):
-        gone = closed(own.project.client)
-        spans = [
-            replace(span, start=start, end=end)
-            for span in own.spans
-            for start, end in gone.outside(span.start, span.end)
-        ]
-        listed += (row(group, own) for group in _groups(spans, by))
-    return sorted(listed, key=lambda row: row.spans[0].start)
+    all_rows: list[Row] = []
+    for listed_day in days:
+        for project_day in listed_day.projects:
+            if project_day.spans:
+                open_spans = _spans_outside(closed(project_day.project.client), project_day.spans)
+                all_rows += (make_row(spans, project_day) for spans in _spans_by_row(open_spans, by))
+    return sorted(all_rows, key=lambda row: row.spans[0].start)
 
 
-def _groups(spans: list[Span], by: By) -> Iterator[list[Span]]:
-    """The spans of each of the rows of one project's day."""
+def _spans_outside(closed: Stretches, spans: list[Span]) -> list[Span]:
+    """Return what is left of the spans once the closed time is cut out of them."""
+    return [
+        replace(span, start=start, end=end)
+        for span in spans
+        for start, end in closed.outside(span.start, span.end)
+    ]
+
+
+def _spans_by_row(spans: list[Span], by: By) -> list[list[Span]]:
+    """Divide one project's spans of one day into a list for each row."""
     if by == "span":
-        group: list[Span] = []
-        for span in spans:
-            if group and len(uncut([group[-1], span])) > 1:
-                yield group
-                group = []
-            group.append(span)
-        yield from [group] if group else []
-        return
+        return _pieces_by_whole_span(spans)
     groups: dict[tuple[str, bool], list[Span]] = defaultdict(list)
     for span in spans:
         groups[span.ticket if by == "ticket" else "", span.is_billable].append(span)
-    yield from groups.values()
+    return list(groups.values())
+
+
+def _pieces_by_whole_span(pieces: list[Span]) -> list[list[Span]]:
+    """Group the pieces that were one span before it was cut by ticket."""
+    groups: list[list[Span]] = []
+    for piece in pieces:
+        continues_span = bool(groups) and len(uncut([groups[-1][-1], piece])) == 1
+        if continues_span:
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    return groups
 
 
 def _is_billable(work: Work) -> bool:
+    """Tell whether work is billable. Its project decides, unless it is a manual entry that says otherwise."""
     event = work.event
-    return (
-        event.entry.is_billable_in(event.project) if isinstance(event, EntryDay) else event.project.billable
-    )
+    if isinstance(event, EntryDay):
+        return event.entry.is_billable_in(event.project)
+    return event.project.billable
 
 
-def _terms(timeline: Timeline, span: Span) -> Terms:
+def _terms_for(span: Span, timeline: Timeline) -> Terms:
+    """Return the terms of a span's client, with the rate that applies to the span.
+
+    That is none if it is not billable, else its project's own rate, else the client's rate on its day.
+    """
     project = span.project
     terms = timeline.terms.get(project.client, Terms())
     if not span.is_billable:
         return replace(terms, rate=None)
     if project.rate:
         return replace(terms, rate=Decimal(project.rate))
-    begun = [rate for first_day, rate in timeline.rates.get(project.client, ()) if first_day <= span.day]
-    return replace(terms, rate=begun[-1]) if begun else terms
+    dated_rates = timeline.rates.get(project.client, ())
+    rates_so_far = [rate for first_day, rate in dated_rates if first_day <= span.day]
+    return replace(terms, rate=rates_so_far[-1]) if rates_so_far else terms
 
 
 def rounded(seconds: Seconds, terms: Terms) -> Seconds:
+    """Round a length of time to a multiple of the terms' step, in the direction that they give."""
     if not (step := terms.round_to):
         return seconds
-    push = {"up": step - 1, "down": 0, "nearest": step // 2}[terms.rounding]
-    return (seconds + push) // step * step
+    offset = {"up": step - 1, "down": 0, "nearest": step // 2}[terms.rounding]
+    return (seconds + offset) // step * step
 
 
 def _decimal_hours(seconds: Seconds) -> Decimal:
-    """Two places where they are exact; else four, which still give the second."""
+    """Convert seconds to hours: with two decimals if that is exact, else with four, which still give the second."""
     hours = Decimal(seconds) / 3600
     return hours.quantize(_CENT if seconds % 36 == 0 else Decimal("0.0001"), ROUND_HALF_UP)
 
 
 def figures(seconds: Seconds, terms: Terms, by: By, *, billable: bool) -> Figures:
-    billed = (seconds if by == "span" else rounded(seconds, terms)) if billable else 0
+    """Work out the hours, billed hours and amount of a row that lasts `seconds`. A row by span is never rounded."""
+    if not billable:
+        billed = 0
+    elif by == "span":
+        billed = seconds
+    else:
+        billed = rounded(seconds, terms)
     return Figures(
         seconds=seconds,
         billed_seconds=billed,
@@ -146,16 +174,20 @@ def figures(seconds: Seconds, terms: Terms, by: By, *, billable: bool) -> Figure
     )
 
 
-def _behind(span: Span, blocks: list[Block]) -> list[Block]:
-    """A share can be laid out beside its block instead of inside it, so the nearest one may have to serve."""
+def _blocks_behind(span: Span, blocks: list[Block]) -> list[Block]:
+    """Return the blocks that a span was inferred from; none for a manual one.
+
+    They are those that overlap it, or else the nearest one, as shared time can be laid out beside its block.
+    """
     if span.manual:
         return []
     overlapping = [block for block in blocks if block.start < span.end and block.end > span.start]
     return overlapping or [min(blocks, key=lambda block: max(block.start - span.end, span.start - block.end))]
 
 
-def _during(span: Span, blocks: list[Block], days_work: list[Work]) -> list[Work]:
-    touched = {touch.key for block in blocks for touch in block.touches}
+def _work_during(span: Span, blocks: list[Block], days_work: list[Work]) -> list[Work]:
+    """Return the part of a day's work that describes one span, given the blocks behind that span."""
+    touched_keys = {touch.key for block in blocks for touch in block.touches}
 
     def is_during(work: Work) -> bool:
         at = work.event.start // SECOND
@@ -163,6 +195,6 @@ def _during(span: Span, blocks: list[Block], days_work: list[Work]) -> list[Work
             return span.manual and at == span.start
         if evidence_of(work.event, Commit):
             return any(block.start <= at <= block.end for block in blocks)
-        return work.event.key in touched
+        return work.event.key in touched_keys
 
     return list(filter(is_during, days_work))

@@ -1,4 +1,4 @@
-"""Events, one class per kind, with their raw records."""
+"""The classes of events, one for each kind. An event holds the raw record that it was cut from."""
 
 from datetime import date
 
@@ -15,7 +15,9 @@ REMOVED = Project("-", "")  # the project of an entry that only removes time
 
 
 class Event(Struct, frozen=True, kw_only=True):
-    key: Key
+    """Something that happened on one local day, in one project."""
+
+    key: Key  # the same on each of its days, and in its touches
     day: date
     start: int
     end: int
@@ -23,7 +25,10 @@ class Event(Struct, frozen=True, kw_only=True):
 
 
 class SessionDay(Event, frozen=True, kw_only=True):
-    """Its project and directory are those of the session's start."""
+    """What one session did on one day, or on one visit to a project in that day.
+
+    A whole day has the project and directory in which the session started. A visit has its own.
+    """
 
     directory: str
     session: Session
@@ -31,15 +36,15 @@ class SessionDay(Event, frozen=True, kw_only=True):
     top: Key  # the session that it works for, through any others between them; else itself
     prompts: int
     actions: int
-    automatic: int
+    automatic: int  # messages that a machine wrote in the user's role
     replies: int
     tasks: int | None  # None if the agent records none
     headless: bool
     is_automation: bool  # it is headless, and earned nothing
-    recovered: bool
+    recovered: bool  # a prompt or an action comes from the agent's input history, not from a transcript
     branch: str
     model: str
-    files: list[str]
+    files: list[str]  # that it changed
     first_prompt: str
     prompted_in: list[Stay]  # one for each directory of its prompts; none if the session never left its start
     visits: "list[SessionDay]"  # its share in each project; none for a day spent wholly in the start's

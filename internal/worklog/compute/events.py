@@ -13,34 +13,37 @@ from worklog.model.timeline import Timeline
 
 
 def events(timeline: Timeline) -> list[AnyEvent]:
-    """Those in the range, in order."""
+    """Return the events that lie in the timeline's range, in order."""
     local_days, (start, end) = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
     parents = {placed.session.key: placed.session.parent for placed in timeline.sessions}
-    listed: list[AnyEvent] = []
+    in_range: list[AnyEvent] = []
     for placed in timeline.sessions:
-        listed += SessionDays(placed, _top(placed.session.key, parents), timeline.rules).within(
-            start, end, local_days
-        )
+        top = _top_session(placed.session.key, parents)
+        in_range += SessionDays(placed, top, timeline.rules).within(start, end, local_days)
     for record, project in timeline.evidence:
-        listed += (
+        in_range += (
             EvidenceDay(key=record.key, day=day, start=first, end=last, project=project, evidence=record)
             for day, first, last in _days_of(record, local_days, (start, end))
         )
-    for entry, owner in timeline.entries:
+    for entry, entry_project in timeline.entries:
         key = "manual", clock.iso(entry.start)
         for day, first, last in local_days.cut(max(start, entry.start), min(end, entry.end)):
-            listed.append(
-                EntryDay(key=key, day=day, start=first, end=last, project=owner or REMOVED, entry=entry)
+            in_range.append(
+                EntryDay(
+                    key=key, day=day, start=first, end=last, project=entry_project or REMOVED, entry=entry
+                )
             )
-    return sorted(listed, key=lambda event: (event.start, event.key))
+    return sorted(in_range, key=lambda event: (event.start, event.key))
 
 
-def _top(key: Key, parents: dict[Key, str]) -> Key:
-    source, id = key
-    chain = {id}
-    while (parent := parents.get((source, id))) and parent not in chain:
-        chain.add(id := parent)
-    return source, id
+def _top_session(key: Key, parents: dict[Key, str]) -> Key:
+    """Return the session that one works for, through any subagents between them; itself if it has no parent."""
+    source, session_id = key
+    visited = {session_id}  # damaged files can make sessions each other's parents
+    while (parent := parents.get((source, session_id))) and parent not in visited:
+        visited.add(parent)
+        session_id = parent
+    return source, session_id
 
 
 def _days_of(

@@ -1,4 +1,4 @@
-"""Time that does not count, for the user to claim or leave."""
+"""Proposes time that does not count but may have been work, for the user to claim or leave."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,51 +17,73 @@ from worklog.model.timeline import LONGEST_GAP, Timeline
 
 
 class Gap(NamedTuple):
+    """A stretch within one day that the user could claim with a manual entry."""
+
     start: Seconds
     end: Seconds
     project: Project  # for a pause, that of the work before it
-    note: str = ""
+    note: str = ""  # the words of its evidence, such as a commit's subject; none for a pause
 
 
 def proposals(timeline: Timeline, hours: Hours) -> list[Gap]:
-    """In order. They overlap neither each other nor an entry, as rows of the manual file must not."""
+    """Return the range's gaps in order: for proposed evidence, for commits that earned nothing, and for pauses.
+
+    Each of the three gets only the time that those before it leave. So gaps overlap neither each other nor an entry,
+    as rows of the manual file must not.
+    """
+    gaps = list(_evidence_gaps(timeline, hours))
+    gaps += _commit_gaps(timeline, hours, _time_in(gaps))
+    gaps += pauses(hours, _time_in(gaps), timeline.range)
+    return sorted(gaps)
+
+
+def _time_in(gaps: list[Gap]) -> Stretches:
+    return Stretches((gap.start, gap.end) for gap in gaps)
+
+
+def _evidence_gaps(timeline: Timeline, hours: Hours) -> Iterator[Gap]:
+    """Yield the time of the proposed evidence, such as meetings that no rule matches, outside manual entries.
+
+    Where two records overlap, the earlier one gets that time. As they have no project, all are proposed for `MEETINGS`.
+    """
     local_days, bounds = ranges.local_days(timeline.range), ranges.bounds(timeline.range)
-    offers, until = list[Gap](), 0
-    for meeting in sorted(timeline.proposed_evidence, key=lambda meeting: (meeting.start, meeting.end)):
-        start, until = max(until, meeting.start // clock.SECOND), max(until, meeting.end // clock.SECOND)
-        for free in hours.entered.outside(start, until):
-            offers += (
-                Gap(first, last, MEETINGS, meeting.text)
-                for _, first, last in local_days.cut_seconds(*free, bounds)
-            )
+    proposed_until = 0
+    for record in sorted(timeline.proposed_evidence, key=lambda record: (record.start, record.end)):
+        start = max(proposed_until, record.start // clock.SECOND)
+        proposed_until = max(proposed_until, record.end // clock.SECOND)
+        for free in hours.entered.outside(start, proposed_until):
+            for _, first, last in local_days.cut_seconds(*free, bounds):
+                yield Gap(first, last, MEETINGS, record.text)
+
+
+def _commit_gaps(timeline: Timeline, hours: Hours, proposed: Stretches) -> Iterator[Gap]:
+    """Yield the time that uncounted commits by hand would earn, without what is already `proposed`."""
     subjects = {commit.key: commit.text for commit, _ in timeline.evidence_of(Commit)}
-    in_meetings = Stretches((gap.start, gap.end) for gap in offers)
-    offers += (
-        Gap(start, end, span.project, subjects[key])
-        for day in uncounted(timeline, hours)
-        for span, key in day.spans
-        for start, end in in_meetings.outside(span.start, span.end)
-    )
-    return sorted(
-        [*offers, *pauses(hours, Stretches((gap.start, gap.end) for gap in offers), timeline.range)]
-    )
+    for day in uncounted(timeline, hours):
+        for span, commit_key in day.spans:
+            for start, end in proposed.outside(span.start, span.end):
+                yield Gap(start, end, span.project, subjects[commit_key])
 
 
-def pauses(hours: Hours, offered: Stretches, when: Range) -> Iterator[Gap]:
-    """From the claims around the range too, so that a day has the same gaps in any range."""
-    ending: dict[Seconds, set[Project]] = defaultdict(set)
-    starting: dict[Seconds, set[Project]] = defaultdict(set)
+def pauses(hours: Hours, proposed: Stretches, when: Range) -> Iterator[Gap]:
+    """Yield the pauses in counted time that are shorter than `LONGEST_GAP`, without what is entered or `proposed`.
+
+    The work around the range is looked at too, so that a day has the same gaps in any range.
+    """
+    projects_ending: dict[Seconds, set[Project]] = defaultdict(set)
+    projects_starting: dict[Seconds, set[Project]] = defaultdict(set)
     for claim in hours.claims:
-        starting[claim.start].add(claim.project)
-        ending[claim.end].add(claim.project)
+        projects_starting[claim.start].add(claim.project)
+        projects_ending[claim.end].add(claim.project)
     local_days, bounds = ranges.local_days(when), ranges.bounds(when)
     busy = Stretches((claim.start, claim.end) for claim in hours.claims)
-    spoken_for = Stretches([*hours.entered, *offered])
+    spoken_for = Stretches([*hours.entered, *proposed])
     for (_, paused), (resumed, _) in pairwise(busy):
         if (resumed - paused) * clock.SECOND >= LONGEST_GAP:
             continue
         # After parallel work, the project that goes on afterwards has the better claim.
-        project = min(ending[paused] & starting[resumed] or ending[paused])
+        continuing = projects_ending[paused] & projects_starting[resumed]
+        project = min(continuing or projects_ending[paused])
         for free in spoken_for.outside(paused, resumed):
             for _, start, end in local_days.cut_seconds(*free, bounds):
                 yield Gap(start, end, project)

@@ -1,4 +1,4 @@
-"""From touches to hours. docs/hours.md gives the rules.
+"""Turns touches and manual entries into hours. docs/hours.md gives the rules.
 
 A's touches   ──  ───   ─              ──
 A's blocks    ───────────┄┄            ──┄┄     joined across short pauses, and padded
@@ -40,10 +40,12 @@ class EnteredTime(NamedTuple):
 
 
 class Block(Struct, frozen=True):
+    """One project's touches, joined across short pauses and padded. An exact touch is one by itself, unpadded."""
+
     start: Seconds
     end: Seconds  # padding included
     project: Project
-    touches: list[Touch]
+    touches: list[Touch]  # in order of start
 
 
 class Claim(NamedTuple):
@@ -55,13 +57,16 @@ class Claim(NamedTuple):
 
 
 class Span(Struct, frozen=True):
+    """Time that counts for one project on one day, after sharing and manual entries."""
+
     day: date
     start: Seconds
     end: Seconds
     project: Project
-    manual: bool = False
-    ticket: str = ""  # once it is cut by ticket
-    entered_billable: bool | None = None  # what its manual entry says, likewise
+    manual: bool = False  # it comes from a manual entry, and was not inferred
+    # The next two are set only once the spans are cut by ticket.
+    ticket: str = ""
+    entered_billable: bool | None = None  # what its manual entry says; None leaves it to the project
 
     @property
     def is_billable(self) -> bool:
@@ -69,7 +74,10 @@ class Span(Struct, frozen=True):
 
 
 class Share(Struct, frozen=True):
-    """What a project gets of a run in which it was alone, or in which others overlapped it."""
+    """The time that a project gets of one run, laid out as an exact stretch.
+
+    A run is a stretch that one project has alone, or an unbroken one in which several overlap.
+    """
 
     day: date
     start: Seconds
@@ -79,15 +87,18 @@ class Share(Struct, frozen=True):
 
 
 class Hours(Struct, frozen=True, kw_only=True):
-    """Of every project, hidden or not. All but spans and shares also cover the time around the range."""
+    """The counted time of every project, hidden or not, with the steps that led to it.
+
+    Spans and shares are cut to the range. The other fields also cover the time around it.
+    """
 
     spans: list[Span]  # in order, never overlapping
     shares: list[Share]  # that the inferred spans are joined from
-    touches: list[Touch]
-    blocks: list[Block]  # each project's in order
+    touches: list[Touch]  # all but the exact ones
+    blocks: list[Block]  # of those touches; each project's are in order
     exact_blocks: list[Block]  # one for each exact touch; they may overlap the others, and each other
     claims: list[Claim]  # the entries, and what they leave of the blocks
-    entered: Stretches
+    entered: Stretches  # the time of all manual entries, those that only remove included
 
     @property
     def all_blocks(self) -> list[Block]:
@@ -95,6 +106,7 @@ class Hours(Struct, frozen=True, kw_only=True):
 
 
 def hours_of(timeline: Timeline) -> Hours:
+    """Work out the hours of a timeline's range, from its touches and manual entries."""
     entries = (
         EnteredTime(entry.start // SECOND, entry.end // SECOND, project)
         for entry, project in timeline.entries
@@ -110,15 +122,15 @@ def hours(touches: Iterable[Touch], entries: Iterable[EnteredTime], rules: TimeR
     ]
     touches = [touch for touch in touches if not touch.is_exact]
     by_project = blocks_by(attrgetter("project"), touches, rules)
-    blocks = [block for own in by_project.values() for block in own]
+    blocks = [block for project_blocks in by_project.values() for block in project_blocks]
     entered = Stretches((entry.start, entry.end) for entry in entries)
     inferred = [
-        Claim(*left, block.project)
+        Claim(*not_replaced, block.project)
         for block in blocks + exact_blocks
-        for left in entered.outside(block.start, block.end)
+        for not_replaced in entered.outside(block.start, block.end)
     ]
     manual = [Claim(start, end, project) for start, end, project in entries if project]
-    shares = [share for day, claims in _by_day(inferred, when).items() for share in _share(day, claims)]
+    shares = [share for day, claims in _by_day(inferred, when).items() for share in _shares(day, claims)]
     spans = joined(Span(share.day, share.start, share.end, share.project) for share in shares)
     spans += [
         Span(day, *claim, manual=True) for day, claims in _by_day(manual, when).items() for claim in claims
@@ -136,30 +148,34 @@ def hours(touches: Iterable[Touch], entries: Iterable[EnteredTime], rules: TimeR
 
 
 def blocks_by(
-    group: Callable[[Touch], Group], touches: Iterable[Touch], rules: TimeRules
+    group_of: Callable[[Touch], Group], touches: Iterable[Touch], rules: TimeRules
 ) -> dict[Group, list[Block]]:
-    """Each group's own blocks, in order. No group may have two projects."""
+    """Group touches, as by project or by ticket, and join each group's into blocks, in order.
+
+    All touches of a group must be of one project.
+    """
     grouped: dict[Group, list[Touch]] = defaultdict(list)
     for touch in touches:
-        grouped[group(touch)].append(touch)
-    return {key: list(_blocks(own, rules)) for key, own in grouped.items()}
+        grouped[group_of(touch)].append(touch)
+    return {group: list(_blocks(members, rules)) for group, members in grouped.items()}
 
 
 def _blocks(touches: list[Touch], rules: TimeRules) -> Iterator[Block]:
     """Join one project's touches that are at most `idle_gap` apart."""
     first, *rest = sorted(touches, key=_start)
-    members, latest = [first], first.end
+    members, latest_end = [first], first.end
     for touch in rest:
-        if touch.start - latest > rules.idle_gap:
-            yield Block(members[0].start, latest + rules.padding, first.project, members)
+        if touch.start - latest_end > rules.idle_gap:
+            yield Block(members[0].start, latest_end + rules.padding, first.project, members)
             members = []
         members.append(touch)
-        if touch.end > latest:
-            latest = touch.end
-    yield Block(members[0].start, latest + rules.padding, first.project, members)
+        if touch.end > latest_end:
+            latest_end = touch.end
+    yield Block(members[0].start, latest_end + rules.padding, first.project, members)
 
 
 def _by_day(claims: list[Claim], when: Range) -> dict[date, list[Claim]]:
+    """Cut claims into the range's days, and drop what lies outside the range."""
     local_days, bounds = ranges.local_days(when), ranges.bounds(when)
     days: dict[date, list[Claim]] = defaultdict(list)
     for claim in claims:
@@ -169,29 +185,33 @@ def _by_day(claims: list[Claim], when: Range) -> dict[date, list[Claim]]:
     return days
 
 
-def _share(day: date, claims: list[Claim]) -> Iterator[Share]:
-    """Lay a day's claims out. Each unbroken run of overlap becomes its projects' shares, end to end."""
+def _shares(day: date, claims: list[Claim]) -> Iterator[Share]:
+    """Share a day's claims out, so that no second counts twice.
+
+    Projects that overlap get equal parts, and the first by name gets the remainder. Each unbroken run of overlap is
+    then laid out as its projects' shares, end to end.
+    """
     for run in runs(segments(claims)):
-        shares: dict[Project, Seconds] = defaultdict(int)
+        seconds_by_project: dict[Project, Seconds] = defaultdict(int)
         for segment in run:
-            each, remainder = divmod(segment.end - segment.start, len(segment.owners))
-            shares[segment.owners[0]] += remainder
+            equal_part, remainder = divmod(segment.end - segment.start, len(segment.owners))
+            seconds_by_project[segment.owners[0]] += remainder
             for project in segment.owners:
-                shares[project] += each
+                seconds_by_project[project] += equal_part
         at = run[0].start
-        for project, seconds in shares.items():
+        for project, seconds in seconds_by_project.items():
             if seconds:
-                yield Share(day, at, at + seconds, project, run)
+                yield Share(day=day, start=at, end=at + seconds, project=project, run=run)
             at += seconds
 
 
 def uncut(spans: Iterable[Span]) -> list[Span]:
-    """As they were before they were cut by ticket."""
+    """Drop the spans' tickets, and join again the spans that were cut by ticket."""
     return joined(replace(span, ticket="") for span in spans)
 
 
 def joined(in_order: Iterable[Span]) -> list[Span]:
-    """Inferred spans that touch, and differ in nothing else, become one."""
+    """Join inferred spans that adjoin and differ only in their times. Manual spans stay apart."""
     spans: list[Span] = []
     for span in in_order:
         last = spans[-1] if spans else None

@@ -30,31 +30,63 @@ _start = attrgetter("start")
 
 
 class Strand(NamedTuple):
-    """What one piece of work did on one ticket and branch."""
+    """What one session, record of evidence or manual entry did on one ticket and branch in a day."""
 
     ticket: str
     branch: str
     seconds: Seconds  # that it would have earned alone
-    is_replaced: bool  # wholly, by manual entries
+    is_replaced: bool  # manual entries have replaced all of it, so it does not describe the day
+
+
+class _TicketDay:
+    """One project's touches in and around a day, with their tickets, and the blocks that each ticket's touches form.
+
+    Touches must be added in order of their start.
+    """
+
+    def __init__(self, start: Seconds, end: Seconds) -> None:
+        self.start, self.end = start, end
+        self.blocks_by_ticket: dict[str, list[Block]] = {}
+        self.touches_by_key: dict[Key, list[Touch]] = defaultdict(list)
+        self._prompts: list[Touch] = []  # and actions
+        self._prompts_by_branch: dict[str, list[Touch]] = defaultdict(list)
+
+    def add(self, touch: Touch) -> None:
+        self.touches_by_key[touch.key].append(touch)
+        if touch.kind in ("prompt", "action"):
+            self._prompts.append(touch)
+            self._prompts_by_branch[touch.branch].append(touch)
+
+    def prompts_before(self, at: Seconds, branch: str) -> Iterator[Touch]:
+        """Yield the prompts and actions on a branch in the hour up to `at`, latest first.
+
+        An unknown branch, "", may be any. So it is given all prompts, and its prompts stand in for a branch with none.
+        """
+        by_branch = self._prompts_by_branch
+        prompts = (by_branch[branch] or by_branch[""]) if branch else self._prompts
+        first, last = bisect_left(prompts, at - _NEAR, key=_start), bisect_right(prompts, at, key=_start)
+        return (prompts[index] for index in reversed(range(first, last)))
 
 
 class Tickets:
-    """Each project's day is settled by itself, from no more around it than any range holds.
+    """Finds the tickets of a timeline's work, and divides its hours among them. A ticket of "" means none.
 
-    `spans` are the hours' spans, cut by ticket.
+    `spans` are the hours' spans, cut by ticket. It also holds the sessions, evidence and blocks for look-up, and a
+    `_TicketDay` for each project's day that it has worked out. Each such day is worked out by itself, from no more of
+    the time around it than any range holds, so it has the same tickets in every range.
     """
 
     def __init__(self, timeline: Timeline, hours: Hours) -> None:
-        self._keys, self._rules = TicketKeys(timeline.ticket_rules), timeline.rules
+        self._ticket_keys, self._rules = TicketKeys(timeline.ticket_rules), timeline.rules
         self._local_days, self._entered = ranges.local_days(timeline.range), hours.entered
         self._sessions = {placed.session.key: placed for placed in timeline.sessions}
-        commits = timeline.evidence_of(Commit)
         self._evidence = {record.key: record for record, _ in timeline.evidence}
         self._commits_in: dict[Project, list[Commit]] = defaultdict(list)
-        self._by_subject: dict[tuple[str, str], list[Commit]] = defaultdict(list)
+        self._commits_by_subject: dict[tuple[str, str], list[Commit]] = defaultdict(list)
+        commits = timeline.evidence_of(Commit)
         for commit, project in sorted(commits, key=lambda pair: (pair[0].start, pair[0].id)):
             self._commits_in[project].append(commit)
-            self._by_subject[commit.repository, commit.text].append(commit)
+            self._commits_by_subject[commit.repository, commit.text].append(commit)
         self._blocks_in: dict[Project, list[Block]] = defaultdict(list)
         for block in hours.blocks:
             self._blocks_in[block.project].append(block)
@@ -62,194 +94,238 @@ class Tickets:
         for block in hours.exact_blocks:
             for day, _, _ in self._local_days.cut(block.start * SECOND, block.end * SECOND):
                 self._exact_blocks_on[day, block.project].append(block)
-        self._noteless, self._own = _noteless(timeline), cache(self._find_own)
-        self._days: dict[tuple[date, Project], _Day] = {}
-        self.spans = joined(sorted(self._spans(timeline, hours), key=_start))
-
-    def _spans(self, timeline: Timeline, hours: Hours) -> Iterator[Span]:
-        shares: dict[tuple[date, Project], list[Share]] = defaultdict(list)
-        for share in hours.shares:
-            shares[share.day, share.project].append(share)
-        for (day, project), own in shares.items():
-            yield from divide(own, self._day(day, project).blocks)
-        entries = sorted((entry for entry, _ in timeline.entries), key=_start)
-        for span in hours.spans:
-            if span.manual:
-                entry = entries[bisect_right(entries, span.start, key=lambda each: each.start // SECOND) - 1]
-                yield replace(span, ticket=self._of_entry(entry), entered_billable=entry.billable)
+        self._time_corrections = _time_corrections(timeline)
+        self._branch_or_title_ticket = cache(self._find_branch_or_title_ticket)
+        self._ticket_days: dict[tuple[date, Project], _TicketDay] = {}
+        spans = [*self._inferred_spans(hours), *self._manual_spans(timeline, hours)]
+        self.spans = joined(sorted(spans, key=_start))
 
     def strands(self, event: AnyEvent) -> list[Strand]:
-        """Of a session, its share in one project."""
+        """Return what an event did on each ticket and branch. Of a session that moved, pass one visit at a time.
+
+        A session with no touch on that day gets one strand with no time.
+        """
         start, end = event.start // SECOND, event.end // SECOND
         if isinstance(event, EntryDay):
-            return [Strand(self._of_entry(event.entry), "", end - start, is_replaced=False)]
-        day, is_replaced = self._day(event.day, event.project), self._is_replaced(start, end, event.project)
+            return [Strand(self._entry_ticket(event.entry), "", end - start, is_replaced=False)]
+        day = self._ticket_day(event.day, event.project)
+        is_replaced = self._is_replaced(start, end, event.project)
         if isinstance(event, EvidenceDay):
-            return self._of_evidence(event, day, is_replaced=is_replaced)
-        return self._of_session(event, day) or [
-            Strand(self._own(event.key, event.branch, event.project), event.branch, 0, is_replaced)
-        ]
+            return self._evidence_strands(event, day, is_replaced=is_replaced)
+        if strands := self._session_strands(event, day):
+            return strands
+        ticket = self._branch_or_title_ticket(event.key, event.branch, event.project)
+        return [Strand(ticket, event.branch, 0, is_replaced)]
 
-    def blocks(self, day: date, project: Project, wanted: Callable[[str], bool]) -> list[Block]:
-        """The wanted tickets' own, on that day."""
-        settled = self._day(day, project)
-        blocks = (block for ticket, own in settled.blocks.items() if wanted(ticket) for block in own)
-        return sorted((b for b in blocks if b.start < settled.end and b.end >= settled.start), key=_start)
+    def blocks(self, day: date, project: Project, is_wanted: Callable[[str], bool]) -> list[Block]:
+        """Return, in order, the blocks that the wanted tickets' touches form in a project on one day."""
+        ticket_day = self._ticket_day(day, project)
+        wanted_blocks = (
+            block
+            for ticket, blocks in ticket_day.blocks_by_ticket.items()
+            if is_wanted(ticket)
+            for block in blocks
+            if block.start < ticket_day.end and block.end >= ticket_day.start
+        )
+        return sorted(wanted_blocks, key=_start)
 
-    def _of_evidence(self, event: EvidenceDay, day: "_Day", *, is_replaced: bool) -> list[Strand]:
+    def _inferred_spans(self, hours: Hours) -> Iterator[Span]:
+        """Yield the inferred time as spans that are cut by ticket."""
+        shares_on: dict[tuple[date, Project], list[Share]] = defaultdict(list)
+        for share in hours.shares:
+            shares_on[share.day, share.project].append(share)
+        for (day, project), shares in shares_on.items():
+            yield from divide(shares, self._ticket_day(day, project).blocks_by_ticket)
+
+    def _manual_spans(self, timeline: Timeline, hours: Hours) -> Iterator[Span]:
+        """Yield the manual spans, each with its entry's ticket and what that entry says of billing."""
+        entries = sorted((entry for entry, _ in timeline.entries), key=_start)
+        starts = [entry.start // SECOND for entry in entries]
+        for span in hours.spans:
+            if span.manual:
+                entry = entries[bisect_right(starts, span.start) - 1]
+                yield replace(span, ticket=self._entry_ticket(entry), entered_billable=entry.billable)
+
+    def _evidence_strands(self, event: EvidenceDay, day: _TicketDay, *, is_replaced: bool) -> list[Strand]:
         """Return the one strand of a record of evidence; none for an instant that earns nothing and is no commit."""
         record, start, end = event.evidence, event.start // SECOND, event.end // SECOND
         if isinstance(record, Commit):
             is_replaced = is_replaced or self._follows_replaced_work(start, event.project, day)
-            return [Strand(self._of_commit(record, day), record.branch, 0, is_replaced)]
+            return [Strand(self._commit_ticket(record, day), record.branch, 0, is_replaced)]
         if record.is_instant:
-            return [
-                Strand(touch.ticket, touch.branch, 0, is_replaced) for touch in day.by_key.get(event.key, ())
-            ]
+            touches = day.touches_by_key.get(event.key, ())
+            return [Strand(touch.ticket, touch.branch, 0, is_replaced) for touch in touches]
         seconds = end - start - self._entered.covered(start, end)
-        return [Strand(self._of_stretch(event.key), record.branch, seconds, is_replaced)]
+        return [Strand(self._stretch_ticket(event.key), record.branch, seconds, is_replaced)]
 
-    def _of_stretch(self, key: Key) -> str:
-        """Return the ticket of evidence that has a length: the one that it names, else its branch's or its words'."""
-        record = self._evidence[key]
-        keys = self._keys
-        return keys.typed(record.ticket) or keys.in_branch(record.branch) or keys.in_text(record.text)
-
-    def _of_session(self, event: SessionDay, day: "_Day") -> list[Strand]:
-        own = (t for t in day.by_key.get(event.key, ()) if t.start < day.end and t.end >= day.start)
+    def _session_strands(self, event: SessionDay, day: _TicketDay) -> list[Strand]:
+        """Return a strand for each ticket and branch on which a session has a touch on this day."""
+        days_touches = (
+            touch
+            for touch in day.touches_by_key.get(event.key, ())
+            if touch.start < day.end and touch.end >= day.start
+        )
+        blocks_by_strand = blocks_by(attrgetter("ticket", "branch"), days_touches, self._rules)
         strands = []
-        for (ticket, branch), blocks in blocks_by(attrgetter("ticket", "branch"), own, self._rules).items():
+        for (ticket, branch), blocks in blocks_by_strand.items():
+            seconds = sum(
+                end - start
+                for block in blocks
+                for start, end in self._entered.outside(max(block.start, day.start), min(block.end, day.end))
+            )
             touches = (touch for block in blocks for touch in block.touches)
-            stretches = ((max(block.start, day.start), min(block.end, day.end)) for block in blocks)
-            seconds = sum(end - start for each in stretches for start, end in self._entered.outside(*each))
             is_replaced = all(self._is_replaced(touch.start, touch.end, event.project) for touch in touches)
             strands.append(Strand(ticket, branch, seconds, is_replaced))
         return strands
 
     def _is_replaced(self, start: Seconds, end: Seconds, project: Project) -> bool:
-        """An entry of the same project that has no note corrects the time, and leaves the words."""
+        """Tell whether manual entries cover all of a project's stretch, and replace the words for it as well.
+
+        They do not if any of it lies under an entry that only corrects this project's time.
+        """
         end = max(end, start + 1)
         if any(self._entered.outside(start, end)):
             return False
-        return project not in self._noteless or not self._noteless[project].covered(start, end)
+        return project not in self._time_corrections or not self._time_corrections[project].covered(
+            start, end
+        )
 
-    def _follows_replaced_work(self, at: Seconds, project: Project, day: "_Day") -> bool:
-        """A commit outside all blocks, as at the end of a long turn, goes with the block before it."""
+    def _follows_replaced_work(self, at: Seconds, project: Project, day: _TicketDay) -> bool:
+        """Tell whether an instant lies outside the project's blocks, and the day's block before it is replaced.
+
+        A commit at such an instant, as at the end of a long turn, goes with that block.
+        """
         blocks = self._blocks_in[project]
-        index = bisect_right(blocks, at, key=_start)
-        if not index or not day.start < (before := blocks[index - 1]).end <= at:
+        if not (index := bisect_right(blocks, at, key=_start)):
             return False
-        return self._is_replaced(before.start, before.end, project)
+        before = blocks[index - 1]
+        return day.start < before.end <= at and self._is_replaced(before.start, before.end, project)
 
-    def _day(self, day: date, project: Project) -> "_Day":
-        if (day, project) not in self._days:
-            start, end = self._local_days.start_of(day) // SECOND, self._local_days.end_of(day) // SECOND
-            self._days[day, project] = settled = _Day(start, end)
-            touches = []
-            for touch, block in self._touches_around(start, end, project):
-                ticket = self._of_touch(touch, block, settled)
-                touches.append(replace(touch, ticket=ticket) if ticket else touch)
-                settled.add(touches[-1])
-            settled.blocks = blocks_by(attrgetter("ticket"), touches, self._rules)
-            for block in self._exact_blocks_on[day, project]:
-                settled.blocks.setdefault(self._of_stretch(block.touches[0].key), []).append(block)
-        return self._days[day, project]
+    def _ticket_day(self, day: date, project: Project) -> _TicketDay:
+        """Return a project's day with its tickets, which is worked out on first use."""
+        if (day, project) not in self._ticket_days:
+            self._ticket_days[day, project] = self._work_out_day(day, project)
+        return self._ticket_days[day, project]
+
+    def _work_out_day(self, day: date, project: Project) -> _TicketDay:
+        """Give each of a project's touches around a day its ticket, and join each ticket's touches into blocks."""
+        start, end = self._local_days.start_of(day) // SECOND, self._local_days.end_of(day) // SECOND
+        ticket_day, touches = _TicketDay(start, end), []
+        for touch, block in self._touches_around(start, end, project):
+            ticket = self._touch_ticket(touch, block, ticket_day)
+            with_ticket = replace(touch, ticket=ticket) if ticket else touch
+            touches.append(with_ticket)
+            ticket_day.add(with_ticket)  # at once, as a commit's ticket can come from the prompts before it
+        ticket_day.blocks_by_ticket = blocks_by(attrgetter("ticket"), touches, self._rules)
+        for block in self._exact_blocks_on[day, project]:
+            ticket = self._stretch_ticket(block.touches[0].key)
+            ticket_day.blocks_by_ticket.setdefault(ticket, []).append(block)
+        return ticket_day
 
     def _touches_around(
         self, start: Seconds, end: Seconds, project: Project
     ) -> Iterator[tuple[Touch, Block]]:
-        """All that can bear on the time between, in order."""
+        """Yield, in order and with its block, each touch of a project that can bear on the time between two instants."""
         rules, blocks = self._rules, self._blocks_in[project]
-        longest = max(rules.max_turn, rules.commit_lead if rules.count_commits else 0)
-        first, last = start - longest - rules.idle_gap, end + rules.idle_gap
-        since = bisect_left(blocks, first, key=attrgetter("end"))
-        for block in blocks[since : bisect_right(blocks, last, key=_start)]:
+        longest_touch = max(rules.max_turn, rules.commit_lead if rules.count_commits else 0)
+        earliest, latest = start - longest_touch - rules.idle_gap, end + rules.idle_gap
+        first_block = bisect_left(blocks, earliest, key=attrgetter("end"))
+        for block in blocks[first_block : bisect_right(blocks, latest, key=_start)]:
             touches = block.touches
-            for touch in touches[
-                bisect_left(touches, first, key=_start) : bisect_right(touches, last, key=_start)
-            ]:
+            first_touch = bisect_left(touches, earliest, key=_start)
+            for touch in touches[first_touch : bisect_right(touches, latest, key=_start)]:
                 yield touch, block
 
-    def _of_touch(self, touch: Touch, block: Block, day: "_Day") -> str:
+    def _touch_ticket(self, touch: Touch, block: Block, day: _TicketDay) -> str:
+        """Return a touch's ticket: the one its evidence names, else its branch's or title's, else its next commit's.
+
+        A commit has rules of its own.
+        """
         record = self._evidence.get(touch.key)
         if isinstance(record, Commit):
-            return self._of_commit(record, day)
+            return self._commit_ticket(record, day)
         if record and record.ticket:
-            return self._keys.typed(record.ticket)
-        if own := self._own(touch.key, touch.branch, touch.project):
-            return own
+            return self._ticket_keys.typed(record.ticket)
+        if ticket := self._branch_or_title_ticket(touch.key, touch.branch, touch.project):
+            return ticket
+        return self._next_commit_ticket(touch, block, day)
+
+    def _find_branch_or_title_ticket(self, key: Key, branch: str, project: Project) -> str:
+        """Return the ticket in a branch's name, else the one in the title of the session `key`, if there is one.
+
+        A title tells of where its session started. So if that was an excluded project or another client's, it names
+        no ticket for `project`.
+        """
+        if ticket := self._ticket_keys.in_branch(branch):
+            return ticket
+        if not (placed := self._sessions.get(key)):
+            return ""
+        started_in = placed.project
+        if started_in != project and (started_in.excluded or started_in.client not in ("", project.client)):
+            return ""
+        return self._ticket_keys.in_text(placed.session.title)
+
+    def _next_commit_ticket(self, touch: Touch, block: Block, day: _TicketDay) -> str:
+        """Return the ticket that the next commit in a touch's block names, if that is made by an hour after the day."""
         if not (commits := self._commits_in[touch.project]):
             return ""
         index = bisect_left(commits, touch.start * SECOND, key=_start)
-        is_in_block = index < len(commits) and commits[index].start // SECOND <= min(
-            block.end, day.end + _NEAR
-        )
-        return self._named_by(commits[index]) if is_in_block else ""
+        if index < len(commits) and commits[index].start // SECOND <= min(block.end, day.end + _NEAR):
+            return self._ticket_named_by(commits[index])
+        return ""
 
-    def _find_own(self, key: Key, branch: str, project: Project) -> str:
-        """A title tells of where its session started, so it names no ticket for another client."""
-        if (ticket := self._keys.in_branch(branch)) or not (placed := self._sessions.get(key)):
+    def _ticket_named_by(self, commit: Commit) -> str:
+        """Return the ticket in a commit's branch, else the one in its subject."""
+        return self._ticket_keys.in_branch(commit.branch) or self._ticket_keys.in_text(commit.text)
+
+    def _commit_ticket(self, commit: Commit, day: _TicketDay) -> str:
+        """Return a commit's ticket: the one that it names, if any.
+
+        Else a squash merge goes with what it squashes, and any other commit with the prompt before it on its branch.
+        """
+        if ticket := self._ticket_named_by(commit):
             return ticket
-        start = placed.project
-        is_anothers = start != project and (start.excluded or start.client not in ("", project.client))
-        return "" if is_anothers else self._keys.in_text(placed.session.title)
-
-    def _named_by(self, commit: Commit) -> str:
-        return self._keys.in_branch(commit.branch) or self._keys.in_text(commit.text)
-
-    def _of_commit(self, commit: Commit, day: "_Day") -> str:
-        """One that names none goes with what it squashes, or with the prompt before it on its branch."""
-        if named := self._named_by(commit):
-            return named
         if (subject := branch_names.without_pull_number(commit.text)) != commit.text:
-            return self._of_squash(commit, subject, day)
-        before = next(day.prompts_before(commit.start // SECOND, commit.branch), None)
-        return self._own(before.key, before.branch, before.project) if before else ""
+            return self._squash_ticket(commit, subject, day)
+        prompt = next(day.prompts_before(commit.start // SECOND, commit.branch), None)
+        return self._branch_or_title_ticket(prompt.key, prompt.branch, prompt.project) if prompt else ""
 
-    def _of_squash(self, commit: Commit, subject: str, day: "_Day") -> str:
-        """Its twin's; else that of the latest branch whose words it repeats; else that of the latest prompt."""
-        for twin in reversed(self._by_subject[commit.repository, subject]):
-            if day.start * SECOND - NEAR <= twin.start <= commit.start and (named := self._named_by(twin)):
-                return named
-        tickets = []
-        for touch in day.prompts_before(commit.start // SECOND, branch=""):
-            tickets.append(self._own(touch.key, touch.branch, touch.project))
-            words = branch_names.words(touch.branch, tickets[-1])
+    def _squash_ticket(self, squash: Commit, subject: str, day: _TicketDay) -> str:
+        """Return the ticket of a squash merge, whose `subject` is given without its pull request's number.
+
+        It is that of the day's latest commit with this subject that names one. Else it is that of the last hour's latest
+        branch whose words the subject repeats, or else that of the last hour's latest prompt.
+        """
+        for original in reversed(self._commits_by_subject[squash.repository, subject]):
+            is_recent = day.start * SECOND - NEAR <= original.start <= squash.start
+            if is_recent and (ticket := self._ticket_named_by(original)):
+                return ticket
+        latest_first = []
+        for prompt in day.prompts_before(squash.start // SECOND, branch=""):
+            ticket = self._branch_or_title_ticket(prompt.key, prompt.branch, prompt.project)
+            words = branch_names.words(prompt.branch, ticket)
             if words and all(word.casefold() in subject.casefold() for word in words):
-                return tickets[-1]
-        return tickets[0] if tickets else ""
+                return ticket
+            latest_first.append(ticket)
+        return latest_first[0] if latest_first else ""
 
-    def _of_entry(self, entry: ManualEntry) -> str:
-        return self._keys.typed(entry.ticket) or self._keys.in_text(entry.note)
+    def _stretch_ticket(self, key: Key) -> str:
+        """Return the ticket of evidence that has a length: the one that it names, else its branch's or its words'."""
+        record, keys = self._evidence[key], self._ticket_keys
+        return keys.typed(record.ticket) or keys.in_branch(record.branch) or keys.in_text(record.text)
 
-
-class _Day:
-    """One project's touches in and around a day, with their tickets."""
-
-    def __init__(self, start: Seconds, end: Seconds) -> None:
-        self.start, self.end = start, end
-        self.blocks: dict[str, list[Block]] = {}  # by ticket
-        self.by_key: dict[Key, list[Touch]] = defaultdict(list)
-        self._prompts: list[Touch] = []
-        self._prompts_by_branch: dict[str, list[Touch]] = defaultdict(list)
-
-    def add(self, touch: Touch) -> None:
-        self.by_key[touch.key].append(touch)
-        if touch.kind in ("prompt", "action"):
-            self._prompts.append(touch)
-            self._prompts_by_branch[touch.branch].append(touch)
-
-    def prompts_before(self, at: Seconds, branch: str) -> Iterator[Touch]:
-        """Those of the last hour on that branch, latest first. An unknown branch may be any."""
-        by_branch = self._prompts_by_branch
-        prompts = (by_branch[branch] or by_branch[""]) if branch else self._prompts
-        first, last = bisect_left(prompts, at - _NEAR, key=_start), bisect_right(prompts, at, key=_start)
-        return (prompts[index] for index in reversed(range(first, last)))
+    def _entry_ticket(self, entry: ManualEntry) -> str:
+        """Return the ticket in a manual entry's `ticket` column, else the one in its note."""
+        return self._ticket_keys.typed(entry.ticket) or self._ticket_keys.in_text(entry.note)
 
 
-def _noteless(timeline: Timeline) -> dict[Project, Stretches]:
-    stretches: dict[Project, list[tuple[Seconds, Seconds]]] = defaultdict(list)
+def _time_corrections(timeline: Timeline) -> dict[Project, Stretches]:
+    """Return, by project, the time of the manual entries that correct only its hours and leave its words.
+
+    Such an entry has no note, and is as billable as its project.
+    """
+    by_project: dict[Project, list[tuple[Seconds, Seconds]]] = defaultdict(list)
     for entry, project in timeline.entries:
         if project and not entry.note and entry.is_billable_in(project) == project.billable:
-            stretches[project].append((entry.start // SECOND, entry.end // SECOND))
-    return {project: Stretches(own) for project, own in stretches.items()}
+            by_project[project].append((entry.start // SECOND, entry.end // SECOND))
+    return {project: Stretches(stretches) for project, stretches in by_project.items()}
