@@ -1,4 +1,4 @@
-"""One row of facts for each source. Shared code asks this table, and knows no agent by name.
+"""The catalog: one row of facts for each source. Shared code asks this table, and knows no agent by name.
 
 It imports no source. Each default is the one that is safe for a source that nobody has thought about.
 """
@@ -25,12 +25,13 @@ class AgentFacts(NamedTuple):
     recovery: str = ""  # names the function that reads its list of typed input, if it is `Recovering`
     under_variable: str = ""  # where its home is, if the variable names a folder above that
     any_line_counts: bool = False  # a session is active on a day without a prompt or a reply
-    records_tasks: bool = False  # it writes down where each turn starts and ends
-    records_branch: Literal["on each line", "at the start", ""] = ""  # "" if at some other time, or never
+    records_tasks: bool = False  # it writes down when each turn starts and ends
+    # When it writes down the git branch; "" if at some other time, or never.
+    records_branch: Literal["on each line", "at the start", ""] = ""
     folders_name_projects: bool = True  # so a notice must not name them in filtered output
     branch_prefix: str = ""  # how the names of the branches that it makes begin
-    worktrees: str = ""  # the folder inside a repository where it makes them
-    no_title: str = ""  # a regular expression for the start of the stored names that say nothing
+    worktrees: str = ""  # the folder inside a repository where it makes its worktrees
+    no_title: str = ""  # a regular expression for how the titles begin that say nothing of the work
 
 
 class SourceFacts(NamedTuple):
@@ -155,18 +156,18 @@ EVIDENCE_SOURCES = {name: facts for name, facts in OTHER_SOURCES.items() if name
 
 NAMES = (*AGENTS, *OTHER_SOURCES, "ledger")
 
-_UNKNOWN = AgentFacts(name="", load="", variable="", home="")
+_UNKNOWN_AGENT = AgentFacts(name="", load="", variable="", home="")
 
 
 def facts(agent: str) -> AgentFacts:
     """Return an agent's row, or the defaults for one that only a newer release's ledger knows."""
-    return AGENTS.get(agent, _UNKNOWN)
+    return AGENTS.get(agent, _UNKNOWN_AGENT)
 
 
 def chosen(names: Iterable[str]) -> frozenset[str]:
     """Return the sources that the user named, or all of them if none. Raises UsageError for an unknown one."""
-    picked = [name.lower().replace("_", "-") for name in names]
-    for name in picked:
+    normalised = [name.lower().replace("_", "-") for name in names]
+    for name in normalised:
         if name not in NAMES:
             raise UsageError(f"unknown source '{name}'. {suggestion(name, NAMES)}")
-    return frozenset(picked or NAMES)
+    return frozenset(normalised or NAMES)

@@ -20,20 +20,24 @@ from worklog.model.rules import Terms, TicketRules, TimeRules
 from worklog.model.session import Session
 
 NEAR = clock.HOUR  # how close a commit must be to a session, or to a prompt
-LONGEST_GAP = 90 * clock.MINUTE  # that `timesheet --gaps` lists
+LONGEST_GAP = 90 * clock.MINUTE  # `timesheet --gaps` lists only shorter pauses
 
 
 class Filter(Struct, frozen=True, kw_only=True):
-    """`--project`, `--client`, `--ticket` and `exclude`. They only hide: hours are shared out before they apply."""
+    """What a run may show, as chosen by `--project`, `--client`, `--ticket` and the rules' `exclude`.
 
-    names: frozenset[str] = frozenset()  # in folded case, as are the clients and tickets
+    It only hides: hours are shared out before it applies.
+    """
+
+    names: frozenset[str] = frozenset()  # of projects; in folded case, as are the clients and tickets
     paths: frozenset[str] = frozenset()  # of the projects that were named by a directory
     clients: frozenset[str] = frozenset()
     tickets: frozenset[str] = frozenset()
-    has_exclusions: bool = False
+    has_exclusions: bool = False  # some rule excludes a project
 
     @property
     def was_asked_for(self) -> bool:
+        """Whether the user named any project, client or ticket."""
         return bool(self.names or self.clients or self.tickets)
 
     @property
@@ -41,6 +45,7 @@ class Filter(Struct, frozen=True, kw_only=True):
         return self.was_asked_for or self.has_exclusions
 
     def shows(self, project: Project) -> bool:
+        """Tell whether a project may be shown. A name with a slash also matches the end of a project's path."""
         if project.excluded or (self.clients and project.client.casefold() not in self.clients):
             return False
         if not self.names or project.name.casefold() in self.names or project.path in self.paths:
@@ -52,21 +57,24 @@ class Filter(Struct, frozen=True, kw_only=True):
 
 
 class Stay(Struct, frozen=True, order=True):
-    """Where a session was."""
+    """Where a session was from some time on."""
 
     project: Project
     directory: str
-    repository: str  # its identity, as `paths` gives it
+    repository: str  # as `paths.identity` spells it, so that it can be compared
     since: int = 0
 
 
 class PlacedSession(Struct, frozen=True):
+    """A session, with the project of each directory that it was in."""
+
     session: Session
     start: Stay
     moves: Sequence[Stay] = ()  # in order; none if it never left its start directory
 
     @property
     def project(self) -> Project:
+        """The project in which it started."""
         return self.start.project
 
     @property
@@ -74,17 +82,18 @@ class PlacedSession(Struct, frozen=True):
         return self.start, *self.moves
 
     def stay_at(self, at: int) -> Stay:
-        index = self._moves_by(at) if self.moves else 0
-        return self.moves[index - 1] if index else self.start
+        """Return where the session was at an instant."""
+        count = self._count_moves_until(at) if self.moves else 0
+        return self.moves[count - 1] if count else self.start
 
     def stays(self, start: int, end: int) -> list[Stay]:
-        return (
-            [self.stay_at(start), *self.moves[self._moves_by(start) : self._moves_by(end)]]
-            if self.moves
-            else [self.start]
-        )
+        """Return, in order, everywhere that the session was between two instants."""
+        if not self.moves:
+            return [self.start]
+        moves_between = self.moves[self._count_moves_until(start) : self._count_moves_until(end)]
+        return [self.stay_at(start), *moves_between]
 
-    def _moves_by(self, at: int) -> int:
+    def _count_moves_until(self, at: int) -> int:
         return bisect_right(self.moves, at, key=lambda stay: stay.since)
 
 
@@ -92,32 +101,32 @@ PlacedEvidence = tuple[Evidence, Project]
 
 
 class Timeline(Struct, frozen=True, kw_only=True):
+    """The input of `compute` and `publish`: the records in and around a range, and the settings that bear on them."""
+
     range: Range
     rules: TimeRules
     ticket_rules: TicketRules = TicketRules()
     terms: Mapping[str, Terms] = {}  # by client
-    rates: Mapping[
-        str, Sequence[tuple[date, Decimal]]
-    ] = {}  # by client: each later rate's first day, in order
+    # By client: each later rate with its first day, in order.
+    rates: Mapping[str, Sequence[tuple[date, Decimal]]] = {}
     include_prompts: bool = False
     sessions: Sequence[PlacedSession] = ()
     # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
     unasked_sessions: Sequence[PlacedSession] = ()  # of agents that `--source` leaves out
     excluded_sessions: Sequence[PlacedSession] = ()  # of excluded originators
     evidence: Sequence[PlacedEvidence] = ()
-    entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # None removes time
-    proposed_evidence: Sequence[
-        Evidence
-    ] = ()  # stretches with no project, such as meetings that no rule matches
+    entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # with no project, it only removes time
+    # Stretches that have no project and are only proposed, such as meetings that no rule matches.
+    proposed_evidence: Sequence[Evidence] = ()
     notices: Sequence[Notice] = ()
     bars_to_billing: Sequence[Notice] = ()  # those of the notices after which no bill can be trusted
     # For a bill: the folders that are gone and have no client, each with the projects that it may have been part of.
     vanished: Mapping[Project, Sequence[Project]] = {}
-    # For a bill: each project's known namesakes of the same client.
+    # For a bill: for each project, the other known ones with the same name and client.
     namesakes: Mapping[Project, Sequence[Project]] = {}
     # For a bill: when each machine's prompts were written, which can tell why a closed day has changed.
     prompts_by_machine: Mapping[str, Collection[int]] = {}
-    census: Mapping[str, Census] = {}
+    census: Mapping[str, Census] = {}  # by source
     filter: Filter = Filter()
     # The project of each folder that a notice or a changed file is in, where the filter may need to know.
     owners: Mapping[str, Project] = {}

@@ -1,4 +1,4 @@
-"""Reads the calendars that the settings name."""
+"""Reads meetings from the calendars that the settings name. docs/sources/calendar.md gives the rules."""
 
 import os
 import zipfile
@@ -20,7 +20,7 @@ from worklog.model.evidence import Meeting
 from worklog.model.session import Session
 from worklog.settings.schema import home_zone
 from worklog.sources.calendar.export import Export, Series, split
-from worklog.sources.calendar.occurrences import Expander
+from worklog.sources.calendar.occurrences import Expander, Occurrence
 from worklog.sources.calendar.revisions import covers_from, overruled_from_by_id
 from worklog.sources.calendar.rules import MeetingRules
 from worklog.sources.calendar.saved import CalendarScope, merge_meetings
@@ -28,24 +28,29 @@ from worklog.sources.reading.lines import open_regular
 from worklog.sources.reading.walk import Walker
 from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Window, census_of
 
-_LARGEST = 128 << 20
-_DEPTH = 4
+_MOST_BYTES = 128 << 20  # of a file, or of all calendars in a zip once unpacked
+_DEPTH = 4  # how many folders deep a named folder is searched
 
 
 class _File(NamedTuple):
+    """One calendar: an .ics file, or a member of a zip."""
+
     path: str
     name: str  # in a zip, its member's
     export: Export
 
 
 class Calendars(EvidenceSource[Meeting]):
-    """The meetings in exported calendars. What those files say can overrule a meeting that was saved."""
+    """The meetings in exported calendars. What those files say can overrule a meeting that was saved.
+
+    Once it has read them, it holds what each file speaks of, for `merge`.
+    """
 
     _scopes: Sequence[CalendarScope] = ()  # known once the files are read
 
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
-        """Every meeting that has begun, whether or not a rule matches it."""
-        places = self.job.settings.sources.calendar.files
+        """Return the window's meetings that have begun, matched by a rule or not. One that is still running ends now."""
+        named_paths = self.job.settings.sources.calendar.files
         self._notices: list[Notice] = []
         if not find_spec("recurring_ical_events"):
             message = (
@@ -53,125 +58,146 @@ class Calendars(EvidenceSource[Meeting]):
                 "In worklog's folder, run: pip install '.[calendar]', or pipx install --force '.[notify,calendar]'"
             )
             missing = notice("calendar", "program_missing", message)
-            return Reading(activity=None, census=census_of(places, 0), notices=[missing], complete=False)
-        found = [file for path in self._paths() for file in self._files_in(path)]
-        newest_first = sorted(found, key=lambda file: files.written_at(file.path) or 0, reverse=True)
-        until = overruled_from_by_id(series for file in newest_first for series in file.export.series)
-        self._instances: dict[str, dict[str, int]] = defaultdict(dict)  # of partial series, by file
+            return Reading(activity=None, census=census_of(named_paths, 0), notices=[missing], complete=False)
+        calendars = [file for path in self._find_paths() for file in self._calendars_in(path)]
+        newest_first = sorted(calendars, key=lambda file: files.written_at(file.path) or 0, reverse=True)
+        overruled_from = overruled_from_by_id(
+            series for file in newest_first for series in file.export.series
+        )
+        # By file, then by id: when each instance of a partial series, such as an invitation, was last changed.
+        self._partial_instances: dict[str, dict[str, int]] = defaultdict(dict)
         now = self.job.clock() // clock.SECOND * clock.SECOND
         past = Window(window.start, min(window.end, now))
-        held = [
-            (replace(meeting, end=min(meeting.end, now), calendar=_place(file)), series)
-            for file in found
-            for meeting, series in self._meetings(file, past, until)
+        copies = [
+            (replace(meeting, end=min(meeting.end, now), calendar=_fingerprint_of(file)), series)
+            for file in calendars
+            for meeting, series in self._meetings_in(file, past, overruled_from)
         ]
-        amended = dict(sorted(pair for own in self._instances.values() for pair in own.items()))
-        meetings = {
-            meeting.id: meeting
-            for meeting, series in held
-            if meeting.id not in amended or (series.is_partial and meeting.changed == amended[meeting.id])
-        }
-        self._scopes = [_scope(file, self._instances[_place(file)]) for file in found]
+        meetings = self._one_copy_of_each(copies)
+        self._scopes = [_scope_of(file, self._partial_instances[_fingerprint_of(file)]) for file in calendars]
         return Reading(
-            activity=Activity(evidence=[*meetings.values()]),
-            census=census_of(places, len(found)),
+            activity=Activity(evidence=[*meetings]),
+            census=census_of(named_paths, len(calendars)),
             notices=self._notices,
             complete=not self._notices,
         )
 
     def merge(self, live: list[Meeting], saved: Sequence[SavedEvidence[Meeting]]) -> list[Meeting]:
+        """Return each live or saved meeting once, without the saved ones that a calendar overrules."""
         return merge_meetings(live, saved, self._scopes)
 
     def to_save(self, live: list[Meeting], saved: Sequence[SavedEvidence[Meeting]]) -> list[Meeting]:
+        """Return only the meetings that count, with only the guests that a rule matches."""
         return MeetingRules(self.job.settings).to_save(live)
 
-    def _paths(self) -> list[str]:
-        walker, found = Walker("calendar"), []
-        for place in map(str, self.job.settings.sources.calendar.files):
-            if os.path.isdir(place):
-                inside = walker.files(place, _DEPTH, _is_calendar_or_zip)
-                found += sorted(os.path.join(folder, name) for folder, name, _, _ in inside)
-            elif os.path.lexists(place):
-                found.append(place)
+    def _find_paths(self) -> list[str]:
+        """Return the files that the settings name, and the calendars and zips in the folders that they name."""
+        walker, file_paths = Walker("calendar"), []
+        for path in map(str, self.job.settings.sources.calendar.files):
+            if os.path.isdir(path):
+                inside = walker.files(path, _DEPTH, _is_calendar_or_zip)
+                file_paths += sorted(os.path.join(folder, name) for folder, name, _, _ in inside)
+            elif os.path.lexists(path):
+                file_paths.append(path)
             else:
-                message = f"no calendar at '{paths.short(place)}'"
+                message = f"no calendar at '{paths.short(path)}'"
                 self._notices.append(notice("calendar", "file_missing", message))
         self._notices += walker.skipped
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(file_paths))
 
-    def _files_in(self, path: str) -> Iterator[_File]:
+    def _calendars_in(self, path: str) -> Iterator[_File]:
+        """Yield the calendar in a file, or each one in a zip. What cannot be read becomes a notice."""
         name = os.path.basename(path)
         try:
             for name, data in _contents(path):
                 try:
                     export = split(data)
                 except ValueError as error:
-                    self._skipped(f"'{name}' could not be read: {reason(error)}")
+                    self._warn_of_file(f"'{name}' could not be read: {reason(error)}")
                     continue
                 if not export.is_whole:
-                    self._skipped(f"'{name}' is cut off or damaged; its whole events still count")
+                    self._warn_of_file(f"'{name}' is cut off or damaged; its whole events still count")
                 yield _File(path, name, export)
         except (OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            self._skipped(f"'{name}' could not be read: {reason(error)}")
+            self._warn_of_file(f"'{name}' could not be read: {reason(error)}")
 
-    def _skipped(self, message: str) -> None:
+    def _warn_of_file(self, message: str) -> None:
         self._notices.append(notice("calendar", "file_skipped", message))
 
-    def _meetings(
-        self, file: _File, window: Window, until: dict[int, int]
+    def _meetings_in(
+        self, file: _File, window: Window, overruled_from: dict[int, int]
     ) -> Iterator[tuple[Meeting, Series]]:
-        """`until` says, for each series, from when another file has the last word."""
-        first = clock.local_date(max(0, window.start - 2 * clock.DAY), UTC)
-        last = clock.local_date(window.end + clock.DAY, UTC)
-        near = [
-            (each, parts)
-            for each in file.export.series
-            if until[id(each)] and (parts := each.near(first, last))
+        """Yield a file's meetings in the window, each with its series, and record its partial series' instances.
+
+        `overruled_from` gives, by the `id()` of each series, the instant from which another file has the last word.
+        """
+        first_day = clock.local_date(max(0, window.start - 2 * clock.DAY), UTC)
+        last_day = clock.local_date(window.end + clock.DAY, UTC)
+        near_window = [
+            (series, parts)
+            for series in file.export.series
+            if overruled_from[id(series)] and (parts := series.near(first_day, last_day))
         ]
-        if not near or window.end <= window.start:
+        if not near_window or window.end <= window.start:
             return
-        emails, name = self._emails(file.export), file.name
-        expander, told = Expander(file.export, emails, home_zone(self.job.settings)), []
-        for series, parts in near:
+        emails = self._users_emails(file.export)
+        expander = Expander(file.export, emails, home_zone(self.job.settings))
+        notices: list[Notice] = []
+        for series, parts in near_window:
+            counts_until = overruled_from[id(series)]
             try:
                 occurrences = list(expander.occurrences(series, parts, window))
-                if series.is_partial and until[id(series)] == clock.LATEST:
-                    self._instances[_place(file)] |= dict.fromkeys(
-                        expander.instances(series, parts), series.changed
-                    )
+                if series.is_partial and counts_until == clock.LATEST:
+                    instances = dict.fromkeys(expander.instance_ids(series, parts), series.changed)
+                    self._partial_instances[_fingerprint_of(file)] |= instances
             except Exception:  # the library has no one class for what a broken event makes it raise
-                begins = (
-                    f" that begins on {clock.local_date(series.first_day, UTC)}" if series.first_day else ""
-                )
-                told.append(
-                    notice(
-                        "calendar",
-                        "event_skipped",
-                        f"an event{begins} in '{name}' is broken, and does not count",
-                    )
-                )
+                notices.append(_broken_event_notice(series, file.name))
                 continue
-            for meeting, someone_declined, has_unknown_zone in occurrences:
-                if meeting.start >= until[id(series)]:
-                    continue
-                if someone_declined and not emails:
-                    message = (
-                        "someone has declined a meeting, and it may be you. Set sources.calendar.emails."
-                    )
-                    told.append(notice("calendar", "emails_missing", message))
-                if has_unknown_zone:
-                    message = (
-                        f"'{name}' names a time zone that is not known, so those times are read in yours"
-                    )
-                    told.append(notice("calendar", "zone_unknown", message))
-                yield meeting, series
-        self._notices += distinct(told)
+            for occurrence in occurrences:
+                if occurrence.meeting.start < counts_until:
+                    notices += _notices_about(occurrence, file.name, knows_emails=bool(emails))
+                    yield occurrence.meeting, series
+        self._notices += distinct(notices)
 
-    def _emails(self, export: Export) -> set[str]:
-        """Google names a person's own calendar by their address."""
-        owner = export.head.values.get("X-WR-CALNAME", "")
-        listed = self.job.settings.sources.calendar.emails or ([owner] if "@" in owner else [])
-        return {email.strip().casefold() for email in listed}
+    def _one_copy_of_each(self, copies: list[tuple[Meeting, Series]]) -> list[Meeting]:
+        """Return each meeting once. Of an instance that a partial series changes, only the latest change counts."""
+        changes = (change for instances in self._partial_instances.values() for change in instances.items())
+        last_changed = dict(sorted(changes))  # sorting lets each instance's latest change stand
+        by_id = {
+            meeting.id: meeting
+            for meeting, series in copies
+            if meeting.id not in last_changed
+            or (series.is_partial and meeting.changed == last_changed[meeting.id])
+        }
+        return list(by_id.values())
+
+    def _users_emails(self, export: Export) -> set[str]:
+        """Return the user's addresses in folded case: those in the settings, or else the calendar's name if it is one.
+
+        Google names a person's own calendar by their address.
+        """
+        calendar_name = export.head.values.get("X-WR-CALNAME", "")
+        emails = self.job.settings.sources.calendar.emails or (
+            [calendar_name] if "@" in calendar_name else []
+        )
+        return {email.strip().casefold() for email in emails}
+
+
+def _broken_event_notice(series: Series, file_name: str) -> Notice:
+    begins = f" that begins on {clock.local_date(series.first_day, UTC)}" if series.first_day else ""
+    return notice(
+        "calendar", "event_skipped", f"an event{begins} in '{file_name}' is broken, and does not count"
+    )
+
+
+def _notices_about(occurrence: Occurrence, file_name: str, *, knows_emails: bool) -> Iterator[Notice]:
+    """Yield a warning if the user may have declined a meeting, and one if its time may be wrong."""
+    if occurrence.someone_declined and not knows_emails:
+        message = "someone has declined a meeting, and it may be you. Set sources.calendar.emails."
+        yield notice("calendar", "emails_missing", message)
+    if occurrence.has_unknown_zone:
+        message = f"'{file_name}' names a time zone that is not known, so those times are read in yours"
+        yield notice("calendar", "zone_unknown", message)
 
 
 def _is_calendar_or_zip(name: str) -> bool:
@@ -179,10 +205,11 @@ def _is_calendar_or_zip(name: str) -> bool:
 
 
 def _contents(path: str) -> Iterator[tuple[str, bytes]]:
-    too_large = ValueError(f"it is over {_LARGEST >> 20} MiB. Export fewer years")
+    """Yield the name and bytes of a file, or of each calendar in it if it is a zip. Raises ValueError if too large."""
+    too_large = ValueError(f"it is over {_MOST_BYTES >> 20} MiB. Export fewer years")
     with open_regular(path) as file:
         if not zipfile.is_zipfile(file):
-            if file.seek(0, os.SEEK_END) > _LARGEST:
+            if file.seek(0, os.SEEK_END) > _MOST_BYTES:
                 raise too_large
             file.seek(0)
             yield os.path.basename(path), file.readall()
@@ -190,25 +217,38 @@ def _contents(path: str) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(file) as archive:
             names = {member: os.path.basename(member.filename) for member in archive.infolist()}
             members = [
-                m for m, name in names.items() if name.lower().endswith(".ics") and not name.startswith(".")
+                member
+                for member, name in names.items()
+                if name.lower().endswith(".ics") and not name.startswith(".")
             ]
-            if sum(member.file_size for member in members) > _LARGEST:
+            if sum(member.file_size for member in members) > _MOST_BYTES:
                 raise too_large
             yield from ((names[member], archive.read(member)) for member in members)
 
 
-def _place(file: _File) -> str:
+def _fingerprint_of(file: _File) -> str:
+    """Return what the ledger knows a calendar by. It is made of the folder and the name, whatever zip holds it."""
     return fingerprint(f"{paths.short(os.path.dirname(file.path))} {file.name}")
 
 
-def _scope(file: _File, instances: dict[str, int]) -> CalendarScope:
-    series = file.export.series
-    days = [each.first_day for each in series if each.is_single and each.first_day and file.export.is_whole]
+def _scope_of(file: _File, instances: dict[str, int]) -> CalendarScope:
+    """Describe which events a file speaks of, so that it can overrule saved meetings.
+
+    `instances` has the last change of each instance of its partial series, by id.
+    """
+    all_series = file.export.series
+    # That a damaged file lacks an event does not show that the event was deleted, so such a file covers no days.
+    single_events = [series for series in all_series if series.is_single] if file.export.is_whole else []
+    days = [series.first_day for series in single_events if series.first_day]
     return CalendarScope(
-        calendar=_place(file),
+        calendar=_fingerprint_of(file),
         start=min(days, default=0),
         end=max(days) + clock.DAY if days else 0,
-        series={each.uid: (covers_from(each), each.changed) for each in series if not each.is_partial},
-        partial=frozenset(each.uid for each in series if each.is_partial),
+        series={
+            series.uid: (covers_from(series), series.changed)
+            for series in all_series
+            if not series.is_partial
+        },
+        partial=frozenset(series.uid for series in all_series if series.is_partial),
         instances=instances,
     )

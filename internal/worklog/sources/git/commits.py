@@ -1,4 +1,4 @@
-"""The user's own commits. docs/sources/git.md gives the rules."""
+"""Reads the user's own commits from their repositories. docs/sources/git.md gives the rules."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -18,9 +18,9 @@ from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Windo
 
 # Commit dates can be in any order, so this many commits are read before their dates are trusted.
 _ALWAYS_READ = 3000
-_DATE_SKEW = 30 * clock.DAY
-_CLOCK_SKEW = 2 * clock.DAY
-# Tools keep their own records there, under the user's name.
+_DATE_SKEW = 30 * clock.DAY  # beyond those, commits are read back to this long before the window
+_CLOCK_SKEW = 2 * clock.DAY  # a repository whose refs last moved this long before the window is still read
+# Tools commit their own records to these branches, under the user's name.
 _TOOLS_BRANCHES = ("entire/*", "git-annex")
 
 
@@ -28,20 +28,25 @@ class Git(EvidenceSource[Commit]):
     """The user's commits in the repositories that the settings choose or that sessions worked in."""
 
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
-        """Of the chosen repositories, and of those that the sessions worked in."""
+        """Return the commits in the window, from the chosen repositories and those that the sessions worked in."""
         roots = {self.root_of(session.cwd, session.remote, session.repository) for session in sessions}
-        roots |= {self.root_of(place) for s in sessions for _, place in s.directories if place != s.cwd}
+        roots |= {
+            self.root_of(directory)
+            for session in sessions
+            for _, directory in session.directories
+            if directory != session.cwd
+        }
         worked_in = {root for root in roots if root.startswith("/") and checkouts.is_repository(root)}
         trees, notices = chosen_trees(self.job.settings)
         chosen = set(map(self.root_of, trees))
         # A commit moves a ref, so an idle repository is known without running git.
-        active = {
+        chosen_and_active = {
             root
             for root in chosen - worked_in
             if checkouts.refs_moved_since(root, window.start - _CLOCK_SKEW)
         }
         commits: list[Commit] = []
-        for result in self._read_all(sorted(worked_in | active), chosen, window):
+        for result in self._read_all(sorted(worked_in | chosen_and_active), chosen, window):
             if isinstance(result, Notice):
                 notices.append(result)
             else:
@@ -58,12 +63,15 @@ class Git(EvidenceSource[Commit]):
         return live
 
     def to_report(self, live: list[Commit], saved: Sequence[SavedEvidence[Commit]]) -> list[Commit]:
+        """Return the live and saved commits, with those marked that the ledger first saved from another clone."""
         return self.merge(with_copies_marked(live, saved), saved) if saved else live
 
     def to_save(self, live: list[Commit], saved: Sequence[SavedEvidence[Commit]]) -> list[Commit]:
+        """Return the live commits, with those marked that the ledger first saved from another clone."""
         return with_copies_marked(live, saved)
 
     def _read_all(self, roots: list[str], chosen: set[str], window: Window) -> list[list[Commit] | Notice]:
+        """Read the repositories in parallel, and return for each its commits, or a notice of why it could not be read."""
         if not roots:
             return []
         if not (program := find_git()):
@@ -72,7 +80,9 @@ class Git(EvidenceSource[Commit]):
 
         def read_one(root: str) -> list[Commit] | Notice:
             try:
-                return self._commits(Repository(program, root), root, window, under_root=root in chosen)
+                return self._read_repository(
+                    Repository(program, root), root, window, under_root=root in chosen
+                )
             except GitError as error:
                 path = paths.native(root)
                 return notice(
@@ -82,20 +92,25 @@ class Git(EvidenceSource[Commit]):
         with ThreadPoolExecutor(max_workers=8) as pool:
             return list(pool.map(read_one, roots))
 
-    def _commits(
+    def _read_repository(
         self, repository: Repository, root: str, window: Window, *, under_root: bool
     ) -> list[Commit]:
+        """Return the user's commits of one repository in the window. Raises GitError if it cannot be read.
+
+        `under_root` says that the settings choose this repository.
+        """
         settings = self.job.settings.sources.git
         excluded = [*_TOOLS_BRANCHES, *settings.exclude_branches]
-        if not (rows := _own(repository, _in_window(repository, window, excluded), settings.authors)):
+        by_anyone = _rows_in_window(repository, window, excluded)
+        if not (rows := _latest_copies(_by_user(repository, by_anyone, settings.authors))):
             return []
         origin = checkouts.remotes(root).get("origin", "")
         folders = repository.changed_folders([row.hash for row in rows]) if self._may_be_split(root) else {}
         worktrees, branches = _where_made(root)
         return [
             Commit(
-                start=_authored(row),
-                end=_authored(row),
+                start=_authored_at(row),
+                end=_authored_at(row),
                 id=row.hash,
                 text=row.subject,
                 repository=root,
@@ -103,66 +118,81 @@ class Git(EvidenceSource[Commit]):
                 origin=origin,
                 folders=folders.get(row.hash, ()),
                 worktree=worktrees.get(row.hash, ""),
-                # The first finds the original of a copy that was cherry-picked to another branch.
-                branch=branches.get((_authored(row), row.subject)) or branches.get(row.hash, ""),
+                # Time and subject come first, so that a cherry-picked copy gets its original's branch.
+                branch=branches.get((_authored_at(row), row.subject)) or branches.get(row.hash, ""),
             )
             for row in rows
         ]
 
     def _may_be_split(self, root: str) -> bool:
+        """Tell whether a rule may give a folder inside this repository a project of its own."""
         return any(
             globs.may_match_inside(glob, root) for rule in self.job.settings.projects for glob in rule.match
         )
 
 
-def _authored(row: CommitRow) -> int:
+def _authored_at(row: CommitRow) -> int:
     return int(row.authored) * clock.SECOND
 
 
 def _where_made(root: str) -> tuple[dict[str, str], dict[str | tuple[int, str], str]]:
-    """As far as the reflogs remember: linked worktrees by hash, and branches by hash and by time and subject."""
+    """Return the worktrees and the branches in which a repository's commits were made, as far as its reflogs remember.
+
+    Worktrees are by hash, with "" for the main one. Branches are by hash, and also by time and subject.
+    """
     worktrees: dict[str, str] = {}
     branches: dict[str | tuple[int, str], str] = {}
-    for tree, own in {"": checkouts.git_dir(root), **checkouts.worktrees(root)}.items():
-        for made in Reflog(own).commits:
-            worktrees[made.hash], branches[made.hash] = tree, made.branch
-            branches.setdefault((made.at, made.subject), made.branch)
+    for tree, git_dir in {"": checkouts.git_dir(root), **checkouts.worktrees(root)}.items():
+        for commit in Reflog(git_dir).commits:
+            worktrees[commit.hash], branches[commit.hash] = tree, commit.branch
+            branches.setdefault((commit.at, commit.subject), commit.branch)
     return worktrees, branches
 
 
-def _in_window(repository: Repository, window: Window, excluded: list[str]) -> list[CommitRow]:
+def _rows_in_window(repository: Repository, window: Window, excluded: list[str]) -> list[CommitRow]:
+    """Return the commits that anyone authored in the window, but for those only on `excluded` branches.
+
+    In a large repository, one can be listed twice.
+    """
     rows = repository.log(f"--max-count={_ALWAYS_READ}", excluded)
     if len(rows) == _ALWAYS_READ:
         rows += repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}", excluded)
-    return [row for row in rows if row.authored.isdigit() and window.start <= _authored(row) < window.end]
+    return [row for row in rows if row.authored.isdigit() and window.start <= _authored_at(row) < window.end]
 
 
-def _own(repository: Repository, rows: list[CommitRow], authors: list[str]) -> list[CommitRow]:
+def _by_user(repository: Repository, rows: list[CommitRow], authors: list[str]) -> list[CommitRow]:
+    """Return the rows whose author is one of `authors`, or if there are none, the repository's configured user.
+
+    Raises GitError if neither is known.
+    """
     if not rows:
         return []
     identities = [("", author) for author in authors] or repository.identities()
     if not identities:
         raise GitError("author_unknown", "it has no user.email, so your commits cannot be told from others'")
-    mine = {author.casefold() for _, author in identities}
+    users_names = {author.casefold() for _, author in identities}  # and addresses
 
-    def is_mine(row: CommitRow) -> bool:
-        return not mine.isdisjoint(
+    def is_by_user(row: CommitRow) -> bool:
+        return not users_names.isdisjoint(
             map(str.casefold, (row.email, row.name, row.mapped_email, row.mapped_name))
         )
 
-    if not all(map(is_mine, rows)):
+    if not all(map(is_by_user, rows)):
         # The user's own address may be one that .mailmap replaces.
-        mine |= set(map(str.casefold, repository.mapped_emails(identities)))
-    return _latest_copies(filter(is_mine, rows))
+        users_names |= set(map(str.casefold, repository.mapped_emails(identities)))
+    return list(filter(is_by_user, rows))
 
 
 def _latest_copies(rows: Iterable[CommitRow]) -> list[CommitRow]:
-    """A rebase or a cherry-pick keeps the author, date and subject. The latest copy stands for them all."""
+    """Keep, of each commit's copies, only the one that was committed last.
 
-    def age(row: CommitRow) -> tuple[int, str]:
+    Copies share an author, a date and a subject, as a rebase or a cherry-pick keeps those.
+    """
+
+    def recency(row: CommitRow) -> tuple[int, str]:
         return int(row.committed) if row.committed.isdigit() else 0, row.hash
 
     copies: dict[tuple[str, str, str], list[CommitRow]] = {}
     for row in rows:
         copies.setdefault((row.authored, row.mapped_email, row.subject), []).append(row)
-    return [max(group, key=age) for group in copies.values()]
+    return [max(group, key=recency) for group in copies.values()]

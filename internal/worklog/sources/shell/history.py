@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from worklog.sources.shell import atuin, formats
 from worklog.sources.shell.saved import merge_commands, numbered
 from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Window, census_of
 
+# How to make each shell write down when its commands were typed.
 _REMEDIES: dict[formats.Format, str] = {
     formats.zsh: "add `setopt EXTENDED_HISTORY` to ~/.zshrc",
     formats.bash: "add `HISTTIMEFORMAT='%F %T '` to ~/.bashrc",
@@ -32,8 +33,9 @@ class Shell(EvidenceSource[Command]):
     _times_of_agents_commands: frozenset[int] = frozenset()  # known once the histories are read
 
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
-        histories = _places(self.job.settings.sources.shell)
-        commands, by_agents, notices = _read(histories, window.start, window.end)
+        """Return the commands that the user typed in the window, without those that the settings exclude."""
+        histories = _history_paths(self.job.settings.sources.shell)
+        commands, by_agents, notices = _read_histories(histories, window.start, window.end)
         self._times_of_agents_commands = frozenset(command.start for command in by_agents)
         return Reading(
             activity=Activity(evidence=[*filter(self._is_wanted, commands)]),
@@ -43,6 +45,7 @@ class Shell(EvidenceSource[Command]):
         )
 
     def merge(self, live: list[Command], saved: Sequence[SavedEvidence[Command]]) -> list[Command]:
+        """Return each live or saved command once, without the saved ones that Atuin now shows to be an agent's."""
         for machine in saved:
             typed = [
                 command for command in machine.records if command.start not in self._times_of_agents_commands
@@ -58,84 +61,108 @@ class Shell(EvidenceSource[Command]):
         return numbered(self.merge(live, wanted))
 
     def _is_wanted(self, command: Command) -> bool:
+        """Tell whether a command is neither blank nor matched by `sources.shell.exclude`."""
         excluded = self.job.settings.sources.shell.exclude
         return bool(command.text.strip()) and not any(
             re.search(pattern, command.text) for pattern in excluded
         )
 
 
-def _places(settings: ShellSettings) -> list[Path]:
+def _history_paths(settings: ShellSettings) -> list[Path]:
+    """Return the histories that the settings name, or else those of the usual ones that exist."""
     if settings.files:
         return settings.files
-    home, fish = paths.home(), os.environ.get("fish_history") or "fish"  # noqa: SIM112
+    home, fish_session = paths.home(), os.environ.get("fish_history") or "fish"  # noqa: SIM112
     usual = [
         files.path_from_env("ZDOTDIR", "") / ".zsh_history",
         *(home / name for name in (".zsh_history", ".histfile", ".zhistory")),
     ]
     usual += [files.path_from_env("HISTFILE", ".bash_history"), home / ".bash_history"]
-    usual += [files.data_dir() / "fish" / f"{fish}_history", atuin.default_path()]
+    usual += [files.data_dir() / "fish" / f"{fish_session}_history", atuin.default_path()]
     return [path for path in dict.fromkeys(usual) if os.path.isfile(path)]
 
 
-def _read(histories: list[Path], start: int, end: int) -> tuple[list[Command], list[Command], list[Notice]]:
-    """What the person typed, and what agents ran."""
+def _read_histories(
+    histories: list[Path], start: int, end: int
+) -> tuple[list[Command], list[Command], list[Notice]]:
+    """Return the commands that the user typed between two instants, those that agents ran, and any notices.
+
+    A command that several histories hold is listed once.
+    """
     notices: list[Notice] = []
-    recorded: list[Command] = []
+    typed_in_atuin: list[Command] = []
     deleted: list[Command] = []
     by_agents: list[Command] = []
-    logged: dict[tuple[int, str, int], Command] = {}
+    # By time, text and which repeat of those it is in its file, so that only copies in other files are dropped.
+    in_files: dict[tuple[int, str, int], Command] = {}
     if not histories:
         notices.append(
             notice("shell", "dir_missing", "no zsh, bash, fish or Atuin history was found", "info")
         )
-    for path in {os.path.realpath(path): path for path in histories}.values():
+    by_real_path = {os.path.realpath(path): path for path in histories}
+    for path in by_real_path.values():
         try:
             with open_regular(path) as file:
                 is_database = file.read(16) == b"SQLite format 3\0"
             if is_database:
-                rows = atuin.read(path, start - 2 * clock.SECOND, end + 2 * clock.SECOND)
-                recorded = list(dict.fromkeys(recorded + rows.typed))
-                deleted += rows.deleted
-                by_agents += rows.by_agents
+                in_database = atuin.read(path, start - 2 * clock.SECOND, end + 2 * clock.SECOND)
+                typed_in_atuin = list(dict.fromkeys(typed_in_atuin + in_database.typed))
+                deleted += in_database.deleted
+                by_agents += in_database.by_agents
                 continue
             repeats: dict[Command, int] = {}
-            for command in _from_file(path, start, end, notices):
+            for command in _read_file(path, start, end, notices):
                 repeats[command] = repeats.get(command, 0) + 1
-                logged[command.start, command.text, repeats[command]] = command
+                in_files[command.start, command.text, repeats[command]] = command
         except FileNotFoundError:
             notices.append(notice("shell", "dir_missing", f"no history at {paths.short(path)}"))
         except OSError as error:
             notices.append(notice("shell", "file_skipped", f"{path.name} could not be read: {reason(error)}"))
-    # Atuin imports the shells' files and records beside them, by a clock that can differ by a second.
-    known = {
-        (c.start // clock.SECOND + shift, c.text.strip())
-        for c in recorded + deleted + by_agents
+    only_in_files = _not_in_atuin(in_files.values(), typed_in_atuin + deleted + by_agents)
+    typed = [command for command in typed_in_atuin + only_in_files if start <= command.start < end]
+    return typed, by_agents, notices
+
+
+def _not_in_atuin(in_files: Iterable[Command], in_atuin: list[Command]) -> list[Command]:
+    """Return the commands of the shells' own files that Atuin does not hold too.
+
+    Atuin imports those files and records beside them, by a clock that can differ by a second.
+    """
+    atuin_keys = {
+        (command.start // clock.SECOND + shift, command.text.strip())
+        for command in in_atuin
         for shift in (-1, 0, 1)
     }
-    commands = recorded + [
-        c for c in logged.values() if (c.start // clock.SECOND, c.text.strip()) not in known
+    return [
+        command
+        for command in in_files
+        if (command.start // clock.SECOND, command.text.strip()) not in atuin_keys
     ]
-    return [command for command in commands if start <= command.start < end], by_agents, notices
 
 
-def _from_file(path: Path, start: int, end: int, notices: list[Notice]) -> Iterator[Command]:
+def _read_file(path: Path, start: int, end: int, notices: list[Notice]) -> Iterator[Command]:
+    """Yield a shell's dated commands between two instants, and add to `notices` if its latest have no times.
+
+    A file that was last written long before `start` is not opened.
+    """
     if os.stat(path).st_mtime * clock.SECOND < start - MTIME_SLACK - FROZEN_MTIME:
         return
-    shell = formats.recognise(path.name, _lines(path, []))
+    parse = formats.recognise(path.name, _lines(path, []))
     ends_undated = False
-    for seconds, entry in shell(_lines(path, notices)):
+    for seconds, raw_text in parse(_lines(path, notices)):
         at = clock.from_epoch(seconds, clock.SECOND)
-        # An entry cut off within its header is still being written.
-        if at is not None or (entry.strip() and not entry.startswith((b":", b"#"))):
+        # A command that is cut off within its header is still being written, so it is not taken for undated.
+        if at is not None or (raw_text.strip() and not raw_text.startswith((b":", b"#"))):
             ends_undated = at is None
         if at is not None and start <= at < end:
-            yield Command(start=at, end=at, text=entry.decode(errors="replace"))
+            yield Command(start=at, end=at, text=raw_text.decode(errors="replace"))
     if ends_undated:
-        message = f"the latest commands in {path.name} have no times; {_REMEDIES.get(shell, '')}"
+        message = f"the latest commands in {path.name} have no times; {_REMEDIES.get(parse, '')}"
         notices.append(notice("shell", "history_undated", message))
 
 
 def _lines(path: Path, notices: list[Notice]) -> Iterator[bytes]:
+    """Yield a file's lines, an unfinished last one included, and add to `notices` if one was too long to read."""
     with Lines(str(path)) as lines:
         for buffer, end in lines.runs():
             yield from bytes(buffer[: end - 1]).split(b"\n")
