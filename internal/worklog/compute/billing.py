@@ -24,7 +24,7 @@ _CENT = Decimal("0.01")
 _NOTHING_CLOSED = Stretches(())
 
 
-class Row(Struct, frozen=True, kw_only=True):
+class PricedRow(Struct, frozen=True, kw_only=True):
     """A timesheet's row before it is published: some of one project's time on one day, rounded and priced."""
 
     day: date
@@ -45,7 +45,7 @@ def rows(
     by: By,
     *,
     closed: Callable[[str], Stretches] = lambda client: _NOTHING_CLOSED,
-) -> list[Row]:
+) -> list[PricedRow]:
     """Return a timesheet's rows, in order of their start.
 
     By day, there is one for each day and project, and by ticket one for each ticket in that. Both are rounded by the
@@ -58,7 +58,7 @@ def rows(
         for day, _, _ in local_days.cut(block.start * SECOND, block.end * SECOND):
             blocks_on[day, block.project].append(block)
 
-    def make_row(spans: list[Span], project_day: ProjectDay) -> Row:
+    def make_row(spans: list[Span], project_day: ProjectDay) -> PricedRow:
         first = spans[0]
         row_blocks = blocks_on[first.day, project_day.project]
         row_work = [work for work in project_day.work if _is_billable(work) == first.is_billable]
@@ -67,7 +67,7 @@ def rows(
             row_blocks = _blocks_behind(whole_span, row_blocks)
             row_work = _work_during(whole_span, row_blocks, row_work)
         terms, seconds = _terms_for(first, timeline), sum(span.end - span.start for span in spans)
-        return Row(
+        return PricedRow(
             day=first.day,
             project=project_day.project,
             ticket=first.ticket if by == "ticket" else None,
@@ -79,7 +79,7 @@ def rows(
             figures=figures(seconds, terms, by, billable=first.is_billable),
         )
 
-    all_rows: list[Row] = []
+    all_rows: list[PricedRow] = []
     for listed_day in days:
         for project_day in listed_day.projects:
             if project_day.spans:

@@ -73,7 +73,7 @@ class LiveTimesheet:
             for row in raw_rows
         ]
 
-    def _published_row(self, row: billing.Row, explanation: Explanation | None) -> TimesheetRow:
+    def _published_row(self, row: billing.PricedRow, explanation: Explanation | None) -> TimesheetRow:
         """Mask a row, and describe its work."""
         visible, start = self.visible, row.spans[0].start
         project, ticket = visible.project(row.project), row.ticket and visible.ticket(row.ticket)
@@ -99,7 +99,7 @@ class LiveTimesheet:
         )
 
 
-def _filter_keys(row: billing.Row, masked_project: Project, masked_ticket: str | None) -> list[str]:
+def _filter_keys(row: billing.PricedRow, masked_project: Project, masked_ticket: str | None) -> list[str]:
     """Return the keys by which `--ticket` and `--project` find the row on a bill, where masking changed its names."""
     keys = [filter_key("ticket", row.ticket)] if row.ticket and row.ticket != masked_ticket else []
     name, path = row.project.name, row.project.path
@@ -124,7 +124,9 @@ def _touch_titles(timeline: Timeline, gate: Gate) -> dict[Key, str]:
     return titles
 
 
-def _explanation(row: billing.Row, visible: VisibleDays, gate: Gate, titles: dict[Key, str]) -> Explanation:
+def _explanation(
+    row: billing.PricedRow, visible: VisibleDays, gate: Gate, titles: dict[Key, str]
+) -> Explanation:
     """Return what `--explain` shows of a row: its spans, and the blocks and touches that they come from."""
     blocks = [
         ExplainedBlock(
@@ -138,7 +140,7 @@ def _explanation(row: billing.Row, visible: VisibleDays, gate: Gate, titles: dic
     return Explanation(VisibleDays.spans(row.spans), blocks)
 
 
-def _blocks_behind(row: billing.Row, visible: VisibleDays, gate: Gate) -> Sequence[Block]:
+def _blocks_behind(row: billing.PricedRow, visible: VisibleDays, gate: Gate) -> Sequence[Block]:
     """Return the blocks that a row's time comes from. By ticket, or under `--ticket`, they are the tickets' blocks."""
     if not row.blocks:
         return []
