@@ -39,7 +39,7 @@ class Machines:
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:
-        """Each folder's profile, with its paths still sealed. A machine that has only run release 1.0 has none."""
+        """The machines' profiles by name, with paths still sealed. One that has only run release 1.0 has none."""
         profiles = {name: self.ledger.profile(name) for name in self.names}
         return {name: profile for name, profile in profiles.items() if profile and profile.homes}
 
