@@ -116,7 +116,7 @@ class SavedHistory:
 
     @cached_property
     def activities(self) -> dict[str, Activity]:
-        """Each machine's records, with sealed names restored.
+        """The saved records by machine, with sealed names restored.
 
         This machine's disk says nothing of another's folders, so their repositories stand as they were saved.
         """

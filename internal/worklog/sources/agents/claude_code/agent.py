@@ -5,18 +5,29 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
 
+from msgspec import Struct
+
 from worklog.core import clock, files
 from worklog.core.files import written_at
 from worklog.model import session_fields
 from worklog.sources.agents.abilities import Cacheable, Expiring, Recovering, Retention
 from worklog.sources.agents.agent import Listing, Parsed, Related, Trace, import_named
-from worklog.sources.agents.claude_code.links import TranscriptLinks
 from worklog.sources.agents.jsonl import FROZEN_MTIME, JsonlAgent
 from worklog.sources.reading.documents import optional_document
 from worklog.sources.reading.records import text
 from worklog.sources.reading.request import Depth, Request
 
 _USUAL_DAYS_KEPT, _MOST_DAYS_KEPT = 30, 100_000
+
+
+class TranscriptLinks(Struct, frozen=True):
+    """What is needed, once all transcripts are read, to drop copied lines and to find titles in other files."""
+
+    keys: dict[str, int]  # the time of each prompt and reply, by the id that its copies share
+    summaries: list[tuple[str, str]]  # the line that each describes, perhaps in another file, and its text
+    lines: set[str]  # the ids of its lines, if it has no title yet and a summary may give it one
+    is_warmup: bool  # it is a subagent that the program starts at each launch, and no session
+
 
 Part = Parsed[TranscriptLinks]
 

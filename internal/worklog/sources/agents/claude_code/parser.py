@@ -5,6 +5,7 @@ import re
 
 from worklog.core import clock
 from worklog.model.session import Message, Session
+from worklog.sources.agents.claude_code.agent import TranscriptLinks
 from worklog.sources.agents.claude_code.lines import (
     Body,
     ContentPart,
@@ -13,7 +14,6 @@ from worklog.sources.agents.claude_code.lines import (
     texts_of,
     tool_results_of,
 )
-from worklog.sources.agents.claude_code.links import TranscriptLinks
 from worklog.sources.agents.claude_code.user_side import UserSide
 from worklog.sources.reading.message_tree import MessageTree
 from worklog.sources.reading.parser import Parser

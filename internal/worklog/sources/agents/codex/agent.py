@@ -14,9 +14,8 @@ from worklog.settings import Settings
 from worklog.sources.agents.abilities import Cacheable, Indexed
 from worklog.sources.agents.agent import Listing, Parsed, Related, Trace, newest
 from worklog.sources.agents.codex import names, state
-from worklog.sources.agents.codex.history import join_rollouts
+from worklog.sources.agents.codex.history import RolloutLinks, join_rollouts
 from worklog.sources.agents.codex.index import thread_names
-from worklog.sources.agents.codex.links import RolloutLinks
 from worklog.sources.agents.jsonl import JsonlAgent
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.records import text

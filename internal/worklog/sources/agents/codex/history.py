@@ -11,9 +11,17 @@ from worklog.model.session import Message
 from worklog.sources.agents.abilities import joined_copies
 from worklog.sources.agents.agent import Parsed
 from worklog.sources.agents.codex import names
-from worklog.sources.agents.codex.links import RolloutLinks
 
 MAX_LINKS = 1000
+
+
+class RolloutLinks(Struct, frozen=True):
+    """What is needed, once all rollouts are read, to join this one to the files that it continues."""
+
+    base: str  # the rollout whose history this one continues
+    base_end: int | None  # the first ordinal of that rollout that it leaves out
+    stranger: str  # the id of another thread whose session_meta came after this one's turns began
+
 
 Part = Parsed[RolloutLinks]
 Finder = Callable[[str], Part | None]  # reads another thread's rollout, given its id

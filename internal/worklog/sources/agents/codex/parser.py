@@ -13,8 +13,8 @@ from worklog.sources.agents.codex import lines, names
 from worklog.sources.agents.codex.actions import Actions
 from worklog.sources.agents.codex.dialogue import Dialogue
 from worklog.sources.agents.codex.head import Inheritance, describe, follow_branch
+from worklog.sources.agents.codex.history import RolloutLinks
 from worklog.sources.agents.codex.lines import MESSAGES, PATCH_REPORT, PROMPTS, REPLIES, Item, Line, Payload
-from worklog.sources.agents.codex.links import RolloutLinks
 from worklog.sources.agents.injected import typed
 from worklog.sources.reading.marks import parse_stamp
 from worklog.sources.reading.parser import Parser
