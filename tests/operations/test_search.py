@@ -1,7 +1,7 @@
 import pytest
 
 from support.history import D, claude_turn, configure, day, manual, rollout, session_of, transcript, turn
-from support.run import AGENTS, cli, cli_json, commit, repository
+from support.run import AGENTS, cli, cli_json, commit, git, repository
 
 NOW = "1 12:00"
 
@@ -45,6 +45,17 @@ MATCHES = {
 @pytest.mark.parametrize(("text", "match"), MATCHES.items())
 def test_each_field(history, text, match):
     assert found(*text.split()) == [match]
+
+
+def test_a_note_that_matches_hides_no_commit_that_has_no_session(home):
+    app = repository(home / "app")
+    git(app, "checkout", "-q", "-b", "retry-limit")
+    commit(app, "09:00", "Cap the backoff")
+    manual(f"{D},14:00,15:00,~/app,,Call on the retry limit", settings='[sources.git]\nroots = ["~/app"]')
+    assert [(field, text) for _, _, field, text, _ in found("retry", "limit")] == [
+        ("branch", "retry-limit"),
+        ("note", "Call on the retry limit"),
+    ]
 
 
 @pytest.mark.parametrize("text", ["überweisung", "home", "app", ".*", "Nightly"])

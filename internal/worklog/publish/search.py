@@ -85,7 +85,7 @@ class _Searcher:
         for work in project_day.work:
             if hit := self._first_hit(work, day, project_day):
                 distinct.setdefault((hit.text, hit.session), hit)
-        sessions_with_hit = {hit.session for hit in distinct.values() if hit.source != "git"}
+        sessions_with_hit = {hit.session for hit in distinct.values() if hit.session and hit.source != "git"}
         return [
             hit
             for hit in distinct.values()
