@@ -1,4 +1,8 @@
-"""The base classes of the sources that are no agents, and what reading any source gives."""
+"""The base classes of the sources that are no agents, and what reading any source gives.
+
+Evidence is a record of work that is no session, such as a commit. A record is live if it was just read from
+its source, and saved if it comes from the ledger, worklog's copy of past days.
+"""
 
 import os
 from abc import ABC, abstractmethod

@@ -1,4 +1,7 @@
-"""What only some agents offer. An agent has an ability by deriving from its class."""
+"""What only some agents offer. An agent has an ability by deriving from its class.
+
+A trace is where a session, or a part of one, is stored. It is a file, or rows of a database.
+"""
 
 import os
 from abc import ABC, abstractmethod

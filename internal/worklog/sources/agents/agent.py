@@ -1,4 +1,7 @@
-"""What every coding agent's source offers. What only some offer is in `abilities`."""
+"""What every coding agent's source offers. What only some offer is in `abilities`.
+
+To relate is to apply what takes more than one session's file to know, such as which lines are copies.
+"""
 
 import os
 from abc import ABC, abstractmethod
@@ -22,7 +25,7 @@ Links = TypeVar("Links")
 
 
 class Trace(NamedTuple):
-    """Where one session, or one part of it, is stored. All of this is known without reading it."""
+    """The file or database rows that store a session, or a part of one. All of this is known without reading it."""
 
     path: str
     id: str

@@ -1,4 +1,4 @@
-"""Reads many traces, in worker processes when there are enough bytes to pay for them."""
+"""Reads many traces (stored sessions), in worker processes when there are enough bytes to pay for them."""
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING

@@ -1,4 +1,7 @@
-"""Works out, for an agent that deletes old sessions, what is gone, what soon will be, and what cannot be gone yet."""
+"""Works out, for an agent that deletes old sessions, what is gone, what soon will be, and what cannot be gone yet.
+
+The ledger is worklog's saved copy of past days. What it has saved outlives the agent's files.
+"""
 
 from datetime import tzinfo
 from typing import NamedTuple
@@ -21,7 +24,8 @@ def expired_notices(
 ) -> list[Notice]:
     """Return a warning if the agent may have deleted a part of the range that the ledger has not saved.
 
-    `saved` holds the stretches that the ledger covers, and `recovered` counts the prompts that were recovered.
+    `saved` holds the stretches that the ledger covers, and `recovered` counts the prompts found in the agent's
+    list of typed input.
     """
     if (retention := agent.retention()) is None:
         return []

@@ -89,7 +89,11 @@ def hash_of(directory: str) -> str:
 
 
 def describe_start(session: Session, *, headless: bool) -> None:
-    """Set the session's headless flag, originator and entry point, given how its first prompt was sent."""
+    """Set the session's headless flag, originator and entry point, given how its first prompt was sent.
+
+    Headless means that a script sent that prompt, with nobody at the keyboard. The originator and the entry point name
+    what started the session.
+    """
     session.headless = headless and not session.delegated
     session.originator = "headless" if session.headless else ""
     session.entry_point = "subagent" if session.delegated else session.originator or "cli"

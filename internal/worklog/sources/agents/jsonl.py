@@ -1,4 +1,7 @@
-"""The base of the agents that keep each session in a JSONL file."""
+"""The base of the agents that keep each session in a JSONL file.
+
+A trace is one such file, as it is known before it is read. A follower reads one again as it grows.
+"""
 
 import math
 import os

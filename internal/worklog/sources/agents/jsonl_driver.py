@@ -67,6 +67,7 @@ class FileFollower(Generic[Links]):
         self._reported_faults = 0
 
     def stamp(self) -> list[tuple[int, ...]]:
+        """Return a value that changes when the file does, or one of those beside it."""
         return [file_stamp(path) for path in (self._trace.path, *self._beside)]
 
     def read(self) -> tuple[Parsed[Links], list[str]]:

@@ -1,4 +1,7 @@
-"""The base of the agents that keep all their sessions in a database."""
+"""The base of the agents that keep all their sessions in a database.
+
+A trace names one session in one database.
+"""
 
 import os
 from abc import abstractmethod
@@ -45,7 +48,7 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
 
     @abstractmethod
     def no_links(self) -> Links:
-        """Return the links of a trace that could not be read."""
+        """Return empty links (what ties a session to others), for a trace that could not be read."""
 
     def store(self, path: str) -> Store:
         """Return the store of the database at this path, opening it on first use. Raises OSError."""

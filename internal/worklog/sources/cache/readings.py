@@ -1,4 +1,7 @@
-"""Decides when an earlier reading of a file is exactly what reading it again would give."""
+"""Decides when an earlier reading of a file is exactly what reading it again would give.
+
+A trace is a session's file, and the window is the stretch of time that a request asks for.
+"""
 
 import os
 import sys
@@ -128,9 +131,9 @@ class ParseCache:
             self._database.put(blobs)
 
     def _may_be_kept(self, part: Parsed[Links]) -> bool:
-        """Tell whether a result is whole and repeatable, and holds no text that the ledger would mask or leave out.
+        """Tell whether a result is whole and repeatable, and holds no secret, nor any prompt of an excluded session.
 
-        Such text cannot be masked here instead, as that could change a result.
+        The ledger masks or leaves out such text. It cannot be masked here instead, as that could change a result.
         """
         if not (part.is_repeatable and part.complete and part.session):
             return False

@@ -1,4 +1,4 @@
-"""Expands a series, and keeps the times at which the user was to meet someone.
+"""Expands a series (all events of one UID), and keeps the times at which the user was to meet someone.
 
 It needs the extra `calendar`, whose libraries are slow to import and are therefore imported on use.
 """
@@ -51,7 +51,7 @@ class Expander:
                 icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{zone_text}\nEND:VCALENDAR\n")
 
     def instance_ids(self, series: Series, parts: list[Component]) -> list[str]:
-        """Return the ids of a partial series' instances, wherever they were moved and whether or not they take place."""
+        """Return the ids in a series of only changed instances, wherever they moved and whether or not they take place."""
         return [self._meeting_id(event, series) for event in self._parse(parts).walk("VEVENT")]
 
     def _parse(self, parts: list[Component]) -> Any:

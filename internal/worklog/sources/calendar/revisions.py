@@ -1,4 +1,4 @@
-"""Decides which copy of a series counts, where several exports hold it."""
+"""Decides which copy of a series (all events of one UID) counts, where several exports hold it."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""Decides which saved meetings still stand, now that the calendars may have changed."""
+"""Decides which saved meetings still stand, now that the calendars may have changed.
+
+Saved ones come from the ledger, worklog's copy of past days. Live ones were just read from the calendars.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Reads meetings from the calendars that the settings name. docs/sources/calendar.md gives the rules."""
+"""Reads meetings from the calendars that the settings name. docs/sources/calendar.md gives the rules.
+
+A series is all events of one UID. It is partial if the file has only some changed instances of it. Saved
+meetings come from the ledger, worklog's copy of past days.
+"""
 
 import os
 import zipfile

@@ -1,6 +1,7 @@
-"""Answers questions about git repositories from their files, without running git. Paths are portable.
+"""Answers questions about git repositories from their files, without running git.
 
 A working tree's "git dir" holds its HEAD and reflog: `.git` for the main tree, `.git/worktrees/NAME` for a linked one.
+Paths are portable: spelled one way on every system, so that `C:/code` is `/mnt/c/code`.
 """
 
 import os

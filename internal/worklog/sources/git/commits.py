@@ -1,4 +1,7 @@
-"""Reads the user's own commits from their repositories. docs/sources/git.md gives the rules."""
+"""Reads the user's own commits from their repositories. docs/sources/git.md gives the rules.
+
+Live commits were just read from git. Saved ones come from the ledger, worklog's copy of past days.
+"""
 
 import os
 from collections.abc import Iterable, Sequence

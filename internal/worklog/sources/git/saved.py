@@ -1,4 +1,7 @@
-"""Merges live commits with saved ones, which may since have been rebased, amended or cloned."""
+"""Merges live commits with saved ones, which may since have been rebased, amended or cloned.
+
+Live ones were just read from git. Saved ones come from the ledger, worklog's copy of past days.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Finds the repositories that count even without a session: those under a root, and those that a rule matches."""
+"""Finds the repositories that count even without a session: those under a chosen folder, and those that a rule matches."""
 
 import os
 from collections.abc import Iterator

@@ -11,7 +11,7 @@ MAX_LINE = 64 << 20
 MAX_ZSTD_WINDOW = 128 << 20
 
 _CHUNK = 256 << 10  # stays in the processor's cache between the read and the scan
-FIRST_READ = 64 << 10  # often only a file's head is wanted
+FIRST_READ = 64 << 10  # often only a file's first lines are wanted
 _MEASURE_FROM = 8 << 20  # a longer line is measured before room is made for it
 # zstd can unpack to 32,768 times its size, so this bounds one step's output at 32 MiB.
 _PACKED_STEP = 1 << 10

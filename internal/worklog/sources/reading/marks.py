@@ -1,4 +1,4 @@
-"""Keeps enough of a session's lines' times to give its span on any day, in any zone."""
+"""Keeps enough of a session's lines' times to tell its first and last activity on any day, in any zone."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -15,9 +15,9 @@ _UNTHINNED = 4096  # how many times may pile up before they are thinned
 class Marks:
     """Collects lines' times, and thins them to the first and last of each quarter of an hour as they grow.
 
-    The times go into the list that it is given. A routine line's time comes as a stamp: bytes spelled
-    2026-09-29T09:00:00.000Z. Stamps sort as their times do, so only those that survive the thinning are ever
-    parsed.
+    The times, called marks, go into the list that it is given. The time of a line that was never decoded comes
+    as a stamp: bytes spelled 2026-09-29T09:00:00.000Z. Stamps sort as their times do, so only those that
+    survive the thinning are ever parsed.
     """
 
     def __init__(self, times: list[int], request: Request) -> None:
@@ -28,7 +28,7 @@ class Marks:
         self.any_outside = False  # a time of any kind was dropped for lying outside the window
 
     def add(self, at: int) -> None:
-        """Keep a line's time, if it lies in the window."""
+        """Keep a line's time, if it lies in the window: the stretch of time that the request asks for."""
         if self._start <= at < self._end:
             times = self._times
             times.append(at)

@@ -1,4 +1,4 @@
-"""Finds the undone messages of a file whose lines form a tree."""
+"""Finds the messages that a rewind or an edit undid, in a file whose lines form a tree."""
 
 from worklog.model.session import Message
 

@@ -1,4 +1,8 @@
-"""The base of every JSONL format's parser."""
+"""The base of every JSONL format's parser.
+
+A file's head is its first lines, up to the first that the session wrote itself and did not inherit from the
+one that it was forked from.
+"""
 
 import os
 import re
@@ -17,11 +21,12 @@ Links = TypeVar("Links")
 class Parser(ABC, Generic[Record, Links]):
     """A reducer that is fed one file's records in order, and can be paused between any two.
 
-    It tells its recorder what each record is. Its flags tell the scan when it may stop reading, or seek.
+    It tells its recorder what each record is. Its flags tell the scan, which reads the file and feeds it, when
+    it may stop reading, or seek.
     """
 
     decode: ClassVar[Decoder[Record]]
-    # Matches the start of a line that need not be decoded. Group 1, if it took part, is the line's time;
+    # Matches the start of a routine line: one that need not be decoded. Group 1, if it took part, is the line's time;
     # a later group that took part says that the line is not the agent at work.
     routine: ClassVar[re.Pattern[bytes] | None] = None
     # Set where a title can stand anywhere in the file: matches the start of lines that cannot hold one.
@@ -63,7 +68,7 @@ class Parser(ABC, Generic[Record, Links]):
         return None
 
     def pause(self) -> None:
-        """Take in the stamps of routine lines that still wait in the recorder. The scan calls this after each run."""
+        """Take in the times of undecoded lines that wait in the recorder. The scan calls this after each batch."""
         self.recorder.catch_up()
 
     def finish(self) -> None:
@@ -71,7 +76,7 @@ class Parser(ABC, Generic[Record, Links]):
         self.recorder.finish()
 
     def refresh(self) -> None:
-        """Bring the session's title and undone marks up to date with the records so far."""
+        """Bring the session's title and its messages' `undone` flags up to date with the records so far."""
         return None
 
     @abstractmethod

@@ -1,4 +1,9 @@
-"""Builds a session from what a parser finds."""
+"""Builds a session from what a parser finds.
+
+An action is something that the person did besides writing a prompt, such as approving a plan. A prompt or an
+action is headless if a script or an SDK sent it, with nobody at the keyboard. A turn lasts from a prompt
+until the agent stops.
+"""
 
 import ntpath
 import posixpath
@@ -28,8 +33,9 @@ class Author(Enum):
 class Recorder:
     """Decides what to count and keep of the records that a parser reports to it, in file order.
 
-    It fills in the session, and holds the running turn, the marks and the messages. Inherited messages are shown
-    but never counted. Times outside the request's window are dropped.
+    It fills in the session, and holds the running turn, the lines' times (marks) and the messages, which are
+    kept only for `show` and `watch`. Inherited messages, which a fork copied from another session, are shown but
+    never counted. Times outside the request's window are dropped.
     """
 
     def __init__(self, session: Session, request: Request) -> None:
@@ -41,7 +47,7 @@ class Recorder:
         self.turns = Turns(session, request, self._marks)
         # These are called for most lines, so they are bound straight to the methods that do the work.
         self.line, self.work, self.end_turn = self._marks.add, self.turns.work, self.turns.end
-        # Where the scan puts the stamps of routine lines that show the agent at work, and of the others.
+        # Where the scan puts the stamps (times as bytes) of undecoded lines: the agent's work, and the others.
         self.work_stamps = self.turns.stamps
         self.other_stamps: list[bytes] = []
         self._last_action = 0
@@ -111,7 +117,7 @@ class Recorder:
     def action(
         self, at: int, *, headless: bool | None = None, steering: bool = False, text: str = ""
     ) -> Prompt | None:
-        """Record something that the person did, which lasts as a prompt does.
+        """Record something that the person did, which lasts until the turn ends, as a prompt does.
 
         Return None if it lies outside the window or repeats the last action.
         """
@@ -198,7 +204,7 @@ class Recorder:
             labels.append((at, name))
 
     def catch_up(self) -> None:
-        """Take in the stamps that are waiting."""
+        """Take in the times of undecoded lines that the scan has left waiting."""
         self.turns.catch_up()
         self._marks.take_stamps(self.other_stamps)
 

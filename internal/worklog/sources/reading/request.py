@@ -7,7 +7,7 @@ from msgspec import Struct
 from worklog.core import clock
 from worklog.core.stretches import Stretch
 
-# Every zone's midnight falls on a quarter of an hour in UTC, so spans are always exact there.
+# Every zone's midnight falls on a quarter of an hour in UTC, so a day's first and last times are exact.
 GRID = 15 * clock.MINUTE
 
 
@@ -21,22 +21,24 @@ class Depth(Enum):
 
 
 class Request(Struct, frozen=True):
-    """What to read from a trace: how deep, for which window of time, and how much of its text to keep."""
+    """What to read of a stored session: how deep, for which window of time, and how much of its text to keep."""
 
     depth: Depth = Depth.ACTIVITY
     start: int = 0
     end: int = clock.LATEST
-    cuts: tuple[int, ...] = ()  # instants besides midnights at which spans must be exact
+    cuts: tuple[
+        int, ...
+    ] = ()  # instants besides midnights around which a session's first and last times must be exact
     prompts: bool = False  # keep the first line of each prompt
     query: str = ""  # with `prompts`, those that hold this text are kept whole
     timezone: str | None = None  # for times written without one; None is the machine's
 
     def cuts_off_grid(self) -> list[int]:
-        """Return the cuts that do not fall on a quarter of an hour, where spans are exact anyway."""
+        """Return the cuts that do not fall on a quarter of an hour, where those times are exact anyway."""
         return [cut for cut in self.cuts if cut % GRID]
 
     def leaves_whole(self, stretch: Stretch) -> bool:
-        """Tell whether the stretch lies inside the window, with no off-grid cut inside it."""
+        """Tell whether the stretch lies inside the window, and any cut in it is on a quarter of an hour."""
         first, last = stretch
         return (
             self.start <= first

@@ -1,4 +1,8 @@
-"""Drives a parser over a JSONL file, reading no more of it than the request needs."""
+"""Drives a parser over a JSONL file, reading no more of it than the request needs.
+
+The head is a file's first lines, up to the first that its session did not inherit from another; the parser is
+`settled` once it is over. The window is the stretch of time that the request asks for.
+"""
 
 import re
 from itertools import chain
@@ -146,7 +150,7 @@ class Scan:
             self.parser.feed(record)
 
     def feed(self, buffer: bytearray, limit: int) -> None:
-        """Feed the parser each line up to `limit`, except routine ones, whose stamps go to the recorder.
+        """Feed the parser each line up to `limit`. Of a routine one, which needs no decoding, record only the time.
 
         This is the hot loop: each step here is paid once for every line of the store.
         """

@@ -57,7 +57,7 @@ def region(
 ) -> tuple[int, int | None]:
     """Return the offsets between which lie all lines from `start` to `end`, with some to spare on each side.
 
-    The spare lines show whether a turn was running at either edge. `first` is the time of the file's head. A second
+    The spare lines show whether a turn was running at either edge. `first` is the file's first time. A second
     offset of None means the file's end, and two offsets at its end mean that no line is near the range.
     """
     size, low, high = lines.status.st_size, start - SLACK, end + SLACK

@@ -1,4 +1,7 @@
-"""Decides where a session's turns start and end. docs/hours.md gives the rules."""
+"""Decides where a session's turns start and end. docs/hours.md gives the rules.
+
+A turn lasts from a prompt until the agent stops. A prompt steers a turn if it joins it while it runs.
+"""
 
 from worklog.core import clock
 from worklog.model import catalog
@@ -26,8 +29,8 @@ class Turns:
         self._last_end = 0  # of the turn before it
         self._is_task = self._has_tasks = self._was_prompted = False
         self._lasting_prompts: list[Prompt] = []
-        # The scan puts the stamps of routine lines of work here. They wait until a turn is about to start or end,
-        # which is the only time that their order matters.
+        # The scan puts here the stamps (times as bytes) of the lines of work that it does not decode. They wait
+        # until a turn is about to start or end, which is the only time that their order matters.
         self.stamps: list[bytes] = []
 
     def begin_task(self, at: int) -> None:
@@ -134,7 +137,7 @@ class Turns:
         self._has_tasks = False
 
     def catch_up(self) -> None:
-        """Count the waiting stamps as work, parsing only the first and the last, and pass them on as marks."""
+        """Count the waiting stamps as work, parsing only the first and the last, and add them to the lines' times."""
         if not (stamps := self.stamps):
             return
         last = parse_stamp(max(stamps))

@@ -1,4 +1,7 @@
-"""Finds the shells' histories and lists each command once."""
+"""Finds the shells' histories and lists each command once.
+
+Live commands were just read from them. Saved ones come from the ledger, worklog's copy of past days.
+"""
 
 import os
 import re

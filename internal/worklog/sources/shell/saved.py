@@ -1,4 +1,7 @@
-"""Merges live commands with saved ones. Commands have no id, so they are told apart by time and text."""
+"""Merges live commands with saved ones. Commands have no id, so they are told apart by time and text.
+
+Live ones were just read from the histories. Saved ones come from the ledger, worklog's copy of past days.
+"""
 
 from collections import Counter
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Finds Claude Code's transcripts and relates them to each other."""
+"""Finds Claude Code's transcripts and sorts out the lines and titles that they share."""
 
 import os
 from collections.abc import Sequence

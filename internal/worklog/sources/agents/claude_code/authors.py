@@ -4,7 +4,7 @@ from worklog.sources.agents.claude_code.lines import Attachment, Line
 from worklog.sources.reading.recorder import Author
 from worklog.sources.reading.records import table
 
-# The desktop app sends these with the origin `human`.
+# The desktop app sends these with an `origin` field that says `human`.
 _ALWAYS_MACHINES = ("<ci-monitor-event>", "<scheduled-task ")
 # These apply only where no field names the author.
 _BY_OPENING = {
@@ -65,7 +65,7 @@ def as_typed(words: str) -> str:
     return " ".join(filter(None, parts)) or words
 
 
-# Typed input is all that the queue and history.jsonl keep, so there a built-in command is known only by its name.
+# Typed input is all that queued lines and history.jsonl keep, so there a built-in command is known only by its name.
 _BUILT_IN_NAMES = frozenset(
     "add-dir agents allowed-tools android app bashes branch btw bug cd checkpoint chrome clear color compact config "  # noqa: SIM905
     "context continue copy cost desktop diff doctor effort exit export extra-usage fast feedback fork goal help hooks "

@@ -56,7 +56,7 @@ def recover_sessions(path: str, request: Request, transcripts: Container[str]) -
 class _HistoryParser(Parser[_InputLine, None]):
     """Builds the sessions that have no transcript.
 
-    Nothing tells how long a turn took, so all their prompts are instants. Lines between `since` and the
+    Nothing tells how long a turn took, so all their prompts take no time. Lines between `since` and the
     request's start only tell where each session was.
     """
 

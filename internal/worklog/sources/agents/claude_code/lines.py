@@ -88,7 +88,7 @@ class Line(Struct, gc=False):
     sentAtMs: object = None
     isMeta: object = None
     isCompactSummary: object = None
-    # The rest is in bookkeeping lines only.
+    # The rest is only in lines that are no part of the conversation.
     toolUseId: object = None
     operation: object = None
     content: object = None

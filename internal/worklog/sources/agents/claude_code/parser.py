@@ -1,4 +1,8 @@
-"""Reduces a transcript's lines to a session. docs/sources/claude-code.md gives the rules."""
+"""Reduces a transcript's lines to a session. docs/sources/claude-code.md gives the rules.
+
+A line is own (`is_own`) if this session wrote it, and inherited if a fork copied it from another session.
+Messages are kept only for `show` and `watch`.
+"""
 
 import os
 import re
@@ -35,6 +39,7 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
     """
 
     decode = Decoder(Line)
+    # Lines that need no decoding.
     # A progress line has its type after any number of plain fields, and just before its first inner object.
     routine = re.compile(
         rb'\{(?:"type":"(?:api-request|last-prompt"|cost-state"|mode"|permission-mode")'
@@ -46,7 +51,7 @@ class TranscriptParser(Parser[Line, TranscriptLinks]):
         super().__init__(path, session, request)
         session.delegated = os.path.basename(path).startswith("agent-")
         self.is_repeatable = True
-        self._forked_at = 0  # when the file was made, by the bookkeeping lines that open it
+        self._forked_at = 0  # when the file was made, by the lines before the conversation
         self._begun = False  # a line of the conversation has been read
         self._titled_by_summary = False
         self._titles = {"custom-title": "", "ai-title": ""}

@@ -1,4 +1,8 @@
-"""Finds text that was typed while the agent was busy, in releases that keep it only in the queue's lines."""
+"""Finds text that was typed while the agent was busy, in releases that keep it only in the queue's lines.
+
+The queue is where Claude Code holds such input. An action is something that the person did, which counts for
+time but is no prompt. It is `headless` if a script or an SDK sent it.
+"""
 
 from collections import deque
 

@@ -1,4 +1,10 @@
-"""Records the lines that the agent did not write: prompts, the person's actions and machines' messages."""
+"""Records the lines that the agent did not write: prompts, the person's actions and machines' messages.
+
+An action is something that the person did besides writing a prompt, such as approving a tool. It lasts until
+the agent's turn ends, whereas an instant, such as an interrupt, takes no time. Either, like a prompt, is
+headless if a script or an SDK sent it, with nobody at the keyboard. A line is own (`is_own`) if this session
+wrote it, and did not inherit it from the one that it was forked from. Only own lines count.
+"""
 
 from worklog.core import clock
 from worklog.model.session import Message
@@ -17,9 +23,9 @@ _FIRING = 5 * clock.SECOND  # from a schedule's own line to the prompt that it s
 class UserSide:
     """Sorts the lines in the user's role into prompts, the person's other actions and machines' messages.
 
-    It holds what earlier lines say about later ones: the queue, when each tool started, and a schedule that
-    fired. It puts in `keys` the time of all that it counts, by the line's id, so that a copy of the line can
-    be dropped.
+    It holds what earlier lines say about later ones: the queue of input that came while the agent was busy,
+    when each tool started, and a schedule that fired. It puts in `keys` the time of all that it counts, by
+    the line's id, so that a copy of the line can be dropped.
     """
 
     def __init__(self, recorder: Recorder, keys: dict[str, int]) -> None:
@@ -33,7 +39,7 @@ class UserSide:
         self.is_warmup = False
 
     def on_bookkeeping(self, at: int, record: Line) -> None:
-        """Remember when a tool started, or pass an operation on to the queue."""
+        """Read a line outside the conversation, which says that a tool started or that the waiting input changed."""
         if record.type == "call-started":
             self._tool_starts[text(record.toolUseId)] = at, at - self._recorder.turns.latest
         elif record.type == "queue-operation":
@@ -66,7 +72,7 @@ class UserSide:
     def on_user_line(self, at: int, record: Line, body: Body, is_own: bool) -> Message | None:
         """Record a `user` line that is no tool result.
 
-        Return its message, if it is one and messages are kept.
+        Return its message, if it is one and messages are kept, as they are only for `show` and `watch`.
         """
         words = typed_texts(texts_of(body))
         if words is None and any(part.type in _ATTACHED for part in parts_of(body)):
@@ -118,9 +124,9 @@ class UserSide:
         is_own: bool,
         queued: Attachment | None = None,
     ) -> Message | None:
-        """Record a message, with whether it was headless and when it was typed.
+        """Record a message, with whether a script sent it and when it was typed.
 
-        `queued` is its attachment, if it has one.
+        `queued` is the attachment that holds it, if it was sent while a tool ran.
         """
         marked_human = table((queued or record).origin).get("kind") == "human"
         headless = text(record.entrypoint).startswith("sdk") and not marked_human
@@ -156,10 +162,10 @@ class UserSide:
         return authors.author(record, words)
 
     def _record_command(self, at: int, record: Line, words: str) -> None:
-        """End the turn at a built-in command, an interrupt or a `!` line.
+        """End the turn at a built-in command, an interrupt or a `!` line, which runs a shell command.
 
-        Of the commands, only `/goal` is an action. The person is back, so a reply to this is no part of the
-        last prompt's turn.
+        The last two count as instants, `/goal` as an action, and other commands not at all. The person is
+        back, so a reply to this is no part of the last prompt's turn.
         """
         self._recorder.end_turn()
         if words.startswith(authors.GOAL) and self._claim_line(record, at):
@@ -168,9 +174,9 @@ class UserSide:
             self._recorder.instant(at, headless=self._acts_headless(record))
 
     def _acts_headless(self, record: Line) -> bool:
-        """Return whether an action is headless.
+        """Return whether a script or an SDK made an action, with nobody at the keyboard.
 
-        It bears no origin, so under an SDK it goes with the latest prompt.
+        Its line has no `origin` field to say that a person did, so under an SDK it goes with the latest prompt.
         """
         return text(record.entrypoint).startswith("sdk") and (self._headless or not self.has_begun)
 

@@ -1,4 +1,8 @@
-"""Finds what the person did besides writing prompts: answers, refusals, interrupts, `!` lines and `/goal`."""
+"""Finds what the person did besides writing prompts: answers, refusals, interrupts, `!` lines and `/goal`.
+
+These are actions. One that takes no time is an instant, and one that a script made is headless. A `!` line is
+a shell command that the person typed, and a task is a turn whose start and end Codex wrote down.
+"""
 
 from worklog.core import clock
 from worklog.sources.agents.codex import authors

@@ -1,4 +1,7 @@
-"""Finds Codex's rollouts and relates them to each other."""
+"""Finds Codex's rollouts (its session files), and joins and names them as threads (its sessions).
+
+A trace is one rollout as it is known before it is read, and a part is what reading it gave.
+"""
 
 import os
 from collections.abc import Iterator, Sequence

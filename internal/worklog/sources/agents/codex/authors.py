@@ -1,4 +1,7 @@
-"""Tells who wrote a message in the user's role. A task's trigger is believed before the start of the text."""
+"""Tells who wrote a message in the user's role. A task's trigger is believed before the start of the text.
+
+A task is one turn of the agent's, and its trigger is the field that says what set it off.
+"""
 
 import re
 
@@ -37,6 +40,7 @@ def author(words: str, marked: Author | None, headless: bool) -> Author:
     """Return who wrote a message in the user's role.
 
     `marked` is the author that the thread's and the task's fields give this message, if they give one.
+    `headless` says that a script or another agent sent it, so it is no press of a button (`Author.ACTION`).
     """
     if marked is Author.MACHINE or (marked is None and _MACHINES_OPENINGS.match(words)):
         return Author.MACHINE

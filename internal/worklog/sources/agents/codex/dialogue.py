@@ -1,4 +1,9 @@
-"""Tells the recorder of a rollout's messages, and finds those that a rollback undid."""
+"""Tells the recorder of a rollout's messages, and finds those that a rollback undid.
+
+A rollout is a Codex session's file, and a task a turn whose start and end it records. A task is headless if a
+script or another agent began it, with nobody at the keyboard. A message is inherited if it was copied from
+another session. Messages are kept only for `show` and `watch`.
+"""
 
 from worklog.model.session import Message
 from worklog.sources.agents.codex import authors

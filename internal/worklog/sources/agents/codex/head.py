@@ -1,4 +1,7 @@
-"""Reads what a rollout's first lines decide: whose thread it is, and where the history that it copied ends."""
+"""Reads what a rollout's first lines decide: whose thread it is, and where the history that it copied ends.
+
+A rollout is the file of a Codex session, or thread. A task is a turn whose start and end it records.
+"""
 
 import re
 
@@ -8,7 +11,7 @@ from worklog.sources.agents.codex.lines import Payload
 from worklog.sources.agents.codex.names import uuid7_time
 from worklog.sources.reading.records import table, text
 
-DRIVEN_BY_AGENTS = ("Claude Code",)  # the originators that are other agents
+DRIVEN_BY_AGENTS = ("Claude Code",)  # of the programs that start threads (originators), those that are agents
 
 _BURST = clock.SECOND
 _STILL_COPYING = 100  # a long copy can outlast the burst, but its lines follow closely
@@ -16,7 +19,7 @@ _IMPORTED = "external-import-turn-"
 
 
 def describe(session: Session, meta: Payload) -> None:
-    """Fill in the session's id, directory, repository and origin from its `session_meta`."""
+    """Fill in the session's id, directory, repository, and what started it, from its `session_meta`."""
     git = table(meta.git)
     session.id = text(meta.id) or session.id
     session.cwd = text(meta.cwd)
@@ -42,7 +45,7 @@ def follow_branch(session: Session, at: int, cwd: str) -> None:
 
 
 def _describe_source(session: Session, source: object) -> None:
-    """Set the session's entry point, its parent and whether it is headless, from the `source` of its `session_meta`."""
+    """Set how the session began, its parent and whether a program ran it (headless), from its `source` field."""
     kinds = table(source)
     session.entry_point = text(source) or next(iter(kinds), "")
     if "subagent" in kinds or "internal" in kinds:
@@ -57,13 +60,13 @@ def _describe_source(session: Session, source: object) -> None:
 class Inheritance:
     """Finds where the history that a rollout copied from elsewhere ends, without reading the other file.
 
-    A copy's lines are stamped when they are copied, so it ends at the first task that is no older than the
+    A copy's lines are dated when they are copied, so it ends at the first task that is no older than the
     thread. Where tasks have no date, it ends with the burst of lines that were written together. Tasks that
     were imported from another agent are inherited too. `active` gives the answer for the current line.
     """
 
     def __init__(self) -> None:
-        self.active = False  # the current line is not the thread's own
+        self.active = False  # the current line was copied, not written by this thread
         self._imported = self.has_dated_task = False
         self._thread_created = self._first_line_at = self._latest_line_at = 0
 

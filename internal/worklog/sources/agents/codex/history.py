@@ -1,4 +1,8 @@
-"""Joins the files of a reverted or forked thread into one conversation."""
+"""Joins the files of a reverted or forked thread into one conversation.
+
+A thread is a Codex session, a rollout one of its files, and a part what reading one gave. A revert goes back
+to an earlier point by starting a new file, which links to the old one. An ordinal is a line's number.
+"""
 
 from collections.abc import Callable, Sequence
 

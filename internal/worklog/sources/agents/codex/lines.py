@@ -1,4 +1,4 @@
-"""The shape of a rollout's lines, and which of them need no decoding."""
+"""The shape of the lines of a rollout (a Codex session's file), and which are routine: need no decoding."""
 
 import re
 

@@ -1,4 +1,9 @@
-"""Reduces a rollout's lines to a session. docs/sources/codex.md gives the rules."""
+"""Reduces a rollout's lines to a session. docs/sources/codex.md gives the rules.
+
+A rollout is the file of a Codex session, or thread. A line is own if this thread wrote it, and inherited if
+it was copied from another. The head is the lines before the first own one. A task is a turn whose start and
+end Codex wrote down.
+"""
 
 import os
 import re
@@ -117,7 +122,7 @@ class RolloutParser(Parser[Line, RolloutLinks]):
         super().pause()
 
     def _take_head_stamps(self) -> None:
-        """Judge the waiting routine lines one by one, as any of them may be the first that is the thread's own."""
+        """Judge by their times (stamps) the lines that were not decoded, as any may be the thread's first own one."""
         recorder = self.recorder
         work, other = recorder.work_stamps, recorder.other_stamps
         if not (work or other):

@@ -1,4 +1,4 @@
-"""Lists threads from Codex's state database, which is quicker than their rollouts but may be stale."""
+"""Lists threads from Codex's state database, which is quicker than their files (rollouts) but may be stale."""
 
 import os
 import re

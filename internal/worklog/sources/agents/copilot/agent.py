@@ -10,7 +10,7 @@ from worklog.sources.agents.jsonl import JsonlAgent
 
 EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
 
-Subagents = list[Session]
+Subagents = list[Session]  # what a parsed file's `links` hold
 
 
 class Copilot(JsonlAgent[Subagents], Nesting[Subagents]):

@@ -1,4 +1,8 @@
-"""Reads one `events.jsonl`, in which a session's lines and its subagents' are mixed."""
+"""Reads one `events.jsonl`, in which a session's lines and its subagents' are mixed.
+
+A line is own (`is_own`) if this session wrote it, and inherited if a fork copied it from another session. A
+prompt is headless if a script sent it, with nobody at the keyboard.
+"""
 
 import os
 import re
@@ -194,7 +198,7 @@ class EventsParser(Parser[Line, Subagents]):
                 self._unanswered_since = 0
             self._record_context(at, data)
         elif kind == "session.info" and data.infoType == "fork":
-            # Only this message's prose names the origin: its id, and then the fork's.
+            # Only this message's prose names the forked session: its id, and then the fork's.
             ids = _ID_IN_BRACKETS.findall(text(data.message))
             if len(ids) > 1 and ids[-1] == recorder.session.id:
                 recorder.session.forked_from = ids[-2]

@@ -1,4 +1,4 @@
-"""Turns one chat's bubbles into a session."""
+"""Turns one chat's bubbles (Cursor's word for messages) into a session."""
 
 from contextlib import suppress
 

@@ -1,4 +1,7 @@
-"""Queries Cursor's databases. They also hold sign-in tokens, so every query names its key or its range of keys."""
+"""Queries Cursor's databases. They also hold sign-in tokens, so every query names its key or its range of keys.
+
+Cursor calls a chat a composer, and a message a bubble.
+"""
 
 import os
 from collections.abc import Iterator
@@ -25,7 +28,7 @@ _VALUES = "select key, cast(value as blob) from cursorDiskKV where value is not 
 
 
 class Store:
-    """One open database. It holds what describes each chat and its parent, and reads one chat's bubbles at a time."""
+    """One open database. It holds what describes each chat and its parent, and reads one chat's messages at a time."""
 
     def __init__(self, connection: "Connection", path: str) -> None:
         self._connection, self._path = connection, path
@@ -71,7 +74,7 @@ class Store:
         return _first_record(self._connection, _VALUES + "key = ?", key, decode)
 
     def traces(self, start: int, end: int) -> list[Trace]:
-        """Return the traces of the chats that may have a bubble between these times."""
+        """Return the path, id and last change of each chat that may have a bubble between these times."""
         return [
             Trace(self._path, id, 0, composer.updated or composer.created)
             for id, composer in self.composers.items()

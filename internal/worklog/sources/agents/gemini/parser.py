@@ -1,4 +1,8 @@
-"""Reads one chat of any generation. It keeps what was compressed, rewound or interrupted, as that was work too."""
+"""Reads one chat of any generation. It keeps what was compressed, rewound or interrupted, as that was work too.
+
+A message is own (`is_own`) unless it was imported from another session. A prompt is headless if a script sent
+it, with nobody at the keyboard.
+"""
 
 from collections import Counter
 from enum import Enum, auto
@@ -262,7 +266,7 @@ class GeminiParser(Replaying[Line, None]):
         }
 
     def _record_text(self, message: ChatMessage, at: int, is_own: bool, headless: bool) -> Message | None:
-        """Record a message that has text as a prompt or a reply. Return it if messages are kept."""
+        """Record a message that has text as a prompt or a reply. Return it if `show` or `watch` keeps it."""
         if message.words is None or message.kind is Kind.NOTHING:
             return None
         if message.kind is Kind.RESPONSE:

@@ -1,4 +1,8 @@
-"""Reads one of Grok Build's session folders."""
+"""Reads one of Grok Build's session folders.
+
+A line is own (`is_own`) if this session wrote it, and inherited if a fork copied it from another session.
+Messages are kept only for `show` and `watch`.
+"""
 
 import os
 from pathlib import Path

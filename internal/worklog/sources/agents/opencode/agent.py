@@ -1,4 +1,7 @@
-"""Finds OpenCode's sessions in all of its stores."""
+"""Finds OpenCode's sessions in all of its stores.
+
+A trace says where one session is stored: in a database, or in a JSON file.
+"""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Turns stored messages of any generation into a session. docs/sources/opencode.md gives the rules."""
+"""Turns stored messages of any generation into a session. docs/sources/opencode.md gives the rules.
+
+A message is own (`is_own`) if this session wrote it, and inherited if a fork copied it from another session.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -51,7 +54,7 @@ def _new_session(header: Header) -> Session:
     session.cli_version = text(header.version)
     session.parent, session.forked_from = text(header.parent), text(header.forked_from)
     session.delegated = bool(session.parent)
-    # `opencode run` forbids the agent to ask questions, as nobody is there to answer.
+    # `opencode run` forbids the agent to ask questions, as nobody is there to answer: it is headless.
     rules = [(rule.get("permission"), rule.get("action")) for rule in tables(header.permissions)]
     session.headless = ("question", "deny") in rules and not session.delegated
     session.originator = "run" if session.headless else ""

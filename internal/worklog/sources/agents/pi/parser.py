@@ -1,4 +1,8 @@
-"""Reads one of Pi's session files."""
+"""Reads one of Pi's session files.
+
+A line is own (`is_own`) if this session wrote it, and inherited if a fork copied it from another session.
+Messages are kept only for `show` and `watch`.
+"""
 
 import re
 

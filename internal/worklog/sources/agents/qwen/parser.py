@@ -1,4 +1,9 @@
-"""Reads one of Qwen Code's chats, in the order of its lines."""
+"""Reads one of Qwen Code's chats, in the order of its lines.
+
+A line is own (`is_own`) if this session wrote it, and inherited if a fork copied it from another session. A
+prompt is headless if a script sent it, with nobody at the keyboard. Messages are kept only for `show` and
+`watch`.
+"""
 
 import re
 from pathlib import Path

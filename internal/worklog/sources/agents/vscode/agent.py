@@ -12,7 +12,7 @@ from worklog.sources.agents.editors import VS_CODES, user_folders
 from worklog.sources.agents.jsonl import MTIME_SLACK, JsonlAgent
 from worklog.sources.reading.request import Request
 
-Turns = dict[str, tuple[int, int]]  # the start and end of each request
+Turns = dict[str, tuple[int, int]]  # the start and end of each request (a prompt and its answer), by its id
 
 
 class VsCode(JsonlAgent[Turns]):

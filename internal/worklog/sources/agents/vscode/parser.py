@@ -1,4 +1,7 @@
-"""Reads one chat: a log of changes, or the single object that older releases wrote."""
+"""Reads one chat: a log of changes, or the single object that older releases wrote.
+
+A request is own (`is_own`) if it was sent in this chat, and inherited if a fork copied it from another.
+"""
 
 from pathlib import Path
 
