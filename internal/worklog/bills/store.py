@@ -1,4 +1,7 @@
-"""The closed bills in each machine's folder of the ledger. No file there is ever replaced or removed."""
+"""The closed bills in each machine's folder of the ledger, which is worklog's saved history.
+
+No bill's file is ever replaced or removed.
+"""
 
 import os
 import re
@@ -44,9 +47,10 @@ class BillFile(NamedTuple):
 
 
 class BillStore:
-    """Reads every machine's bills, and writes to this machine's folder, even while the ledger is off.
+    """Reads every machine's closed bills, and closes and reopens bills by writing to this machine's folder.
 
-    The files are read once, on first use, so it does not see what is written after that.
+    It does so even if the setting `ledger.enabled` is false and no history is saved. The files are read once, on
+    first use, so it does not see what is written after that.
     """
 
     def __init__(self, settings: Settings) -> None:

@@ -1,6 +1,6 @@
 """Turns a timesheet's rows into a bill's, and back.
 
-On the way back they pass the gate again, as a masking pattern may have been added since.
+On the way back they are masked again, as a masking pattern may have been added since.
 """
 
 from collections import defaultdict
@@ -145,7 +145,7 @@ def _join_by_day(by_ticket: list[StoredRow], bill: Bill) -> Iterator[StoredRow]:
 
 
 def _split_by_span(by_ticket: list[StoredRow], bill: Bill) -> Iterator[StoredRow]:
-    """Split rows by ticket into one for each span, for `--ticket` with `--by span`."""
+    """Split rows by ticket into one for each span of counted time, for `--ticket` with `--by span`."""
     # A uid is made from the raw path. If that is masked, only a stored span with the same start still has it.
     uid_by_start = {row.spans[0][0]: row.uid for row in bill.rows["span"]}
     for row in by_ticket:

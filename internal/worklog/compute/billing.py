@@ -1,4 +1,8 @@
-"""Groups spans into the rows that every timesheet format shares, and rounds and prices each row."""
+"""Groups spans into the rows that every timesheet format shares, and rounds and prices each row.
+
+A "span" is a stretch of counted time. It is inferred from "blocks": one project's prompts and other signs of work,
+joined across short pauses.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""Groups events and spans by day and project, and folds subagents into the sessions that they worked for."""
+"""Groups events and spans by day and project, and folds subagents into the sessions that they worked for.
+
+A "span" is a stretch of counted time. A "turn" lasts from a prompt until the agent stops.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
@@ -31,7 +34,7 @@ class ProjectDay(Struct):
     spans: list[Span] = []  # cut by ticket
     events: list[AnyEvent] = []  # all of them, subagents and shell commands included
     work: list[Work] = []  # the person's
-    automation: list[Work] = []  # headless sessions that earned nothing
+    automation: list[Work] = []  # sessions that a script or SDK started, and that earned nothing
 
     @property
     def seconds(self) -> Seconds:

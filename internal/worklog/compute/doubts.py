@@ -1,4 +1,7 @@
-"""Finds signs that counted hours are not the person's, or that some of the person's hours are missing."""
+"""Finds signs that counted hours are not the person's, or that some of the person's hours are missing.
+
+A "block" is one project's "touches" (signs of work, such as prompts), joined across short pauses.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -121,7 +124,10 @@ def _busiest_session(block: Block) -> Key | None:
 
 
 def looks_like_chat(placed: PlacedSession, timeline: Timeline) -> bool:
-    """Tell whether a session's headless prompts in the range, which earn nothing, came at a person's uneven pace."""
+    """Tell whether a session's headless prompts in the range came at a person's uneven pace.
+
+    A prompt is "headless" if it came through a script or SDK. Only those that earn nothing are looked at.
+    """
     session, (start, end) = placed.session, ranges.bounds(timeline.range)
     if len(session.prompts) < _FEWEST_CHAT_PROMPTS or timeline.rules.counts_headless(session.originator):
         return False

@@ -17,7 +17,7 @@ REMOVED = Project("-", "")  # the project of an entry that only removes time
 class Event(Struct, frozen=True, kw_only=True):
     """Something that happened on one local day, in one project."""
 
-    key: Key  # the same on each of its days, and in its touches
+    key: Key  # the same on each of its days, and in the signs of presence that it gives
     day: date
     start: int
     end: int
@@ -25,7 +25,7 @@ class Event(Struct, frozen=True, kw_only=True):
 
 
 class SessionDay(Event, frozen=True, kw_only=True):
-    """What one session did on one day, or on one visit to a project in that day.
+    """What one session did on one day, or on one "visit": the part of that day that it spent in one project.
 
     A whole day has the project and directory in which the session started. A visit has its own.
     """
@@ -39,7 +39,7 @@ class SessionDay(Event, frozen=True, kw_only=True):
     automatic: int  # messages that a machine wrote in the user's role
     replies: int
     tasks: int | None  # None if the agent records none
-    headless: bool
+    headless: bool  # a script or SDK drove it, with nobody at the keyboard
     is_automation: bool  # it is headless, and earned nothing
     recovered: bool  # a prompt or an action comes from the agent's input history, not from a transcript
     branch: str
@@ -51,7 +51,7 @@ class SessionDay(Event, frozen=True, kw_only=True):
 
 
 class EvidenceDay(Event, frozen=True, kw_only=True):
-    """A record of evidence, or the part of a longer one that lies in one day."""
+    """A record of work that is no session, such as a commit, or the part of a longer one that lies in one day."""
 
     evidence: Evidence
 

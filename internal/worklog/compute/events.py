@@ -1,4 +1,7 @@
-"""Cuts the timeline into events: one for each session, record of evidence or manual entry, and local day."""
+"""Cuts the timeline into events: one for each session, record of evidence or manual entry, and local day.
+
+"Evidence" is a record of work that is no session, such as a commit or a meeting.
+"""
 
 from collections.abc import Iterator
 from datetime import date

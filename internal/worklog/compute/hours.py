@@ -1,4 +1,4 @@
-"""Turns touches and manual entries into hours. docs/hours.md gives the rules.
+"""Turns touches (signs of work, such as prompts) and manual entries into hours. docs/hours.md gives the rules.
 
 A's touches   ──  ───   ─              ──
 A's blocks    ───────────┄┄            ──┄┄     joined across short pauses, and padded

@@ -14,7 +14,7 @@ Owner = TypeVar("Owner", Project, str)
 
 
 class Segment(Struct, Generic[Owner]):
-    """A stretch of time throughout which the same owners have a claim."""
+    """A stretch of time throughout which the owners stay the same."""
 
     start: Seconds
     end: Seconds

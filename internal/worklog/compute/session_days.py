@@ -1,4 +1,8 @@
-"""Cuts a session into its days, and a day into the projects that the session visited on it."""
+"""Cuts a session into its days, and a day into the projects that the session visited on it.
+
+An "action" is something that the person did besides a prompt, such as an answer. The "touch" of either is the time
+for which it shows that the person was there.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator

@@ -1,5 +1,8 @@
 """Divides a project's time among its tickets. docs/tickets.md gives the rules.
 
+A "share" is a stretch that the project gets once parallel work is split. It is cut into "spans" of one ticket each,
+by each ticket's "blocks": its "touches" (signs of work, such as prompts), joined across short pauses.
+
 touches   1  1      2   1
 blocks    1111┄┄    22┄┄        each ticket's own, by the usual rules
                         1┄┄

@@ -1,4 +1,9 @@
-"""Says which ticket each touch, span and event belongs to. docs/tickets.md gives the rules."""
+"""Says which ticket each touch, span and event belongs to. docs/tickets.md gives the rules.
+
+A "touch" is a sign that the person was there, such as a prompt or a commit. A "block" is touches joined across
+short pauses, and a "span" is a stretch of counted time. "Evidence" is a record of work that is no session, such as
+a commit or a meeting.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -101,7 +106,7 @@ class Tickets:
         self.spans = joined(sorted(spans, key=_start))
 
     def strands(self, event: AnyEvent) -> list[Strand]:
-        """Return what an event did on each ticket and branch. Of a session that moved, pass one visit at a time.
+        """Return what an event did on each ticket and branch. Of a session that moved, pass one project's part at a time.
 
         A session with no touch on that day gets one strand with no time.
         """

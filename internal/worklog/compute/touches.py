@@ -1,4 +1,8 @@
-"""Judges presence: which records show that the person was there. docs/hours.md gives the rules."""
+"""Judges presence: which records show that the person was there. docs/hours.md gives the rules.
+
+An "action" is something that the person did in a session besides a prompt, such as an answer. "Evidence" is a
+record of work that is no session, such as a commit or a meeting.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -92,7 +96,7 @@ def _session_touches(placed: PlacedSession, rules: TimeRules) -> list[Touch]:
 
 
 def turns(sessions: Iterable[PlacedSession]) -> Iterator[tuple[Stay, Stretch]]:
-    """Yield each turn of the sessions, in seconds, once for each stay that the session had during it."""
+    """Yield each turn of the sessions, in seconds, once for each directory ("stay") that it was in meanwhile."""
     for placed in sessions:
         for start, end in placed.session.turns:
             for stay in placed.stays(start, end):

@@ -35,7 +35,7 @@ def filter_key(flag: str, typed: str) -> str:
 
 
 def span_uid(start: Seconds, path_or_name: str) -> str:
-    """Return the UID of a span in an exported calendar, from its start and its project's path, or else name."""
+    """Return the UID of counted time in an exported calendar, from its start and its project's path, or else name."""
     import uuid
 
     return str(uuid.uuid5(uuid.UUID(_SPAN_NAMESPACE), f"{start} {path_or_name}"))

@@ -33,7 +33,7 @@ def place_commits(
 ) -> list[tuple[Commit, Project]]:
     """Return the commits to list, each once and with its project.
 
-    A commit is listed if its repository is under a root in the settings, or had a session on the same day or within
+    A commit is listed if its repository was chosen in the settings, or had a session on the same day or within
     an hour. `as_stored` spells a text as the ledger does, so that live and saved copies can be compared.
     """
     if not commits:
@@ -58,7 +58,7 @@ def place_commits(
 
 
 def _activity_by_repository(sessions: list[PlacedSession]) -> dict[str, list[tuple[int, Stay]]]:
-    """Return, for each repository, the times at which a session was active in it, in order, each with its stay."""
+    """Return, for each repository, the times at which a session was active in it, in order, with where it was."""
     activity: dict[str, list[tuple[int, Stay]]] = {}
     for placed in sessions:
         for at in placed.session.active_times():

@@ -1,4 +1,8 @@
-"""Joins live evidence with saved evidence, and gives each record its project."""
+"""Joins live evidence with saved evidence, and gives each record its project.
+
+"Evidence" is a record of work that is no session, such as a commit or a meeting. It is live if a source has it now,
+and saved if the ledger does.
+"""
 
 from collections.abc import Callable, Mapping
 

@@ -30,7 +30,8 @@ def expired(
 ) -> list[Notice]:
     """Warn of the days in the range that the named agents may have deleted before the ledger saved them.
 
-    `saved` has the stretches that the ledger covers, by agent. The warnings count the recovered prompts in `sessions`.
+    `saved` has the stretches that the ledger covers, by agent. The warnings count the prompts in `sessions` that were
+    recovered from an agent's input history after their transcript was deleted.
     """
     start, end = ranges.bounds(when)
     recovered = Counter(
@@ -49,7 +50,7 @@ def expired(
 
 
 def expiring(when: Range, job: Job) -> list[Notice]:
-    """Return a notice of the day on which each selected agent deletes its oldest session, unless the ledger is on."""
+    """Return a notice of the day on which each selected agent deletes its oldest session, unless `ledger.enabled`."""
     if job.settings.ledger.enabled:
         return []
     agents = _expiring_agents(job, catalog.chosen(job.selection.sources))

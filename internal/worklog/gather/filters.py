@@ -1,4 +1,7 @@
-"""Prepares a run's filter. The gate cannot look at the disk, so all that it needs to hide projects is found here."""
+"""Prepares a run's filter.
+
+The "gate", which applies the filter to the output, cannot look at the disk, so all that it needs is found here.
+"""
 
 import os
 from collections.abc import Collection, Iterable, Iterator

@@ -1,4 +1,8 @@
-"""Reads the sources themselves, as opposed to the ledger's memory of them."""
+"""Reads the sources themselves, as opposed to the ledger's memory of them.
+
+"Evidence" is a record of work that is no session, such as a commit or a meeting. The "window" is the time that is
+read: a range, and as much around it as can change its hours.
+"""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -65,7 +69,7 @@ class Gatherer:
         return reading.activity.entries if reading.activity else None
 
     def read_sessions(self, request: Request) -> list[Session]:
-        """Return the agents' live sessions, those of excluded originators too."""
+        """Return the agents' live sessions, even those started by a program in `exclude_originators`."""
         settings = self._job.settings
         needs_all = any(facts.needs_sessions for facts in self._evidence_facts)
         cache = ParseCache(settings, request) if settings.cache.enabled else None

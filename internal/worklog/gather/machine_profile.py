@@ -1,4 +1,4 @@
-"""Brings what this machine says of itself in the ledger up to date."""
+"""Brings this machine's "profile", which is what it says of itself in the ledger, up to date."""
 
 from collections import Counter
 from collections.abc import Iterator

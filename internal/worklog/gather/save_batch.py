@@ -25,7 +25,7 @@ from worklog.sources.source import Window
 
 
 class SaveBatch:
-    """What the sources hold in a save's window, read as a report would read it.
+    """What the sources hold of the time that a save covers (its window), read as a report would read it.
 
     Each directory gets its repository now, as it may not be there to ask later. `days` holds the records by day in
     UTC, and `manual_copy` the manual file's rows if it could be read whole.
@@ -79,7 +79,7 @@ class SaveBatch:
         )
 
     def updated_profile(self, earlier: Profile, seal: Sealer, now: int) -> Profile:
-        """Add the folders that these records name to the machine's profile."""
+        """Add the folders that these records name to the machine's profile, which describes it in the ledger."""
         return with_folders_of(self._with_folders, earlier, gatherer=self._gatherer, seal=seal, now=now)
 
     def _merged_evidence(self, live: Activity, stored: Activity) -> list[Evidence]:
@@ -115,7 +115,10 @@ class SaveBatch:
 
 
 def _only_turns(session: Session) -> Session:
-    """Cut an excluded originator's session down to its turns, which tell its commits from the user's."""
+    """Cut a session down to the times when its agent was at work, which tell its commits from the user's.
+
+    This is for sessions that were started by a program in `exclude_originators`.
+    """
     return Session(
         session.source,
         session.id,

@@ -1,4 +1,8 @@
-"""Makes the timeline of a range: reads the live and the saved records, and gives each its project."""
+"""Makes the timeline of a range: reads the live and the saved records, and gives each its project.
+
+"Evidence" is a record of work that is no session, such as a commit or a meeting. The "window" is the time that is
+read: a range, and as much around it as can change its hours.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -44,7 +48,7 @@ def gather(
     `for_billing` adds what only a timesheet needs. Prompts that hold the `query` are kept whole. The projects and
     clients in `valid_names` are never taken for misspelt.
 
-    The order of the steps matters. Names that the ledger sealed are restored from those read before them, and
+    The order of the steps matters. Names that the ledger masked are restored from those read before them, and
     `Projects` keeps the first spelling that it meets of each directory, name and client.
     """
     settings = job.settings
@@ -207,7 +211,7 @@ def _empty_timeline(when: Range, settings: Settings) -> Timeline:
 def _with_sessions(
     timeline: Timeline, sessions: list[PlacedSession], settings: Settings, asked_sources: frozenset[str]
 ) -> Timeline:
-    """Add the sessions, and set apart those of excluded originators and of agents that were not asked for."""
+    """Add the sessions, and set apart those of agents not asked for, or started by a program in `exclude_originators`."""
     counted: list[PlacedSession] = []
     unasked: list[PlacedSession] = []
     excluded: list[PlacedSession] = []
@@ -267,7 +271,7 @@ def _suggest_project_names(
 
 
 def _with_billing_facts(timeline: Timeline, reader: _WindowReader, projects: Projects) -> Timeline:
-    """Add what only a timesheet needs: folders that are gone, projects' namesakes, and each machine's prompts."""
+    """Add what only a timesheet needs: folders that are gone, projects of one name, and each machine's prompts."""
     # A meeting's directory is only what its rule says; no work was done there.
     in_directories = (
         (record, project)
@@ -283,7 +287,7 @@ def _with_billing_facts(timeline: Timeline, reader: _WindowReader, projects: Pro
 
 
 def _with_folder_owners(timeline: Timeline, projects: Projects) -> Timeline:
-    """Add the project of each folder that the gate may have to hide."""
+    """Add the project of each folder that the filter may have to hide."""
     notice_folders = (notice.directory for notice in timeline.notices)
     return replace(
         timeline, owners=filters.owners(timeline.filter, projects, timeline.sessions, notice_folders)

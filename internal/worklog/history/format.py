@@ -1,6 +1,9 @@
 """The ledger's files: a header, then one JSON record a line. Every later release must read what this writes.
 
 Each private class here is one kind of line. Its fields have the names of those in the record that it stores.
+
+Besides its days, a machine has a file for its "profile", which is what it says of itself, and one for its
+"coverage": the stretches that were saved before an agent could delete any of them.
 """
 
 from collections.abc import Iterator

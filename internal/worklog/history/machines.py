@@ -1,4 +1,8 @@
-"""The machines that share the ledger, and what each says of itself."""
+"""The machines that share the ledger, and what each says of itself.
+
+What a machine says of itself is its "profile". A "sealed" name is masked, but carries a fingerprint by which it can
+be recognised again.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -22,7 +26,7 @@ class Machines:
     """Tells which machines have saved in the ledger, what they are called now, and where their home folders are.
 
     It holds the `ledger` and each machine's profile. Nothing is read until it is asked for, and there are no machines
-    while the ledger is off.
+    while the setting `ledger.enabled` is false.
     """
 
     def __init__(self, settings: Settings) -> None:

@@ -1,4 +1,7 @@
-"""Masks records on their way into the ledger, which holds no secret, and restores sealed names on their way out."""
+"""Masks records on their way into the ledger, which holds no secret, and restores sealed names on their way out.
+
+A "sealed" name is masked, but carries a fingerprint by which it can be recognised again.
+"""
 
 from msgspec.structs import replace
 

@@ -1,4 +1,7 @@
-"""Makes one session of its parts and copies, live and saved, so that nothing counts twice."""
+"""Makes one session of its parts and copies, live and saved, so that nothing counts twice.
+
+A "part" is what one of the session's files holds. A "copy" is the same part met again, as in the ledger.
+"""
 
 import re
 from collections.abc import Iterable

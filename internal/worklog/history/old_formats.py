@@ -1,7 +1,7 @@
 """All that is needed only to read version 1 of the ledger.
 
 That version took every message in the user's role for a prompt, had no file in which a machine describes itself,
-and masked a name without a seal that tells it from others.
+and masked a name without a "seal": the fingerprint that tells it from others.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -24,7 +24,10 @@ def upgrade_day(day: Activity, version: int) -> None:
 
 
 def lost_turns(unjudged: Session, judged: Session) -> Session:
-    """Cut a copy that does not know its authors down to what a copy that knows them has lost."""
+    """Cut the `unjudged` copy of a session down to what the `judged` copy has lost.
+
+    A copy is judged if it knows which messages the person wrote, and which a machine did.
+    """
     covered = Stretches([*judged.turns, *((at, at) for at in judged.automatic)])
     born = judged.created if judged.forked_from else 0  # what is older was inherited
     judged_times = {prompt.at for prompt in judged.prompts}

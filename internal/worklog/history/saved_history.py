@@ -1,4 +1,8 @@
-"""Loads what the ledger holds of a window, ready to be merged with what the sources hold."""
+"""Loads what the ledger holds of a window, ready to be merged with what the sources hold.
+
+The "window" is the time that is read: a range, and as much around it as can change its hours. A "sealed" name is
+masked, but carries a fingerprint by which it can be recognised again.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -24,7 +28,7 @@ _BETWEEN_ZONES = 26 * clock.HOUR  # how far apart two machines can place one row
 
 
 class SavedHistory:
-    """Every machine's saved days in one window. It is empty while the ledger is off.
+    """Every machine's saved days in one window. It is empty while the setting `ledger.enabled` is false.
 
     `stored` has each machine's records as its files hold them, with this machine first. Ask for `sessions` before
     `activities` or `evidence`: the live sessions' names help to restore sealed ones.

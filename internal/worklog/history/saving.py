@@ -23,7 +23,7 @@ _SPARE = 3 * clock.HOUR  # for the work that runs over the range's edges
 
 
 class Batch(Protocol):
-    """What the sources hold in a save's window, still unmasked."""
+    """What the sources hold of the time that a save covers, still unmasked."""
 
     @property
     def days(self) -> Collection[date]:
@@ -37,7 +37,7 @@ class Batch(Protocol):
         """Merge one day's records into what this machine has saved of that day."""
 
     def updated_profile(self, earlier: Profile, seal: Sealer, now: int) -> Profile:
-        """Add the folders that these records name to the machine's profile."""
+        """Add the folders that these records name to the machine's profile, which describes it in the ledger."""
 
 
 class Save:

@@ -1,4 +1,8 @@
-"""Reads and writes the ledger's files. It has a folder for each machine, with a file for each day in UTC."""
+"""Reads and writes the ledger's files. It has a folder for each machine, with a file for each day in UTC.
+
+A machine's folder also has its "profile", which is what it says of itself, and its "coverage": for each agent, the
+stretches that were saved before the agent could delete any of them.
+"""
 
 import os
 import re

@@ -19,7 +19,10 @@ class TimeRules(Struct, frozen=True, kw_only=True):
     commit_lead: Seconds = 1800
 
     def counts_headless(self, originator: str) -> bool:
-        """Tell whether this originator's headless runs earn time, because a person drives them."""
+        """Tell whether runs that a script or SDK started ("headless") earn time, because a person drives them.
+
+        `originator` is the program that started the run, such as an editor or `exec`.
+        """
         if isinstance(self.count_headless, bool):
             return self.count_headless
         return originator in self.count_headless

@@ -21,7 +21,7 @@ class Prompt(Struct, gc=False):
     at: int
     until: int  # the end of its turn
     text: str = ""  # its first line, kept only with include_prompts
-    headless: bool = False
+    headless: bool = False  # it came through a script or SDK, with nobody at the keyboard
     recovered: bool = False  # taken from the agent's input history, as its transcript is gone
     branch: str = ""  # from the reflog, where the agent recorded none for this prompt
 
@@ -41,7 +41,7 @@ class Message(Struct, gc=False):
 
 
 class Session(Struct):
-    """What one session did, or one part of it, without what it inherited from another.
+    """What one session did, or the part of it in one file, without what it inherited from another.
 
     Times are kept in plain lists, as a large store has millions. A new field must be handled in `session_fields`.
     """
@@ -55,7 +55,7 @@ class Session(Struct):
     in_repository: bool = False  # whether `repository` was a repository then, and not a plain directory
     repositories: dict[str, str] = {}  # `repository` for each of `directories`; empty if it stays with `cwd`
     title: str = ""
-    originator: str = ""
+    originator: str = ""  # the program that started it, such as an editor or `exec`
     entry_point: str = ""
     cli_version: str = ""
     parent: str = ""
@@ -64,7 +64,7 @@ class Session(Struct):
     headless: bool = False
     delegated: bool = False  # a subagent or an internal thread, even if its parent is unknown
     internal: bool = False
-    has_messages: bool = False  # it has messages of its own, in the window or not
+    has_messages: bool = False  # it has messages of its own, in the time that was read or not
     unjudged: bool = False  # it is not known who wrote its prompts, as in a ledger of version 1
     created: int = 0
     prompts: list[Prompt] = []
@@ -98,7 +98,7 @@ class Session(Struct):
         ]
 
     def times(self) -> list[int]:
-        """Return the times of all prompts, actions, messages, tasks and marks, in order."""
+        """Return the times of all prompts, actions, messages, tasks and other kept lines, in order."""
         times = [prompt.at for prompt in self.prompts + self.actions]
         return sorted(times + self.automatic + self.replies + self.tasks + self.marks)
 

@@ -27,7 +27,7 @@ LineKey = TypeVar("LineKey")
 
 
 def join(first: Session, second: Session, *, are_copies: bool) -> Session:
-    """Join two parts of one session, or two copies of it, into one.
+    """Join two parts of one session, as from two of its files, or two copies of it, into one.
 
     Parts are summed, and what copies share counts once. Where the two describe it differently, `first` wins.
     """

@@ -113,7 +113,7 @@ class Timeline(Struct, frozen=True, kw_only=True):
     sessions: Sequence[PlacedSession] = ()
     # The next two earn nothing and are not listed, but their turns tell which commits an agent made.
     unasked_sessions: Sequence[PlacedSession] = ()  # of agents that `--source` leaves out
-    excluded_sessions: Sequence[PlacedSession] = ()  # of excluded originators
+    excluded_sessions: Sequence[PlacedSession] = ()  # started by a program in `exclude_originators`
     evidence: Sequence[PlacedEvidence] = ()
     entries: Sequence[tuple[ManualEntry, Project | None]] = ()  # with no project, it only removes time
     # Stretches that have no project and are only proposed, such as meetings that no rule matches.
@@ -126,7 +126,7 @@ class Timeline(Struct, frozen=True, kw_only=True):
     namesakes: Mapping[Project, Sequence[Project]] = {}
     # For a bill: when each machine's prompts were written, which can tell why a closed day has changed.
     prompts_by_machine: Mapping[str, Collection[int]] = {}
-    census: Mapping[str, Census] = {}  # by source
+    census: Mapping[str, Census] = {}  # by source: where it looked, and how much it read
     filter: Filter = Filter()
     # The project of each folder that a notice or a changed file is in, where the filter may need to know.
     owners: Mapping[str, Project] = {}

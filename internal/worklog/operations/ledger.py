@@ -65,7 +65,7 @@ def save(when: Range, job: Job) -> SaveResult:
 
 
 def ledger_status(settings: Settings) -> LedgerStatus:
-    """Say what each machine has saved, even while the ledger is off."""
+    """Say what each machine has saved, even while the setting `ledger.enabled` is false."""
     turned_on = settings.ledger.model_copy(update={"enabled": True})
     machines = Machines(settings.model_copy(update={"ledger": turned_on}))
     ledger, listed = machines.ledger, [_machine_status(machines, name) for name in machines.names]

@@ -52,7 +52,7 @@ class KnownRepositories:
         self._clones_by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
 
     def remember_starts(self, parts: Iterable[AnyParsed]) -> None:
-        """Remember where these sessions started, so that a search need not open their traces again."""
+        """Remember where these sessions started, so that a search need not read them again."""
         for part in parts:
             self._starts[part.trace] = (part.session.cwd, part.session.remote) if part.session else ("", "")
 

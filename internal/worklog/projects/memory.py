@@ -41,7 +41,8 @@ class FolderMemory(Protocol):
         """The repositories that each machine's latest saved days name."""
 
     def masked_globs(self, verdicts: Mapping[str, set[object]]) -> dict[str, str]:
-        """Return the globs that can find folders that were masked without a seal, each with its masked spelling.
+        """Return the globs that can find folders that were masked for good, each with its masked spelling.
 
+        Such a folder was saved without a fingerprint by which to recognise its name.
         `verdicts` has what the rules of each glob say.
         """

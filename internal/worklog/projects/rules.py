@@ -113,7 +113,7 @@ class ProjectRules:
 
     @cached_property
     def _masked_patterns(self) -> dict[str, re.Pattern[str]]:
-        """The globs that can find folders that were masked without a seal, each with the pattern that does so."""
+        """The globs that can find folders that were masked with no fingerprint, each with the pattern that does so."""
         verdicts: dict[str, set[object]] = {
             glob: {_verdict(self.in_order[index]) for index in indexes}
             for glob, indexes in self._indexes_by_glob.items()

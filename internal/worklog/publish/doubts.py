@@ -1,6 +1,7 @@
 """Turns the doubts about a range's hours into notices.
 
-They name only projects that the gate shows, but are not masked yet: pass them through `Gate.notices`.
+They name only projects that the run's filter (the `gate`) shows, but are not masked yet: pass them through
+`Gate.notices`.
 """
 
 from collections import Counter
@@ -48,7 +49,7 @@ def doubtful_hours(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]
 
 
 def _sign(doubt: raw.Doubt) -> str:
-    """Say what makes the hours doubtful: prompts at a fixed interval, or a block that is too long."""
+    """Say what makes the hours doubtful: prompts at a fixed interval, or unbroken work that is too long."""
     if not doubt.beat:
         return f"an unbroken block of over {clock.duration_text(raw.LONGEST_BLOCK)}"
     whole_minutes = round(doubt.beat / 60) * 60
@@ -56,9 +57,10 @@ def _sign(doubt: raw.Doubt) -> str:
 
 
 def headless_chats(timeline: Timeline, gate: Gate) -> list[Notice]:
-    """Return a hint for each originator that has a headless session at a person's pace.
+    """Suggest counting the sessions that a script or SDK started ("headless"), if prompts came at a person's pace.
 
-    It is only a hint, as nothing in such a session's file says who was writing.
+    There is one hint for each "originator": the program that started such a session, such as an editor or `exec`.
+    It is only a hint, as nothing in the session's file says who was writing.
     """
     originators = {
         placed.session.originator

@@ -1,4 +1,7 @@
-"""Publishes events: drops those that the filter hides, and masks the rest."""
+"""Publishes events: drops those that the filter hides, and masks the rest.
+
+A "visit" is the part of a session's day that it spent in one project.
+"""
 
 from collections.abc import Callable
 

@@ -85,7 +85,7 @@ class Gate:
         return list(map(self.line, changed))
 
     def shows_stay(self, stay: Stay) -> bool:
-        """Tell whether the directory of a session's stay may be named.
+        """Tell whether a directory that a session was in (its "stay") may be named.
 
         The stay's project is not enough to go by: a folder inside the one where the session started counts with
         that one, though it may belong to a hidden project.

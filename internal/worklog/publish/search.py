@@ -71,7 +71,7 @@ class _Searcher:
         return (key, prompt.at // SECOND) in self._ticket_touches(day, project)
 
     def _find_ticket_touches(self, day: date, project: Project) -> set[tuple[Key, Seconds]]:
-        """Return the key and the start of each touch that counts for a shown ticket, on one day in one project."""
+        """Return the key and the start of each sign of work ("touch") for a shown ticket, on one day in one project."""
         blocks = self._visible.tickets.blocks(day, project, self._gate.filter.shows_ticket)
         return {(touch.key, touch.start) for block in blocks for touch in block.touches}
 

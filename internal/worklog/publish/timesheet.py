@@ -1,4 +1,8 @@
-"""Publishes a timesheet's live rows, and the gaps that could still be entered."""
+"""Publishes a timesheet's live rows, and the gaps that could still be entered.
+
+A "span" is a stretch of counted time. It comes from "blocks": one project's "touches" (signs of work, such as
+prompts), joined across short pauses.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache

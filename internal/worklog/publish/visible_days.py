@@ -1,4 +1,7 @@
-"""The part of a timeline that a run may show, from which reports and timesheets are both made."""
+"""The part of a timeline that a run may show, from which reports and timesheets are both made.
+
+A "span" is a stretch of counted time. A "strand" is what a piece of work did on one ticket and branch.
+"""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -94,7 +94,7 @@ def _chart(report: Report, order: list[Project]) -> dict[str, object]:
 
 
 def _tracks(report: Report) -> dict[str, object]:
-    """Lay out each day's spans along a track of clock hours. Positions and widths are in percent.
+    """Lay out each day's spans of counted time along a track of clock hours. Positions and widths are in percent.
 
     All days share one scale, so that they can be compared.
     """

@@ -1,6 +1,9 @@
 """Describes what was done, in words fit for a client.
 
 The phrases are made of published text, so none can hold a secret. docs/descriptions.md gives the rules.
+
+A "strand" is what a piece of work did on one ticket and branch. It is "replaced" if manual entries stand in for all
+of it.
 """
 
 import re

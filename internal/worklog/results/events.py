@@ -28,13 +28,13 @@ class SessionEvent(Event, frozen=True, kw_only=True):
     user_actions: int
     automatic_messages: int
     tasks: int | None  # None if the agent records none
-    originator: str
+    originator: str  # the program that started it
     cli_version: str
     parent: str
     forked_from: str
     archived: bool
-    headless: bool
-    recovered: bool
+    headless: bool  # a script or SDK drove it
+    recovered: bool  # some of it comes from the agent's input history, as its transcript is gone
     directories: list[str]  # where its prompts were written; empty if all were where it started
     branch: str
     model: str

@@ -18,7 +18,7 @@ class SessionCard(Struct, frozen=True, kw_only=True):
     cwd: str
     updated_at: str
     source: str
-    originator: str | None
+    originator: str | None  # the program that started it
     entry_point: str | None
     parent: str | None
     archived: bool

@@ -16,7 +16,7 @@ class SourceState(Struct, frozen=True, kw_only=True):
     places: list[str]
     files: int
     count: int  # sessions, commits, commands or entries
-    originators: dict[str, int]
+    originators: dict[str, int]  # how many sessions each program started
     excluded: dict[str, int]
     notices: list[Notice]
     unread_places: list[str]  # folders that hold its history while it is off

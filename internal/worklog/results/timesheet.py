@@ -45,7 +45,7 @@ class ExplainedBlock(Struct, frozen=True):
 
 
 class Explanation(Struct, frozen=True):
-    """What lies behind a row: the spans that count, and the blocks that they came from."""
+    """What lies behind a row: the spans of time that count, and the blocks that they came from."""
 
     spans: list[Span]
     blocks: list[ExplainedBlock]

@@ -150,7 +150,7 @@ class Sources(SettingsTable):
         return block.enabled
 
     def excludes(self, session: Session) -> bool:
-        """Tell whether the session's originator is in its agent's `exclude_originators`."""
+        """Tell whether the program that started the session is in its agent's `exclude_originators`."""
         return session.originator in self.agent(session.source).exclude_originators
 
 
@@ -158,7 +158,7 @@ class TimeSettings(SettingsTable):
     idle_gap: Duration = timedelta(minutes=15)
     max_turn: Duration = timedelta(minutes=15)
     padding: Duration = timedelta(minutes=5)
-    count_headless: bool | Texts = False
+    count_headless: bool | Texts = False  # for runs that a script or SDK started: all, or these programs'
     count_commits: bool | None = None
     commit_lead: Duration = timedelta(minutes=30)
     day_start: DayStart = MIDNIGHT
@@ -167,7 +167,7 @@ class TimeSettings(SettingsTable):
     @field_validator("count_headless", mode="before")
     @classmethod
     def _word_is_a_switch(cls, value: object) -> object:
-        """Read a word such as `yes` or `off` as a boolean, and not as the name of an originator."""
+        """Read a word such as `yes` or `off` as a boolean, and not as the name of a program that starts sessions."""
         switches = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
         switches |= {"on": True, "off": False}
         return switches.get(value.lower(), value) if isinstance(value, str) else value

@@ -1,4 +1,7 @@
-"""What `sessions`, `show` and `watch` all say about a session."""
+"""What `sessions`, `show` and `watch` all say about a session.
+
+A "trace" is where a session, or a part of one, is stored: a file, or rows of a database.
+"""
 
 import hashlib
 import os
@@ -29,7 +32,8 @@ def card(
 def is_automation(parts: list[Session], rules: TimeRules) -> bool:
     """Say whether machines drove the session, and nothing in it earns time.
 
-    A subagent never counts as automation: its card names its parent instead.
+    A subagent never counts as automation: its card names its parent instead. A "headless" prompt, which came through a
+    script or SDK, earns time only if the settings count the program that started the session (its "originator").
     """
     if any(part.delegated for part in parts):
         return False

@@ -1,4 +1,7 @@
-"""One session's conversation, kept up to date from its files. `show` reads it once, and `watch` again and again."""
+"""One session's conversation, kept up to date from its files. `show` reads it once, and `watch` again and again.
+
+A "trace" is where a session, or a part of one, is stored: a file, or rows of a database.
+"""
 
 from typing import Any, NamedTuple
 
@@ -38,12 +41,13 @@ class ConversationError(RunError):
 class Conversation:
     """Reads one session's traces again whenever they change, and gives the transcript so far.
 
-    For each trace, by its path, it holds a follower, the stamp at the last reading, and the last good reading.
+    For each trace, by its path, it holds a follower that reads it, a stamp that tells whether it has changed since,
+    and the last good reading.
     """
 
     def __init__(self, agent: AnyBrowsable, choice: MessageChoice) -> None:
         self._agent, self._choice, self._gate = agent, choice, Gate(agent.settings)
-        # The window is left open: whether a turn was undone is decided by what came after it.
+        # All times are read: whether a turn was undone is decided by what came after it.
         self._request = Request(
             Depth.CONVERSATION, prompts=agent.settings.include_prompts, timezone=agent.settings.timezone
         )

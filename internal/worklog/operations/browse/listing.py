@@ -1,4 +1,7 @@
-"""`worklog sessions`: the most recently active sessions, reading as little as will tell."""
+"""`worklog sessions`: the most recently active sessions, reading as little as will tell.
+
+A "trace" is where a session, or a part of one, is stored: a file, or rows of a database.
+"""
 
 import heapq
 import os

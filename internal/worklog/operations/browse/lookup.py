@@ -1,4 +1,7 @@
-"""Finds the session that an id, a part of one, or a path means."""
+"""Finds the session that an id, a part of one, or a path means.
+
+A "trace" is where a session, or a part of one, is stored: a file, or rows of a database.
+"""
 
 import os
 from contextlib import closing

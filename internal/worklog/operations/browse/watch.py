@@ -1,4 +1,7 @@
-"""`worklog watch`: turns successive readings of a session into a stream of changes."""
+"""`worklog watch`: turns successive readings of a session into a stream of changes.
+
+A "trace" is where a session, or a part of one, is stored: a file, or rows of a database.
+"""
 
 import os
 import time

@@ -1,4 +1,8 @@
-"""Applies corrections to the manual file. Nothing else writes it."""
+"""Applies corrections to the manual file. Nothing else writes it.
+
+Projects that ran in parallel each get a "share" of that time. A "pin" is an entry that keeps such a share as it
+was, when a correction would move it.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product

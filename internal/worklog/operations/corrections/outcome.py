@@ -68,7 +68,7 @@ def outcome(
 
 
 def _advise_of_closed_bills(spans: list[Span], job: Job) -> None:
-    """Tell the user of each closed bill that covers the day and the client of one of these spans."""
+    """Tell the user of each closed bill that covers the day and the client of any of this counted time."""
     for bill in BillStore(job.settings).standing:
         if any(
             bill.has_days_in(span.day, span.day) and client_key(span.project.client) == bill.client_key

@@ -99,7 +99,7 @@ def _visible_entries(timeline: Timeline, visible: VisibleDays) -> Iterator[Manua
 
 
 class DescribedSpan(NamedTuple):
-    """An inferred span, with the words for it and the sources that it comes from."""
+    """An inferred span of counted time, with the words for it and the sources that it comes from."""
 
     span: Span
     phrases: list[str]
@@ -110,7 +110,8 @@ class DescribedSpan(NamedTuple):
 class InferredTime:
     """Describes the inferred spans that a timeline's filter shows, and turns them into rows.
 
-    It holds the timeline's gate and visible days, and knows which projects a name alone would not identify.
+    It holds the timeline's visible days and the gate that masks them, and knows which projects a name alone
+    would not identify.
     """
 
     def __init__(self, timeline: Timeline, settings: Settings) -> None:

@@ -29,7 +29,7 @@ def _day_has_work(day: Day) -> bool:
 
 
 def _is_by_machine(event: Event, headless_runs: list[SessionEvent]) -> bool:
-    """Say whether the event is a subagent's session, or a commit made during a headless run."""
+    """Say whether the event is a subagent's session, or a commit made during a run that a script started ("headless")."""
     if isinstance(event, CommitEvent):
         # Git keeps whole seconds.
         return any(run.start - SECOND < event.start <= run.end for run in headless_runs)

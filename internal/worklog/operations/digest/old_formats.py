@@ -1,4 +1,4 @@
-"""Reads the bookmark files that earlier releases wrote."""
+"""Reads the bookmark files, which keep how far each destination's digests have got, as earlier releases wrote them."""
 
 from datetime import date
 from zoneinfo import ZoneInfo

@@ -1,4 +1,7 @@
-"""Decides which range each destination gets, and moves the bookmark once it has arrived."""
+"""Decides which range each destination gets, and moves the bookmark once it has arrived.
+
+The "bookmark" is the file that keeps how far each destination's digests have got.
+"""
 
 from contextlib import nullcontext
 from datetime import timedelta
@@ -108,7 +111,7 @@ class Digest:
         return None
 
     def _save_ledger(self, when: Range) -> None:
-        """Save recent days, if the ledger is on. A failure does not stop the digest."""
+        """Save recent days, if `ledger.enabled` is set. A failure does not stop the digest."""
         if self.dry_run or not self.job.settings.ledger.enabled:
             return
         try:

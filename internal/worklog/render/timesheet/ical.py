@@ -1,4 +1,4 @@
-"""Exact spans as iCalendar events."""
+"""The exact spans of counted time as iCalendar events."""
 
 import re
 from datetime import timedelta

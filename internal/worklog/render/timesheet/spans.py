@@ -1,4 +1,4 @@
-"""Exact spans for other trackers: hledger's timeclock and Timewarrior."""
+"""The exact spans of counted time, for other trackers: hledger's timeclock and Timewarrior."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""The timesheet for a terminal."""
+"""The timesheet for a terminal.
+
+`--explain` adds a row's "touches" (signs of work, such as prompts), the "blocks" that they form when joined across
+short pauses, and the "spans" of time that were counted.
+"""
 
 from collections.abc import Callable
 
