@@ -49,7 +49,7 @@ def written_at(path: str | Path) -> int | None:
         return None
 
 
-def file_stamp(path: str) -> tuple[int, ...]:
+def file_revision(path: str) -> tuple[int, ...]:
     """Return a value that changes when the file does. It is empty if the file is missing."""
     try:
         status = os.stat(path)

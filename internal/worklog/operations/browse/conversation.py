@@ -41,7 +41,7 @@ class ConversationError(RunError):
 class Conversation:
     """Reads one session's traces again whenever they change, and gives the transcript so far.
 
-    For each trace, by its path, it holds a follower that reads it, a stamp that tells whether it has changed since,
+    For each trace, by its path, it holds a follower that reads it, a revision that tells whether it has changed since,
     and the last good reading.
     """
 
@@ -52,7 +52,7 @@ class Conversation:
             Depth.CONVERSATION, prompts=agent.settings.include_prompts, timezone=agent.settings.timezone
         )
         self._followers: dict[str, Follower[Any]] = {}
-        self._stamps: dict[str, object] = {}
+        self._revisions: dict[str, object] = {}
         self._parts: dict[str, AnyParsed] = {}
         self.faults: list[str] = []  # the lines that were skipped, until `watch` has told of them
 
@@ -64,13 +64,13 @@ class Conversation:
         paths = {trace.path for trace in traces}
         changed = paths != self._followers.keys()
         for gone_path in self._followers.keys() - paths:
-            for table in (self._followers, self._stamps, self._parts):
+            for table in (self._followers, self._revisions, self._parts):
                 table.pop(gone_path, None)
         for trace in traces:
             if trace.path not in self._followers:
                 self._followers[trace.path] = self._agent.follow(trace, self._request)
             follower = self._followers[trace.path]
-            if (stamp := follower.stamp()) == self._stamps.get(trace.path):
+            if (revision := follower.revision()) == self._revisions.get(trace.path):
                 continue
             changed = True
             part: AnyParsed | None
@@ -86,7 +86,7 @@ class Conversation:
             # A file that was overwritten with garbage keeps its last good reading.
             if trace.path not in self._parts or not faults or (part.session and part.session.messages):
                 self._parts[trace.path] = replace(part, trace=trace)
-            self._stamps[trace.path] = stamp
+            self._revisions[trace.path] = revision
             self.faults += faults
         return changed
 

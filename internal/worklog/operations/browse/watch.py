@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from worklog.core.errors import RunError
-from worklog.core.files import file_stamp
+from worklog.core.files import file_revision
 from worklog.operations.browse.conversation import Conversation, ConversationError, MessageChoice
 from worklog.operations.browse.lookup import Target
 from worklog.publish.gate import Gate
@@ -48,10 +48,12 @@ class Watch:
         self._all_traces: list[Trace] = []
         self._folders: dict[str, int] = {}  # with their mtimes
         self._listed_at = 0
-        self._companions: object = None  # the stamps of other files that bear on sessions
+        self._companions: object = None  # the revisions of other files that bear on sessions
         # What the traces' heads say, by path and id.
         self._parents: dict[tuple[str, str], str] = {}
-        self._undecided: dict[tuple[str, str], tuple[Trace, object]] = {}  # heads not yet whole, with stamps
+        self._undecided: dict[
+            tuple[str, str], tuple[Trace, object]
+        ] = {}  # heads not yet whole, with revisions
         # The members, by id.
         self._members: dict[str, list[Trace]] = {}
         self._conversations: dict[str, Conversation] = {}
@@ -87,13 +89,13 @@ class Watch:
 
     def _refresh(self) -> list[str]:
         """Bring the members and their transcripts up to date, and return the errors met."""
-        companions = [file_stamp(path) for path in self._agent.companions()]
+        companions = [file_revision(path) for path in self._agent.companions()]
         if companions != self._companions:
             self._stale |= self._shown.keys()
         if companions != self._companions or self._folders_changed():
             self._companions = companions
             self._list_traces()
-        elif any(file_stamp(trace.path) != stamp for trace, stamp in self._undecided.values()):
+        elif any(file_revision(trace.path) != revision for trace, revision in self._undecided.values()):
             self._find_members()
         errors, updated = [], {}
         for member, traces in self._members.items():
@@ -175,8 +177,8 @@ class Watch:
         key = trace.path, trace.id
         if key in self._parents:
             return self._parents[key]
-        stamp = file_stamp(trace.path)
-        if key in self._undecided and self._undecided[key][1] == stamp:
+        revision = file_revision(trace.path)
+        if key in self._undecided and self._undecided[key][1] == revision:
             return ""
         parsed = self._agent.read(trace, Request(Depth.IDENTITY, timezone="UTC"))
         session = parsed.session
@@ -184,7 +186,7 @@ class Watch:
             self._undecided.pop(key, None)
             self._parents[key] = "" if self._agent.is_noise(parsed) else session.parent
             return self._parents[key]
-        self._undecided[key] = trace, stamp
+        self._undecided[key] = trace, revision
         return ""
 
 

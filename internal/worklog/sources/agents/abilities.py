@@ -20,7 +20,7 @@ from worklog.sources.reading.request import Request
 class Follower(Protocol[Links]):
     """Reads one trace's conversation again and again."""
 
-    def stamp(self) -> object:
+    def revision(self) -> object:
         """Return a cheap value that changes when the conversation may have."""
 
     def read(self) -> tuple[Parsed[Links], list[str]]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from worklog.core import clock
-from worklog.core.files import file_stamp
+from worklog.core.files import file_revision
 from worklog.model.session import Session
 from worklog.sources.reading.documents import read_small
 from worklog.sources.reading.records import NotList, NotObject, items, text
@@ -46,7 +46,7 @@ class Function(Struct, gc=False):
         return isinstance(self.response, Outcome) and self.response.error is not None
 
 
-class Part(Struct, gc=False):
+class ContentPart(Struct, gc=False):
     """One piece of a message: text, reasoning, a tool's call or response, or a picture."""
 
     text: object = None
@@ -56,7 +56,7 @@ class Part(Struct, gc=False):
     inlineData: msgspec.Raw = msgspec.Raw()
 
 
-Content = list[Part | NotObject] | NotList
+Content = list[ContentPart | NotObject] | NotList
 
 
 def texts(content: Content) -> list[str]:
@@ -64,7 +64,7 @@ def texts(content: Content) -> list[str]:
     if isinstance(content, str):
         return [content] if content.strip() else []
     passages = []
-    for part in items(content, Part):
+    for part in items(content, ContentPart):
         if (words := text(part.text).strip()) == _ATTACHED_FILES:
             break
         if words and not part.thought:
@@ -74,11 +74,13 @@ def texts(content: Content) -> list[str]:
 
 def responses(content: Content) -> list[Function]:
     """Return the tools' responses in a message."""
-    return [p.functionResponse for p in items(content, Part) if isinstance(p.functionResponse, Function)]
+    return [
+        p.functionResponse for p in items(content, ContentPart) if isinstance(p.functionResponse, Function)
+    ]
 
 
 def has_picture(content: Content) -> bool:
-    return any(len(part.inlineData) for part in items(content, Part))
+    return any(len(part.inlineData) for part in items(content, ContentPart))
 
 
 def hash_of(directory: str) -> str:
@@ -105,7 +107,7 @@ def may_have_been_typed(log: str, at: int) -> bool:
     `log` is its directory's `logs.json`, which lists what was typed. A missing log means no; an unreadable
     one, yes.
     """
-    if (times := _typing_times(log, file_stamp(log))) is None:
+    if (times := _typing_times(log, file_revision(log))) is None:
         return True
     index = bisect_left(times, at - _LOGGED_BEFORE)
     return index < len(times) and times[index] <= at + _LOGGED_AFTER
@@ -116,12 +118,12 @@ class _LoggedInput(Struct, gc=False):
 
 
 @lru_cache(maxsize=32)
-def _typing_times(log: str, stamp: tuple[int, ...]) -> list[int] | None:
+def _typing_times(log: str, revision: tuple[int, ...]) -> list[int] | None:
     """Return the sorted times of the input in a `logs.json`, or None if it exists and cannot be read.
 
-    `stamp` is empty for a missing file. It changes with the file, so that a cached answer is never stale.
+    `revision` is empty for a missing file. It changes with the file, so that a cached answer is never stale.
     """
-    if not stamp:
+    if not revision:
         return []
     try:
         inputs = msgspec.json.decode(read_small(log), type=list[_LoggedInput])

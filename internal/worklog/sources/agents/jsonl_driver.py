@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from typing import Any, Generic
 
-from worklog.core.files import file_stamp
+from worklog.core.files import file_revision
 from worklog.model.session import Session
 from worklog.sources.agents.agent import Links, Parsed, Trace
 from worklog.sources.reading.documents import is_document
@@ -63,16 +63,16 @@ class FileFollower(Generic[Links]):
     def __init__(self, trace: Trace, name: str, tail: "Tail", beside: tuple[str, ...]) -> None:
         self._trace, self._name, self._tail = trace, name, tail
         self._beside = [os.path.join(os.path.dirname(trace.path), file) for file in beside]
-        self._beside_stamps = self.stamp()[1:]
+        self._beside_revisions = self.revision()[1:]
         self._reported_faults = 0
 
-    def stamp(self) -> list[tuple[int, ...]]:
+    def revision(self) -> list[tuple[int, ...]]:
         """Return a value that changes when the file does, or one of those beside it."""
-        return [file_stamp(path) for path in (self._trace.path, *self._beside)]
+        return [file_revision(path) for path in (self._trace.path, *self._beside)]
 
     def read(self) -> tuple[Parsed[Links], list[str]]:
-        if (stamps := self.stamp()[1:]) != self._beside_stamps:
-            self._beside_stamps = stamps
+        if (revisions := self.revision()[1:]) != self._beside_revisions:
+            self._beside_revisions = revisions
             self._tail.restart()
         self._tail.advance()
         scan = self._tail.scan

@@ -83,9 +83,9 @@ class StoreAgent(Browsable[Links], Generic[Store, Links]):
         message = f"{trace.id}: {count} messages have no usable time"
         return [notice(self.name, "line_skipped", message)] if count else []
 
-    def stamp(self, trace: Trace) -> object:
+    def revision(self, trace: Trace) -> object:
         """Return a cheap value that changes when the trace's store does."""
-        return database.stamp(trace.path)
+        return database.revision(trace.path)
 
     def follow(self, trace: Trace, request: Request) -> Follower[Links]:
         return _Rereader(self, trace, request)
@@ -98,11 +98,11 @@ class _Rereader(Generic[Store, Links]):
         self._agent, self._trace, self._request = agent, trace, request
         self._reported: set[str] = set()
 
-    def stamp(self) -> object:
-        return self._agent.stamp(self._trace)
+    def revision(self) -> object:
+        return self._agent.revision(self._trace)
 
     def read(self) -> tuple[Parsed[Links], list[str]]:
-        # A connection made before the stamp was taken would miss what was written in between.
+        # A connection made before the revision was taken would miss what was written in between.
         self._agent.close()
         parsed = self._agent.read_or_raise(self._trace, self._request)
         faults = [fault.message for fault in parsed.notices if fault.message not in self._reported]

@@ -16,7 +16,9 @@ _LOCK_WAIT_SECONDS = 0.25
 _KEPT_PER_FILE = 6
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM")
 _SCHEMA = """
-    create table if not exists entries (path blob, key blob, stamp blob, checksum, data blob, unique (path, key, stamp))
+    create table if not exists entries (
+        path blob, key blob, revision blob, checksum, data blob, unique (path, key, revision)
+    )
 """
 
 
@@ -25,7 +27,7 @@ class Address(NamedTuple):
 
     path: bytes
     key: bytes
-    stamp: bytes  # of the file as it was read
+    revision: bytes  # of the file as it was read
 
 
 class Database:
@@ -44,7 +46,7 @@ class Database:
 
         def select(connection: "Connection") -> None:
             query = (
-                "select checksum, cast(data as blob) from entries where path = ? and key = ? and stamp = ?"
+                "select checksum, cast(data as blob) from entries where path = ? and key = ? and revision = ?"
             )
             for address in addresses:
                 row = connection.execute(query, address).fetchone()

@@ -61,7 +61,7 @@ class ParseCache:
     def __init__(self, settings: Settings, request: Request) -> None:
         self._settings, self._request = settings, request
         self._database = Database(_generation(settings))
-        self._stamp = cache(_stamp)
+        self._revision = cache(_revision)
 
     def read(
         self,
@@ -72,10 +72,10 @@ class ParseCache:
         """Return each trace's result in order, from the cache where it has one and otherwise from `read_all`."""
         if self._request.prompts and self._request.query:
             return read_all(traces)  # a search keeps whole prompts, which the cache must not
-        stamped = [trace for trace in traces if self._stamp(os.fsencode(trace.path))]
-        results = self._recall(agent, stamped, for_any_window=True)
+        cacheable = [trace for trace in traces if self._revision(os.fsencode(trace.path))]
+        results = self._recall(agent, cacheable, for_any_window=True)
         results |= self._recall(
-            agent, [trace for trace in stamped if trace not in results], for_any_window=False
+            agent, [trace for trace in cacheable if trace not in results], for_any_window=False
         )
         fresh = read_all([trace for trace in traces if trace not in results])
         self._keep(agent, list(filter(self._may_be_kept, fresh)))
@@ -87,7 +87,7 @@ class ParseCache:
 
         def is_unwanted(address: Address) -> bool:
             has_unwanted_prompts = address.key.startswith(_WITH_PROMPTS) and not self._request.prompts
-            return has_unwanted_prompts or address.stamp != self._stamp(address.path)
+            return has_unwanted_prompts or address.revision != self._revision(address.path)
 
         self._database.drop(is_unwanted)
 
@@ -96,7 +96,7 @@ class ParseCache:
         request, path = self._request, os.fsencode(trace.path)
         window = "any" if for_any_window else (request.start, request.end, request.cuts_off_grid())
         key = f"{agent} {trace.archived} {window}".encode()
-        return Address(path, _WITH_PROMPTS + key if request.prompts else key, self._stamp(path))
+        return Address(path, _WITH_PROMPTS + key if request.prompts else key, self._revision(path))
 
     def _recall(
         self, agent: Cacheable[Links], traces: list[Trace], *, for_any_window: bool
@@ -122,7 +122,7 @@ class ParseCache:
         """Store the results, except those whose file is too new or that cannot be encoded."""
         blobs = {}
         for part in parts:
-            if (address := self._address(agent.name, part.trace, for_any_window=bool(part.life))).stamp:
+            if (address := self._address(agent.name, part.trace, for_any_window=bool(part.life))).revision:
                 with suppress(UnicodeError, OverflowError):  # a name that is not UTF-8, or a huge number
                     blobs[address] = msgspec.msgpack.encode(
                         CachedParse(part.session, part.notices, part.links, part.life)
@@ -153,7 +153,7 @@ class ParseCache:
         return cache(Masker.from_settings(self._settings).text)
 
 
-def _stamp(path: bytes) -> bytes:
+def _revision(path: bytes) -> bytes:
     """Return a value that changes with the file.
 
     It is empty if the file is gone, or so new that another change could get the same time.

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LOCK_WAIT_SECONDS = 2
 
 
-def stamp(path: str) -> tuple[int, ...]:
+def revision(path: str) -> tuple[int, ...]:
     """Return a value that changes when the database or its write-ahead log does."""
     values: list[int] = []
     for name in (path, os.path.realpath(path) + "-wal"):

@@ -139,7 +139,7 @@ class Recorder:
         self.turns.waited(asked_at, at)
         self.action(at, headless=headless, steering=True)
 
-    def instant(self, at: int, *, headless: bool | None = None) -> None:
+    def brief_action(self, at: int, *, headless: bool | None = None) -> None:
         """Record an action that takes no time, such as an interrupt or a `!` line.
 
         A subagent's is dropped, as it may be its parent's doing.

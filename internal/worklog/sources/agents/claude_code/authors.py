@@ -18,7 +18,7 @@ _BY_OPENING = {
 _BY_TURN_ORIGIN = {"human": Author.PERSON, "sdk": None, "task_notification": Author.BACKGROUND}
 
 # How the text starts for an interrupt or a `!` line, for `/goal`, for any built-in command, and for their output.
-INSTANTS = ("[Request interrupted", "<bash-input>")
+BRIEF_ACTIONS = ("[Request interrupted", "<bash-input>")
 GOAL = "<command-name>/goal</command-name>"
 BUILT_IN = "<command-name>"
 OUTPUTS = ("<local-command-", "<bash-stdout>", "<bash-stderr>")

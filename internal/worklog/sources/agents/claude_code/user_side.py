@@ -1,7 +1,7 @@
 """Records the lines that the agent did not write: prompts, the person's actions and machines' messages.
 
 An action is something that the person did besides writing a prompt, such as approving a tool. It lasts until
-the agent's turn ends, whereas an instant, such as an interrupt, takes no time. Either, like a prompt, is
+the agent's turn ends, whereas a brief one, such as an interrupt, takes no time. Either, like a prompt, is
 headless if a script or an SDK sent it, with nobody at the keyboard. A line is own (`is_own`) if this session
 wrote it, and did not inherit it from the one that it was forked from. Only own lines count.
 """
@@ -85,7 +85,7 @@ class UserSide:
             if is_own and at - self._recorder.turns.latest > _IDLE:
                 self._recorder.end_turn()
             return None
-        if author is Author.PERSON and words.startswith((authors.BUILT_IN, *authors.INSTANTS)):
+        if author is Author.PERSON and words.startswith((authors.BUILT_IN, *authors.BRIEF_ACTIONS)):
             if is_own:
                 self._record_command(at, record, words)
             return None
@@ -164,14 +164,14 @@ class UserSide:
     def _record_command(self, at: int, record: Line, words: str) -> None:
         """End the turn at a built-in command, an interrupt or a `!` line, which runs a shell command.
 
-        The last two count as instants, `/goal` as an action, and other commands not at all. The person is
+        The last two count as brief actions, `/goal` as an action, and other commands not at all. The person is
         back, so a reply to this is no part of the last prompt's turn.
         """
         self._recorder.end_turn()
         if words.startswith(authors.GOAL) and self._claim_line(record, at):
             self._recorder.action(at, headless=self._acts_headless(record))
-        elif words.startswith(authors.INSTANTS) and self._claim_line(record, at):
-            self._recorder.instant(at, headless=self._acts_headless(record))
+        elif words.startswith(authors.BRIEF_ACTIONS) and self._claim_line(record, at):
+            self._recorder.brief_action(at, headless=self._acts_headless(record))
 
     def _acts_headless(self, record: Line) -> bool:
         """Return whether a script or an SDK made an action, with nobody at the keyboard.

@@ -1,6 +1,6 @@
 """Finds what the person did besides writing prompts: answers, refusals, interrupts, `!` lines and `/goal`.
 
-These are actions. One that takes no time is an instant, and one that a script made is headless. A `!` line is
+These are actions. One that takes no time is brief, and one that a script made is headless. A `!` line is
 a shell command that the person typed, and a task is a turn whose start and end Codex wrote down.
 """
 
@@ -54,7 +54,7 @@ class Actions:
         started = min(at, clock.from_epoch(event.started_at_ms) or at)
         if command.source == "user_shell":
             self._shell_echoes_due += 1
-            self._recorder.instant(started if event.started_at_ms else self._shell_line_time(at))
+            self._recorder.brief_action(started if event.started_at_ms else self._shell_line_time(at))
         elif command.status == "declined":
             self._declined = started, at
 
@@ -68,7 +68,7 @@ class Actions:
         elif words.startswith(authors.SHELL_LINE) and self._shell_echoes_due:
             self._shell_echoes_due -= 1
         elif words.startswith(authors.SHELL_LINE):
-            self._recorder.instant(self._shell_line_time(at))
+            self._recorder.brief_action(self._shell_line_time(at))
 
     def on_turn_aborted(self, at: int, event: Payload) -> None:
         """Record an interrupt, and the wait before it if a question or a command was awaiting the person."""
@@ -81,7 +81,7 @@ class Actions:
             return
         if self._declined and 0 <= at - self._declined[1] < _SAME_MOMENT:
             self._recorder.turns.waited(self._declined[0], at)
-        self._recorder.instant(at, headless=self._dialogue.headless)
+        self._recorder.brief_action(at, headless=self._dialogue.headless)
 
     def _shell_line_time(self, ended: int) -> int:
         """Return when a `!` line was typed: the start of its own task, or its end if it ran within the agent's task."""

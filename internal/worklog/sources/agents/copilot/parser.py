@@ -191,7 +191,7 @@ class EventsParser(Parser[Line, Subagents]):
             recorder.prompt(at, text(data.content), author=Author.BACKGROUND)
         elif kind == "tool.user_requested":
             recorder.end_turn()
-            recorder.instant(at, headless=False)
+            recorder.brief_action(at, headless=False)
         elif kind in ("session.resume", "session.context_changed"):
             if kind == "session.resume":
                 recorder.end_turn()
@@ -274,7 +274,7 @@ class EventsParser(Parser[Line, Subagents]):
         elif kind == "abort":
             recorder.end_turn()
             if "user" in text(data.reason):
-                recorder.instant(at, headless=self._is_headless)
+                recorder.brief_action(at, headless=self._is_headless)
         return None
 
     def _on_user_message(self, thread: Thread, at: int, data: Data) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from worklog.core.files import file_stamp
+from worklog.core.files import file_revision
 from worklog.sources.agents.gemini_family import hash_of
 from worklog.sources.reading.documents import optional_document, read_small
 from worklog.sources.reading.lines import open_regular
@@ -69,14 +69,14 @@ def directory(project: Path, directory_hash: str) -> str:
         if folder == project.name or hash_of(path) in (directory_hash, project.name):
             return path
     chats = project / "chats"
-    return _directory_from_tool_calls(chats, directory_hash or project.name, file_stamp(str(chats)))
+    return _directory_from_tool_calls(chats, directory_hash or project.name, file_revision(str(chats)))
 
 
 @lru_cache(maxsize=256)
-def _directory_from_tool_calls(chats: Path, directory_hash: str, stamp: tuple[int, ...]) -> str:
+def _directory_from_tool_calls(chats: Path, directory_hash: str, revision: tuple[int, ...]) -> str:
     """Find the directory with this hash among the paths in the chats' tool calls, and their parents.
 
-    All of a folder's sessions get one answer, whichever are in the range. `stamp` changes with the folder, so
+    All of a folder's sessions get one answer, whichever are in the range. `revision` changes with the folder, so
     that a cached answer is not stale.
     """
     with suppress(OSError):

@@ -282,7 +282,7 @@ class GeminiParser(Replaying[Line, None]):
         recorder.line(at)
         if message.kind in (Kind.INTERRUPT, Kind.SHELL_LINE):
             recorder.end_turn()
-            recorder.instant(at, headless=headless and message.kind is Kind.INTERRUPT)
+            recorder.brief_action(at, headless=headless and message.kind is Kind.INTERRUPT)
         elif message.kind in (Kind.RESPONSE, Kind.TOOL_RESULT):
             recorder.work(at, max(at, message.tools_ended))
             recorder.label(self.session.models, at, message.model)

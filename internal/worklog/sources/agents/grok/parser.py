@@ -142,7 +142,7 @@ class GrokParser(Parser[Line, Parents]):
         elif kind in ("subagent_spawned", "subagent_finished"):
             self._on_subagent_update(update)
         elif is_own and kind == "turn_completed" and update.stop_reason == "cancelled":
-            self.recorder.instant(at)
+            self.recorder.brief_action(at)
         elif is_own and kind in ("tool_call", "tool_call_update"):
             self._on_tool_update(at, update)
 
@@ -188,7 +188,7 @@ class GrokParser(Parser[Line, Parents]):
             self._prompt_run = None
             if is_own:
                 recorder.end_turn()
-                recorder.instant(at)
+                recorder.brief_action(at)
         elif self._prompt_run and self._prompt_run[0] == (index, author):
             if (message := self._prompt_run[1]) and words:
                 message.text = f"{message.text}\n\n{words}".lstrip()

@@ -104,8 +104,8 @@ class OpenCode(StoreAgent[Tables, None]):
         is_session = file.suffix == ".json" and len(file.parents) > 2 and file.parents[1].name == "session"
         return Trace(path, file.stem, 0, 0) if is_session else None
 
-    def stamp(self, trace: Trace) -> object:
-        return tree.stamp(trace.path) if trace.path.endswith(".json") else super().stamp(trace)
+    def revision(self, trace: Trace) -> object:
+        return tree.revision(trace.path) if trace.path.endswith(".json") else super().revision(trace)
 
 
 def _is_database(name: str) -> bool:

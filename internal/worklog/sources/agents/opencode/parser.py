@@ -101,7 +101,7 @@ def _typed_text(stored: StoredMessage) -> str | None:
 def _record_shell_line(recorder: Recorder, at: int) -> None:
     """Record a command that the person ran with `!`, which ends the running turn."""
     recorder.end_turn()
-    recorder.instant(at)
+    recorder.brief_action(at)
 
 
 def _record_reply(recorder: Recorder, at: int, stored: StoredMessage, is_own: bool) -> None:
@@ -122,7 +122,7 @@ def _record_work(recorder: Recorder, at: int, stored: StoredMessage) -> None:
     recorder.work(resumed, completed)
     error = table(data.get("error"))
     if error.get("name") == "MessageAbortedError" or error.get("type") == "aborted":
-        recorder.instant(completed)
+        recorder.brief_action(completed)
     recorder.line(completed)
     recorder.label(recorder.session.models, at, data.get("modelID") or table(data.get("model")).get("id"))
     for part in stored.parts:

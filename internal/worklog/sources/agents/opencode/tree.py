@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklog.core import clock
 from worklog.core.errors import reason
-from worklog.core.files import file_stamp
+from worklog.core.files import file_revision
 from worklog.core.notices import Notice, notice
 from worklog.sources.agents.opencode.records import Header, StoredMessage, Table
 from worklog.sources.reading.documents import read_document
@@ -31,7 +31,7 @@ def _message_folder(session_file: str) -> Path:
 
 def last_written(session_file: str, mtime: int) -> int:
     """Return when the session's file or its folder of messages last changed, given the file's mtime."""
-    messages = file_stamp(str(_message_folder(session_file)))
+    messages = file_revision(str(_message_folder(session_file)))
     return max(mtime, messages[2] // 1_000_000 if messages else 0)
 
 
@@ -87,7 +87,7 @@ def read_messages(session_file: str, start: int, end: int, notices: list[Notice]
             yield StoredMessage(id=name, role=text(data.get("role")), created=created, data=data, parts=parts)
 
 
-def stamp(session_file: str) -> list[tuple[int, ...]]:
+def revision(session_file: str) -> list[tuple[int, ...]]:
     """Return a value that changes when the session does.
 
     A reply's parts are rewritten in place as it streams, so the latest messages' files are watched too.
@@ -101,4 +101,4 @@ def stamp(session_file: str) -> list[tuple[int, ...]]:
             watched += [file, *_documents(parts / file.stem)]
     except OSError:
         pass  # reading gives the reason
-    return [file_stamp(str(path)) for path in watched]
+    return [file_revision(str(path)) for path in watched]

@@ -142,7 +142,7 @@ class PiParser(Parser[Line, None]):
         if is_own and body.role == "bashExecution":
             if not self._is_busy:
                 recorder.end_turn()
-            recorder.instant(at)
+            recorder.brief_action(at)
         elif is_own and body.role == "toolResult":
             if body.toolName == "ask_user_question" and body.isError is True:
                 recorder.turns.waited(None, at)
@@ -160,7 +160,7 @@ class PiParser(Parser[Line, None]):
         recorder.label(self.session.models, at, body.model)
         self._is_busy = body.stopReason == "toolUse"
         if body.stopReason == "aborted":
-            recorder.instant(at)
+            recorder.brief_action(at)
         for part in tables(body.content):
             path = text(table(part.get("arguments")).get("path"))
             if path and part.get("type") == "toolCall" and part.get("name") in ("edit", "write"):

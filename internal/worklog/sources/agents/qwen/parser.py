@@ -13,7 +13,7 @@ from msgspec import Struct
 from worklog.core import clock
 from worklog.model.session import Message, Session
 from worklog.sources.agents import gemini_family as family
-from worklog.sources.agents.gemini_family import Content, Function, Part
+from worklog.sources.agents.gemini_family import Content, ContentPart, Function
 from worklog.sources.reading.documents import optional_document
 from worklog.sources.reading.message_tree import MessageTree
 from worklog.sources.reading.parser import Parser
@@ -207,7 +207,7 @@ class QwenParser(Parser[Line, None]):
             self.settled, self._unanswered_prompt_at = self.identified, 0
             self.recorder.work(at, at)
             self.recorder.label(self.session.models, at, line.model or self._model)
-            for part in items(line.parts, Part):
+            for part in items(line.parts, ContentPart):
                 if (
                     isinstance(call := part.functionCall, Function)
                     and call.name in _EDITING_TOOLS

@@ -95,7 +95,7 @@ class VsCodeParser(Replaying[Table, Turns]):
         )
         # Loading a chat marks what was left running as cancelled too, but gives it no result.
         if recorded_end and is_cancelled:
-            recorder.instant(end)
+            recorder.brief_action(end)
         return end
 
     def links(self) -> Turns:
