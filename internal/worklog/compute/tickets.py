@@ -2,7 +2,7 @@
 
 A "touch" is a sign that the person was there, such as a prompt or a commit. A "block" is touches joined across
 short pauses, and a "span" is a stretch of counted time. "Evidence" is a record of work that is no session, such as
-a commit or a meeting.
+a commit or a meeting. An "event" is one day of a session, of such a record or of a manual entry.
 """
 
 from bisect import bisect_left, bisect_right
@@ -106,9 +106,10 @@ class Tickets:
         self.spans = joined(sorted(spans, key=_start))
 
     def strands(self, event: AnyEvent) -> list[Strand]:
-        """Return what an event did on each ticket and branch. Of a session that moved, pass one project's part at a time.
+        """Return what an event did on each ticket and branch.
 
-        A session with no touch on that day gets one strand with no time.
+        If a session worked in several projects that day, pass each of its event's `visits` instead. A session with
+        no touch on that day gets one strand with no time.
         """
         start, end = event.start // SECOND, event.end // SECOND
         if isinstance(event, EntryDay):
@@ -135,7 +136,7 @@ class Tickets:
         return sorted(wanted_blocks, key=_start)
 
     def _inferred_spans(self, hours: Hours) -> Iterator[Span]:
-        """Yield the inferred time as spans that are cut by ticket."""
+        """Yield the time that touches earned, as opposed to manual entries, in spans that are cut by ticket."""
         shares_on: dict[tuple[date, Project], list[Share]] = defaultdict(list)
         for share in hours.shares:
             shares_on[share.day, share.project].append(share)
@@ -184,9 +185,9 @@ class Tickets:
         return strands
 
     def _is_replaced(self, start: Seconds, end: Seconds, project: Project) -> bool:
-        """Tell whether manual entries cover all of a project's stretch, and replace the words for it as well.
+        """Tell whether manual entries cover all of a project's stretch, so that its work leaves the descriptions.
 
-        They do not if any of it lies under an entry that only corrects this project's time.
+        The work stays if any of it lies under an entry that only corrects this project's time.
         """
         end = max(end, start + 1)
         if any(self._entered.outside(start, end)):
@@ -325,9 +326,9 @@ class Tickets:
 
 
 def _time_corrections(timeline: Timeline) -> dict[Project, Stretches]:
-    """Return, by project, the time of the manual entries that correct only its hours and leave its words.
+    """Return, by project, the time of the manual entries that correct only its hours and not its description.
 
-    Such an entry has no note, and is as billable as its project.
+    Such an entry has no note, and is as billable as its project. The sessions and commits under it still describe it.
     """
     by_project: dict[Project, list[tuple[Seconds, Seconds]]] = defaultdict(list)
     for entry, project in timeline.entries:

@@ -20,6 +20,7 @@ def _is_authorization(match: re.Match[str]) -> bool:
 
 
 def _is_more_than_words(match: re.Match[str]) -> bool:
+    """Tell whether the matched value looks like a password (`hunter2`) or a key, and not like prose (`reset-link`)."""
     return shape(match["secret"]) >= Shape.WEAK
 
 

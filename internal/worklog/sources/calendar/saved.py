@@ -12,14 +12,21 @@ from worklog.sources.source import SavedEvidence
 
 
 class CalendarScope(Struct, frozen=True, kw_only=True):
-    """The events that a calendar's file speaks of, whether as meetings or not."""
+    """Which events one calendar file covers, so that a saved meeting that it lacks can be taken for cancelled.
+
+    A series is all instances of an event under one UID. A file may hold a whole series, or only some instances.
+    """
 
     calendar: str  # a fingerprint of the file's path
     start: int  # the days from its first single event to its last
     end: int
-    series: dict[str, tuple[int, int]]  # by UID: from when the file speaks of it, and its last change
-    partial: frozenset[str]  # the UIDs of which the file has only some instances
-    instances: dict[str, int]  # the last change of each of those near the window, by its id
+    series: dict[
+        str, tuple[int, int]
+    ]  # for each whole series' UID: the time that it covers from, and its last change
+    partial: frozenset[str]  # the UIDs of the other series
+    instances: dict[
+        str, int
+    ]  # for each of their instances near the days being read, by its id: its last change
 
     def overrules(self, saved: Meeting, *, by_this_machine: bool) -> bool:
         """Tell whether this file knows better than a saved meeting, which may not have taken place."""
