@@ -35,6 +35,7 @@ _MOVED = map(os.environ.get, _VARIABLES)
 FORBIDDEN = [str(Path.home() / name) for name in _PRIVATE] + [place for place in _MOVED if place]
 _FORBIDDEN_PREFIXES = tuple(folder + os.sep for folder in FORBIDDEN)
 _READING_EVENTS = frozenset({"open", "os.scandir", "os.listdir"})
+_IN_MEMORY, _ROOM_NEEDED = "/dev/shm", 2 << 30
 _test_numbers = itertools.count()
 
 
@@ -50,6 +51,15 @@ sys.addaudithook(_refuse_real_history)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # The command runs without the garbage collector. Here it runs seldom.
 gc.set_threshold(100_000)
+
+
+def pytest_configure():
+    """Keep the scratch homes in memory where there is room, as a disk is slow to make so many small files."""
+    if "TMPDIR" not in os.environ and os.access(_IN_MEMORY, os.W_OK):
+        mount = os.statvfs(_IN_MEMORY)
+        # Some tests write a program, such as an editor, and run it.
+        if mount.f_bavail * mount.f_frsize > _ROOM_NEEDED and not mount.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", _IN_MEMORY)
 
 
 @pytest.fixture

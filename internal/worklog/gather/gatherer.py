@@ -76,6 +76,8 @@ class Gatherer:
         sessions: list[Session] = []
         for agent in load_agents(settings, frozenset(catalog.AGENTS) if needs_all else self.names):
             self.readings[agent.name] = reading = self._read_agent(agent, request, cache)
+            if not any(place.exists for place in reading.census.places):
+                self.repositories.known.remember_absent(agent.name)
             sessions += reading.activity.sessions if reading.activity else ()
         if cache:
             cache.tidy()

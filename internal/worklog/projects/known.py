@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from worklog.core import paths
 from worklog.core.files import real_path
+from worklog.model import catalog
 from worklog.projects.clones import Clones
 from worklog.projects.memory import FolderMemory
 from worklog.settings import Settings
@@ -50,6 +51,11 @@ class KnownRepositories:
         self._starts: dict[Trace, tuple[str, str]] = {}  # the directory and remote of each that was read
         self._unsearched = self._work_directories(_SESSIONS_FOR_A_REMOTE)
         self._clones_by_remote: dict[str, dict[int, str]] = {}  # the first clone found of each rank
+        self._absent_agents: set[str] = set()
+
+    def remember_absent(self, agent: str) -> None:
+        """Note that an agent has no history on this machine, so that none is looked for again."""
+        self._absent_agents.add(agent)
 
     def remember_starts(self, parts: Iterable[AnyParsed]) -> None:
         """Remember where these sessions started, so that a search need not read them again."""
@@ -62,7 +68,7 @@ class KnownRepositories:
         First come those where the latest sessions started, then the working trees that the settings choose.
         """
         seen: set[tuple[str, str]] = set()
-        for agent in load_agents(self._settings):
+        for agent in load_agents(self._settings, frozenset(catalog.AGENTS) - self._absent_agents):
             with closing(agent):
                 for trace in agent.latest(sessions_per_agent):
                     if trace not in self._starts:
