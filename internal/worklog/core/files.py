@@ -113,7 +113,7 @@ def locked(resource: str) -> Iterator[None]:
 def path_from_env(variable: str, default: str) -> Path:
     """Return the path that an environment variable names, or else `default` under the home folder."""
     value = os.environ.get(variable)
-    return Path(os.path.expanduser(value)) if value else paths.home() / default
+    return Path(os.path.expanduser(value)) if value else paths.home(default)
 
 
 def state_dir() -> Path:

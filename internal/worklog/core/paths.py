@@ -8,6 +8,7 @@ import os
 import posixpath
 import re
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 _DRIVE = re.compile(r"(?:\\\\\?\\)?([A-Za-z]):(?:[\\/]|$)")
@@ -95,8 +96,15 @@ def absolute(text: str, base: str) -> str:
     return os.path.normpath(os.path.join(base, text)) if text.startswith(".") else text
 
 
-def home() -> Path:
-    return Path(os.path.expanduser("~"))
+@lru_cache(maxsize=256)
+def joined(*parts: str) -> Path:
+    """Return the path of these parts. A run asks for the same few many times, and pathlib parses slowly."""
+    return Path(*parts)
+
+
+def home(*below: str) -> Path:
+    """Return the home folder, or a path below it."""
+    return joined(os.path.expanduser("~"), *below)
 
 
 def short(path: str | Path) -> str:

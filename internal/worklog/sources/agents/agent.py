@@ -109,12 +109,14 @@ class Agent(ABC, Generic[Links]):
 
     def places(self) -> list[Path]:
         """Return the paths where it looks for sessions, the main one first."""
-        return [home / self.history for home in (self.home(), *self.agent_settings.extra_homes)]
+        return [
+            paths.joined(str(home), self.history) for home in (self.home(), *self.agent_settings.extra_homes)
+        ]
 
     def existing_places(self, homes: Iterable[Path]) -> list[Path]:
         """Return `places` for an agent that has several usual homes: those that exist, or else the first."""
         usual = [
-            home / self.history
+            paths.joined(str(home), self.history)
             for home in ([self.agent_settings.home] if self.agent_settings.home else homes)
         ]
         existing = [path for path in dict.fromkeys(usual) if not _is_missing(path)]

@@ -19,11 +19,11 @@ def user_folders(*products: str) -> list[Path]:
     Those of the other systems are listed too, as a home folder can be carried over.
     """
     linux = files.path_from_env("XDG_CONFIG_HOME", ".config")
-    macos = paths.home() / "Library" / "Application Support"
+    macos = paths.home("Library", "Application Support")
     windows = files.path_from_env("APPDATA", "AppData/Roaming")
     native = {"darwin": macos, "win32": windows}.get(sys.platform, linux)
     roots = dict.fromkeys((native, linux, macos, windows))
-    return [root / product / "User" for root in roots for product in products]
+    return [paths.joined(str(root), product, "User") for root in roots for product in products]
 
 
 def path_of(uri: object) -> str:

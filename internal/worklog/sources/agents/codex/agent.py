@@ -6,6 +6,7 @@ A trace is one rollout as it is known before it is read, and a part is what read
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date
+from functools import lru_cache
 from pathlib import Path
 
 from worklog.core import clock
@@ -246,6 +247,10 @@ def _day_folders(request: Request) -> frozenset[Parts]:
     first, last = (clock.local_date(at, UTC).toordinal() for at in (request.start, request.end - 1))
     if last - first > _LISTED_DAYS_LIMIT:
         return frozenset()
-    return frozenset(
-        tuple(date.fromordinal(day).isoformat().split("-")) for day in range(first - 1, last + 2)
-    )
+    return _folders_of_days(first - 1, last + 1)
+
+
+@lru_cache(maxsize=8)
+def _folders_of_days(first: int, last: int) -> frozenset[Parts]:
+    """Return the folders of the days with these ordinals, both included."""
+    return frozenset(tuple(date.fromordinal(day).isoformat().split("-")) for day in range(first, last + 1))
