@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 import zipfile
 
 import pytest
@@ -380,7 +379,7 @@ def test_trouble_is_told_and_the_rest_counts(code, events):
     assert (times(), set(warnings())) == (TEN, {code})
 
 
-def test_what_is_missing_is_told(monkeypatch):
+def test_what_is_missing_is_told():
     assert warnings() == ["calendar_file_missing"]
     configure(RULES.replace("emails", "# emails"))
     calendar(meeting("10:00", "10:30", reply("dev@example.com", "DECLINED")))
@@ -389,8 +388,6 @@ def test_what_is_missing_is_told(monkeypatch):
         meeting("10:00", "10:30", reply("dev@example.com", "DECLINED")), head=["X-WR-CALNAME:dev@example.com"]
     )
     assert (times(), warnings()) == ([], [])
-    monkeypatch.setitem(sys.modules, "recurring_ical_events", None)
-    assert warnings() == ["calendar_program_missing"]
 
 
 AROUND = [meeting("-9 10:00", "-9 11:00"), meeting("9 10:00", "9 11:00")]

@@ -71,7 +71,6 @@ ENDINGS = {
 _REMEDIES_BY_CODE = {
     "calendar_file_missing": "Correct sources.calendar.files.",
     "calendar_file_skipped": "Export the calendar again.",
-    "calendar_program_missing": "",
     "git_dir_missing": "Correct sources.git.roots.",
     "ledger_dir_missing": "",
     "ledger_entries_overlap": "Correct the manual file on that machine, and save there.",

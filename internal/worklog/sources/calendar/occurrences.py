@@ -1,6 +1,6 @@
 """Expands a series (all events of one UID), and keeps the times at which the user was to meet someone.
 
-It needs the extra `calendar`, whose libraries are slow to import and are therefore imported on use.
+Its libraries are slow to import, and are therefore imported on use.
 """
 
 from datetime import date, datetime, time, tzinfo

@@ -1,6 +1,6 @@
 """Parses a series (all events of one UID), and spells out what Outlook and Exchange leave unsaid.
 
-It needs the extra `calendar`, whose libraries are slow to import and are therefore imported on use.
+Its libraries are slow to import, and are therefore imported on use.
 """
 
 import re

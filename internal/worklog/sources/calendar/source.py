@@ -5,7 +5,6 @@ meetings come from the ledger, worklog's copy of past days.
 """
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 
 from worklog.core import clock
 from worklog.core.notices import Notice, distinct, notice, warnings
@@ -34,13 +33,6 @@ class Calendars(EvidenceSource[Meeting]):
         """Return the window's meetings that have begun, matched by a rule or not. One that is still running ends now."""
         settings = self.job.settings
         named_paths = settings.sources.calendar.files
-        if not find_spec("recurring_ical_events"):
-            message = (
-                "no meeting counts, as the extra `calendar` is not installed. "
-                "In worklog's folder, run: pip install '.[calendar]', or pipx install --force '.[notify,calendar]'"
-            )
-            missing = notice("calendar", "program_missing", message)
-            return Reading(activity=None, census=census_of(named_paths, 0), notices=[missing], complete=False)
         files, unread = read_files(named_paths)
         ownership = ownership_of(files, settings)
         grouping = Grouping(list(ownership.users))
