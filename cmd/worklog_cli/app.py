@@ -11,6 +11,7 @@ COMMANDS = {
     "report": ("reports", "Days, projects, hours and what was done."),
     "standup": ("reports", "Your last working day and today, as bullets to paste."),
     "timesheet": ("timesheet", "Billable rows: a table, a client's statement, or a file to import."),
+    "review": ("review", "See your week on a calendar, correct it, and close the month."),
     "add": ("corrections", "Enter a call or other time that left no trace."),
     "edit": ("corrections", "Correct times and descriptions in your editor."),
     "bills": ("bills", "Close a client's month, so that it stays as it was sent."),

@@ -45,7 +45,7 @@ class Run:
         )
         self._may_store_prompts = settings.include_prompts
         self._tz = settings.timezone if tz is None else tz
-        self._clock: clock.Clock = context.obj or clock.now
+        self.clock: clock.Clock = context.obj or clock.now
         self._stores = stores
         self._gathered: list[object] = []
         self.save_looks_back = False  # whether its save takes in the recent days too
@@ -81,7 +81,7 @@ class Run:
             when.until,
             self._tz,
             period=when.period,
-            now=clock.moment(self._clock()),
+            now=clock.moment(self.clock()),
             day_start=self.settings.time.day_start,
             week_start=self.settings.time.week_start,
         )
@@ -116,7 +116,7 @@ class Run:
             yield Job(
                 self.settings,
                 selection,
-                clock=self._clock,
+                clock=self.clock,
                 executor=workers.executor,
                 progress=progress,
                 advise=advice.append,

@@ -7,6 +7,10 @@ class UsageError(ValueError):
     """A flag, range or setting is wrong. The message gives the cause and the remedy."""
 
 
+class StaleError(UsageError):
+    """A change was asked for on the strength of something that has changed since it was shown."""
+
+
 class RunError(Exception):
     """The request was sound but could not be carried out."""
 

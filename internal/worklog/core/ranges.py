@@ -232,6 +232,11 @@ def _parse_days(text: str, today: date, first_weekday: int) -> tuple[date, date]
     return None
 
 
+def week_of(day: date, week_start: str) -> tuple[date, date]:
+    """Return the first and last day of the week that holds `day`, for weeks that start on the named weekday."""
+    return _week_of(day, _WEEKDAYS.index(week_start))
+
+
 def _week_of(day: date, first_weekday: int) -> tuple[date, date]:
     """Return the first and last day of the week that holds `day`."""
     first = day - timedelta(days=(day.weekday() - first_weekday) % 7)

@@ -30,7 +30,16 @@ from worklog.sources.source import EvidenceSource, Reading, Window, census_of
 
 def project_finder(settings: Settings) -> Projects:
     """Return a finder of projects that knows the ledger's folders, for a command that gathers no range."""
-    return Projects(settings, Repositories(settings, LedgerFolders(settings, Machines(settings))))
+    return Projects(settings, _repositories(settings))
+
+
+def recalled_project_finder(job: Job) -> Projects:
+    """Return a new finder of projects that need not look again at the folders which the job remembers."""
+    return Projects(job.settings, job.recall("repositories", lambda: _repositories(job.settings)))
+
+
+def _repositories(settings: Settings) -> Repositories:
+    return Repositories(settings, LedgerFolders(settings, Machines(settings)))
 
 
 class Gatherer:
@@ -44,7 +53,7 @@ class Gatherer:
         self._is_for_hours = is_for_hours
         self._job, settings = job, job.settings
         self.settings = settings
-        self.names = frozenset(filter(settings.reads, names))
+        self._asked_names, self.names = names, frozenset(filter(settings.reads, names))
         self.machines = Machines(settings)
         self.repositories = Repositories(settings, LedgerFolders(settings, self.machines))
         self.readings: dict[str, Reading] = {}
@@ -64,7 +73,9 @@ class Gatherer:
 
     def read_entries(self) -> list[ManualEntry] | None:
         """Return all entries of the manual file, as they can widen the window; None if no file could be read."""
-        if "manual" not in self.names:
+        # Asked anew each time, as the first correction creates the file.
+        if not ("manual" in self._asked_names and self.settings.reads("manual")):
+            self.readings.pop("manual", None)
             return None
         reading = load_source("manual", self._job, self.repositories).read(Window(0, 0), ())
         self.readings["manual"] = reading

@@ -51,11 +51,21 @@ class Past:
         # Asking for the ledger by name means all that it holds.
         self.asked_sources = ALL_SOURCES if sources == {"ledger"} else sources
         self.gatherer = Gatherer(job, sources, is_for_hours=is_for_hours)
-        self._manual_revision = self._revision_of_manual_file()
-        self.live_entries = self.gatherer.read_entries()
-        self.window = window(self.live_entries or []) if callable(window) else window
+        self._window_for = window if callable(window) else lambda entries: window
+        self._read_manual_file()
+        self.window = self._window_for(self.live_entries or [])
         self.history = SavedHistory(job.settings, self.gatherer.machines, self.window)
         self._request = Request(cuts=cuts, query=query)
+
+    def _read_manual_file(self) -> None:
+        self._manual_revision = self._revision_of_manual_file()
+        self.live_entries = self.gatherer.read_entries()
+
+    def catch_up(self) -> bool:
+        """Read the manual file again if it has changed. Return whether its entries still call for this window."""
+        if self.is_outdated:
+            self._read_manual_file()
+        return self._window_for(self.live_entries or []) == self.window
 
     def _revision_of_manual_file(self) -> tuple[int, ...]:
         return files.file_revision(str(self.settings.sources.manual.file))

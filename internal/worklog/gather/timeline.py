@@ -54,7 +54,8 @@ def gather(
     settings = job.settings
     timeline = _empty_timeline(when, settings)
 
-    past = Past(
+    read_past = partial(
+        Past,
         job,
         partial(_window, when, timeline.rules),
         sources=catalog.chosen(job.selection.sources),
@@ -62,6 +63,9 @@ def gather(
         query=query,
         is_for_hours=True,
     )
+    past = job.recall(("past", when, *job.selection.sources, *query), read_past)
+    if not past.catch_up():
+        past = read_past()
     past.gatherer.machines.learn_names((*job.selection.projects, *job.selection.clients))
     entries, left_out_entry_notices = past.merged_entries()
     # A client counts as known by any entry, even one outside the window.

@@ -5,11 +5,12 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta, tzinfo
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from worklog.core import clock, files, paths
-from worklog.core.errors import RunError, UsageError, reason
+from worklog.core.errors import RunError, StaleError, UsageError, reason
 from worklog.job import Job
 from worklog.manual import table
 from worklog.manual.source import EntryReader, decoded
@@ -52,6 +53,13 @@ def entry_times(entry: ManualEntry, zone: tzinfo) -> str:
     return "{date} {start}–{end}".format_map(entry_cells(replace(entry, zone=""), zone))
 
 
+class Undo(NamedTuple):
+    """The manual file's bytes before and after one change."""
+
+    before: bytes
+    after: bytes
+
+
 class ManualText:
     """The manual file as it was read, with its encoding and layout, from which a changed file can be written.
 
@@ -65,7 +73,7 @@ class ManualText:
         self.path = self._settings.file
         self._reader = EntryReader(job, self.path)
         try:
-            data = self._read()
+            self._data = data = self._read()
             self._encoding = _exact_codec(self._settings.encoding or files.encoding_of(data), data)
             decoded(data, self._settings.encoding)  # for its error, which names the line
             text = data.decode(self._encoding)
@@ -86,8 +94,8 @@ class ManualText:
 
     def write(
         self, added: Sequence[ManualEntry], replaced: Mapping[ManualEntry, ManualEntry | None]
-    ) -> dict[ManualEntry, str]:
-        """Append and replace entries, and return the line that was written for each.
+    ) -> tuple[dict[ManualEntry, str], Undo]:
+        """Append and replace entries, and return the line that was written for each, and what undoes it all.
 
         An entry that is replaced by None is removed. Raises RunError, having changed nothing, unless the new
         file would be read back as exactly the expected entries. Each row gives its zone: that of the row which it
@@ -98,14 +106,22 @@ class ManualText:
             entry: replace(entry, zone=own_zones.get(entry) or zone_cell(self._zone, entry.start))
             for entry in (*own_zones, *added)
         }
-        written = self._write_checked(
+        written, data = self._write_checked(
             [zoned[entry] for entry in added], {old: new and zoned[new] for old, new in replaced.items()}
         )
-        return {entry: written[zoned[entry]] for entry in zoned}
+        # A missing file comes back as a header, or else the rows that the ledger saved would stand in for it.
+        undo = Undo(before=self._encoded(self._text), after=data)
+        return {entry: written[zoned[entry]] for entry in zoned}, undo
+
+    def restore(self, undo: Undo) -> None:
+        """Undo a change. Raises StaleError unless the file is as that change left it."""
+        if self._data != undo.after:
+            raise StaleError(f"{self.path.name} has been changed since, so this can no longer be undone.")
+        self._store(undo.before)
 
     def _write_checked(
         self, added: Sequence[ManualEntry], replaced: Mapping[ManualEntry, ManualEntry | None]
-    ) -> dict[ManualEntry, str]:
+    ) -> tuple[dict[ManualEntry, str], bytes]:
         expected = set(self.rows) - set(replaced) | {*added, *filter(None, replaced.values())}
         # Quotes around every cell settle a name that the reader would otherwise doubt.
         for quote_all in (False, True):
@@ -117,7 +133,7 @@ class ManualText:
                 read_back, faults = {}, []
             if set(read_back) == expected and len(faults) <= len(self._faults):
                 self._store(data)
-                return written
+                return written, data
         raise RunError(self._refusal(set(read_back), expected))
 
     def _changed_text(

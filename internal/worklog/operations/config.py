@@ -82,11 +82,11 @@ def recent_facts(when: Range, job: Job) -> tuple[list[str], list[str]]:
     projects = {
         project_day.project for day in VisibleDays(timeline, gate).days for project_day in day.projects
     }
-    folders = {_as_glob(gate.line(project.path)) for project in projects if project.path}
+    folders = {as_glob(gate.line(project.path)) for project in projects if project.path}
     return sorted(folders, key=lambda folder: f"{folder}/{_LAST_CHARACTER}"), prefixes_to_set(timeline, gate)
 
 
-def _as_glob(folder: str) -> str:
+def as_glob(folder: str) -> str:
     """Spell a project's folder with `~`, also where the home folder is a link and the folder's path resolves it."""
     portable, real_home = paths.portable(folder), checkouts.home()
     is_at_home = real_home != "/" and real_home in paths.lineage(portable)

@@ -3,6 +3,7 @@
 A "window" is the time that is read, in whole days in UTC.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
@@ -56,18 +57,21 @@ def _gate_for(notices: list[Notice], settings: Settings) -> Gate:
     return Gate(settings, exclusions, owners)
 
 
-def save_after_run(gathered: list[object], job: Job, *, looks_back: bool) -> list[Notice]:
+def save_after_run(
+    gathered: list[object], job: Job, *, looks_back: bool, shown: Iterable[Range] = ()
+) -> list[Notice]:
     """Add what a command has gathered to the ledger, and whatever else is due. Return any new warnings.
 
-    `looks_back` adds the recent days, or all history until that has once been saved. If another save is under way,
-    this one is left to the next run.
+    `looks_back` adds the recent days, or all history until that has once been saved. The `shown` ranges are read anew,
+    for a command that showed them too long ago. If another save is under way, this one is left to the next run.
     """
     try:
         with files.locked("ledger", wait=False):
             saver = _Saver(job)
             start = max(0, job.clock() - due.RECENT) if saver.writer.earlier.whole else 0
             pasts = [past for past in gathered if isinstance(past, Past)]
-            saver.save(pasts, [due.window_around(start, job.clock())] if looks_back else [])
+            stretches = [*map(ranges.bounds, shown), *([(start, job.clock())] if looks_back else [])]
+            saver.save(pasts, [due.window_around(*stretch) for stretch in stretches])
     except BusyError:
         return []
     except (RunError, OSError, MemoryError) as error:

@@ -41,6 +41,12 @@ def configured_spelling(name: str, settings: Settings) -> str:
     return configured.get(folded(name), name)
 
 
+def looks_misspelt(name: str, settings: Settings) -> bool:
+    """Tell whether a client has no block under `[clients]`, and is spelled almost like one that has."""
+    configured = [folded(client) for client in settings.clients]
+    return bool(name and configured) and folded(name) not in configured and _resembles_any(name, configured)
+
+
 def misspelling_notices(settings: Settings, entries: list[ManualEntry], when: Range) -> list[Notice]:
     """Return a notice for each client that looks misspelt, in a rule or in the range's manual entries.
 
@@ -55,16 +61,13 @@ def _messages_about_rules(settings: Settings) -> Iterator[str]:
 
     A rule may bring in a new client, so only a near miss is suspect.
     """
-    configured = [folded(client) for client in settings.clients]
-    if not configured:
-        return
     clients_by_kind = {
         "projects": [rule.client for rule in settings.projects],
         "meetings": [rule.client for rule in settings.meetings],
     }
     for kind, clients in clients_by_kind.items():
         for number, client in enumerate(clients, 1):
-            if client and folded(client) not in configured and _resembles_any(client, configured):
+            if looks_misspelt(client, settings):
                 yield (
                     f"the client of [[{kind}]] rule {number} is spelled almost like one under [clients]. "
                     "Correct it, or give it a block of its own."

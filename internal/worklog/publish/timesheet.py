@@ -29,7 +29,7 @@ from worklog.results.descriptions import description, general_phrase, phrases
 from worklog.results.report import Project
 from worklog.results.timesheet import By, ExplainedBlock, ExplainedTouch, Explanation, Gap, Gaps, TimesheetRow
 
-_Titles = dict[tuple[Key, RawProject], str]
+Titles = dict[tuple[Key, RawProject], str]
 
 
 class LiveTimesheet:
@@ -75,7 +75,7 @@ class LiveTimesheet:
             closed=cache(closed),
             describes_spans=describes_spans,
         )
-        titles = _touch_titles(self.timeline, self.gate) if explain else {}
+        titles = touch_titles(self.timeline, self.gate) if explain else {}
         return [
             self._published_row(row, _explanation(row, visible, self.gate, titles) if explain else None)
             for row in raw_rows
@@ -126,9 +126,9 @@ def _filter_keys(row: billing.PricedRow, masked_project: Project, masked_ticket:
     return keys
 
 
-def _touch_titles(timeline: Timeline, gate: Gate) -> _Titles:
+def touch_titles(timeline: Timeline, gate: Gate) -> Titles:
     """Return the masked title of each session and record that a touch can belong to. A shell command has none."""
-    titles: _Titles = {}
+    titles: Titles = {}
     for placed in timeline.sessions:
         for project in {stay.project for stay in placed.all_stays}:
             is_own = gate.shows(placed.titled_in) and placed.titled_in.may_describe(project)
@@ -141,7 +141,7 @@ def _touch_titles(timeline: Timeline, gate: Gate) -> _Titles:
     return titles
 
 
-def _explanation(row: billing.PricedRow, visible: VisibleDays, gate: Gate, titles: _Titles) -> Explanation:
+def _explanation(row: billing.PricedRow, visible: VisibleDays, gate: Gate, titles: Titles) -> Explanation:
     """Return what `--explain` shows of a row: its spans, and the blocks and touches that they come from."""
     blocks = [
         ExplainedBlock(

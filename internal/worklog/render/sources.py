@@ -32,8 +32,8 @@ def sources_text(overview: Overview, when: Range, terminal: Terminal) -> str:
                     )
         for notice in state.notices:
             style = terminal.alert if notice.level == "warning" else terminal.dim
-            text = f"{notice.level}: {notice.code}: {notice.message.rstrip('.')}. {remedy(notice)}"
-            lines += map(style, wrap(text.rstrip(), terminal.width, "    ", first="  "))
+            text = f"{notice.level}: {notice.code}: {words.with_remedy(notice)}"
+            lines += map(style, wrap(text, terminal.width, "    ", first="  "))
     lines += ["", f"{terminal.bold('cache')}: {_cache_headline(overview.cache)}"]
     if overview.unread_agents:
         warning = "worklog cannot read these agents, so their work is missing. Enter it with `worklog add`."

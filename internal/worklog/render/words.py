@@ -4,6 +4,7 @@ import re
 from datetime import date, tzinfo
 
 from worklog.core import clock, ranges
+from worklog.core.notices import Notice, remedy
 from worklog.core.ranges import Range
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -27,6 +28,16 @@ def range_name(when: Range, with_weekdays: bool = True) -> str:
     if not with_weekdays:
         since, until = (name.partition(" ")[2] for name in (since, until))
     return since if since == until else f"{since} to {until}"
+
+
+def days_name(first: date, last: date) -> str:
+    """Name whole days briefly, as in "21–27 Sep 2026" or "28 Sep – 4 Oct 2026"."""
+    since, until = f"{first.day} {month_name(first)}", f"{last.day} {month_name(last)}"
+    if first == last:
+        return until
+    if (first.year, first.month) == (last.year, last.month):
+        return f"{first.day}–{until}"
+    return f"{since.removesuffix(f' {last.year}')} – {until}"
 
 
 def _instant_name(at: int, zone: tzinfo) -> str:
@@ -75,3 +86,8 @@ def count(number: int, noun: str) -> str:
 def size(byte_count: int) -> str:
     """Spell a file's size in kB or MB."""
     return f"{byte_count / 1e6:.1f} MB" if byte_count >= 1_000_000 else f"{round(byte_count / 1000)} kB"
+
+
+def with_remedy(notice: Notice) -> str:
+    """Return a notice's message as a sentence, followed by what can be done about it."""
+    return f"{notice.message.rstrip('.')}. {remedy(notice)}".rstrip()

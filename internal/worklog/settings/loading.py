@@ -58,7 +58,12 @@ def load_settings(model: type[Model], path: str | os.PathLike[str] | None) -> Mo
     Raises one UsageError that names each wrong setting, with the file or variable that it came from.
     """
     file, is_chosen = settings_path(path)
-    from_file, from_variables = _read_file(file, is_chosen), _read_variables(model)
+    return parse_settings(model, _read_file(file, is_chosen), file)
+
+
+def parse_settings(model: type[Model], text: str, file: Path) -> Model:
+    """Return the settings that `load_settings` would give if this were the file's text."""
+    from_file, from_variables = _parse_text(text, paths.short(file)), _read_variables(model)
     if not from_file and not from_variables:
         # Defaults need no validator, and building one is a tenth of a daily report's time.
         return model.model_construct()
@@ -73,19 +78,24 @@ def load_settings(model: type[Model], path: str | os.PathLike[str] | None) -> Mo
         raise UsageError("\n".join(problems.values())) from None
 
 
-def _read_file(file: Path, is_chosen: bool) -> Table:
-    """Parse the settings file. It may be missing, unless the user chose it."""
+def _read_file(file: Path, is_chosen: bool) -> str:
+    """Return the settings file's text. It may be missing, unless the user chose it."""
     name = paths.short(file)
     try:
-        text = files.decode_text(file.read_bytes())
+        return files.decode_text(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         if is_chosen:
             raise UsageError(
                 f"{name} does not exist. Check the path, or run `worklog config init`."
             ) from None
-        return {}
+        return ""
     except (OSError, ValueError) as error:
         raise UsageError(f"{name} cannot be read: {reason(error)}. It must be a TOML text file.") from None
+
+
+def _parse_text(text: str, name: str) -> Table:
+    if not text:
+        return {}
     import tomllib
 
     try:

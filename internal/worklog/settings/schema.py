@@ -18,7 +18,7 @@ from worklog.model import catalog
 from worklog.model.project import MEETINGS
 from worklog.model.rules import EDITION, TicketRules, TimeRules, Wording
 from worklog.model.session import Session
-from worklog.settings.loading import load_settings, other_settings_file
+from worklog.settings.loading import load_settings, other_settings_file, parse_settings
 from worklog.settings.values import (
     DayStart,
     Duration,
@@ -372,6 +372,13 @@ class Settings(SettingsTable):
         """Read the settings file, by default from its usual place, and then `WORKLOG_*` variables."""
         settings = load_settings(cls, path)
         settings._other_file = other_settings_file(path)
+        return settings
+
+    @classmethod
+    def parse(cls, text: str, file: Path) -> Self:
+        """Return the settings that `load` would give if this were the file's text."""
+        settings = parse_settings(cls, text, file)
+        settings._other_file = other_settings_file(file)
         return settings
 
     @property

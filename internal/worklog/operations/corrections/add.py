@@ -40,13 +40,18 @@ def typed_entry(project: str, *, note: str, client: str, ticket: str, billable: 
         project = paths.absolute(project, os.getcwd() if project.startswith(".") else "")
     else:
         project = " ".join(project.split())
-    note, client, ticket = (" ".join(printable(text).split()) for text in (note, client, ticket))
+    note, client, ticket = map(tidied_text, (note, client, ticket))
     if not (project := printable(project).strip()):
         raise UsageError("the project is empty. Give its name or its path.")
     project = "-" if project in DASHES else project
     return ManualEntry(
         0, 0, project, client=client, note=note, ticket=ticket, billable=None if billable else False
     )
+
+
+def tidied_text(typed: str) -> str:
+    """Put typed text on one line, with single spaces and no control characters."""
+    return " ".join(printable(typed).split())
 
 
 def add(typed_time: str, entry: ManualEntry, day: Range | None, job: Job, *, today: Range) -> Corrected:

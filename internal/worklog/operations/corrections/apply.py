@@ -13,15 +13,15 @@ from msgspec.structs import replace
 from worklog.compute.hours import hours_of
 from worklog.core import files
 from worklog.core.clock import SECOND
-from worklog.core.errors import UsageError
+from worklog.core.errors import StaleError, UsageError
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
-from worklog.gather.gatherer import project_finder
+from worklog.gather.gatherer import recalled_project_finder
 from worklog.gather.timeline import gather
 from worklog.job import Job, Selection
 from worklog.manual.anchors import Anchors
 from worklog.manual.corrections import Change, Correction, net_changes, overlap
-from worklog.manual.writing import ManualText, entry_times
+from worklog.manual.writing import ManualText, Undo, entry_times
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
 from worklog.model.timeline import Timeline
@@ -41,7 +41,7 @@ from worklog.settings.schema import home_zone
 TO_UNDO_A_REMOVAL = "To count that time again, delete the row for `-` in `worklog edit` without a filter."
 
 
-class StaleRowError(UsageError):
+class StaleRowError(StaleError):
     """A correction names a row that is no longer as it was listed."""
 
     def __init__(self, row: ManualEntry, job: Job) -> None:
@@ -81,6 +81,14 @@ class _Plan(NamedTuple):
     replaced: dict[ManualEntry, ManualEntry | None]
 
 
+class _Written(NamedTuple):
+    """A plan that has been carried out."""
+
+    plan: _Plan
+    lines: dict[ManualEntry, str]  # of the new entries
+    undo: Undo
+
+
 def apply_corrections(
     corrections: Iterable[Correction], when: Range, job: Job, *, rows_seen: bool = True
 ) -> Corrected:
@@ -92,15 +100,9 @@ def apply_corrections(
 
     `corrections` is iterated once the lock is held. Raises UsageError or RunError, having changed nothing.
     """
-    with files.locked("manual file"):
-        manual = ManualText(job)
-        changes = net_changes(corrections)
-        if not changes:
-            return Corrected(rows=[], days=[], notices=[])
-        if any(new and new.end <= new.start for _, new in changes):
-            raise UsageError("a row would end when it starts, or before. Correct one of the times.")
-        plan = _plan_among_rows(changes, manual, when, job) if rows_seen else _plan_unseen(changes, when, job)
-        written = manual.write(plan.appended, plan.replaced)
+    if not (done := _write(corrections, when, job, rows_seen=rows_seen)):
+        return Corrected(rows=[], days=[], notices=[])
+    plan = done.plan
 
     def is_unseen(project: Project) -> bool:
         """Tell whether it would be news to the user that this project has lost time."""
@@ -111,7 +113,7 @@ def apply_corrections(
     # A pinned share may be a hidden project's.
     lines_to_show = [
         line
-        for entry, line in written.items()
+        for entry, line in done.lines.items()
         if not plan.before.filter.may_hide or entry in plan.new_entries or entry.removes
     ]
     return outcome(
@@ -123,6 +125,29 @@ def apply_corrections(
     )
 
 
+def apply_undoably(corrections: Iterable[Correction], when: Range, job: Job) -> Undo | None:
+    """Write the corrections as `apply_corrections` does, and return what undoes them; None if they change nothing."""
+    done = _write(corrections, when, job, rows_seen=True)
+    return done.undo if done else None
+
+
+def undo_corrections(undo: Undo, job: Job) -> None:
+    """Put the manual file back as it was. Raises StaleError if anything has been written to it since."""
+    with files.locked("manual file"):
+        ManualText(job).restore(undo)
+
+
+def _write(corrections: Iterable[Correction], when: Range, job: Job, *, rows_seen: bool) -> _Written | None:
+    with files.locked("manual file"):
+        manual = ManualText(job)
+        if not (changes := net_changes(corrections)):
+            return None
+        if any(new and new.end <= new.start for _, new in changes):
+            raise UsageError("a row would end when it starts, or before. Correct one of the times.")
+        plan = _plan_among_rows(changes, manual, when, job) if rows_seen else _plan_unseen(changes, when, job)
+        return _Written(plan, *manual.write(plan.appended, plan.replaced))
+
+
 def _plan_unseen(changes: list[Change], when: Range, job: Job) -> _Plan:
     """Plan to append entries for a user who was shown no rows, so that there are no shares to keep."""
     assert not any(old for old, _ in changes), "only a row that was listed can be changed"
@@ -131,7 +156,7 @@ def _plan_unseen(changes: list[Change], when: Range, job: Job) -> _Plan:
     selection = Selection(projects=[entry.project for entry in entries if not entry.removes])
     timeline = gather(days_of(entries, when), job._replace(selection=selection))
     _require_room(entries, [entry for entry, _ in timeline.entries], job)
-    entries = Anchors(timeline, project_finder(job.settings)).with_typed_names_anchored(entries)
+    entries = Anchors(timeline, recalled_project_finder(job)).with_typed_names_anchored(entries)
     return _Plan(before=timeline, old_rows=[], new_entries=entries, appended=entries, replaced={})
 
 
@@ -141,7 +166,7 @@ def _plan_among_rows(changes: list[Change], manual: ManualText, when: Range, job
     timeline = timeline_to_correct(when, job)
     rows = rows_in(timeline, manual, job)
     _require_unchanged([old for old, _ in changes if old], rows, job)
-    anchors = Anchors(timeline, project_finder(job.settings))
+    anchors = Anchors(timeline, recalled_project_finder(job))
     only_words = [change for change in changes if is_rewording(change, rows)]
     reworded = rewordings(only_words, rows=rows, timeline=timeline, manual=manual, anchors=anchors)
     changes = [change for change in changes if change not in only_words]

@@ -1,0 +1,130 @@
+/** The calendar's elements, which stay on the page while their contents are drawn anew, so that nothing scrolls. */
+
+import { element, fill } from "../dom.js";
+import { ghostOf } from "./drag.js";
+import { positionOf } from "./geometry.js";
+import { dayColumn, dayHeads, drawn, hourLines } from "./grid.js";
+import { pointers } from "./pointers.js";
+import { totals } from "./summary.js";
+
+/** @import { Week } from "../types.js" */
+/** @import { CalendarState } from "./state.js" */
+
+const PIXELS_PER_QUARTER = [9, 13, 19, 28, 42, 64];
+const isNarrow = matchMedia("(max-width: 47.99rem)");
+
+export class Board {
+  #heads = element("div", { class: "day-heads" });
+  grid = element("div", { class: "grid" });
+  #earlier = element("div", { class: "out-of-view earlier" });
+  #later = element("div", { class: "out-of-view later" });
+  #scroller = element("div", { class: "scroller", tabindex: -1 }, element("div", { class: "top" }, this.#heads, this.#earlier), this.grid, this.#later);
+  #totals = element("section", { class: "totals", "aria-label": "Totals" });
+  #details = element("section", { class: "details", "aria-label": "Details" });
+  element = element("div", { class: "calendar" }, this.#scroller, this.#totals, this.#details);
+  #zoom = 2;
+  #chooseDay;
+
+  /** @param {(date: string) => void} chooseDay */
+  constructor(chooseDay) {
+    this.#chooseDay = chooseDay;
+    this.#scroller.addEventListener("scroll", () => this.#pointOutOfView());
+    new ResizeObserver(() => this.#pointOutOfView()).observe(this.#scroller);
+    this.grid.style.setProperty("--quarter", `${PIXELS_PER_QUARTER[this.#zoom]}px`);
+  }
+
+  /** @param {Week} week @param {string} shownDate */
+  draw(week, shownDate) {
+    this.grid.style.setProperty("--quarters", String(week.axis.length));
+    fill(this.#heads, dayHeads(week, shownDate, this.#chooseDay));
+    fill(this.grid, hourLines(week), week.days.map((day) => dayColumn(week, day, day.date === shownDate)));
+    fill(this.#totals, totals(week));
+    this.#pointOutOfView();
+  }
+
+  #pointOutOfView() {
+    const view = { top: this.#heads.getBoundingClientRect().bottom, bottom: this.#scroller.getBoundingClientRect().bottom };
+    const { above, below } = pointers(this.grid, view);
+    fill(this.#earlier, above);
+    fill(this.#later, below);
+  }
+
+  /** Make this the day that a narrow screen shows. @param {string} date */
+  showDay(date) {
+    for (const head of this.#heads.children) {
+      head.setAttribute("aria-pressed", String(head.getAttribute("data-date") === date));
+    }
+    for (const column of this.grid.querySelectorAll(".day")) {
+      column.classList.toggle("shown", column.getAttribute("data-date") === date);
+    }
+    this.#pointOutOfView();
+  }
+
+  /** @param {import("../dom.js").Child[]} parts @param {boolean} isOfABlock */
+  showDetails(parts, isOfABlock) {
+    fill(this.#details, parts).classList.toggle("of-block", isOfABlock);
+    this.#details.scrollTop = 0;
+  }
+
+  /** Mark the chosen block or the draft, and leave one block that Tab stops at. @param {CalendarState} state */
+  mark(state) {
+    const { week, draft, placed } = state;
+    const blocks = [...this.grid.querySelectorAll(".block")];
+    const chosen = blocks.find((block) => drawn.get(block)?.block === placed?.block);
+    const stop = chosen ?? this.grid.querySelector(".shown .block") ?? blocks[0];
+    for (const block of blocks) {
+      block.classList.toggle("chosen", block === chosen);
+      block.firstElementChild?.setAttribute("aria-current", String(block === chosen));
+      block.firstElementChild?.setAttribute("tabindex", block === stop ? "0" : "-1");
+    }
+    this.grid.querySelector(".ghost")?.remove();
+    const day = draft && state.dayAt(draft.start);
+    if (draft && day) this.grid.querySelector(`.day[data-date="${day.date}"]`)?.append(ghostOf(week, day, draft));
+  }
+
+  /** @param {string[]} rows */
+  highlight(rows) {
+    for (const block of this.grid.querySelectorAll(".proposal")) {
+      block.classList.toggle("highlighted", rows.includes(block.getAttribute("data-row") ?? ""));
+    }
+  }
+
+  focusChosen() {
+    const face = this.grid.querySelector(".chosen .face");
+    (face instanceof HTMLElement ? face : this.#scroller).focus();
+  }
+
+  /** @param {string | undefined} row */
+  focusRow(row) {
+    const face = this.grid.querySelector(`[data-row="${row}"] .face`);
+    (face instanceof HTMLElement ? face : this.#scroller).focus({ preventScroll: true });
+  }
+
+  /** Put the focus on a control of the details, or else on their heading. @param {HTMLElement} [control] */
+  focusDetails(control) {
+    this.grid.querySelector(".ghost, .chosen")?.scrollIntoView({ block: "nearest" });
+    (control ?? this.#details.querySelector("h2"))?.focus();
+  }
+
+  /** Scroll to where most days' work begins. @param {CalendarState} state */
+  scrollToWork({ week, placed }, { onlyIfNarrow = false } = {}) {
+    if (onlyIfNarrow && !isNarrow.matches) return;
+    const shown = this.grid.querySelector(".shown")?.getAttribute("data-date");
+    const days = isNarrow.matches ? week.days.filter(({ date }) => date === shown) : week.days;
+    const starts = days.flatMap((day) => (day.blocks[0] ? [positionOf(day, day.blocks[0].start)] : []));
+    const usual = starts.sort((one, other) => one - other)[Math.floor((starts.length - 1) / 3)];
+    const first = placed ? positionOf(placed.day, placed.block.start) - 4 : (usual ?? week.axis.indexOf("08:30"));
+    this.#scroller.scrollTop = (first - 2) * (PIXELS_PER_QUARTER[this.#zoom] ?? 0);
+  }
+
+  /** Zoom by steps, keeping the middle of the view in place. @param {number} steps */
+  zoom(steps) {
+    const [before, after] = [PIXELS_PER_QUARTER[this.#zoom], PIXELS_PER_QUARTER[this.#zoom + steps]];
+    if (!before || !after) return;
+    const half = (this.#scroller.clientHeight - this.#heads.offsetHeight) / 2;
+    const middle = (this.#scroller.scrollTop + half) / before;
+    this.#zoom += steps;
+    this.grid.style.setProperty("--quarter", `${after}px`);
+    this.#scroller.scrollTop = middle * after - half;
+  }
+}

@@ -1,0 +1,254 @@
+"""Answers the review page, and refuses any change that is based on a view which is out of date."""
+
+import hashlib
+from collections import deque
+from collections.abc import Hashable, Iterator
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from worklog.bills.store import BillStore
+from worklog.core import files, ranges
+from worklog.core.errors import StaleError, UsageError
+from worklog.core.notices import Notice
+from worklog.core.ranges import Range
+from worklog.job import Job
+from worklog.manual.corrections import Correction
+from worklog.manual.writing import Undo
+from worklog.operations import bills
+from worklog.operations.config import example
+from worklog.operations.corrections.apply import apply_undoably, undo_corrections
+from worklog.operations.review import closing
+from worklog.operations.review.closing import ClosingChoices
+from worklog.operations.review.correcting import corrections_for
+from worklog.operations.review.listing import WeekListing
+from worklog.operations.review.month import published_month
+from worklog.operations.review.requests import Request
+from worklog.operations.review.setup import RECENT, RecentWork, published_setup
+from worklog.operations.review.setup_form import SetupForm, text_after
+from worklog.operations.review.start import LONGEST_PERIOD, Start, start_at
+from worklog.operations.review.week import published_week
+from worklog.operations.saving import save_after_run
+from worklog.operations.timesheet import account, timesheet
+from worklog.render.terminal import Terminal
+from worklog.render.timesheet.export import render_timesheet, require_settings
+from worklog.render.timesheet.formats import FORMATS
+from worklog.results.review.month import Closing, Month
+from worklog.results.review.setup import Setup
+from worklog.results.review.week import Week
+from worklog.settings import Settings, editing
+from worklog.settings.loading import settings_path
+from worklog.sources.reading.lines import open_regular
+
+_MOST_UNDOS = 50
+_YEARS = range(1972, 2199)
+
+
+class _Step(NamedTuple):
+    """A correction that can be undone."""
+
+    undo: Undo
+    day: date  # in the week that it was made in
+    bills: str  # the closed bills as they were then
+
+
+class Desk:
+    """What the review page works on, for as long as it is served. Call it from one thread at a time.
+
+    Each view reads the settings and the sources anew. A change reads only the files that it writes, and works on
+    what the view was made from. It gives the view's revision, which stands for the settings, the manual file and
+    the bills. The desk also holds the steps that can be undone, and the ranges that it has shown.
+    """
+
+    def __init__(self, when: Range, job: Job, *, config: str | None, tz: str | None) -> None:
+        """The page opens on `when`. `config` and `tz` are the flags of those names.
+
+        The job's settings are replaced as the file changes.
+        """
+        self._opening_range = when
+        self._memory: dict[Hashable, object] = {}
+        self._job, self._config, self._tz = job._replace(memory=self._memory), config, tz
+        self._settings_file, self._settings_digest = settings_path(config)[0], ""
+        self._listed: tuple[str, WeekListing] | None = None
+        self._steps: deque[_Step] = deque(maxlen=_MOST_UNDOS)
+        self._shown: set[Range] = set()
+
+    @property
+    def settings(self) -> Settings:
+        """The settings as they were last read."""
+        return self._job.settings
+
+    def start(self) -> Start:
+        return start_at(self._opening_range, self._current_job())
+
+    def week(self, day: date) -> Week:
+        self._read_anew()
+        return self._week(day)
+
+    def correct(self, request: Request, day: date, revision: str) -> Week:
+        """Carry out a request in the week of `day`, and return that week as it is then."""
+        self._require(revision)
+        listing = self._listing(self._week_of(day), revision)
+
+        def corrections() -> Iterator[Correction]:
+            self._require(revision)  # again, now that the manual file is locked
+            yield from corrections_for(request, listing)
+
+        if undo := apply_undoably(corrections(), listing.when, self._job):
+            self._steps.append(_Step(undo, day, self._closed_bills()))
+        return self._week(day)
+
+    def undo(self, revision: str) -> Week:
+        """Undo the last correction, and return its week."""
+        self._require(revision)
+        if not self._can_undo():
+            raise UsageError("there is nothing to undo.")
+        undo_corrections(self._steps[-1].undo, self._job)
+        return self._week(self._steps.pop().day)
+
+    def month(self, first: date, last: date) -> Month:
+        self._read_anew()
+        return self._month(first, last)
+
+    def closing(self, choices: ClosingChoices, first: date, last: date) -> Closing:
+        return closing.preview(choices, self._days(first, last), self._current_job())
+
+    def statement(self, choices: ClosingChoices, first: date, last: date) -> bytes:
+        """Return, as HTML, the statement that closing would give."""
+        sheet = closing.statement_to_close(choices, self._days(first, last), self._current_job())
+        return render_timesheet(sheet, "html", Terminal())[0]
+
+    def close(
+        self, choices: ClosingChoices, first: date, last: date, *, previewed: str, accepted: list[str]
+    ) -> Month:
+        self._read_anew()  # work may have arrived from another machine
+        days = closing.close(
+            choices, self._days(first, last), self._job, previewed=previewed, accepted=accepted
+        )
+        self._shown.add(days)
+        return self._month(first, last)
+
+    def reopen(self, file: str, first: date, last: date, revision: str) -> Month:
+        self._require(revision)
+        bills.reopen(file, self._job)
+        return self._month(first, last)
+
+    def export(self, client: str, format: str, first: date, last: date) -> tuple[bytes, list[Notice]]:
+        """Return the file that `timesheet --client` gives in a format, and the warnings about that file."""
+        job, when = self._current_job(), self._days(first, last)
+        if format not in FORMATS:
+            raise UsageError(f"there is no format '{format}'.")
+        require_settings(format, account(job.settings))
+        sheet = timesheet(when, closing.for_client(client, when, job), by=FORMATS[format].by)
+        return render_timesheet(sheet, format, Terminal())
+
+    def setup(self, last: date) -> Setup:
+        """Return the set-up, with the projects of the weeks up to `last`."""
+        self._read_anew()
+        when = self._recent(last)
+        return published_setup(when, self._job, file=self._settings_file, revision=self._settings_digest)
+
+    def save_setup(self, form: SetupForm, last: date, revision: str) -> None:
+        """Write the form to the settings file, all of it or nothing."""
+        job, file = self._current_job(), self._settings_file
+        recent = RecentWork(self._recent(last), job)
+        with files.locked("settings"):
+            old_text = editing.read_text(file)
+            if _digest(file) != revision:
+                raise StaleError("the settings have been changed elsewhere.")
+            start = old_text if old_text.strip() else example()
+            if (text := text_after(form, start, file=file, recent=recent, job=job)) != start:
+                editing.write_text(file, text)
+
+    def save_history(self) -> list[Notice]:
+        """Add the days that were shown to the ledger, as every command does, and return any warnings of that."""
+        job, shown = self._current_job(), list(self._shown)
+        self._shown.clear()
+        if not (shown and job.settings.ledger.saves):
+            return []
+        return save_after_run([], job, looks_back=False, shown=shown)
+
+    def _current_job(self) -> Job:
+        """Return the job, with the settings read again if their file has changed."""
+        if (digest := _digest(self._settings_file)) != self._settings_digest:
+            settings = Settings.load(self._config)
+            self._job = self._job._replace(settings=settings, may_store_prompts=settings.include_prompts)
+            self._settings_digest = digest
+            self._forget()
+        return self._job
+
+    def _read_anew(self) -> None:
+        self._forget()
+        self._current_job()
+
+    def _forget(self) -> None:
+        self._memory.clear()
+        self._listed = None
+
+    def _revision(self) -> str:
+        manual_file = self._current_job().settings.sources.manual.file
+        return "-".join((self._settings_digest, _digest(manual_file), self._closed_bills()))
+
+    def _closed_bills(self) -> str:
+        states = [(file.name, file.is_reopened) for file in BillStore(self.settings).files]
+        return _short_hash(repr(states).encode())
+
+    def _require(self, revision: str) -> None:
+        if revision != self._revision():
+            raise StaleError("your hours or settings have been changed elsewhere, so this was not done.")
+
+    def _can_undo(self) -> bool:
+        """Tell whether the manual file and the bills are still as the last correction left them."""
+        if not self._steps:
+            return False
+        step, manual_file = self._steps[-1], self.settings.sources.manual.file
+        return _short_hash(step.undo.after) == _digest(manual_file) and step.bills == self._closed_bills()
+
+    def _listing(self, when: Range, revision: str) -> WeekListing:
+        if not self._listed or (self._listed[0], self._listed[1].when) != (revision, when):
+            self._listed = revision, WeekListing(when, self._job)
+        return self._listed[1]
+
+    def _week(self, day: date) -> Week:
+        # Taken first, so that a change made meanwhile leaves this view stale.
+        revision, when = self._revision(), self._week_of(day)
+        self._shown.add(when)
+        return published_week(self._listing(when, revision), revision=revision, can_undo=self._can_undo())
+
+    def _month(self, first: date, last: date) -> Month:
+        revision, when = self._revision(), self._days(first, last)
+        self._shown.add(when)
+        return published_month(when, self._job, revision=revision)
+
+    def _week_of(self, day: date) -> Range:
+        return self._days(*ranges.week_of(_plausible(day), self.settings.time.week_start))
+
+    def _recent(self, last: date) -> Range:
+        return self._days(_plausible(last) - RECENT, last)
+
+    def _days(self, first: date, last: date) -> Range:
+        if not timedelta() <= last - first <= LONGEST_PERIOD:
+            raise UsageError("the last day must come after the first, and within a year of it.")
+        settings = self.settings
+        return Range.parse(
+            str(first), str(last), self._tz or settings.timezone, day_start=settings.time.day_start
+        )
+
+
+def _plausible(day: date) -> date:
+    if day.year not in _YEARS:
+        raise UsageError(f"{day} is too far off. Give a day from {_YEARS[0]} to {_YEARS[-1]}.")
+    return day
+
+
+def _digest(path: Path) -> str:
+    """Return a value that changes with a file's bytes. One that cannot be read is left to its reader to tell of."""
+    try:
+        with open_regular(path) as file:
+            return _short_hash(file.readall())
+    except OSError:
+        return "none"
+
+
+def _short_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -1,0 +1,101 @@
+"""The rows of a week that the page can name, with the unmasked facts behind each. None of this leaves the server."""
+
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from worklog.bills.billed_timesheet import BilledTimesheet
+from worklog.bills.format import Bill
+from worklog.core import ranges
+from worklog.core.clock import SECOND
+from worklog.core.ids import client_key, fingerprint
+from worklog.core.ranges import Range
+from worklog.core.stretches import Stretches
+from worklog.gather.gatherer import recalled_project_finder
+from worklog.job import Job
+from worklog.manual.writing import ManualText
+from worklog.model.activity import ManualEntry
+from worklog.model.project import NO_PROJECT, Project
+from worklog.operations.corrections.rows import rows_in
+from worklog.results.review.week import BlockKind
+
+
+class ListedRow(NamedTuple):
+    entry: ManualEntry
+    kind: BlockKind
+    project: Project | None  # None if it only removes time
+
+
+def project_id(project: Project) -> str:
+    """Return the stand-in by which the page names a project, as its masked name may be another's too."""
+    return fingerprint("\n".join((project.name, project.path, project.client)))
+
+
+class WeekListing:
+    """A week's rows by id, in order of time, with the `live` timesheet that they are from and the closed bills."""
+
+    def __init__(self, when: Range, job: Job) -> None:
+        self.when, self.job = when, job
+        self.billed = BilledTimesheet(job)
+        self.billed.require_trusted(when)
+        self.live = self.billed.live(when)
+        self.correctable = rows = rows_in(self.live.timeline, ManualText(job), job)
+        project_at = {entry.start: project for entry, project in self.live.timeline.entries}
+        listed = [
+            *(ListedRow(row, "inferred", rows.projects[row]) for row in rows.inferred),
+            *(ListedRow(row, "proposal", rows.projects[row]) for row in rows.proposals),
+            *(
+                ListedRow(row, "removed" if row.removes else "entered", project_at[row.start])
+                for row in rows.entered
+            ),
+            *(ListedRow(row, "elsewhere", project_at[row.start]) for row in rows.on_other_machines),
+        ]
+        listed.sort(key=lambda row: row.entry.start)
+        self.rows = {fingerprint(repr(row)): row for row in listed}
+
+    @cached_property
+    def projects(self) -> dict[str, Project]:
+        """The projects that time can be given to, by id: this week's, and then the others that are known."""
+        of_week = sorted({row.project for row in self.rows.values() if row.project})
+        known = self.job.recall("known projects", self._known_projects)
+        return {project_id(project): project for project in (*of_week, *known)}
+
+    def _known_projects(self) -> list[Project]:
+        known = set(recalled_project_finder(self.job).all_known_projects()) - {NO_PROJECT}
+        return sorted(project for project in known if not project.excluded)
+
+    def closing_bill(self, project: Project, start: int, end: int) -> Bill | None:
+        """Return the bill that has closed some of this time for the project's client, if one has."""
+        key = client_key(project.client)
+        for bill in (bill for bill in self.billed.bills if bill.client_key == key):
+            closed = (bill.range, ranges.of_days(bill.first, bill.last, self.when))
+            if any(start < last and first < end for first, last in map(ranges.bounds, closed)):
+                return bill
+        return None
+
+    def lock_on(self, row: ListedRow) -> Bill | None:
+        """Return the closed bill that keeps a row as it is, if one does.
+
+        Time on a bill is locked whatever its client is called today. So is a removal over a closed client's work.
+        """
+        start, end = row.entry.start // SECOND, row.entry.end // SECOND
+        if row.project:
+            projects = {row.project}
+        else:
+            blocks = self.live.visible.hours.all_blocks
+            projects = {block.project for block in blocks if block.start < end and start < block.end}
+        closing = (self.closing_bill(project, row.entry.start, row.entry.end) for project in projects)
+        on_bills = (bill for bill, time in self._billed_time if time.covered(start, end))
+        return next(filter(None, closing), None) or next(on_bills, None)
+
+    @cached_property
+    def _billed_time(self) -> list[tuple[Bill, Stretches]]:
+        """Each bill of the week, with the live time that it stands for."""
+        matches = self.billed.matching(self.live).matches
+        return [
+            (bill, Stretches((span.start, span.end) for span, part in matches if part.bill is bill))
+            for bill in self.billed.bills_in(self.when)
+        ]
+
+    def bills_on(self, day: date) -> list[Bill]:
+        return [bill for bill in self.billed.bills if bill.has_days_in(day, day)]
