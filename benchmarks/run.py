@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 15]
 
-Needs npm, git, rg and a POSIX system. Every tool runs with a generated folder as its home.
+Needs npm, git, rg, chromium, the extra `dev` and a POSIX system. Every tool runs with a generated folder as its home.
 With --dir, the stores and ccusage are kept there for the next run.
 """
 
@@ -199,6 +199,8 @@ def benchmark(folder: Path, gigabytes: float, runs: int) -> None:
     in_use(store(folder, "in_use", gigabytes), runs)
     growth(homes["codex"], empty, runs)
     absent_sources(empty, runs)
+    review = [Path(__file__).with_name("review.py"), store(folder, "in_use", gigabytes), "--runs", str(runs)]
+    subprocess.run([sys.executable, *review], check=True)
 
 
 def main() -> None:
@@ -213,7 +215,7 @@ def main() -> None:
             for since in RANGES.values():
                 check_counts(home, since)
         return
-    if missing := [tool for tool in ("npm", "git", "rg", WORKLOG) if not shutil.which(tool)]:
+    if missing := [tool for tool in ("npm", "git", "rg", "chromium", WORKLOG) if not shutil.which(tool)]:
         parser.error(f"{missing[0]} is not installed")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (args.dir or Path(scratch)).resolve()

@@ -22,6 +22,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_SAME_FOR_EVERYONE = (".js", ".css", ".svg")  # so the slow look at who is asking is spared
 _NOT_LET_IN = "Open the address that `worklog review` printed in your terminal."
 
 
@@ -62,6 +63,8 @@ class Guard:
         """Tell whether the request is meant for this server, as one after DNS rebinding is not, and is the user's."""
         if request.headers.get("host") not in self._hosts:
             return False
+        if request.scope["path"].endswith(_SAME_FOR_EVERYONE):
+            return True
         return not (request.client and _is_another_users(request.client.port, self._port))
 
     def _is_from_the_page(self, request: Request) -> bool:

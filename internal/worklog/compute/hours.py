@@ -114,13 +114,13 @@ class Hours(Struct, frozen=True, kw_only=True):
         return self.blocks + self.exact_blocks + self.bridges
 
 
-def hours_of(timeline: Timeline) -> Hours:
-    """Work out the hours of a timeline's range, from its touches and manual entries."""
+def hours_of(timeline: Timeline, its_touches: list[Touch] | None = None) -> Hours:
+    """Work out the hours of a timeline's range, from its manual entries and its touches, which may be known already."""
     entries = (
         EnteredTime(entry.start // SECOND, entry.end // SECOND, project)
         for entry, project in timeline.entries
     )
-    return hours(touches(timeline, timeline.rules), entries, timeline.rules, timeline.range)
+    return hours(its_touches or touches(timeline, timeline.rules), entries, timeline.rules, timeline.range)
 
 
 def hours(touches: Iterable[Touch], entries: Iterable[EnteredTime], rules: TimeRules, when: Range) -> Hours:

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from worklog.core import clock
@@ -64,8 +65,9 @@ def phrases(
         *_ticket_names(by_time),
         *(phrase for work in by_time for phrase in _titles_and_notes(work, wording)),
         *_subjects(described, wording),
-        *_filler(by_time, project, wording, ticket),
     ]
+    if all(phrase.worth <= _Worth.BRANCH for phrase in candidates):
+        candidates += _filler(by_time, project, wording, ticket)
     best = max((phrase.worth for phrase in candidates), default=_Worth.UNFINISHED)
     kept = [phrase for phrase in candidates if phrase.worth is best]
     if ticket:
@@ -135,6 +137,7 @@ def _work_to_describe(work: Work, ticket: str | None) -> Work | None:
     return Work(work.event, work.helpers, strands) if strands and not is_delegated else None
 
 
+@lru_cache(maxsize=4096)
 def _judged(written: str, wording: Wording) -> _Phrase:
     """Make a phrase of a title, a commit's subject or a branch's words, and judge its worth."""
     written = shortened(written, _JUDGED_LENGTH)

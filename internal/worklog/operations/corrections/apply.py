@@ -4,7 +4,7 @@ Projects that ran in parallel each get a "share" of that time. A "pin" is an ent
 was, when a correction would move it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -71,6 +71,13 @@ class OverlapError(UsageError):
         self.overlaps = overlaps
 
 
+class Listed(NamedTuple):
+    """The rows that corrections name, and the timeline that they are from."""
+
+    timeline: Timeline
+    rows: CorrectableRows
+
+
 class _Plan(NamedTuple):
     """What to write, and what is needed to tell the user of it."""
 
@@ -100,7 +107,15 @@ def apply_corrections(
 
     `corrections` is iterated once the lock is held. Raises UsageError or RunError, having changed nothing.
     """
-    if not (done := _write(corrections, when, job, rows_seen=rows_seen)):
+
+    def make_plan(changes: list[Change], manual: ManualText) -> _Plan:
+        if not rows_seen:
+            return _plan_unseen(changes, when, job)
+        # The rows may have been listed long ago, so everything is read again.
+        timeline = timeline_to_correct(when, job)
+        return _plan_among_rows(changes, manual, Listed(timeline, rows_in(timeline, manual, job)), job)
+
+    if not (done := _write(corrections, job, make_plan)):
         return Corrected(rows=[], days=[], notices=[])
     plan = done.plan
 
@@ -125,9 +140,12 @@ def apply_corrections(
     )
 
 
-def apply_undoably(corrections: Iterable[Correction], when: Range, job: Job) -> Undo | None:
-    """Write the corrections as `apply_corrections` does, and return what undoes them; None if they change nothing."""
-    done = _write(corrections, when, job, rows_seen=True)
+def apply_undoably(corrections: Iterable[Correction], listed: Listed, job: Job) -> Undo | None:
+    """Write corrections of rows that are still as they were `listed`. Return what undoes them, if they change anything.
+
+    `corrections` is iterated once the lock is held, and must raise if the manual file has changed since the listing.
+    """
+    done = _write(corrections, job, lambda changes, manual: _plan_among_rows(changes, manual, listed, job))
     return done.undo if done else None
 
 
@@ -137,14 +155,16 @@ def undo_corrections(undo: Undo, job: Job) -> None:
         ManualText(job).restore(undo)
 
 
-def _write(corrections: Iterable[Correction], when: Range, job: Job, *, rows_seen: bool) -> _Written | None:
+def _write(
+    corrections: Iterable[Correction], job: Job, make_plan: Callable[[list[Change], ManualText], _Plan]
+) -> _Written | None:
     with files.locked("manual file"):
         manual = ManualText(job)
         if not (changes := net_changes(corrections)):
             return None
         if any(new and new.end <= new.start for _, new in changes):
             raise UsageError("a row would end when it starts, or before. Correct one of the times.")
-        plan = _plan_among_rows(changes, manual, when, job) if rows_seen else _plan_unseen(changes, when, job)
+        plan = make_plan(changes, manual)
         return _Written(plan, *manual.write(plan.appended, plan.replaced))
 
 
@@ -160,11 +180,9 @@ def _plan_unseen(changes: list[Change], when: Range, job: Job) -> _Plan:
     return _Plan(before=timeline, old_rows=[], new_entries=entries, appended=entries, replaced={})
 
 
-def _plan_among_rows(changes: list[Change], manual: ManualText, when: Range, job: Job) -> _Plan:
+def _plan_among_rows(changes: list[Change], manual: ManualText, listed: Listed, job: Job) -> _Plan:
     """Plan the changes, with removals for the time that they give up and pins for the shares beside them."""
-    # The rows may have been listed long ago, so everything is read again.
-    timeline = timeline_to_correct(when, job)
-    rows = rows_in(timeline, manual, job)
+    timeline, rows = listed
     _require_unchanged([old for old, _ in changes if old], rows, job)
     anchors = Anchors(timeline, recalled_project_finder(job))
     only_words = [change for change in changes if is_rewording(change, rows)]
@@ -206,7 +224,7 @@ def _plan_among_rows(changes: list[Change], manual: ManualText, when: Range, job
     old_rows += (old for old, _ in only_words if old)
     new_entries += reworded.added
 
-    days = days_of([*old_rows, *new_entries], when)
+    days = days_of([*old_rows, *new_entries], timeline.range)
     if days.start < timeline.range.start or days.end > timeline.range.end:
         timeline = gather(days, with_all_sources(job))
     return _Plan(
@@ -253,15 +271,13 @@ def _removals(
 
     Under an entry that goes, only the time in which its own project had work is removed. The rest comes back.
     """
-    hours, project_by_start = (
-        hours_of(timeline),
-        {entry.start: project for entry, project in timeline.entries},
-    )
+    project_by_start = {entry.start: project for entry, project in timeline.entries}
+    blocks = hours_of(timeline).all_blocks if any(row in rows.entered for row in old_rows) else []
     given_up = [(row.start, row.end) for row in old_rows if row not in rows.entered]
     for row in (row for row in old_rows if row in rows.entered):
         given_up += [
             (max(row.start, block.start * SECOND), min(row.end, block.end * SECOND))
-            for block in hours.all_blocks
+            for block in blocks
             if block.project == project_by_start[row.start]
         ]
     taken = Stretches((entry.start, entry.end) for entry in entries_after)

@@ -16,13 +16,19 @@ from msgspec.structs import replace
 
 from worklog.compute.hours import Span, hours_of
 from worklog.compute.tickets import Tickets
-from worklog.core.clock import SECOND
+from worklog.compute.touches import touches
+from worklog.core import ranges
+from worklog.core.clock import HOUR, SECOND
+from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
 from worklog.model.timeline import Filter, Timeline
+from worklog.model.touch import Touch
 from worklog.operations.corrections.rows import InferredTime
 from worklog.settings import Settings
+
+_REACH = 3 * HOUR  # work so near an entry may be on another day, and take its ticket from the work there
 
 
 def pins(timeline: Timeline, entered: list[ManualEntry], settings: Settings) -> dict[ManualEntry, Project]:
@@ -30,14 +36,20 @@ def pins(timeline: Timeline, entered: list[ManualEntry], settings: Settings) -> 
 
     Each comes with its project. Projects that the filter hides are pinned too.
     """
-    inferred = InferredTime(replace(timeline, filter=Filter(), owners={}), settings)
-    shares = [span for span in inferred.visible.tickets.spans if not span.manual]
+    if not (days := _days_around(entered, timeline.range)):
+        return {}
+    timeline = replace(timeline, range=days, filter=Filter(), owners={})
+    all_touches = touches(timeline, timeline.rules)
+    shares = [span for span in _spans(timeline, all_touches) if not span.manual]
     taken = [(entry.start // SECOND, entry.end // SECOND) for entry in entered]
     pinned: list[Span] = []
-    while disturbed := _disturbed(timeline, shares, taken):
+    while disturbed := _disturbed(timeline, all_touches, shares, taken):
         pinned += disturbed
         taken += [(span.start, span.end) for span in disturbed]
-    described_spans = list(inferred.described_spans()) if pinned else []
+    if not pinned:
+        return {}
+    inferred = InferredTime(timeline, settings)
+    described_spans = list(inferred.described_spans())
 
     def note_for(pin: Span) -> str:
         for described in described_spans:
@@ -48,7 +60,21 @@ def pins(timeline: Timeline, entered: list[ManualEntry], settings: Settings) -> 
     return {inferred.as_row(span, note=note_for(span), ticket=span.ticket): span.project for span in pinned}
 
 
-def _disturbed(timeline: Timeline, shares: list[Span], taken: list[Stretch]) -> list[Span]:
+def _days_around(entered: list[ManualEntry], when: Range) -> Range | None:
+    """Return those of the range's days whose shares the entries can bear on; None if there are none."""
+    range_start, range_end = ranges.bounds(when)
+    start = max(range_start, min((entry.start - _REACH for entry in entered), default=range_end))
+    end = min(range_end, max((entry.end + _REACH for entry in entered), default=range_start))
+    return ranges.of_days(*ranges.dates(ranges.between(start, end, when)), when) if start < end else None
+
+
+def _spans(timeline: Timeline, all_touches: list[Touch]) -> list[Span]:
+    return Tickets(timeline, hours_of(timeline, all_touches)).spans
+
+
+def _disturbed(
+    timeline: Timeline, all_touches: list[Touch], shares: list[Span], taken: list[Stretch]
+) -> list[Span]:
     """Return the parts of the shares that would move if the `taken` stretches were entered.
 
     Only days on which a project's or a ticket's total would change count.
@@ -57,8 +83,7 @@ def _disturbed(timeline: Timeline, shares: list[Span], taken: list[Stretch]) -> 
         [*taken, *((entry.start // SECOND, entry.end // SECOND) for entry, _ in timeline.entries)]
     )
     removals = [(ManualEntry(start * SECOND, end * SECOND, "-"), None) for start, end in replaced]
-    without_that_time = replace(timeline, entries=removals)
-    actual = Tickets(without_that_time, hours_of(without_that_time)).spans
+    actual = _spans(replace(timeline, entries=removals), all_touches)
     expected = [
         replace(span, start=start, end=end)
         for span in shares

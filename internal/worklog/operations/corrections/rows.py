@@ -71,9 +71,14 @@ def with_all_sources(job: Job) -> Job:
     return job._replace(selection=job.selection._replace(sources=()))
 
 
-def rows_in(timeline: Timeline, manual: ManualText, job: Job) -> CorrectableRows:
-    """List the rows of a timeline that has been gathered already."""
-    inferred, chosen_sources = InferredTime(timeline, job.settings), catalog.chosen(job.selection.sources)
+def rows_in(
+    timeline: Timeline, manual: ManualText, job: Job, visible: VisibleDays | None = None
+) -> CorrectableRows:
+    """List the rows of a timeline that has been gathered already. Pass its `visible` days if those are known too."""
+    inferred, chosen_sources = (
+        InferredTime(timeline, job.settings, visible),
+        catalog.chosen(job.selection.sources),
+    )
     rows = CorrectableRows(
         entered={}, inferred=[], on_other_machines=[], proposals={}, filler_notes=set(), projects={}
     )
@@ -121,16 +126,17 @@ class InferredTime:
     would not identify.
     """
 
-    def __init__(self, timeline: Timeline, settings: Settings) -> None:
+    def __init__(self, timeline: Timeline, settings: Settings, visible: VisibleDays | None = None) -> None:
         self._timeline, self._wording = timeline, wording(settings)
         self.gate = Gate.for_timeline(timeline, settings)
-        self.visible = VisibleDays(timeline, self.gate, for_clients=True)
+        self.visible = visible or VisibleDays(timeline, self.gate, for_clients=True)
         self._ticket_keys = TicketKeys(timeline.ticket_rules)
         self._named_by_rules = {rule.name for rule in settings.projects}
         self._local_days = ranges.local_days(timeline.range)
         visited = {stay.project for placed in timeline.sessions for stay in placed.all_stays}
         projects = visited | {span.project for span in self.visible.hours.spans}
         self._projects_per_name = Counter(folded(project.name) for project in projects)
+        self._day_phrases: dict[tuple[date, Project, str], list[str]] = {}  # by ticket too
         self._project_days = {
             (day.date, project_day.project): project_day
             for day in self.visible.days
@@ -154,10 +160,16 @@ class InferredTime:
         A note is always printed, so it gets only phrases that the whole day's description has too. And a span
         without a ticket gets none that names one, as the entry would take that ticket.
         """
-        day_phrases = self._phrases(self._project_days[span.day, span.project].work, span)
+        days_work, key = (
+            self._project_days[span.day, span.project].work,
+            (span.day, span.project, span.ticket),
+        )
+        if key not in self._day_phrases:
+            self._day_phrases[key] = self._phrases(days_work, span)
+        day_phrases = self._day_phrases[key]
         return [
             phrase
-            for phrase in self._phrases(span_work, span)
+            for phrase in (day_phrases if span_work == days_work else self._phrases(span_work, span))
             if phrase in day_phrases and (span.ticket or not self._ticket_keys.in_text(phrase))
         ]
 

@@ -17,7 +17,7 @@ from worklog.manual.corrections import Correction
 from worklog.manual.writing import Undo
 from worklog.operations import bills
 from worklog.operations.config import example
-from worklog.operations.corrections.apply import apply_undoably, undo_corrections
+from worklog.operations.corrections.apply import Listed, apply_undoably, undo_corrections
 from worklog.operations.review import closing
 from worklog.operations.review.closing import ClosingChoices
 from worklog.operations.review.correcting import corrections_for
@@ -94,7 +94,9 @@ class Desk:
             self._require(revision)  # again, now that the manual file is locked
             yield from corrections_for(request, listing)
 
-        if undo := apply_undoably(corrections(), listing.when, self._job):
+        if undo := apply_undoably(
+            corrections(), Listed(listing.live.timeline, listing.correctable), self._job
+        ):
             self._steps.append(_Step(undo, day, self._closed_bills()))
         return self._week(day)
 

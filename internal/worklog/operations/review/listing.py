@@ -1,7 +1,7 @@
 """The rows of a week that the page can name, with the unmasked facts behind each. None of this leaves the server."""
 
-from datetime import date
-from functools import cached_property
+from datetime import date, timedelta
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from worklog.bills.billed_timesheet import BilledTimesheet
@@ -19,6 +19,8 @@ from worklog.model.project import NO_PROJECT, Project
 from worklog.operations.corrections.rows import rows_in
 from worklog.results.review.week import BlockKind
 
+_WEEK = timedelta(days=7)
+
 
 class ListedRow(NamedTuple):
     entry: ManualEntry
@@ -26,6 +28,7 @@ class ListedRow(NamedTuple):
     project: Project | None  # None if it only removes time
 
 
+@lru_cache(maxsize=1024)
 def project_id(project: Project) -> str:
     """Return the stand-in by which the page names a project, as its masked name may be another's too."""
     return fingerprint("\n".join((project.name, project.path, project.client)))
@@ -39,7 +42,7 @@ class WeekListing:
         self.billed = BilledTimesheet(job)
         self.billed.require_trusted(when)
         self.live = self.billed.live(when)
-        self.correctable = rows = rows_in(self.live.timeline, ManualText(job), job)
+        self.correctable = rows = rows_in(self.live.timeline, ManualText(job), job, self.live.visible)
         project_at = {entry.start: project for entry, project in self.live.timeline.entries}
         listed = [
             *(ListedRow(row, "inferred", rows.projects[row]) for row in rows.inferred),
@@ -51,6 +54,11 @@ class WeekListing:
             *(ListedRow(row, "elsewhere", project_at[row.start]) for row in rows.on_other_machines),
         ]
         listed.sort(key=lambda row: row.entry.start)
+        first, last = ranges.dates(when)
+        # An entry can run on into the next week, and another zone's bill into this one.
+        self._bills_near = [
+            bill for bill in self.billed.bills if bill.has_days_in(first - _WEEK, last + _WEEK)
+        ]
         self.rows = {fingerprint(repr(row)): row for row in listed}
 
     @cached_property
@@ -66,8 +74,7 @@ class WeekListing:
 
     def closing_bill(self, project: Project, start: int, end: int) -> Bill | None:
         """Return the bill that has closed some of this time for the project's client, if one has."""
-        key = client_key(project.client)
-        for bill in (bill for bill in self.billed.bills if bill.client_key == key):
+        for bill in (bill for bill in self._bills_near if bill.client_key == client_key(project.client)):
             closed = (bill.range, ranges.of_days(bill.first, bill.last, self.when))
             if any(start < last and first < end for first, last in map(ranges.bounds, closed)):
                 return bill

@@ -21,6 +21,7 @@ from worklog.publish.timesheet import LiveTimesheet
 from worklog.render import words
 from worklog.results.review.week import Sign
 
+_MOST_NAMED = 6
 _NOUNS = {"action": "answer", "editing": "stretch of editing"}
 _PLURALS = {"stretch of editing": "stretches of editing"}
 _OF_ENTRIES = {
@@ -36,9 +37,9 @@ class Explained(NamedTuple):
 
 
 class Reasons:
-    """Explains the rows of one live timesheet. It holds its blocks and shares by project and day."""
+    """Explains the rows of one live timesheet. It holds its blocks, shares and signs by day and project."""
 
-    def __init__(self, live: LiveTimesheet) -> None:
+    def __init__(self, live: LiveTimesheet, signs: dict[date, list[Sign]]) -> None:
         self._live, self._rules, hours = live, live.timeline.rules, live.visible.hours
         local_days = ranges.local_days(live.timeline.range)
         self._blocks: dict[tuple[date, Project], list[Block]] = defaultdict(list)
@@ -48,24 +49,39 @@ class Reasons:
         self._shares: dict[tuple[date, Project], list[Share]] = defaultdict(list)
         for share in hours.shares:
             self._shares[share.day, share.project].append(share)
+        self._signs = signs
+        self._signs_in: dict[tuple[date, str], list[tuple[int, Sign]]] = defaultdict(list)
+        for day, days_signs in signs.items():
+            for index, sign in enumerate(days_signs):
+                if sign.lane in ("touch", "meeting"):
+                    self._signs_in[day, sign.project].append((index, sign))
+        self._sentences: dict[int, str] = {}  # by the `id` of a block, which may be behind many rows
         shown_turns = (turn for stay, turn in turns(live.timeline.sessions) if live.gate.shows(stay.project))
         self._agent_time = Stretches(shown_turns)
 
-    def explain(self, row: ListedRow, day: date, part: Stretch, signs: list[Sign]) -> Explained:
-        """Explain the `part` of a row that lies on one day, given that day's signs."""
+    def explain(self, row: ListedRow, day: date, part: Stretch) -> Explained:
+        """Explain the `part` of a row that lies on one day."""
         if row.kind == "inferred" and row.project:
             span = Span(day, *part, row.project)
             blocks = sorted(blocks_behind(span, self._blocks[day, row.project]), key=lambda one: one.start)
             reasons = [*dict.fromkeys(map(self._of_block, blocks)), *self._of_sharing(span)]
             own_blocks = self._live.visible.tickets.blocks(day, row.project, row.entry.ticket.__eq__)
             behind = blocks_behind(span, own_blocks) if own_blocks else blocks
-            return Explained(reasons, _signs_behind(span, behind, signs))
+            return Explained(
+                reasons, _signs_behind(span, behind, self._signs_in[day, project_id(row.project)])
+            )
+        signs = self._signs[day]
         indexes = [index for index, sign in enumerate(signs) if _is_during(sign, *part)]
         if row.kind == "proposal":
             return Explained(list(self._of_proposal(part, [signs[index] for index in indexes])), indexes)
         return Explained([_OF_ENTRIES[row.kind]], indexes)
 
     def _of_block(self, block: Block) -> str:
+        if id(block) not in self._sentences:
+            self._sentences[id(block)] = self._sentence_on(block)
+        return self._sentences[id(block)]
+
+    def _sentence_on(self, block: Block) -> str:
         gap, times = clock.duration_text(self._rules.idle_gap), self._times(block.start, block.end)
         if block.is_bridge:
             return f"{times}: a pause of at most {gap} goes to the project before it."
@@ -80,8 +96,8 @@ class Reasons:
     def _of_sharing(self, span: Span) -> Iterator[str]:
         """Yield a sentence for each stretch that the span's project shared with others."""
         for share in self._shares[span.day, span.project]:
-            others = {owner for segment in share.run for owner in segment.owners} - {span.project}
-            if others and share.start < span.end and span.start < share.end:
+            if len(share.run[0].owners) > 1 and share.start < span.end and span.start < share.end:
+                others = {owner for segment in share.run for owner in segment.owners} - {span.project}
                 names = sorted({self._name(project) for project in others})
                 yield (
                     f"{self._times(share.run[0].start, share.run[-1].end)} is shared with {_listed(names)}, as no "
@@ -116,16 +132,14 @@ def _is_during(sign: Sign, start: Seconds, end: Seconds) -> bool:
     return sign.lane == "touch" and start <= sign.start < end
 
 
-def _signs_behind(span: Span, blocks: list[Block], signs: list[Sign]) -> list[int]:
+def _signs_behind(span: Span, blocks: list[Block], signs: list[tuple[int, Sign]]) -> list[int]:
     """Return the indexes of the blocks' touches, and of the commits during the span that are no touches."""
     touches = [touch for block in blocks for touch in block.touches]
     # A commit is at its touch's end, as that may reach back.
     times = {(touch.kind, touch.end if touch.kind == "commit" else touch.start) for touch in touches}
-    project = project_id(span.project)
     return [
         index
-        for index, sign in enumerate(signs)
-        if sign.project == project
+        for index, sign in signs
         if (sign.kind, sign.start) in times
         or (sign.kind != "prompt" and _is_during(sign, span.start, span.end))
     ]
@@ -136,4 +150,6 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _listed(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

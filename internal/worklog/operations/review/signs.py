@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
-from functools import cache
 from typing import NamedTuple
 
 from worklog.core import ranges
@@ -32,7 +31,7 @@ class _Found(NamedTuple):
 
 def signs_by_day(live: LiveTimesheet) -> dict[date, list[Sign]]:
     """Return each day's evidence in order of time, without that of hidden projects."""
-    when, id_of = live.timeline.range, cache(project_id)
+    when = live.timeline.range
     local_days, bounds = ranges.local_days(when), ranges.bounds(when)
     by_day: dict[date, list[Sign]] = defaultdict(list)
     for found in sorted([*_of_the_person(live), *_stretches(live)], key=lambda found: found.start):
@@ -46,7 +45,7 @@ def signs_by_day(live: LiveTimesheet) -> dict[date, list[Sign]]:
                 start=start,
                 end=end,
                 time=time_of_day(start * SECOND, when.tz),
-                project=id_of(found.project) if found.project else "",
+                project=project_id(found.project) if found.project else "",
                 title=found.title,
                 earns=found.earns,
             )

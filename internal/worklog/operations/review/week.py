@@ -104,7 +104,7 @@ def _total(rows: list[TimesheetRow], minutes: _Minutes) -> Total:
 
 def _blocks_by_day(listing: WeekListing, signs: dict[date, list[Sign]]) -> dict[date, list[CalendarBlock]]:
     when, live = listing.when, listing.live
-    local_days, reasons = ranges.local_days(when), Reasons(live)
+    local_days, reasons = ranges.local_days(when), Reasons(live, signs)
     counted = Stretches((span.start, span.end) for span in live.visible.hours.spans)
     # An entry that gives no ticket takes one from its note.
     ticket_at = {span.start: span.ticket for span in live.visible.tickets.spans if span.manual}
@@ -116,7 +116,7 @@ def _blocks_by_day(listing: WeekListing, signs: dict[date, list[Sign]]) -> dict[
         for day, start, end in local_days.cut_seconds(*whole, ranges.bounds(when)):
             is_entry = row.kind in ("entered", "elsewhere")
             ticket = live.visible.ticket(ticket_at.get(start, "") if is_entry else entry.ticket)
-            explained = reasons.explain(row, day, (start, end), signs[day])
+            explained = reasons.explain(row, day, (start, end))
             block = CalendarBlock(
                 row=id,
                 kind=row.kind if project else "removed",
@@ -164,4 +164,6 @@ def _bundles(days: list[CalendarDay]) -> Iterator[Bundle]:
         shorter = [block for block in proposals if block.end - block.start < minutes * 60]
         if len(shorter) > count:
             count, seconds = len(shorter), sum(block.end - block.start for block in shorter)
-            yield Bundle(words.in_minutes(minutes), [block.row for block in shorter], words.duration(seconds))
+            yield Bundle(
+                clock.duration_text(minutes * 60), [block.row for block in shorter], words.duration(seconds)
+            )

@@ -2,15 +2,16 @@
 
 import { element, fill } from "../dom.js";
 import { ghostOf } from "./drag.js";
-import { positionOf } from "./geometry.js";
+import { busiestFrom, positionOf } from "./geometry.js";
 import { dayColumn, dayHeads, drawn, hourLines } from "./grid.js";
 import { pointers } from "./pointers.js";
 import { totals } from "./summary.js";
 
-/** @import { Week } from "../types.js" */
+/** @import { CalendarDay, Week } from "../types.js" */
 /** @import { CalendarState } from "./state.js" */
 
 const PIXELS_PER_QUARTER = [9, 13, 19, 28, 42, 64];
+const MARGIN = 2; // quarters of an hour
 const isNarrow = matchMedia("(max-width: 47.99rem)");
 
 export class Board {
@@ -22,6 +23,8 @@ export class Board {
   #totals = element("section", { class: "totals", "aria-label": "Totals" });
   #details = element("section", { class: "details", "aria-label": "Details" });
   element = element("div", { class: "calendar" }, this.#scroller, this.#totals, this.#details);
+  /** @type {WeakMap<CalendarDay, HTMLElement>} */
+  #columns = new WeakMap();
   #zoom = 2;
   #chooseDay;
 
@@ -36,10 +39,22 @@ export class Board {
   /** @param {Week} week @param {string} shownDate */
   draw(week, shownDate) {
     this.grid.style.setProperty("--quarters", String(week.axis.length));
-    fill(this.#heads, dayHeads(week, shownDate, this.#chooseDay));
-    fill(this.grid, hourLines(week), week.days.map((day) => dayColumn(week, day, day.date === shownDate)));
+    fill(this.#heads, dayHeads(week, this.#chooseDay));
+    const parts = [hourLines(week), ...week.days.map((day) => this.#columnOf(week, day))];
+    for (const [index, part] of parts.entries()) {
+      const old = this.grid.children[index];
+      if (!old) this.grid.append(part);
+      else if (old !== part) old.replaceWith(part);
+    }
     fill(this.#totals, totals(week));
-    this.#pointOutOfView();
+    this.showDay(shownDate);
+  }
+
+  /** @param {Week} week @param {CalendarDay} day */
+  #columnOf(week, day) {
+    const column = this.#columns.get(day) ?? dayColumn(week, day);
+    this.#columns.set(day, column);
+    return column;
   }
 
   #pointOutOfView() {
@@ -57,7 +72,7 @@ export class Board {
     for (const column of this.grid.querySelectorAll(".day")) {
       column.classList.toggle("shown", column.getAttribute("data-date") === date);
     }
-    this.#pointOutOfView();
+    requestAnimationFrame(() => this.#pointOutOfView());
   }
 
   /** @param {import("../dom.js").Child[]} parts @param {boolean} isOfABlock */
@@ -72,7 +87,8 @@ export class Board {
     const blocks = [...this.grid.querySelectorAll(".block")];
     const chosen = blocks.find((block) => drawn.get(block)?.block === placed?.block);
     const stop = chosen ?? this.grid.querySelector(".shown .block") ?? blocks[0];
-    for (const block of blocks) {
+    const marked = blocks.filter((block) => block.matches('.chosen, :has([tabindex="0"])'));
+    for (const block of [...marked, ...(stop ? [stop] : [])]) {
       block.classList.toggle("chosen", block === chosen);
       block.firstElementChild?.setAttribute("aria-current", String(block === chosen));
       block.firstElementChild?.setAttribute("tabindex", block === stop ? "0" : "-1");
@@ -91,7 +107,8 @@ export class Board {
 
   focusChosen() {
     const face = this.grid.querySelector(".chosen .face");
-    (face instanceof HTMLElement ? face : this.#scroller).focus();
+    (face instanceof HTMLElement ? face : this.#scroller).focus({ preventScroll: true });
+    face?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {string | undefined} row */
@@ -106,15 +123,15 @@ export class Board {
     (control ?? this.#details.querySelector("h2"))?.focus();
   }
 
-  /** Scroll to where most days' work begins. @param {CalendarState} state */
+  /** Scroll to the chosen block, or else so that as much work shows as can. @param {CalendarState} state */
   scrollToWork({ week, placed }, { onlyIfNarrow = false } = {}) {
     if (onlyIfNarrow && !isNarrow.matches) return;
     const shown = this.grid.querySelector(".shown")?.getAttribute("data-date");
     const days = isNarrow.matches ? week.days.filter(({ date }) => date === shown) : week.days;
-    const starts = days.flatMap((day) => (day.blocks[0] ? [positionOf(day, day.blocks[0].start)] : []));
-    const usual = starts.sort((one, other) => one - other)[Math.floor((starts.length - 1) / 3)];
-    const first = placed ? positionOf(placed.day, placed.block.start) - 4 : (usual ?? week.axis.indexOf("08:30"));
-    this.#scroller.scrollTop = (first - 2) * (PIXELS_PER_QUARTER[this.#zoom] ?? 0);
+    const quarter = PIXELS_PER_QUARTER[this.#zoom] ?? 1;
+    const room = (this.#scroller.clientHeight - this.#heads.offsetHeight) / quarter - MARGIN;
+    const first = placed ? positionOf(placed.day, placed.block.start) - MARGIN : busiestFrom(days, room);
+    this.#scroller.scrollTop = ((first ?? week.axis.indexOf("08:30")) - MARGIN) * quarter;
   }
 
   /** Zoom by steps, keeping the middle of the view in place. @param {number} steps */

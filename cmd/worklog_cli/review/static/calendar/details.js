@@ -32,7 +32,7 @@ export function facts(week, block) {
 
 /** @param {CalendarDay} day @param {CalendarBlock} block */
 export function why(day, block) {
-  const signs = block.signs.flatMap((index) => day.signs[index] ?? []);
+  const signs = inRuns(block.signs.flatMap((index) => day.signs[index] ?? []));
   const question = QUESTIONS[block.kind] ?? "Why it counts";
   return element(
     "section",
@@ -44,14 +44,27 @@ export function why(day, block) {
   );
 }
 
-/** @param {Sign} sign */
-function signItem(sign) {
+/** Put signs together that follow each other and say the same, as a session's prompts do. @param {Sign[]} signs */
+function inRuns(signs) {
+  /** @type {{sign: Sign, count: number}[]} */
+  const runs = [];
+  for (const sign of signs) {
+    const last = runs.at(-1);
+    const isAlike = last?.sign.kind === sign.kind && last.sign.title === sign.title && last.sign.earns === sign.earns;
+    if (last && isAlike) last.count++;
+    else runs.push({ sign, count: 1 });
+  }
+  return runs;
+}
+
+/** @param {{sign: Sign, count: number}} run */
+function signItem({ sign, count }) {
   const idle = sign.kind === "commit" ? "Agent's commit" : `${nameOf(sign)}, not counted`;
-  const kind = sign.earns ? nameOf(sign) : idle;
+  const kind = `${sign.earns ? nameOf(sign) : idle}${count > 1 ? ` ×${count}` : ""} `;
   return element(
     "li",
     {},
     element("time", {}, sign.time),
-    element("span", {}, element("span", { class: "faint" }, `${kind} `), sign.title),
+    element("span", {}, element("span", { class: "faint" }, kind), sign.title),
   );
 }

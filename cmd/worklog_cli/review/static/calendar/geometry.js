@@ -36,3 +36,19 @@ export function clockAt(week, day, at) {
 export function extentOf(day, { start, end }) {
   return { "--from": positionOf(day, start), "--to": positionOf(day, end, true) };
 }
+
+/**
+ * Return the earliest start of a block from which `room` quarters show nearly as much as from any.
+ * @param {CalendarDay[]} days
+ * @param {number} room
+ */
+export function busiestFrom(days, room) {
+  const extents = days.flatMap((day) =>
+    day.blocks.map(({ start, end }) => ({ from: positionOf(day, start), to: positionOf(day, end, true) })),
+  );
+  const tops = [...new Set(extents.map(({ from }) => Math.floor(from)))].sort((one, other) => one - other);
+  const shown = tops.map((top) =>
+    extents.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, top + room) - Math.max(from, top)), 0),
+  );
+  return tops[shown.findIndex((quarters) => quarters >= 0.9 * Math.max(...shown))];
+}

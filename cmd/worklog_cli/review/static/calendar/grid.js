@@ -28,8 +28,8 @@ export function nameOf(sign) {
   return SIGN_NAMES[sign.kind] ?? sign.kind.charAt(0).toUpperCase() + sign.kind.slice(1);
 }
 
-/** @param {Week} week @param {string} shownDate @param {(date: string) => void} choose */
-export function dayHeads(week, shownDate, choose) {
+/** @param {Week} week @param {(date: string) => void} choose */
+export function dayHeads(week, choose) {
   return week.days.map((day) => {
     const [weekday, number] = day.name.split(" ");
     const closed = day.closed_for.length ? `Closed for ${day.closed_for.join(", ")}` : "";
@@ -42,7 +42,6 @@ export function dayHeads(week, shownDate, choose) {
         class: `day-head ${isToday ? "today" : ""} ${isQuiet(day) ? "quiet" : ""}`,
         "data-date": day.date,
         "aria-label": [day.name, ...figures].join(", "),
-        "aria-pressed": String(day.date === shownDate),
         onclick: () => choose(day.date),
       },
       element("span", { class: "day-name" }, `${weekday} `, element("b", {}, number)),
@@ -68,13 +67,13 @@ export function hourLines(week) {
   return element("div", { class: "hours", "aria-hidden": "true" }, lines);
 }
 
-/** @param {Week} week @param {CalendarDay} day @param {boolean} isShown whether a narrow screen shows it */
-export function dayColumn(week, day, isShown) {
+/** @param {Week} week @param {CalendarDay} day */
+export function dayColumn(week, day) {
   const lacking = day.quarters.flatMap((start, index) =>
     start === null ? [element("i", { class: "no-time", "--from": index, "--to": index + 1 })] : [],
   );
   const isToday = day.start <= week.now && week.now < day.end;
-  const classes = ["day", isShown && "shown", isQuiet(day) && "quiet", day.closed_for.length && "closed"];
+  const classes = ["day", isQuiet(day) && "quiet", day.closed_for.length && "closed"];
   return element(
     "section",
     {

@@ -75,6 +75,13 @@ export class CalendarState {
     return this.#send("undo", () => (this.week.can_undo ? {} : undefined));
   }
 
+  /** Take a new week, but keep each day that is as it was, so that it need not be drawn again. @param {Week} week */
+  #take(week) {
+    const old = this.week.days;
+    const days = week.days.map((day, index) => (JSON.stringify(day) === JSON.stringify(old[index]) && old[index]) || day);
+    this.week = { ...week, days };
+  }
+
   /** @param {string} name @param {() => object | undefined} body */
   #send(name, body) {
     const reloads = this.#reloads;
@@ -83,7 +90,7 @@ export class CalendarState {
       const asked = reloads === this.#reloads && body();
       if (!asked) return false;
       try {
-        this.week = await post(name, { revision: this.week.revision, ...asked });
+        this.#take(await post(name, { revision: this.week.revision, ...asked }));
       } catch (error) {
         if (error instanceof Refusal && error.isStale) {
           this.#reloads++;

@@ -6,6 +6,7 @@ import { linkTo } from "../place.js";
 
 /** @import { Bundle, Week } from "../types.js" */
 
+const MOST_PROJECTS_NAMED = 10;
 const USUAL_BUNDLE = "30m";
 /** @type {[classes: string, kind: string, name: string][]} */
 const SIGNS = [
@@ -34,6 +35,7 @@ let chosenBundle = USUAL_BUNDLE;
 export function totals(week) {
   const counted = week.days.flatMap(({ blocks }) => blocks).filter(({ kind }) => kind !== "proposal");
   const worked = new Set(counted.map(({ project }) => project));
+  if (worked.size > MOST_PROJECTS_NAMED) worked.clear(); // to leave room for all clients
   const clients = week.clients.map(({ client, total }) => {
     const projects = week.projects.filter((project) => project.client === client && worked.has(project.id));
     return element(
@@ -112,7 +114,7 @@ function bundles({ bundles }, claim, highlight) {
   const first = bundles.find(({ under }) => under === chosenBundle) ?? bundles[0];
   if (!first) return null;
   const current = () => bundles.find(({ under }) => under === lengths.value) ?? first;
-  const caption = () => `Claim ${current().rows.length} (${current().length})`;
+  const caption = () => `Claim ${current().rows.length}: ${current().length}`;
   const lengths = choice(
     bundles.map(({ under }) => [under, under]),
     first.under,
@@ -130,8 +132,8 @@ function bundles({ bundles }, claim, highlight) {
   return element(
     "section",
     { class: "bundles", onpointerenter: show, onpointerleave: hide, onfocusin: show, onfocusout: hide },
-    element("h3", {}, element("i", { class: "hatch colour-0" }), "Proposals"),
-    element("p", {}, "Hatched time may have been work, but does not count until you claim it with its +."),
-    element("div", { class: "actions" }, element("label", {}, "All under ", lengths), action),
+    element("h3", {}, element("i", { class: "hatch colour-0" }), "Not counted"),
+    element("p", {}, "Hatched time may have been work, but does not count until you claim it."),
+    element("div", { class: "actions" }, element("label", {}, "Proposals under ", lengths), action),
   );
 }

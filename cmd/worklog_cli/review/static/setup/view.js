@@ -89,7 +89,7 @@ class SetupForm {
       element("h1", {}, shown.clients.length ? "Set-up" : "Whom do you work for?"),
       element("p", { class: "faint" }, "All of this is optional. It is kept in ", element("code", {}, shown.file), "."),
       shown.warnings.map((warning) => element("p", { class: "note caution" }, sentence(warning))),
-      card("projects", "Projects", `With their hours from ${shown.days}. Give a client to those that you bill.`, [
+      card("projects", "Projects", `With their hours of ${shown.days}. Give a client to those that you bill.`, [
         ...this.projects.elements,
       ]),
       card("clients", "Clients", "", [this.clients.element]),
