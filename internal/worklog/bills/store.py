@@ -141,12 +141,21 @@ class BillStore:
     def _own_folder(self) -> Path:
         return self.ledger.own_folder.path / BILLS
 
+    @property
+    def _is_a_trial(self) -> bool:
+        """Whether these are other settings that only read a ledger of their own. Their bills are not the user's."""
+        settings = self._settings
+        return bool(settings.other_file and settings.ledger.read_only) and (
+            self.ledger.root != location.own_location().root
+        )
+
     def close(self, bill: Bill) -> BillFile:
         """Write a new bill, and record on this machine that it exists, so that its loss is noticed."""
         name = f"{bill.first}_{bill.last}_{bill.client_key}_{os.urandom(4).hex()}"
         path = self._write(name + _BILL, format.encode(bill), bill.closed)
-        with suppress(RunError), local_record.editing() as record:  # the bill is closed all the same
-            record.bills.setdefault(key(self._own_folder.parent), []).append(name)
+        if not self._is_a_trial:
+            with suppress(RunError), local_record.editing() as record:  # the bill is closed all the same
+                record.bills.setdefault(key(self._own_folder.parent), []).append(name)
         return BillFile(path, name, bill.client_key, bill)
 
     def reopen(self, file: BillFile, at: clock.Seconds) -> None:
@@ -157,7 +166,8 @@ class BillStore:
         """Write a file into this machine's folder of bills. The caller holds the lock on bills."""
         self.ledger.begin_writing(BILLS)
         with local_record.editing() as record:
-            self.ledger.note_write(record, at * clock.SECOND)
+            if not self._is_a_trial:
+                self.ledger.note_write(record, at * clock.SECOND)
             # These settings must still find the bill if they are given a ledger of their own.
             record.roots.setdefault(key(self._settings.other_file), {}).setdefault(
                 key(self.ledger.root), "bills"

@@ -52,8 +52,10 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     above: list[str] = []
 
     def park(match: re.Match[str]) -> str:
-        above.append(match[1])
-        return f"{match[2]} #parked{len(above) - 1}#"
+        # The file's opening comments stay at its top.
+        opening = "".join(match[1].rpartition("\n\n")[:2]) if match.start() == 0 else ""
+        above.append(match[1].removeprefix(opening))
+        return f"{opening}{match[2]} #parked{len(above) - 1}#"
 
     expected = tomllib.loads(text, parse_float=Decimal)
     try:

@@ -27,7 +27,7 @@ export async function request(url, options) {
   document.body.setAttribute("aria-busy", String(++underWay > 0));
   try {
     const response = await fetch(url, options).catch(() => {
-      throw new Refusal("worklog is no longer running. Start it again with: worklog review");
+      throw new Refusal("The server has ended. Start it again with: worklog review");
     });
     const body = await response.blob();
     if (response.ok) return { text: await body.text(), body, headers: response.headers };

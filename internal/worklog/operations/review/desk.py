@@ -229,7 +229,7 @@ class Desk:
         return self._days(_plausible(last) - RECENT, last)
 
     def _days(self, first: date, last: date) -> Range:
-        if not timedelta() <= last - first <= LONGEST_PERIOD:
+        if not timedelta() <= _plausible(last) - _plausible(first) <= LONGEST_PERIOD:
             raise UsageError("the last day must come after the first, and within a year of it.")
         settings = self.settings
         return Range.parse(

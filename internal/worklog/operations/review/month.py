@@ -146,7 +146,7 @@ def _without_client(when: Range, billed: BilledTimesheet) -> Iterator[Attention]
         shown, seconds = live.visible.project(project), sum(span.end - span.start for span in spans)
         yield Attention(
             kind="no client",
-            text=f"{words.duration(seconds)} in {shown.label} have no client.",
+            text=f"{words.duration(seconds)} in {shown.label} has no client.",
             place="setup" if shown.is_known else "calendar",
             day=spans[0].day,
             at=spans[0].start,
