@@ -90,8 +90,8 @@ class Masker:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
-        """Return a masker for the user's patterns, which also hides their notification URLs."""
-        return cls(settings.redact.patterns, settings.digest.notify)
+        """Return a masker for the user's patterns, which also hides the secrets in their settings."""
+        return cls(settings.redact.patterns, settings.secrets)
 
     def text(self, text: str) -> str:
         """Return the text with its secrets masked. Masking the answer again changes nothing."""

@@ -11,7 +11,7 @@ from worklog.gather.timeline import gather
 from worklog.history.naming import given_name
 from worklog.history.store import open_ledger
 from worklog.job import Job
-from worklog.masking import redacted_url
+from worklog.masking import MASK, redacted_url
 from worklog.model import catalog
 from worklog.publish import states
 from worklog.publish.gate import Gate
@@ -37,6 +37,11 @@ def effective(settings: Settings, *, to_reload: bool) -> dict[str, object]:
     ledger = open_ledger(settings)
     values["ledger"] |= {"dir": spell(ledger.root), "machine": given_name(settings.ledger)}
     values["digest"]["notify"] = [redacted_url(url) for url in settings.digest.notify]
+    for tracker in values["trackers"].values():
+        # A command may spell the token out.
+        tracker |= {secret: MASK for secret in ("token", "token_command") if tracker[secret]}
+        if to_reload:
+            del tracker["token"]
     clients = values["clients"].values()
     dated_rates = [dated for client in clients for dated in client["rates"]]
     for table in (*clients, *dated_rates, *values["projects"]):

@@ -51,6 +51,8 @@ def _setting_variables(mask: Callable[[str], str]) -> dict[str, str]:
         table = key.partition("__")[0]
         if prefix != "worklog" or table not in Settings.model_fields or not value:
             continue
+        if table == "trackers":
+            continue  # no job pushes, and these hold tokens
         if table in _SECRET_TABLES or mask(value) != value:
             raise UsageError(
                 f"{name} may hold a secret, so it is not written into a job, and the job would run without it. "

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from worklog.core import files
 from worklog.core.clock import MIDNIGHT, in_seconds
@@ -19,7 +19,9 @@ from worklog.model.project import MEETINGS
 from worklog.model.rules import EDITION, TicketRules, TimeRules, Wording
 from worklog.model.session import Session
 from worklog.settings.loading import load_settings, other_settings_file, parse_settings
+from worklog.settings.trackers import TrackerSettings
 from worklog.settings.values import (
+    TABLE_CONFIG,
     DayStart,
     Duration,
     Encoding,
@@ -36,12 +38,13 @@ from worklog.settings.values import (
     Weekday,
 )
 
+_SHORTEST_TOKEN = 8  # anything shorter is a placeholder, and masking it would spoil ordinary words
+
 
 class SettingsTable(BaseModel):
     """A table of the settings file. It is frozen, and refuses unknown keys."""
 
-    # Deferred, so that one validator is built for the whole tree instead of one per table.
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = TABLE_CONFIG
 
 
 class SourceSettings(SettingsTable):
@@ -361,6 +364,7 @@ class Settings(SettingsTable):
     meetings: list[MeetingRule] = []
     clients: dict[str, ClientSettings] = {}
     timesheet: TimesheetSettings = Field(default_factory=TimesheetSettings.model_construct)
+    trackers: dict[str, TrackerSettings] = {}
     digest: DigestSettings = Field(default_factory=DigestSettings.model_construct)
     ledger: LedgerSettings = Field(default_factory=LedgerSettings.model_construct)
     cache: CacheSettings = Field(default_factory=CacheSettings.model_construct)
@@ -385,6 +389,12 @@ class Settings(SettingsTable):
     def other_file(self) -> str:
         """The file that these settings were loaded from, or "" unless that is another than the user's own."""
         return self._other_file
+
+    @property
+    def secrets(self) -> list[str]:
+        """The notification URLs and trackers' tokens, which are masked wherever they turn up."""
+        tokens = (tracker.token.strip() for tracker in self.trackers.values())
+        return [*self.digest.notify, *(token for token in tokens if len(token) >= _SHORTEST_TOKEN)]
 
     def reads(self, source: str) -> bool:
         """Tell whether a run reads the source of this name. The ledger counts as one."""

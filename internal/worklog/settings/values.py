@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import (
     AfterValidator,
     BeforeValidator,
+    ConfigDict,
     Field,
     PlainSerializer,
     SerializationInfo,
@@ -17,6 +18,9 @@ from pydantic import (
 )
 
 from worklog.core import clock, paths, ranges
+
+# Deferred, so that one validator is built for the whole tree instead of one per table.
+TABLE_CONFIG = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 _ON_DRIVE = r"[A-Za-z]:[\\/]"
 # Further down a path, a dollar is more likely part of a name, as in `routes/$id`.
