@@ -72,9 +72,14 @@ def is_terminal(output: str | None = None) -> bool:
     return output in (None, "-") and sys.stdout is not None and sys.stdout.isatty()
 
 
+def can_ask() -> bool:
+    """Tell whether an answer could come from a terminal."""
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
 def agrees(question: str) -> bool:
     """Ask a question on the terminal, and tell whether the answer is yes. With no terminal it is no."""
-    if sys.stdin is None or not sys.stdin.isatty():
+    if not can_ask():
         return False
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -76,7 +76,7 @@ def make_bill(
         *sums.unpriced(rows[by]),
         *exceeded,
         *checks.billed_twice_notices(billed, when),
-        *_kept_apart_notices(when, billed, own_rows["span"]),
+        *kept_apart_notices(when, billed, own_rows["span"]),
         *_notices_of_earlier(earlier, added, days, billed),
         *(() if carry else map(bill_notices.added, added_rows[by])),
         *(bill_notices.weak(row) for row in rows[by] if row.weak),
@@ -125,7 +125,7 @@ def _notices_of_earlier(
             yield from billed.gate.notices([bill_notices.removed(bill, seconds)])
 
 
-def _kept_apart_notices(when: Range, billed: BilledTimesheet, rows: list[TimesheetRow]) -> list[Notice]:
+def kept_apart_notices(when: Range, billed: BilledTimesheet, rows: list[TimesheetRow]) -> list[Notice]:
     """Warn if settings that keep their days apart would close less than the user's own ledger has. The bill is real."""
     job = billed.job
     if not (job.settings.ledger.enabled and location.is_kept_apart(job.settings)):

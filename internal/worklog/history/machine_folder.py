@@ -25,7 +25,7 @@ from worklog.sources.reading.lines import open_regular
 Content = TypeVar("Content")
 LoadedDays = dict[tuple[Path, object], Activity]  # by their file and its revision
 
-BILLS = "bills"  # the subfolder
+BILLS, PUSHES = "bills", "pushes"  # the subfolders
 NOT_DOWNLOADED = "iCloud has not downloaded it"
 _DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl")
 _CONFLICT_COPY = re.compile(r"(\d{4}-\d\d-\d\d).+\.jsonl")

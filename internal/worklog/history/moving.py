@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from worklog.core.stretches import Stretches
 from worklog.history.coverage import Coverage
-from worklog.history.machine_folder import BILLS, MachineFolder, names_in
+from worklog.history.machine_folder import BILLS, PUSHES, MachineFolder, names_in
 from worklog.history.merging import merge_sessions
 from worklog.history.profile import Profile
 from worklog.model.activity import Activity
@@ -74,9 +74,13 @@ def copy_days(former: MachineFolder, present: MachineFolder) -> bool:
     return len(former.notices) == notices_before
 
 
-def copy_bills(former: MachineFolder, present: MachineFolder) -> None:
-    """Copy the files of bills that the present folder lacks, so that the machines that share it see them."""
-    for name in names_in(former.path / BILLS, former.notices):
-        source = former.path / BILLS / name
-        if not name.startswith(".") and source.is_file() and not os.path.lexists(present.path / BILLS / name):
-            present.copy_in(source, BILLS)
+def copy_bills_and_pushes(former: MachineFolder, present: MachineFolder) -> None:
+    """Copy the bills and records of pushes that the present folder lacks, so that the machines that share it see them."""
+    for subfolder in (BILLS, PUSHES):
+        for name in names_in(former.path / subfolder, former.notices):
+            source, is_there = (
+                former.path / subfolder / name,
+                os.path.lexists(present.path / subfolder / name),
+            )
+            if not name.startswith(".") and source.is_file() and not is_there:
+                present.copy_in(source, subfolder)

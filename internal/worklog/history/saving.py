@@ -82,7 +82,7 @@ class Save:
         for root, holds in ledger.former_roots.items():
             folders = ledger.own_folders_in(root)
             for folder in folders if holds != "bills" or ledger.location.is_chosen else ():
-                moving.copy_bills(folder, self._folder)
+                moving.copy_bills_and_pushes(folder, self._folder)
             if holds == "days" and folders:
                 were_read = [moving.copy_days(folder, self._folder) for folder in folders]
                 copied += [root] * all(were_read)

@@ -41,6 +41,19 @@ def timesheet(
     Without `by`, rows are by day. For a single client, they are as its closed bills were totalled.
     """
     billed = BilledTimesheet(job, ignore_bills=closed_days == "live")
+    return timesheet_of(billed, when, by=by, explain=explain, closed_days=closed_days)
+
+
+def timesheet_of(
+    billed: BilledTimesheet,
+    when: Range,
+    *,
+    by: By | None = None,
+    explain: bool = False,
+    closed_days: ClosedDays = "stored",
+) -> Timesheet:
+    """Return what `timesheet` does, for a caller that goes on to use what `billed` has gathered."""
+    job = billed.job
     billed.require_trusted(when)
     live, gate, bills = billed.live(when), billed.gate, billed.bills_in(when)
     shown_bills = bills if closed_days == "stored" else []

@@ -70,14 +70,14 @@ def _importer_rows(sheet: Timesheet) -> list[tuple[TimesheetRow, datetime]]:
         row if row.billable else replace(row, billed_seconds=row.seconds, billed_hours=row.hours)
         for row in sheet.rows
     )
-    return [(_naming_its_ticket(row), local_time(row.start, sheet)) for row in rows if row.billed_seconds]
+    return [(naming_its_ticket(row), local_time(row.start, sheet)) for row in rows if row.billed_seconds]
 
 
 def _is_billed_to_a_client(row: TimesheetRow) -> bool:
     return row.billable and bool(row.project.client)
 
 
-def _naming_its_ticket(row: TimesheetRow) -> TimesheetRow:
+def naming_its_ticket(row: TimesheetRow) -> TimesheetRow:
     """Put the row's ticket into its description, as these importers have no column for it."""
     if not row.ticket or words.mentions(row.description, row.ticket):
         return row
