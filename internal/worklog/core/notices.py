@@ -63,8 +63,10 @@ ENDINGS = {
     "save_failed": "",
     "state_db_stale": "",
     "state_db_unreadable": "",
+    "time_altered": "",
     "too_large": "",
     "weak": "",
+    "zone_changed": "",
     "zone_unknown": "Export it with its time zones.",
 }
 # The codes whose remedy is not that of their ending.
