@@ -15,6 +15,7 @@ COMMANDS = {
     "add": ("corrections", "Enter a call or other time that left no trace."),
     "edit": ("corrections", "Correct times and descriptions in your editor."),
     "bills": ("bills", "Close a client's month, so that it stays as it was sent."),
+    "push": ("push", "Send a client's rows to Jira, Harvest, Toggl or Clockify, and never twice."),
     "digest": ("digest", "A short report of each day, week or month, sent once."),
     "schedule": ("schedule", "Have the digest sent, or your history saved, every day."),
     "search": ("reports", "When you worked on something; by default in the last 90 days."),
