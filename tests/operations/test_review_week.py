@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from support.calendars import RULES, calendar, meeting, reply
-from support.history import D, configure, every, manual, rollout, turn
+from support.history import D, configure, every, later, manual, rollout, turn
 from support.month import messy
 from support.review import DAY, SEPTEMBER, SETTINGS, TUESDAY, at, desk, manual_file, rows, small_week, spans
 from support.run import cli, cli_json, repository
@@ -240,7 +240,8 @@ def random_request(page, rng):
     start = block.start + rng.randint(-4, 4) * 300
     end = max(start + 60, block.end + rng.randint(-4, 4) * 300)
     project = rng.choice(page.week.projects).id
-    own, both = [(block.start, block.end)], [(block.start, block.end), (start, end)]
+    own = [(part.start, part.end) for part in page.blocks if part.row == block.row]
+    both = [*own, (start, end)]
     if block.kind == "proposal":
         return rng.choice([Claim([block.row]), Dismiss(block.row)]), own
     if block.kind == "removed":
@@ -266,10 +267,19 @@ def seconds_outside(page, stretches):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_ROUNDS", 3))))
-def test_fuzz_corrections_change_only_their_own_time_agree_with_the_command_and_are_undone(seed, monkeypatch):
+def test_fuzz_corrections_change_only_their_own_time_agree_with_the_command_and_are_undone(
+    seed, monkeypatch, home
+):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Dev")
     messy("2026-09-28", 2, seed)
+    # Work around midnight, which a correction on one day may change on the other.
+    for project, times in (("acme-api", ("-1 23:30", "-1 23:50", "00:40")), ("night", ("-1 23:55", "00:05"))):
+        rollout(
+            [line for time in times for line in turn(time, later(time, 8))],
+            cwd=home / project,
+            title="ACME-9 Night",
+        )
     rng, page = random.Random(seed), Page()
     first = page.week
     for _ in range(12):
@@ -277,7 +287,7 @@ def test_fuzz_corrections_change_only_their_own_time_agree_with_the_command_and_
         before = seconds_outside(page, stretches or [])
         page.send(request)
         assert stretches is None or seconds_outside(page, stretches) == before, request
-    assert msgspec.structs.replace(page.week, can_undo=False) == Page().week
+        assert msgspec.structs.replace(page.week, can_undo=False) == Page().week
     assert page.week.total.seconds == sum(
         row["seconds"] for row in cli_json("timesheet", "--period", "2026-W40")["rows"]
     )

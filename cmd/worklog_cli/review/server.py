@@ -45,6 +45,8 @@ def serve(desk: Desk, *, port: int, opens_browser: bool, after_each_answer: Call
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             if number := getattr(signal, name, None):
                 signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+        desk_thread.submit(desk.read_ahead)
+        desk_thread.submit(after_each_answer)
         address = f"http://{LOOPBACK}:{port}/?token={token}"
         emit(f"{address}\n")
         tell("Review your hours at that address. Ctrl-C ends it.")

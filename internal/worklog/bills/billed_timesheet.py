@@ -33,10 +33,12 @@ class BilledTimesheet:
     """Gives a job's rows, stored for closed days and live for the rest.
 
     It holds the `store` of all bills, the standing `bills` of the clients that were asked for, and the live
-    timesheet of each range, which is gathered once. With `ignore_bills`, every day is open.
+    timesheet of each range, which is gathered once. With `ignore_bills`, every day is open. With `figures_only`,
+    open rows do not say what was done.
     """
 
-    def __init__(self, job: Job, *, ignore_bills: bool = False) -> None:
+    def __init__(self, job: Job, *, ignore_bills: bool = False, figures_only: bool = False) -> None:
+        self._wording = None if figures_only else wording(job.settings)
         self.job, self.gate, self.ignores_bills = job, Gate(job.settings), ignore_bills
         self.store = BillStore(job.settings)
         self._asked_keys = set(map(client_key, job.selection.clients))
@@ -70,7 +72,7 @@ class BilledTimesheet:
             )
             timeline = gather(when, self.job, for_billing=True, valid_names=on_bills)
             self._live[when] = LiveTimesheet(
-                timeline, Gate.for_timeline(timeline, self.job.settings), wording(self.job.settings)
+                timeline, Gate.for_timeline(timeline, self.job.settings), self._wording
             )
         return self._live[when]
 
@@ -108,7 +110,7 @@ class BilledTimesheet:
             timeline = replace(live.timeline, rules=rules)
             if rules.is_first_edition:
                 timeline = old_formats.as_first_edition(timeline)
-            self._by_other_rules[live, rules] = LiveTimesheet(timeline, live.gate, wording(self.job.settings))
+            self._by_other_rules[live, rules] = LiveTimesheet(timeline, live.gate, self._wording)
         return self._by_other_rules[live, rules]
 
     def matching(self, live: LiveTimesheet) -> Matching:

@@ -24,6 +24,9 @@ from worklog.model.touch import DOZEN, LONGEST_BEAT
 
 NEAR = clock.HOUR  # how close a commit must be to a session, or to a prompt
 LONGEST_GAP = 90 * clock.MINUTE  # `timesheet --gaps` lists only shorter pauses
+ENTRY_REACH = (
+    3 * clock.HOUR
+)  # beyond this, a manual entry bears on no share, ticket or proposal of another day
 PACE_REACH = (DOZEN - 1) * LONGEST_BEAT * clock.SECOND  # how far from a touch others can tell whose it is
 
 

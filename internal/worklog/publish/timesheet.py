@@ -35,10 +35,11 @@ Titles = dict[tuple[Key, RawProject], str]
 class LiveTimesheet:
     """The rows that a timeline gives today, as opposed to those stored on a bill, and the doubts about them.
 
-    It holds the timeline, its gate and its visible days.
+    It holds the timeline, its gate and its visible days. Without a `wording`, rows get only a general description,
+    which is quicker.
     """
 
-    def __init__(self, timeline: Timeline, gate: Gate, wording: Wording) -> None:
+    def __init__(self, timeline: Timeline, gate: Gate, wording: Wording | None) -> None:
         self.timeline, self.gate, self._wording = timeline, gate, wording
         self.visible, self._client_key = VisibleDays(timeline, gate, for_clients=True), cache(client_key)
 
@@ -85,7 +86,10 @@ class LiveTimesheet:
         """Mask a row, and describe its work."""
         visible, start = self.visible, row.spans[0].start
         project, ticket = visible.project(row.project), row.ticket and visible.ticket(row.ticket)
-        items, is_weak = phrases(map(visible.work, row.work), project, self._wording, ticket)
+        wording = self._wording or Wording()
+        items, is_weak = phrases(
+            map(visible.work, row.work if self._wording else ()), project, wording, ticket
+        )
         # Time can have a ticket and no work of its own, as just after midnight.
         names = (visible.ticket_name(span.ticket, row.project) for span in row.spans)
         if is_weak and (distinct_names := list(dict.fromkeys(filter(None, names)))):
@@ -102,7 +106,7 @@ class LiveTimesheet:
             tickets=sorted({visible.ticket(span.ticket) for span in row.spans if span.ticket}),
             filter_keys=_filter_keys(row, project, ticket),
             billable=row.billable,
-            description=description(items, self._wording.length),
+            description=description(items, wording.length),
             items=items,
             weak=is_weak,
             terms=row.terms,

@@ -46,6 +46,10 @@ export async function get(name, query = {}) {
 
 /** @param {string} name @param {object} body */
 export async function post(name, body) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   return JSON.parse((await request(`/api/${name}`, options)).text);
 }

@@ -74,7 +74,9 @@ export function field(label, control, hint) {
  * @param {Record<string, string | ((event: never) => unknown)>} [attributes]
  */
 export function choice(options, chosen, attributes = {}) {
-  const items = options.map(([value, label]) => element("option", { value, selected: value === chosen }, label));
+  const items = options.map(([value, label]) =>
+    element("option", { value, selected: value === chosen }, label),
+  );
   return element("select", attributes, items);
 }
 

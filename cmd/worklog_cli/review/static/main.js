@@ -37,7 +37,10 @@ function showFailure(error) {
   const again = button("Try again", () => location.reload(), { class: "primary" });
   const cause = element("p", { role: "alert" }, textOf(error));
   fill(byId("tools"));
-  fill(byId("view"), element("div", { class: "empty" }, element("h1", {}, "This cannot be shown"), cause, again));
+  fill(
+    byId("view"),
+    element("div", { class: "empty" }, element("h1", {}, "This cannot be shown"), cause, again),
+  );
 }
 
 try {
@@ -46,7 +49,8 @@ try {
   addEventListener("beforeunload", (event) => shown?.isBusy?.() && event.preventDefault());
   // Work goes on while the page is in the background. The set-up is a form, which is left as it is.
   document.addEventListener("visibilitychange", () => {
-    if (!document.hidden && place.view !== "setup" && !shown?.isBusy?.() && !document.querySelector("dialog")) show();
+    if (!document.hidden && place.view !== "setup" && !shown?.isBusy?.() && !document.querySelector("dialog"))
+      show();
   });
   await show();
 } catch (error) {

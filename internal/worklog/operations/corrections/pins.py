@@ -18,17 +18,15 @@ from worklog.compute.hours import Span, hours_of
 from worklog.compute.tickets import Tickets
 from worklog.compute.touches import touches
 from worklog.core import ranges
-from worklog.core.clock import HOUR, SECOND
+from worklog.core.clock import SECOND
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
-from worklog.model.timeline import Filter, Timeline
+from worklog.model.timeline import ENTRY_REACH, Filter, Timeline
 from worklog.model.touch import Touch
 from worklog.operations.corrections.rows import InferredTime
 from worklog.settings import Settings
-
-_REACH = 3 * HOUR  # work so near an entry may be on another day, and take its ticket from the work there
 
 
 def pins(timeline: Timeline, entered: list[ManualEntry], settings: Settings) -> dict[ManualEntry, Project]:
@@ -63,8 +61,8 @@ def pins(timeline: Timeline, entered: list[ManualEntry], settings: Settings) -> 
 def _days_around(entered: list[ManualEntry], when: Range) -> Range | None:
     """Return those of the range's days whose shares the entries can bear on; None if there are none."""
     range_start, range_end = ranges.bounds(when)
-    start = max(range_start, min((entry.start - _REACH for entry in entered), default=range_end))
-    end = min(range_end, max((entry.end + _REACH for entry in entered), default=range_start))
+    start = max(range_start, min((entry.start - ENTRY_REACH for entry in entered), default=range_end))
+    end = min(range_end, max((entry.end + ENTRY_REACH for entry in entered), default=range_start))
     return ranges.of_days(*ranges.dates(ranges.between(start, end, when)), when) if start < end else None
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from worklog.compute import billing
-from worklog.compute.days import Work
+from worklog.compute.days import Day, Work
 from worklog.compute.event_types import EntryDay, evidence_of
 from worklog.compute.gaps import Gap
 from worklog.compute.hours import Span
@@ -72,13 +72,11 @@ def with_all_sources(job: Job) -> Job:
 
 
 def rows_in(
-    timeline: Timeline, manual: ManualText, job: Job, visible: VisibleDays | None = None
+    timeline: Timeline, manual: ManualText, job: Job, inferred: "InferredTime | None" = None
 ) -> CorrectableRows:
-    """List the rows of a timeline that has been gathered already. Pass its `visible` days if those are known too."""
-    inferred, chosen_sources = (
-        InferredTime(timeline, job.settings, visible),
-        catalog.chosen(job.selection.sources),
-    )
+    """List the rows of a timeline that has been gathered already, and whose `inferred` time may be known too."""
+    inferred = inferred or InferredTime(timeline, job.settings)
+    chosen_sources = catalog.chosen(job.selection.sources)
     rows = CorrectableRows(
         entered={}, inferred=[], on_other_machines=[], proposals={}, filler_notes=set(), projects={}
     )
@@ -123,7 +121,8 @@ class InferredTime:
     """Describes the inferred spans that a timeline's filter shows, and turns them into rows.
 
     It holds the timeline's visible days and the gate that masks them, and knows which projects a name alone
-    would not identify.
+    would not identify. `described` has the spans of each day that has been described; a caller who knows a day's may
+    put them there.
     """
 
     def __init__(self, timeline: Timeline, settings: Settings, visible: VisibleDays | None = None) -> None:
@@ -136,6 +135,7 @@ class InferredTime:
         visited = {stay.project for placed in timeline.sessions for stay in placed.all_stays}
         projects = visited | {span.project for span in self.visible.hours.spans}
         self._projects_per_name = Counter(folded(project.name) for project in projects)
+        self.described: dict[date, list[DescribedSpan]] = {}
         self._day_phrases: dict[tuple[date, Project, str], list[str]] = {}  # by ticket too
         self._project_days = {
             (day.date, project_day.project): project_day
@@ -144,8 +144,15 @@ class InferredTime:
         }
 
     def described_spans(self) -> Iterator[DescribedSpan]:
-        """Yield each inferred span, cut by ticket."""
-        for row in billing.rows(self._timeline, self.visible.days, self.visible.hours.all_blocks, "span"):
+        """Return each inferred span, cut by ticket."""
+        new_days = [day for day in self.visible.days if day.date not in self.described]
+        self.described |= {day.date: [] for day in new_days}
+        for described in self._describe(new_days):
+            self.described[described.span.day].append(described)
+        return (described for day in self.visible.days for described in self.described[day.date])
+
+    def _describe(self, days: list[Day]) -> Iterator[DescribedSpan]:
+        for row in billing.rows(self._timeline, days, self.visible.hours.all_blocks, "span"):
             project = self.visible.project(row.project)
             for span in (span for span in row.spans if not span.manual):
                 sources = {touch.key[0] for block in row.blocks for touch in block.touches}

@@ -3,13 +3,14 @@
 import hashlib
 from collections import deque
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from worklog.bills.store import BillStore
-from worklog.core import files, ranges
-from worklog.core.errors import StaleError, UsageError
+from worklog.core import clock, files, ranges
+from worklog.core.errors import RunError, StaleError, UsageError
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.job import Job
@@ -41,6 +42,7 @@ from worklog.settings.loading import settings_path
 from worklog.sources.reading.lines import open_regular
 
 _MOST_UNDOS = 50
+_READ_AHEAD_HOLDS = 3 * clock.SECOND
 _YEARS = range(1972, 2199)
 
 
@@ -50,6 +52,12 @@ class _Step(NamedTuple):
     undo: Undo
     day: date  # in the week that it was made in
     bills: str  # the closed bills as they were then
+
+
+class _ShownWeek(NamedTuple):
+    listing: WeekListing
+    week: Week
+    bills: str
 
 
 class Desk:
@@ -69,9 +77,10 @@ class Desk:
         self._memory: dict[Hashable, object] = {}
         self._job, self._config, self._tz = job._replace(memory=self._memory), config, tz
         self._settings_file, self._settings_digest = settings_path(config)[0], ""
-        self._listed: tuple[str, WeekListing] | None = None
+        self._last_week: _ShownWeek | None = None
         self._steps: deque[_Step] = deque(maxlen=_MOST_UNDOS)
         self._shown: set[Range] = set()
+        self._fresh_until = 0
 
     @property
     def settings(self) -> Settings:
@@ -81,8 +90,17 @@ class Desk:
     def start(self) -> Start:
         return start_at(self._opening_range, self._current_job())
 
+    def read_ahead(self) -> None:
+        """Read the first week while the browser starts. A fault is left for the page to meet, and tell of."""
+        with suppress(UsageError, RunError, OSError):
+            if (start := self.start()).view == "calendar":
+                self._week(start.day)
+                self._fresh_until = self._job.clock() + _READ_AHEAD_HOLDS
+
     def week(self, day: date) -> Week:
-        self._read_anew()
+        if self._job.clock() >= self._fresh_until:
+            self._read_anew()
+        self._fresh_until = 0
         return self._week(day)
 
     def correct(self, request: Request, day: date, revision: str) -> Week:
@@ -185,7 +203,7 @@ class Desk:
 
     def _forget(self) -> None:
         self._memory.clear()
-        self._listed = None
+        self._last_week = None
 
     def _revision(self) -> str:
         manual_file = self._current_job().settings.sources.manual.file
@@ -207,15 +225,22 @@ class Desk:
         return _short_hash(step.undo.after) == _digest(manual_file) and step.bills == self._closed_bills()
 
     def _listing(self, when: Range, revision: str) -> WeekListing:
-        if not self._listed or (self._listed[0], self._listed[1].when) != (revision, when):
-            self._listed = revision, WeekListing(when, self._job)
-        return self._listed[1]
+        shown = self._last_week
+        is_current = shown and (shown.listing.when, shown.week.revision) == (when, revision)
+        return shown.listing if shown and is_current else WeekListing(when, self._job)
 
     def _week(self, day: date) -> Week:
         # Taken first, so that a change made meanwhile leaves this view stale.
-        revision, when = self._revision(), self._week_of(day)
+        revision, when, bills = self._revision(), self._week_of(day), self._closed_bills()
         self._shown.add(when)
-        return published_week(self._listing(when, revision), revision=revision, can_undo=self._can_undo())
+        last = self._last_week
+        last = last if last and (last.listing.when, last.bills) == (when, bills) else None
+        listing = WeekListing(when, self._job, earlier=last.listing if last else None)
+        week = published_week(
+            listing, revision=revision, can_undo=self._can_undo(), earlier=last.week if last else None
+        )
+        self._last_week = _ShownWeek(listing, week, bills)
+        return week
 
     def _month(self, first: date, last: date) -> Month:
         revision, when = self._revision(), self._days(first, last)

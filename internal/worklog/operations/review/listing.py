@@ -16,7 +16,9 @@ from worklog.job import Job
 from worklog.manual.writing import ManualText
 from worklog.model.activity import ManualEntry
 from worklog.model.project import NO_PROJECT, Project
-from worklog.operations.corrections.rows import rows_in
+from worklog.model.timeline import ENTRY_REACH
+from worklog.operations.corrections.rows import InferredTime, rows_in
+from worklog.publish.timesheet import LiveTimesheet
 from worklog.results.review.week import BlockKind
 
 _WEEK = timedelta(days=7)
@@ -35,14 +37,23 @@ def project_id(project: Project) -> str:
 
 
 class WeekListing:
-    """A week's rows by id, in order of time, with the `live` timesheet that they are from and the closed bills."""
+    """A week's rows by id, in order of time, with the `live` timesheet that they are from and the closed bills.
 
-    def __init__(self, when: Range, job: Job) -> None:
+    It can build on an `earlier` one that differs only by the manual file. `unchanged_days` are those that the two have
+    alike, which need not be put into words again.
+    """
+
+    def __init__(self, when: Range, job: Job, earlier: "WeekListing | None" = None) -> None:
         self.when, self.job = when, job
-        self.billed = BilledTimesheet(job)
+        self.billed: BilledTimesheet = BilledTimesheet(job, figures_only=True)
         self.billed.require_trusted(when)
-        self.live = self.billed.live(when)
-        self.correctable = rows = rows_in(self.live.timeline, ManualText(job), job, self.live.visible)
+        self.live: LiveTimesheet = self.billed.live(when)
+        self.unchanged_days = _days_alike(earlier.live, self.live) if earlier else set[date]()
+        self._inferred: InferredTime = InferredTime(self.live.timeline, job.settings, self.live.visible)
+        if earlier:
+            described = earlier._inferred.described
+            self._inferred.described = {day: described[day] for day in self.unchanged_days & described.keys()}
+        self.correctable = rows = rows_in(self.live.timeline, ManualText(job), job, self._inferred)
         project_at = {entry.start: project for entry, project in self.live.timeline.entries}
         listed = [
             *(ListedRow(row, "inferred", rows.projects[row]) for row in rows.inferred),
@@ -106,3 +117,16 @@ class WeekListing:
 
     def bills_on(self, day: date) -> list[Bill]:
         return [bill for bill in self.billed.bills if bill.has_days_in(day, day)]
+
+
+def _days_alike(one: LiveTimesheet, other: LiveTimesheet) -> set[date]:
+    """Return the days that have the same counted time in both, and are not near an entry that only one has."""
+    when = one.timeline.range
+    local_days = ranges.local_days(when)
+    entries = [{*live.timeline.entries, *live.timeline.rewordings} for live in (one, other)]
+    changed = {span.day for span in set(one.visible.tickets.spans) ^ set(other.visible.tickets.spans)}
+    for entry, _ in entries[0] ^ entries[1]:
+        changed.update(
+            day for day, _, _ in local_days.cut(entry.start - ENTRY_REACH, entry.end + ENTRY_REACH)
+        )
+    return {day for day, _, _ in local_days.cut(*ranges.bounds(when))} - changed

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from worklog.core import ranges
 from worklog.core.clock import SECOND, Seconds
+from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.model.agent_turns import turns
 from worklog.model.evidence import AT_KEYBOARD, Commit
@@ -29,12 +30,15 @@ class _Found(NamedTuple):
     earns: bool = False
 
 
-def signs_by_day(live: LiveTimesheet) -> dict[date, list[Sign]]:
-    """Return each day's evidence in order of time, without that of hidden projects."""
-    when = live.timeline.range
+def signs_by_day(live: LiveTimesheet, when: Range) -> dict[date, list[Sign]]:
+    """Return the evidence of each of a range's days in order of time, without that of hidden projects."""
     local_days, bounds = ranges.local_days(when), ranges.bounds(when)
     by_day: dict[date, list[Sign]] = defaultdict(list)
-    for found in sorted([*_of_the_person(live), *_stretches(live)], key=lambda found: found.start):
+    first, last = ranges.in_seconds(when)
+    in_range = (
+        one for one in (*_of_the_person(live), *_stretches(live)) if one.start < last and first <= one.end
+    )
+    for found in sorted(in_range, key=lambda found: found.start):
         if found.project and not live.gate.shows(found.project):
             continue
         # An instant is given a second, to be cut like any stretch.

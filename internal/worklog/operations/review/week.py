@@ -8,6 +8,7 @@ from worklog.bills import checks
 from worklog.core import clock, ranges
 from worklog.core.clock import MINUTE, SECOND
 from worklog.core.notices import distinct, warnings
+from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.manual.spelling import time_cell
 from worklog.operations.review.axis import axis_of
@@ -36,19 +37,27 @@ _BUNDLE_MINUTES = (10, 15, 20, 30, 45, 60, 90)
 _Minutes = Counter[tuple[date, Project]]
 
 
-def published_week(listing: WeekListing, *, revision: str, can_undo: bool) -> Week:
-    """Return the calendar. Its totals are those of the week's timesheet, so closed days have their stored ones."""
+def published_week(listing: WeekListing, *, revision: str, can_undo: bool, earlier: Week | None) -> Week:
+    """Return the calendar. Its totals are those of the week's timesheet, so closed days have their stored ones.
+
+    `earlier` is the calendar of the listing that this one was built on, if any.
+    """
     when, live, billed = listing.when, listing.live, listing.billed
     first, last = ranges.dates(when)
     dates = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
-    axis, signs, local_days = axis_of(dates, when), signs_by_day(live), ranges.local_days(when)
-    blocks, rows = _blocks_by_day(listing, signs), billed.rows(when, "day")
+    axis, local_days, rows = axis_of(dates, when), ranges.local_days(when), billed.rows(when, "day")
+    kept = {day.date: day for day in earlier.days if day.date in listing.unchanged_days} if earlier else {}
+    new_dates = [day for day in dates if day not in kept] or dates
+    new_days = ranges.of_days(new_dates[0], new_dates[-1], when)
+    signs = signs_by_day(live, new_days)
+    blocks = _blocks_by_day(listing, new_days, signs)
     minutes = _rounded_minutes(rows)
     by_client: dict[tuple[bool, str, str], list[TimesheetRow]] = defaultdict(list)
     for row in rows:
         by_client[not row.project.client, row.project.client, row.client_key].append(row)
     days = [
-        CalendarDay(
+        kept.get(day)
+        or CalendarDay(
             date=day,
             name=words.day_name(day),
             start=local_days.start_of(day) // SECOND,
@@ -102,8 +111,10 @@ def _total(rows: list[TimesheetRow], minutes: _Minutes) -> Total:
     )
 
 
-def _blocks_by_day(listing: WeekListing, signs: dict[date, list[Sign]]) -> dict[date, list[CalendarBlock]]:
-    when, live = listing.when, listing.live
+def _blocks_by_day(
+    listing: WeekListing, when: Range, signs: dict[date, list[Sign]]
+) -> dict[date, list[CalendarBlock]]:
+    live = listing.live
     local_days, reasons = ranges.local_days(when), Reasons(live, signs)
     counted = Stretches((span.start, span.end) for span in live.visible.hours.spans)
     # An entry that gives no ticket takes one from its note.

@@ -19,7 +19,13 @@ export class Board {
   grid = element("div", { class: "grid" });
   #earlier = element("div", { class: "out-of-view earlier" });
   #later = element("div", { class: "out-of-view later" });
-  #scroller = element("div", { class: "scroller", tabindex: -1 }, element("div", { class: "top" }, this.#heads, this.#earlier), this.grid, this.#later);
+  #scroller = element(
+    "div",
+    { class: "scroller", tabindex: -1 },
+    element("div", { class: "top" }, this.#heads, this.#earlier),
+    this.grid,
+    this.#later,
+  );
   #totals = element("section", { class: "totals", "aria-label": "Totals" });
   #details = element("section", { class: "details", "aria-label": "Details" });
   element = element("div", { class: "calendar" }, this.#scroller, this.#totals, this.#details);
@@ -58,7 +64,10 @@ export class Board {
   }
 
   #pointOutOfView() {
-    const view = { top: this.#heads.getBoundingClientRect().bottom, bottom: this.#scroller.getBoundingClientRect().bottom };
+    const view = {
+      top: this.#heads.getBoundingClientRect().bottom,
+      bottom: this.#scroller.getBoundingClientRect().bottom,
+    };
     const { above, below } = pointers(this.grid, view);
     fill(this.#earlier, above);
     fill(this.#later, below);
@@ -95,7 +104,8 @@ export class Board {
     }
     this.grid.querySelector(".ghost")?.remove();
     const day = draft && state.dayAt(draft.start);
-    if (draft && day) this.grid.querySelector(`.day[data-date="${day.date}"]`)?.append(ghostOf(week, day, draft));
+    if (draft && day)
+      this.grid.querySelector(`.day[data-date="${day.date}"]`)?.append(ghostOf(week, day, draft));
   }
 
   /** @param {string[]} rows */

@@ -25,7 +25,9 @@ export function facts(week, block) {
   const project = projectOf(week, block.project);
   const names = [project?.label, project?.client, block.ticket].filter(Boolean);
   return [
-    block.project ? element("p", {}, element("b", {}, titleOf(block)), element("br"), names.join(" · ")) : null,
+    block.project
+      ? element("p", {}, element("b", {}, titleOf(block)), element("br"), names.join(" · "))
+      : null,
     block.lock ? element("p", { class: "note lock" }, block.lock) : null,
   ];
 }
@@ -40,7 +42,8 @@ export function why(day, block) {
     element("h3", {}, question),
     block.reasons.map((reason) => element("p", {}, reason)),
     signs.length > 0 && element("ul", { class: "evidence" }, signs.slice(0, SIGNS_LISTED).map(signItem)),
-    signs.length > SIGNS_LISTED && element("p", { class: "faint" }, `and ${signs.length - SIGNS_LISTED} more`),
+    signs.length > SIGNS_LISTED &&
+      element("p", { class: "faint" }, `and ${signs.length - SIGNS_LISTED} more`),
   );
 }
 
@@ -50,7 +53,8 @@ function inRuns(signs) {
   const runs = [];
   for (const sign of signs) {
     const last = runs.at(-1);
-    const isAlike = last?.sign.kind === sign.kind && last.sign.title === sign.title && last.sign.earns === sign.earns;
+    const isAlike =
+      last?.sign.kind === sign.kind && last.sign.title === sign.title && last.sign.earns === sign.earns;
     if (last && isAlike) last.count++;
     else runs.push({ sign, count: 1 });
   }

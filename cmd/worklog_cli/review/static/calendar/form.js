@@ -30,10 +30,15 @@ export class BlockForm {
     /** @param {string} name @param {string} value */
     const text = (name, value) => element("input", { name, value, autocomplete: "off", spellcheck: "false" });
     /** @type {[string, string][]} */
-    const projects = week.projects.map(({ id, label, client }) => [id, client ? `${label} · ${client}` : label]);
+    const projects = week.projects.map(({ id, label, client }) => [
+      id,
+      client ? `${label} · ${client}` : label,
+    ]);
     const clients = [...new Set(week.projects.map(({ client }) => client).filter(Boolean))];
     this.words = element("textarea", { name: "words", rows: 3, placeholder }, initial.words);
-    this.project = choice([...projects, [NEW_PROJECT, "Another project…"]], initial.project, { name: "project" });
+    this.project = choice([...projects, [NEW_PROJECT, "Another project…"]], initial.project, {
+      name: "project",
+    });
     this.name = text("name", "");
     this.client = element("input", { name: "client", list: "known-clients", autocomplete: "off" });
     this.ticket = text("ticket", initial.ticket);
@@ -41,7 +46,12 @@ export class BlockForm {
     this.end = text("end", initial.end);
     this.billable = element("input", { type: "checkbox", name: "billable", checked: initial.billable });
     this.error = element("p", { class: "form-error", role: "alert" });
-    const newProject = element("div", { class: "pair" }, field("Name", this.name), field("Client", this.client));
+    const newProject = element(
+      "div",
+      { class: "pair" },
+      field("Name", this.name),
+      field("Client", this.client),
+    );
     const showNewProject = () => {
       newProject.hidden = this.project.value !== NEW_PROJECT;
     };
@@ -53,8 +63,18 @@ export class BlockForm {
       field("Words", this.words),
       field("Project", this.project),
       newProject,
-      element("datalist", { id: "known-clients" }, clients.map((value) => element("option", { value }))),
-      element("div", { class: "triple" }, field("From", this.start), field("To", this.end), field("Ticket", this.ticket)),
+      element(
+        "datalist",
+        { id: "known-clients" },
+        clients.map((value) => element("option", { value })),
+      ),
+      element(
+        "div",
+        { class: "triple" },
+        field("From", this.start),
+        field("To", this.end),
+        field("Ticket", this.ticket),
+      ),
       element("label", { class: "tick" }, this.billable, "Billable"),
       this.error,
       element("div", { class: "actions" }, buttons),

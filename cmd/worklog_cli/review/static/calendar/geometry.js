@@ -48,7 +48,10 @@ export function busiestFrom(days, room) {
   );
   const tops = [...new Set(extents.map(({ from }) => Math.floor(from)))].sort((one, other) => one - other);
   const shown = tops.map((top) =>
-    extents.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, top + room) - Math.max(from, top)), 0),
+    extents.reduce(
+      (sum, { from, to }) => sum + Math.max(0, Math.min(to, top + room) - Math.max(from, top)),
+      0,
+    ),
   );
   return tops[shown.findIndex((quarters) => quarters >= 0.9 * Math.max(...shown))];
 }

@@ -46,7 +46,11 @@ export function dayHeads(week, choose) {
       },
       element("span", { class: "day-name" }, `${weekday} `, element("b", {}, number)),
       element("span", { class: "day-length" }, day.total.seconds ? day.total.length : "–"),
-      element("span", { class: "day-amounts" }, day.total.amounts.map((amount) => element("span", {}, amount))),
+      element(
+        "span",
+        { class: "day-amounts" },
+        day.total.amounts.map((amount) => element("span", {}, amount)),
+      ),
       closed && element("span", { class: "day-closed", title: closed }, closed),
     );
   });
@@ -81,9 +85,17 @@ export function dayColumn(week, day) {
       "data-date": day.date,
       "aria-label": `${day.name}, ${counted(day.blocks.length, "block")}`,
     },
-    element("div", { class: "blocks" }, day.blocks.map((block) => blockElement(week, day, block))),
+    element(
+      "div",
+      { class: "blocks" },
+      day.blocks.map((block) => blockElement(week, day, block)),
+    ),
     // A screen reader gets the evidence with the block that it is for.
-    element("div", { class: "signs", "aria-hidden": "true" }, day.signs.map((sign) => signElement(day, sign))),
+    element(
+      "div",
+      { class: "signs", "aria-hidden": "true" },
+      day.signs.map((sign) => signElement(day, sign)),
+    ),
     lacking,
     isToday && element("i", { class: "now", "--from": positionOf(day, week.now) }),
   );
@@ -114,7 +126,9 @@ function blockElement(week, day, block) {
   const made = element(
     "div",
     {
-      class: ["block", ...classes, block.covers_work && "beside", isMovable && "movable"].filter(Boolean).join(" "),
+      class: ["block", ...classes, block.covers_work && "beside", isMovable && "movable"]
+        .filter(Boolean)
+        .join(" "),
       "data-row": block.row,
       ...extentOf(day, block),
     },
@@ -129,7 +143,13 @@ function blockElement(week, day, block) {
       !block.lock &&
       element(
         "button",
-        { type: "button", class: "claim", tabindex: -1, "aria-label": `Claim ${times}`, title: "Claim this time" },
+        {
+          type: "button",
+          class: "claim",
+          tabindex: -1,
+          "aria-label": `Claim ${times}`,
+          title: "Claim this time",
+        },
         "+",
       ),
   );

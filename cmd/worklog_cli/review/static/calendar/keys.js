@@ -26,7 +26,9 @@ import { STEP } from "./geometry.js";
  * @param {Commands} commands
  */
 export function onKey(event, week, focused, commands) {
-  const isTyping = /** @type {Element} */ (event.target).matches("input:not([type=checkbox]), textarea, select");
+  const isTyping = /** @type {Element} */ (event.target).matches(
+    "input:not([type=checkbox]), textarea, select",
+  );
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   /** @type {Record<string, (() => void) | undefined>} */
   let bound = { Escape: commands.escape };
@@ -75,5 +77,8 @@ function onAnotherDay(week, from, step) {
   if (!day) return undefined;
   /** @param {CalendarBlock} block */
   const distance = (block) => Math.abs(block.start - day.start - (from.block.start - from.day.start));
-  return { day, block: day.blocks.reduce((best, block) => (distance(block) < distance(best) ? block : best)) };
+  return {
+    day,
+    block: day.blocks.reduce((best, block) => (distance(block) < distance(best) ? block : best)),
+  };
 }

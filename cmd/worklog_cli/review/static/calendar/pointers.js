@@ -19,7 +19,11 @@ export function pointers(grid, view) {
       const onclick = () => nearest.scrollIntoView({ block: "center" });
       const text = `${side === "earlier" ? "↑" : "↓"} ${hidden.length} ${side}`;
       // The arrow keys reach those blocks anyway.
-      return element("span", { "aria-hidden": "true", "--middle": `${left + width / 2 - gridLeft}px`, onclick }, text);
+      return element(
+        "span",
+        { "aria-hidden": "true", "--middle": `${left + width / 2 - gridLeft}px`, onclick },
+        text,
+      );
     });
   return { above: to("earlier"), below: to("later") };
 }

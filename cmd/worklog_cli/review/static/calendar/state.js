@@ -36,7 +36,9 @@ export class CalendarState {
     if (!chosen || !day) return undefined;
     const there = day.blocks.filter(({ start, end }) => start <= chosen.at && chosen.at < end);
     const block =
-      there.find(({ kind }) => kind === chosen.kind) ?? there.find(({ kind }) => kind !== "proposal") ?? there[0];
+      there.find(({ kind }) => kind === chosen.kind) ??
+      there.find(({ kind }) => kind !== "proposal") ??
+      there[0];
     return block && { day, block };
   }
 
@@ -45,7 +47,9 @@ export class CalendarState {
     /** @param {CalendarBlock} block */
     const overlap = (block) => Math.min(end, block.end) - Math.max(start, block.start);
     const blocks = this.dayAt(start)?.blocks ?? [];
-    const counted = blocks.filter((block) => block.project && block.kind !== "proposal" && overlap(block) > 0);
+    const counted = blocks.filter(
+      (block) => block.project && block.kind !== "proposal" && overlap(block) > 0,
+    );
     return counted.sort((one, other) => overlap(other) - overlap(one))[0];
   }
 
@@ -78,7 +82,9 @@ export class CalendarState {
   /** Take a new week, but keep each day that is as it was, so that it need not be drawn again. @param {Week} week */
   #take(week) {
     const old = this.week.days;
-    const days = week.days.map((day, index) => (JSON.stringify(day) === JSON.stringify(old[index]) && old[index]) || day);
+    const days = week.days.map(
+      (day, index) => (JSON.stringify(day) === JSON.stringify(old[index]) && old[index]) || day,
+    );
     this.week = { ...week, days };
   }
 

@@ -41,7 +41,11 @@ export function totals(week) {
     return element(
       "li",
       {},
-      element("span", { class: "client" }, client || element("a", { href: linkTo({ view: "setup" }) }, "No client")),
+      element(
+        "span",
+        { class: "client" },
+        client || element("a", { href: linkTo({ view: "setup" }) }, "No client"),
+      ),
       element("span", { class: "length" }, total.length),
       element(
         "span",
@@ -79,14 +83,25 @@ export function overview(week, { claim, highlight }) {
       "section",
       { class: "guide" },
       element("h3", {}, "Correct your week"),
-      element("p", {}, "Choose a block to see why it counts, and to change it. Drag to add time or to move an edge."),
+      element(
+        "p",
+        {},
+        "Choose a block to see why it counts, and to change it. Drag to add time or to move an edge.",
+      ),
       element("h3", {}, "Evidence, beside each day"),
       element("ul", { class: "legend" }, SIGNS.map(legendItem)),
       element(
         "details",
         {},
         element("summary", {}, "Keyboard"),
-        element("dl", {}, KEYS.flatMap(([keys, use]) => [element("dt", {}, element("kbd", {}, keys)), element("dd", {}, use)])),
+        element(
+          "dl",
+          {},
+          KEYS.flatMap(([keys, use]) => [
+            element("dt", {}, element("kbd", {}, keys)),
+            element("dd", {}, use),
+          ]),
+        ),
       ),
     ),
   ];

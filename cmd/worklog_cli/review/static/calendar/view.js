@@ -85,7 +85,12 @@ function drawChoice() {
 
 /** @param {CalendarDay} day @param {CalendarBlock} block */
 function blockDetails(day, block) {
-  const head = heading(`${block.starts}–${block.ends}`, `${day.name} · ${block.length}`, block.project, dismiss);
+  const head = heading(
+    `${block.starts}–${block.ends}`,
+    `${day.name} · ${block.length}`,
+    block.project,
+    dismiss,
+  );
   if (block.lock) return [head, ...facts(state.week, block), why(day, block)];
   if (block.kind === "removed") {
     const restore = button("Restore", () => remove(block), { class: "primary" });
@@ -95,7 +100,10 @@ function blockDetails(day, block) {
   const submit = async () => {
     if (!isProposal && !form.isChanged) return true;
     const request = { type: "amend", row: block.row, ...form.changes };
-    return change(() => request, isProposal ? `Claimed ${block.length}.` : "Changed.", { form, keeps: block });
+    return change(() => request, isProposal ? `Claimed ${block.length}.` : "Changed.", {
+      form,
+      keeps: block,
+    });
   };
   const buttons = [
     element("button", { class: "primary" }, isProposal ? "Claim" : "Save"),
@@ -188,7 +196,9 @@ function claim(block) {
 
 /** Remove a block, dismiss a proposal, or restore removed time. @param {CalendarBlock} block */
 function remove({ kind, row, length }) {
-  const done = { proposal: "It will not be proposed again.", removed: "Restored." }[/** @type {string} */ (kind)];
+  const done = { proposal: "It will not be proposed again.", removed: "Restored." }[
+    /** @type {string} */ (kind)
+  ];
   change(() => ({ type: kind === "proposal" ? "dismiss" : "remove", row }), done ?? `Removed ${length}.`);
 }
 

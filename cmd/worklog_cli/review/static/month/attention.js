@@ -21,11 +21,14 @@ export function attentionList(month, close) {
     return month.clients.length > 0 && element("p", { class: "note good" }, "Nothing needs attention.");
   }
   const groups = Object.keys(KINDS).flatMap((kind) => {
-    const items = month.attention.filter((item) => item.kind === kind).map((item) => line(item, month, close));
+    const items = month.attention
+      .filter((item) => item.kind === kind)
+      .map((item) => line(item, month, close));
     const rest = items.slice(LISTED_OF_A_KIND + 1).length ? items.splice(LISTED_OF_A_KIND) : [];
     return [
       items.length > 0 && element("ul", {}, items),
-      rest.length > 0 && element("details", {}, element("summary", {}, `${rest.length} more`), element("ul", {}, rest)),
+      rest.length > 0 &&
+        element("details", {}, element("summary", {}, `${rest.length} more`), element("ul", {}, rest)),
     ];
   });
   const count = month.attention.length;
@@ -49,5 +52,11 @@ function line(item, month, close) {
   } else if (item.place === "closing" && month.is_over) {
     way = button("Bill it", () => close(item.subject), { class: "link" });
   }
-  return element("li", {}, element("b", { "data-kind": item.kind }, label), element("span", {}, sentence(item.text)), way);
+  return element(
+    "li",
+    {},
+    element("b", { "data-kind": item.kind }, label),
+    element("span", {}, sentence(item.text)),
+    way,
+  );
 }

@@ -38,7 +38,8 @@ export async function openClosing({ first, last }, client, showClosed) {
   const frame = element("iframe", { title: "The statement", sandbox: "allow-same-origin" });
   const choices = () => ({ client, first, last, by: by.value, ref: ref.value === usualRef ? "" : ref.value });
   const query = () => ({ ...choices(), carry: String(carry.checked) });
-  const accepted = () => [...doubts.querySelectorAll("input[value]:checked")].map((box) => box.getAttribute("value"));
+  const accepted = () =>
+    [...doubts.querySelectorAll("input[value]:checked")].map((box) => box.getAttribute("value"));
 
   function draw() {
     const before = accepted();
@@ -49,7 +50,12 @@ export async function openClosing({ first, last }, client, showClosed) {
       closing.late_work.length > 0 &&
         doubt(closing.late_work, carry, "Put this late work on this bill. If not, it is let go for good."),
       closing.warnings.map(({ code, messages }) => {
-        const box = element("input", { type: "checkbox", value: code, required: true, checked: before.includes(code) });
+        const box = element("input", {
+          type: "checkbox",
+          value: code,
+          required: true,
+          checked: before.includes(code),
+        });
         return doubt(messages, box, "Close in spite of this");
       }),
     );
@@ -76,7 +82,12 @@ export async function openClosing({ first, last }, client, showClosed) {
     confirmation.disabled = true;
     try {
       if (!(await previewed)) return;
-      const asked = { ...choices(), carry: carry.checked, previewed: closing.fingerprint, accepted: accepted() };
+      const asked = {
+        ...choices(),
+        carry: carry.checked,
+        previewed: closing.fingerprint,
+        accepted: accepted(),
+      };
       const month = await post("close", asked);
       dialog.close();
       showClosed(month);
@@ -103,9 +114,18 @@ export async function openClosing({ first, last }, client, showClosed) {
       field("Reference", ref),
       field("A row for each", by),
       doubts,
-      element("p", { class: "faint" }, "These days then stay as you see them here, unless you reopen the bill."),
+      element(
+        "p",
+        { class: "faint" },
+        "These days then stay as you see them here, unless you reopen the bill.",
+      ),
       error,
-      element("div", { class: "actions" }, confirmation, button("Cancel", () => dialog.close())),
+      element(
+        "div",
+        { class: "actions" },
+        confirmation,
+        button("Cancel", () => dialog.close()),
+      ),
     ),
     frame,
   );

@@ -26,9 +26,17 @@ function draw(month, focused) {
   const focusedTool = byId("tools").querySelector(":focus")?.id;
   fill(
     byId("tools"),
-    button("‹", () => go(monthOf(plusDays(monthOf(first).first, -1))), { id: "earlier", class: "icon", "aria-label": "Previous month" }),
+    button("‹", () => go(monthOf(plusDays(monthOf(first).first, -1))), {
+      id: "earlier",
+      class: "icon",
+      "aria-label": "Previous month",
+    }),
     element("h1", {}, month.name),
-    button("›", () => go(monthOf(plusDays(monthOf(last).last, 1))), { id: "later", class: "icon", "aria-label": "Next month" }),
+    button("›", () => go(monthOf(plusDays(monthOf(last).last, 1))), {
+      id: "later",
+      class: "icon",
+      "aria-label": "Next month",
+    }),
   );
   /** @param {string} client its id */
   const close = (client) => openClosing(month, client, (closed) => draw(closed, client));
@@ -38,7 +46,8 @@ function draw(month, focused) {
       "div",
       { class: "sheet month" },
       summary(month),
-      month.clients.length > 1 && element("nav", { class: "client-list", "aria-label": "Clients" }, month.clients.map(clientLink)),
+      month.clients.length > 1 &&
+        element("nav", { class: "client-list", "aria-label": "Clients" }, month.clients.map(clientLink)),
       !month.is_over && notOver(month),
       attentionList(month, close),
       month.clients.map((client) => clientCard(month, client, close)),
@@ -88,8 +97,18 @@ function clientLink({ id, name, amounts, billed_hours, hours, has_open_days }) {
 
 /** @param {Month} month */
 function notOver({ first }) {
-  const before = element("a", { href: linkTo(monthOf(plusDays(monthOf(first).first, -1))) }, "the month before");
-  return element("p", { class: "note" }, "Only days that are over can be closed. Go to ", before, ", or end the days earlier.");
+  const before = element(
+    "a",
+    { href: linkTo(monthOf(plusDays(monthOf(first).first, -1))) },
+    "the month before",
+  );
+  return element(
+    "p",
+    { class: "note" },
+    "Only days that are over can be closed. Go to ",
+    before,
+    ", or end the days earlier.",
+  );
 }
 
 /** @param {Month} month @param {ClientMonth} client @param {(client: string) => void} close */
@@ -97,7 +116,11 @@ function clientCard(month, client, close) {
   const name = client.name || "No client";
   const query = { client: client.id, first: month.first, last: month.last };
   const canClose = client.has_open_days && month.is_over;
-  const statement = element("a", { href: address("/statement", query), target: "_blank" }, "Open the statement");
+  const statement = element(
+    "a",
+    { href: address("/statement", query), target: "_blank" },
+    "Open the statement",
+  );
   return element(
     "section",
     { class: "card client", "aria-label": name },
@@ -152,7 +175,15 @@ function rowTable({ rows }) {
   return element(
     "table",
     { class: "rows" },
-    element("thead", {}, element("tr", {}, headings.map((heading) => element("th", { scope: "col" }, heading)))),
+    element(
+      "thead",
+      {},
+      element(
+        "tr",
+        {},
+        headings.map((heading) => element("th", { scope: "col" }, heading)),
+      ),
+    ),
     element("tbody", {}, rows.map(tableRow)),
   );
 }
@@ -166,7 +197,13 @@ function tableRow(row) {
     {},
     element("td", {}, element("a", { href }, row.day_name)),
     element("td", {}, row.project),
-    element("td", {}, element("span", { class: row.is_weak ? "filler" : undefined }, row.description), " ", tickets),
+    element(
+      "td",
+      {},
+      element("span", { class: row.is_weak ? "filler" : undefined }, row.description),
+      " ",
+      tickets,
+    ),
     element("td", {}, row.hours),
     element("td", {}, row.billed_hours || element("span", { class: "faint" }, "not billable")),
     element("td", {}, row.amount),

@@ -32,7 +32,10 @@ export class ClientTable {
     });
     this.#shown = [...new Set(rows)];
     if (!rows.length) {
-      fill(this.element, element("p", { class: "faint" }, "Type a client beside a project, and give its rate here."));
+      fill(
+        this.element,
+        element("p", { class: "faint" }, "Type a client beside a project, and give its rate here."),
+      );
       return;
     }
     const headings = HEADINGS.map((name) => element("th", { scope: "col" }, name));
@@ -42,15 +45,25 @@ export class ClientTable {
         "table",
         { class: "clients" },
         element("thead", {}, element("tr", {}, headings)),
-        element("tbody", {}, this.#shown.map((row) => row.element)),
+        element(
+          "tbody",
+          {},
+          this.#shown.map((row) => row.element),
+        ),
       ),
-      element("small", {}, "A meeting in your calendar counts for a client if a guest has this domain, or its title this word."),
+      element(
+        "small",
+        {},
+        "A meeting in your calendar counts for a client if a guest has this domain, or its title this word.",
+      ),
     );
   }
 
   get changes() {
     const changed = this.#shown.filter((row) => Object.keys(row.changes).length);
-    return changed.length ? { clients: Object.fromEntries(changed.map((row) => [row.client.name, row.changes])) } : {};
+    return changed.length
+      ? { clients: Object.fromEntries(changed.map((row) => [row.client.name, row.changes])) }
+      : {};
   }
 }
 
@@ -60,11 +73,15 @@ class ClientRow {
     this.client = client;
     const { name } = client;
     /** @param {string} value @param {string} label @param {Record<string, string>} more */
-    const input = (value, label, more) => element("input", { value, "aria-label": label, autocomplete: "off", ...more });
+    const input = (value, label, more) =>
+      element("input", { value, "aria-label": label, autocomplete: "off", ...more });
     /** @type {[string, string][]} */
     const steps = [...new Set([...STEPS, client.round_to])].filter(Boolean).map((step) => [step, step]);
     this.controls = {
-      rate: input(client.rate, `Rate of ${name}`, { inputmode: "decimal", ...(client.id && { id: `setup-${client.id}` }) }),
+      rate: input(client.rate, `Rate of ${name}`, {
+        inputmode: "decimal",
+        ...(client.id && { id: `setup-${client.id}` }),
+      }),
       currency: input(client.currency, `Currency of ${name}`, { placeholder: "EUR, USD…" }),
       round_to: choice([["", "Exact"], ...steps], client.round_to, { "aria-label": `Rounding of ${name}` }),
       meetings: input(client.meetings, `Meetings with ${name}`, { placeholder: "Domain or word" }),
@@ -74,7 +91,9 @@ class ClientRow {
       "tr",
       {},
       element("th", { scope: "row" }, name, later),
-      Object.values(this.controls).map((control, index) => element("td", { "data-label": HEADINGS[index + 1] }, control)),
+      Object.values(this.controls).map((control, index) =>
+        element("td", { "data-label": HEADINGS[index + 1] }, control),
+      ),
     );
   }
 

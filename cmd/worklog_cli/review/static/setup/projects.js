@@ -18,7 +18,10 @@ export class ProjectTable {
     // Offered only once a name is whole, or the list would suggest what is being typed.
     const offerNames = () => {
       const names = new Set([...setup.clients.map(({ name }) => name), ...this.clients]);
-      fill(known, [...names].map((value) => element("option", { value })));
+      fill(
+        known,
+        [...names].map((value) => element("option", { value })),
+      );
     };
     this.rows = setup.projects.map((project) => ({
       project,
@@ -34,7 +37,10 @@ export class ProjectTable {
       }),
       shown: choice(SHOWN, shownAs(project), { "aria-label": `Where ${project.label} is shown` }),
     }));
-    this.excluded = setup.excluded.map((rule) => ({ rule, box: element("input", { type: "checkbox", checked: true }) }));
+    this.excluded = setup.excluded.map((rule) => ({
+      rule,
+      box: element("input", { type: "checkbox", checked: true }),
+    }));
     const lines = this.rows.map(({ project, client, shown }) =>
       element(
         "tr",
@@ -45,13 +51,26 @@ export class ProjectTable {
         element("td", {}, shown),
       ),
     );
-    const headings = ["Project", "Hours", "Client", "Shown"].map((name) => element("th", { scope: "col" }, name));
+    const headings = ["Project", "Hours", "Client", "Shown"].map((name) =>
+      element("th", { scope: "col" }, name),
+    );
     this.elements = [
       lines.length
-        ? element("table", { class: "projects" }, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, lines))
-        : element("p", { class: "note" }, "No work was found in those days. `worklog sources` tells where it looked."),
+        ? element(
+            "table",
+            { class: "projects" },
+            element("thead", {}, element("tr", {}, headings)),
+            element("tbody", {}, lines),
+          )
+        : element(
+            "p",
+            { class: "note" },
+            "No work was found in those days. `worklog sources` tells where it looked.",
+          ),
       known,
-      ...this.excluded.map(({ rule, box }) => element("label", { class: "tick" }, box, `Exclude ${rule.label}`)),
+      ...this.excluded.map(({ rule, box }) =>
+        element("label", { class: "tick" }, box, `Exclude ${rule.label}`),
+      ),
     ];
   }
 
@@ -62,7 +81,9 @@ export class ProjectTable {
 
   get changes() {
     const projects = this.rows
-      .filter(({ project, client, shown }) => client.value !== project.client || shown.value !== shownAs(project))
+      .filter(
+        ({ project, client, shown }) => client.value !== project.client || shown.value !== shownAs(project),
+      )
       .map(({ project, client, shown }) => [project.id, { client: client.value, shown: shown.value }]);
     const included = this.excluded.filter(({ box }) => !box.checked).map(({ rule }) => rule.id);
     return {

@@ -61,7 +61,11 @@ class SetupForm {
       email: input("email", { autocomplete: "email", inputmode: "email" }),
       prefixes: input("prefixes", { placeholder: "ACME, SHOP", autocomplete: "off" }),
       calendar_emails: input("calendar_emails", { placeholder: "dev@example.com", autocomplete: "off" }),
-      calendars: element("textarea", { id: "setup-calendars", rows: 1, placeholder: "~/Downloads/work.ics" }, shown.calendars),
+      calendars: element(
+        "textarea",
+        { id: "setup-calendars", rows: 1, placeholder: "~/Downloads/work.ics" },
+        shown.calendars,
+      ),
     };
     this.presets = shown.presets.map(({ id, is_chosen }) =>
       element("input", { type: "radio", name: "preset", value: id, checked: is_chosen }),
@@ -82,30 +86,65 @@ class SetupForm {
       if (await this.save()) go({ view: lastView });
     };
     /** Enter in a field must not end a form that is half filled in. @param {KeyboardEvent} event */
-    const onkeydown = (event) => event.key === "Enter" && event.target instanceof HTMLInputElement && event.preventDefault();
+    const onkeydown = (event) =>
+      event.key === "Enter" && event.target instanceof HTMLInputElement && event.preventDefault();
     return element(
       "form",
       { class: "sheet setup", onsubmit, onkeydown },
       element("h1", {}, shown.clients.length ? "Set-up" : "Whom do you work for?"),
-      element("p", { class: "faint" }, "All of this is optional. It is kept in ", element("code", {}, shown.file), "."),
+      element(
+        "p",
+        { class: "faint" },
+        "All of this is optional. It is kept in ",
+        element("code", {}, shown.file),
+        ".",
+      ),
       shown.warnings.map((warning) => element("p", { class: "note caution" }, sentence(warning))),
-      card("projects", "Projects", `With their hours of ${shown.days}. Give a client to those that you bill.`, [
-        ...this.projects.elements,
-      ]),
+      card(
+        "projects",
+        "Projects",
+        `With their hours of ${shown.days}. Give a client to those that you bill.`,
+        [...this.projects.elements],
+      ),
       card("clients", "Clients", "", [this.clients.element]),
       card("you", "You", "As your statements name you.", [
-        element("div", { class: "fields" }, field("First name", texts.first_name), field("Last name", texts.last_name), field("Email", texts.email)),
+        element(
+          "div",
+          { class: "fields" },
+          field("First name", texts.first_name),
+          field("Last name", texts.last_name),
+          field("Email", texts.email),
+        ),
       ]),
       card("time", "How time is counted", `Your total for ${shown.week} would be:`, [
-        element("div", { class: "presets", role: "radiogroup", "aria-label": "Time settings" }, this.#presetCards()),
-        shown.at_keyboard && element("p", {}, "In that week you were at the keyboard for ", element("b", {}, shown.at_keyboard), "."),
+        element(
+          "div",
+          { class: "presets", role: "radiogroup", "aria-label": "Time settings" },
+          this.#presetCards(),
+        ),
+        shown.at_keyboard &&
+          element(
+            "p",
+            {},
+            "In that week you were at the keyboard for ",
+            element("b", {}, shown.at_keyboard),
+            ".",
+          ),
       ]),
       card("more", "Meetings and tickets", "", [
         element(
           "div",
           { class: "fields" },
-          field("Calendar", texts.calendars, "The path of an exported .ics file, a folder of them, or Google's zip. One on each line."),
-          field("Your addresses in it", texts.calendar_emails, "So that meetings which you declined are left out."),
+          field(
+            "Calendar",
+            texts.calendars,
+            "The path of an exported .ics file, a folder of them, or Google's zip. One on each line.",
+          ),
+          field(
+            "Your addresses in it",
+            texts.calendar_emails,
+            "So that meetings which you declined are left out.",
+          ),
           field(
             "Ticket prefixes",
             texts.prefixes,
