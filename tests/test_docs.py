@@ -143,7 +143,9 @@ def test_the_way_to_a_closed_month(home, monkeypatch):
     monkeypatch.setenv("EDITOR", "sed -i s/Probe/Readiness/")
     rollout(turn("2026-11-03T09:00Z"), cwd=home / "projects/acme-api", title="Probe")
     for kind, text in re.findall(
-        r"```(sh|toml)\n(.*?)```", (ROOT / "docs/timesheets.md").read_text(), re.DOTALL
+        r"```(sh|toml)\n(.*?)```",
+        (ROOT / "docs/timesheets.md").read_text().partition("in a terminal")[2],
+        re.DOTALL,
     ):
         if kind == "toml":
             append(home / ".config/worklog/config.toml", [text])
