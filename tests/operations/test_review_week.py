@@ -234,6 +234,17 @@ class TestClosedDays:
             page.desk.undo(week.revision)
 
 
+@pytest.mark.parametrize("end", [None, "09:15"])
+def test_a_closed_clients_work_does_not_come_back_from_under_anothers_entry(end):
+    small_week()
+    cli("add", "09:00-09:30", "/r/shop", "--date", D)
+    cli("bills", "close", "--period", "2026-09", "--client", "Acme")
+    page = Page()
+    page.amend("09:00", end=end) if end else page.send(Remove(page.block("09:00").row))
+    assert cli_json("bills", "status")["bills"][0]["state"] == "unchanged"
+    assert spans()[0] == ("09:00-09:15 shop" if end else "09:30-10:00 api")
+
+
 def random_request(page, rng):
     """Return a request, with the stretches that it may change."""
     block = rng.choice(page.blocks)

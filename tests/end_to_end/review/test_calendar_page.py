@@ -170,6 +170,31 @@ def test_dragging_moves_edges_and_blocks(page):
     assert spans() == TUESDAY
 
 
+def test_new_time_is_billable_only_if_its_project_is(visit):
+    small_week(SETTINGS + "billable = false")
+    page = visit()
+    drag(page, point(page, "13:00"), point(page, "14:00"))
+    expect(page.get_by_label("Billable", exact=True)).not_to_be_checked()
+    press(page, "Enter")
+    drag(page, point(page, "15:00"), point(page, "16:00"))
+    page.get_by_label("Project").select_option("api · Acme")
+    press(page, "Enter")
+    assert [(row["project"], row["billed_seconds"] / 60) for row in rows()] == [("api", 150), ("shop", 0)]
+
+
+def test_what_is_being_typed_outlasts_an_earlier_changes_answer_and_a_drag(page):
+    held = []
+    page.route("**/api/correct", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="Claim 10:00 to 10:20").click()
+    block(page, "11:30").click()
+    page.get_by_label("Words").fill("Half a")
+    held[0].continue_()
+    expect(page.locator(TUESDAYS_HEAD)).to_contain_text("2h 10m")
+    page.keyboard.type(" thought")
+    drag(page, point(page, "11:45"), point(page, "13:45"))
+    assert (spans()[-1], rows()[-1]["description"]) == ("13:30-14:00 shop", "Half a thought")
+
+
 def test_a_blocks_words_ticket_project_and_billing_are_changed(page):
     block(page, "09:00").click()
     page.get_by_label("Words").fill("Retry with backoff")

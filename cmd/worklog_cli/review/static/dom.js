@@ -42,6 +42,14 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** Name the view, and put its controls in the bar. One that had the focus keeps it, by its id. @param {string} title @param {Child[]} tools */
+export function showTools(title, tools) {
+  document.title = `${title} · worklog`;
+  const focused = byId("tools").querySelector(":focus")?.id;
+  fill(byId("tools"), tools);
+  if (focused) document.getElementById(focused)?.focus();
+}
+
 /**
  * Make a button that submits no form.
  * @param {string} text

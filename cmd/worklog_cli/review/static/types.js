@@ -14,6 +14,7 @@
  * @property {string} id
  * @property {string} label
  * @property {string} client
+ * @property {boolean} billable
  */
 
 /**

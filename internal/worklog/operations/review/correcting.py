@@ -55,6 +55,7 @@ class _Corrector:
                 if (row := self._open_row(request.row)).kind == "proposal":
                     raise UsageError("a proposal does not count, so there is nothing to remove.")
                 yield corrections.Remove(row.entry)
+                yield from self._kept_closed(row, staying=None)
             case Enter():
                 yield from self._entered(request)
             case Amend():
@@ -107,6 +108,14 @@ class _Corrector:
             yield Move(old, new.start, new.end)
             yield Reword(old, new.note)
             yield Mark(old, project=new.project, client=new.client, ticket=new.ticket, billable=new.billable)
+            yield from self._kept_closed(row, staying=new)
+
+    def _kept_closed(self, row: ListedRow, staying: ManualEntry | None) -> Iterator[Correction]:
+        """Yield removals of a closed client's work that an entry has replaced, where it would come back."""
+        if row.kind == "entered":
+            kept = Stretches([(staying.start, staying.end)] if staying else ())
+            for given_up in kept.outside(row.entry.start, row.entry.end):
+                yield from (Add(ManualEntry(*part, "-")) for part in self._listing.closed_work(*given_up))
 
     def _retimed(self, entry: ManualEntry, start: Time | UnsetType, end: Time | UnsetType) -> ManualEntry:
         if start is UNSET and end is UNSET:
@@ -169,6 +178,6 @@ class _Corrector:
                 yield from (Add(replace(old, start=start, end=end)) for start, end in left[1:])
 
 
-def _own_billable(billable: bool, project: Project) -> bool | None:
+def _own_billable(billable: bool | None, project: Project) -> bool | None:
     """Return what an entry must say to be billable or not; None if its project says so anyway."""
     return None if billable == project.billable else billable

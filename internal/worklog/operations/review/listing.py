@@ -1,5 +1,6 @@
 """The rows of a week that the page can name, with the unmasked facts behind each. None of this leaves the server."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from worklog.core import ranges
 from worklog.core.clock import SECOND
 from worklog.core.ids import client_key, fingerprint
 from worklog.core.ranges import Range
-from worklog.core.stretches import Stretches
+from worklog.core.stretches import Stretch, Stretches
 from worklog.gather.gatherer import recalled_project_finder
 from worklog.job import Job
 from worklog.manual.writing import ManualText
@@ -96,19 +97,32 @@ class WeekListing:
 
         Time on a bill is locked whatever its client is called today. So is a removal over a closed client's work.
         """
-        start, end = row.entry.start // SECOND, row.entry.end // SECOND
-        if row.project:
-            projects = {row.project}
-        else:
-            blocks = self.live.visible.hours.all_blocks
-            projects = {block.project for block in blocks if block.start < end and start < block.end}
-        closing = (self.closing_bill(project, row.entry.start, row.entry.end) for project in projects)
+        entry = row.entry
+        projects = (
+            [row.project]
+            if row.project
+            else [project for project, _ in self._work_in(entry.start, entry.end)]
+        )
+        closing = (self.closing_bill(project, entry.start, entry.end) for project in projects)
+        start, end = entry.start // SECOND, entry.end // SECOND
         on_bills = (bill for bill, time in self._billed_time if time.covered(start, end))
         return next(filter(None, closing), None) or next(on_bills, None)
 
+    def closed_work(self, start: int, end: int) -> Stretches:
+        """Return the parts of a stretch in which a client that it is closed for had work, counted or not."""
+        return Stretches(
+            part for project, part in self._work_in(start, end) if self.closing_bill(project, *part)
+        )
+
+    def _work_in(self, start: int, end: int) -> Iterator[tuple[Project, Stretch]]:
+        for block in self.live.visible.hours.all_blocks:
+            first, last = max(start, block.start * SECOND), min(end, block.end * SECOND)
+            if first < last:
+                yield block.project, (first, last)
+
     @cached_property
     def _billed_time(self) -> list[tuple[Bill, Stretches]]:
-        """Each bill of the week, with the live time that it stands for."""
+        """Pair each bill of the week with the live time that it stands for."""
         matches = self.billed.matching(self.live).matches
         return [
             (bill, Stretches((span.start, span.end) for span, part in matches if part.bill is bill))

@@ -89,7 +89,7 @@ class _RuleEditor:
         rules, glob = self._finder.repositories.rules, as_glob(folder)
         winner = rules.first_covering(folder)
         position = next((index for index, rule in enumerate(self._rules) if rule is winner), len(self._rules))
-        is_own = winner and [as_glob(own) for own in winner.match] == [glob]
+        is_own = winner and [as_glob(written) for written in winner.match] == [glob]
         if is_own and winner and not winner.is_blank:
             return _changes([position], before, ruling)
         edits: list[Edit]

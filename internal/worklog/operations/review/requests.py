@@ -46,7 +46,7 @@ class Enter(_Request, frozen=True, kw_only=True):
     project: str | NewProject
     words: Text = ""
     ticket: Text = ""
-    billable: bool = True
+    billable: bool | None = None  # None leaves it to the project
 
 
 class Amend(_Request, frozen=True, kw_only=True):

@@ -174,12 +174,12 @@ def _rate(typed: str, client: str) -> Decimal | None:
 def _meeting_edits(client: str, typed: str, settings: Settings) -> list[Edit]:
     """Return what gives a client's first rule for meetings these globs. A new rule goes before any catch-all."""
     rules = settings.meetings
-    own = next((at for at, rule in enumerate(rules) if folded(rule.client) == folded(client)), None)
-    as_written = rules[own].match if own is not None else []
+    clients_rule = next((at for at, rule in enumerate(rules) if folded(rule.client) == folded(client)), None)
+    as_written = rules[clients_rule].match if clients_rule is not None else []
     parts = filter(None, map(tidied_text, typed.split(",")))
     globs = [part if part in as_written else _meeting_glob(part) for part in parts]
-    if own is not None:
-        return [Put(("meetings", own, "match"), globs) if globs else Drop("meetings", own)]
+    if clients_rule is not None:
+        return [Put(("meetings", clients_rule, "match"), globs) if globs else Drop("meetings", clients_rule)]
     position = next((at for at, rule in enumerate(rules) if "*" in rule.match), len(rules))
     return [Insert("meetings", position, {"match": globs, "client": client})] if globs else []
 

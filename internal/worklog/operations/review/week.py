@@ -82,7 +82,7 @@ def published_week(listing: WeekListing, *, revision: str, can_undo: bool, earli
         axis=axis.times,
         days=days,
         projects=[
-            ProjectChoice(id, (shown := live.visible.project(project)).label, shown.client)
+            ProjectChoice(id, (shown := live.visible.project(project)).label, shown.client, project.billable)
             for id, project in listing.projects.items()
         ],
         clients=[ClientSum(key[1], _total(by_client[key], minutes)) for key in sorted(by_client)],

@@ -18,6 +18,7 @@ class ProjectChoice(Struct, frozen=True):
     id: str
     label: str
     client: str
+    billable: bool
 
 
 class Sign(Struct, frozen=True, kw_only=True):

@@ -14,7 +14,7 @@ import { choice, element, field } from "../dom.js";
  * @property {boolean} billable
  */
 
-const NEW_PROJECT = "new";
+export const NEW_PROJECT = "new";
 
 export class BlockForm {
   /**
@@ -56,7 +56,17 @@ export class BlockForm {
       newProject.hidden = this.project.value !== NEW_PROJECT;
     };
     showNewProject();
-    this.project.addEventListener("change", showNewProject);
+    /** @param {string} id */
+    const isBillable = (id) => week.projects.find((project) => project.id === id)?.billable ?? true;
+    // The box follows the project's rule, unless the user has said otherwise for this block.
+    this.followsProject = initial.billable === isBillable(initial.project);
+    this.billable.addEventListener("change", () => {
+      this.followsProject = this.billable.checked === isBillable(this.project.value);
+    });
+    this.project.addEventListener("change", () => {
+      showNewProject();
+      if (this.followsProject) this.billable.checked = isBillable(this.project.value);
+    });
     this.element = element(
       "form",
       { class: "block-form" },
@@ -109,7 +119,13 @@ export class BlockForm {
   /** Only what the user has changed, so that masked text is never written back. @returns {Partial<Values>} */
   get changes() {
     const initial = /** @type {Record<string, unknown>} */ (this.initial);
-    return Object.fromEntries(Object.entries(this.values).filter(([name, value]) => value !== initial[name]));
+    const isOffered = (/** @type {string} */ name) =>
+      name === "project" && initial.project === NEW_PROJECT && !this.name.value;
+    const changed = Object.entries(this.values).filter(
+      ([name, value]) => value !== initial[name] && !isOffered(name),
+    );
+    const hasOwnBilling = !this.followsProject && this.project.value !== initial.project;
+    return { ...Object.fromEntries(changed), ...(hasOwnBilling && { billable: this.billable.checked }) };
   }
 
   get isChanged() {

@@ -2,27 +2,27 @@
 
 import { get, Refusal } from "../api.js";
 import { plusDays } from "../dates.js";
-import { button, byId, counted, element, fill } from "../dom.js";
+import { button, byId, counted, fill } from "../dom.js";
 import { clearMessages, tell, textOf, warn } from "../messages.js";
-import { go, note, place, today } from "../place.js";
+import { go, note, place } from "../place.js";
 import { Board } from "./board.js";
-import { facts, heading, why } from "./details.js";
 import { follow, timeUnder } from "./drag.js";
-import { BlockForm } from "./form.js";
-import { clockAt, STEP } from "./geometry.js";
+import { blockEditor, draftEditor } from "./editors.js";
+import { STEP } from "./geometry.js";
 import { drawn } from "./grid.js";
 import { onKey } from "./keys.js";
 import { CalendarState } from "./state.js";
 import { overview } from "./summary.js";
+import { drawToolbar } from "./toolbar.js";
 
-/** @import { CalendarBlock, CalendarDay } from "../types.js" */
+/** @import { CalendarBlock } from "../types.js" */
 
 const USUAL_LENGTH = 6 * STEP;
 const board = new Board((date) => leaveForm(() => showDay(date)));
 /** @type {CalendarState} */
 let state;
-/** @type {{form: BlockForm, submit: () => Promise<boolean>} | undefined} */
-let editing;
+/** @type {import("./editors.js").Editor | undefined} */
+let editor;
 
 /** @type {import("../place.js").View} */
 export const calendar = {
@@ -31,6 +31,7 @@ export const calendar = {
     if (!isCurrent()) return;
     const chosen = board.element.isConnected ? state.chosen : undefined;
     state = new CalendarState(week);
+    editor = undefined;
     state.chosen = at ? { at: Number(at) } : chosen;
     if (!board.element.isConnected) fill(byId("view"), board.element);
     draw();
@@ -39,100 +40,39 @@ export const calendar = {
   },
   async settle() {
     await state.settled;
-    return !editing?.form.isChanged || editing.submit();
+    return saveForm();
   },
-  isBusy: () => Boolean(state.draft || editing?.form.isChanged),
+  isBusy: () => Boolean(state.draft || editor?.form?.isChanged),
 };
 
 function draw() {
-  const { week } = state;
-  document.title = `${week.name} · worklog`;
-  const focusedTool = byId("tools").querySelector(":focus")?.id;
-  fill(
-    byId("tools"),
-    button("‹", () => turn(-7), { id: "earlier", class: "icon", "aria-label": "Previous week" }),
-    element("h1", {}, week.name),
-    button("›", () => turn(7), { id: "later", class: "icon", "aria-label": "Next week" }),
-    button("Today", () => go({ day: today }), { id: "today", class: "wide-only" }),
-    element("span", { class: "spacer" }),
-    button("−", () => board.zoom(-1), { id: "out", class: "icon wide-only", "aria-label": "Zoom out" }),
-    button("+", () => board.zoom(1), { id: "in", class: "icon wide-only", "aria-label": "Zoom in" }),
-    button("Undo", undo, { id: "undo", "aria-disabled": String(!week.can_undo) }),
-    button("Add", () => leaveForm(addAfterChosen), { id: "add", "aria-label": "Add time" }),
-  );
-  if (focusedTool) document.getElementById(focusedTool)?.focus();
-  board.draw(week, place.day);
+  drawToolbar(state.week, {
+    turn,
+    undo,
+    zoom: (steps) => board.zoom(steps),
+    add: () => leaveForm(addAfterChosen),
+  });
+  board.draw(state.week, place.day);
   drawChoice();
 }
 
 /** Show what is chosen, in the grid and beside it. */
 function drawChoice() {
   const { week, placed, draft } = state;
-  const draftDay = draft && state.dayAt(draft.start);
-  editing = undefined;
   board.mark(state);
-  if (draft && draftDay) board.showDetails(draftDetails(draftDay, draft), true);
-  else if (placed) board.showDetails(blockDetails(placed.day, placed.block), true);
-  else {
-    const parts = overview(week, {
-      claim: ({ rows, length }) =>
-        change(() => ({ type: "claim", rows }), `Claimed ${counted(rows.length, "proposal")}: ${length}.`),
-      highlight: (rows) => board.highlight(rows),
-    });
-    board.showDetails(parts, false);
-  }
-}
-
-/** @param {CalendarDay} day @param {CalendarBlock} block */
-function blockDetails(day, block) {
-  const head = heading(
-    `${block.starts}–${block.ends}`,
-    `${day.name} · ${block.length}`,
-    block.project,
-    dismiss,
-  );
-  if (block.lock) return [head, ...facts(state.week, block), why(day, block)];
-  if (block.kind === "removed") {
-    const restore = button("Restore", () => remove(block), { class: "primary" });
-    return [head, element("div", { class: "actions" }, restore), why(day, block)];
-  }
-  const isProposal = block.kind === "proposal";
-  const submit = async () => {
-    if (!isProposal && !form.isChanged) return true;
-    const request = { type: "amend", row: block.row, ...form.changes };
-    return change(() => request, isProposal ? `Claimed ${block.length}.` : "Changed.", {
-      form,
-      keeps: block,
-    });
-  };
-  const buttons = [
-    element("button", { class: "primary" }, isProposal ? "Claim" : "Save"),
-    button(isProposal ? "Not work" : "Remove", () => remove(block), { class: "danger" }),
-  ];
-  const { words, project, ticket, billable, starts: start, ends: end } = block;
-  const initial = { words, project, ticket, billable, start, end };
-  const form = new BlockForm(state.week, initial, { placeholder: block.filler, buttons, submit });
-  editing = { form, submit };
-  return [head, form.element, why(day, block)];
-}
-
-/** @param {CalendarDay} day @param {import("./state.js").Draft} draft */
-function draftDetails(day, draft) {
-  const { week } = state;
-  const open = week.days.flatMap(({ blocks }) => blocks).filter((block) => block.project && !block.lock);
-  const near = open.findLast(({ start }) => start <= draft.start) ?? open[0];
-  const project = near?.project ?? week.projects[0]?.id ?? "";
-  const [start, end] = [clockAt(week, day, draft.start), clockAt(week, day, draft.end)];
-  const submit = () => {
-    const request = { type: "enter", day: day.date, ...draft, project, ...form.changes };
-    request.project = /** @type {string} */ (form.values.project);
-    return change(() => request, "Added.", { form, keeps: draft });
-  };
-  const buttons = [element("button", { class: "primary" }, "Add"), button("Cancel", dismiss)];
-  const initial = { words: "", project, ticket: "", billable: true, start, end };
-  const form = new BlockForm(week, initial, { placeholder: "What did you do?", buttons, submit });
-  editing = { form, submit };
-  return [heading("Add time", day.name, "", dismiss), form.element];
+  // The answer to an earlier change must not take away a form that is being filled in.
+  const isInUse =
+    editor?.form &&
+    !editor.form.element.inert &&
+    (editor.form.isChanged || editor.form.element.matches(":focus-within"));
+  if (isInUse && editor?.subject === (draft ?? placed?.block.row)) return;
+  const draftDay = draft && state.dayAt(draft.start);
+  /** @type {import("./editors.js").Actions} */
+  const actions = { send: (request, done, options) => change(() => request, done, options), remove, dismiss };
+  if (draft && draftDay) editor = draftEditor(week, draftDay, draft, actions);
+  else editor = placed && blockEditor(week, placed.day, placed.block, actions);
+  const highlight = (/** @type {string[]} */ rows) => board.highlight(rows);
+  board.showDetails(editor?.parts ?? overview(week, { claim: claimAll, highlight }), Boolean(editor));
 }
 
 /**
@@ -140,7 +80,7 @@ function draftDetails(day, draft) {
  * @param {() => object | undefined} request
  * @param {string} done what to tell the user
  * @param {object} [options]
- * @param {BlockForm} [options.form] that it came from, which is kept if it is refused
+ * @param {import("./form.js").BlockForm} [options.form] that it came from, which is kept if it is refused
  * @param {{start: number, end: number}} [options.keeps] the stretch whose block is chosen afterwards
  */
 async function change(request, done, { form, keeps } = {}) {
@@ -166,7 +106,7 @@ async function change(request, done, { form, keeps } = {}) {
     const keepsForm = form && !form.element.inert;
     if (own === state && board.element.isConnected && !keepsForm) {
       draw();
-      if (hadFocus) board.focusChosen();
+      if (hadFocus && !board.element.contains(document.activeElement)) board.focusChosen();
     }
   }
 }
@@ -194,17 +134,22 @@ function claim(block) {
   change(() => ({ type: "claim", rows: [block.row] }), `Claimed ${block.length}.`);
 }
 
+/** @param {import("../types.js").Bundle} bundle */
+function claimAll({ rows, length }) {
+  change(() => ({ type: "claim", rows }), `Claimed ${counted(rows.length, "proposal")}: ${length}.`);
+}
+
 /** Remove a block, dismiss a proposal, or restore removed time. @param {CalendarBlock} block */
 function remove({ kind, row, length }) {
-  const done = { proposal: "It will not be proposed again.", removed: "Restored." }[
-    /** @type {string} */ (kind)
-  ];
-  change(() => ({ type: kind === "proposal" ? "dismiss" : "remove", row }), done ?? `Removed ${length}.`);
+  if (kind === "proposal") change(() => ({ type: "dismiss", row }), "It will not be proposed again.");
+  else change(() => ({ type: "remove", row }), kind === "removed" ? "Restored." : `Removed ${length}.`);
 }
 
 /** @param {CalendarBlock} block @param {{start: number, end: number}} stretch */
 function move(block, stretch) {
-  change(() => ({ type: "amend", row: block.row, ...stretch }), "Moved.", { keeps: stretch });
+  const request = () => ({ type: "amend", row: block.row, ...stretch });
+  if (editor?.subject === block.row && editor.form?.isChanged) editor.submit?.(stretch);
+  else leaveForm(() => change(request, "Moved.", { keeps: stretch }));
 }
 
 /** Move an edge of the chosen block, as it is when its turn comes. @param {"start" | "end"} edge @param {number} seconds */
@@ -223,7 +168,12 @@ function nudge(edge, seconds) {
 
 /** Go on once what was typed in the form is saved. @param {() => void} next */
 async function leaveForm(next) {
-  if (!editing?.form.isChanged || (await editing.submit())) next();
+  if (!editor?.form?.isChanged || (await saveForm())) next();
+}
+
+/** Save what was typed in the form, if anything was, and resolve to whether all is saved. */
+async function saveForm() {
+  return !editor?.form?.isChanged || Boolean(await editor.submit?.());
 }
 
 /** @param {CalendarBlock | undefined} block */
@@ -244,8 +194,8 @@ function dismiss() {
 }
 
 function editChosen() {
-  if (editing) editing.form.words.select();
-  board.focusDetails(editing?.form.words);
+  editor?.form?.words.select();
+  board.focusDetails(editor?.form?.words);
 }
 
 /** @param {string} day @param {boolean} [keepsChoice] */

@@ -2,7 +2,7 @@
 
 import { address, get, post, Refusal } from "../api.js";
 import { monthOf, plusDays } from "../dates.js";
-import { button, byId, element, fill } from "../dom.js";
+import { button, byId, element, fill, showTools } from "../dom.js";
 import { tell, warn } from "../messages.js";
 import { go, linkTo } from "../place.js";
 import { attentionList } from "./attention.js";
@@ -22,10 +22,7 @@ export const month = {
 /** @param {Month} month @param {string} [focused] the id of the client to put the focus on */
 function draw(month, focused) {
   const { first, last } = month;
-  document.title = `${month.name} · worklog`;
-  const focusedTool = byId("tools").querySelector(":focus")?.id;
-  fill(
-    byId("tools"),
+  showTools(month.name, [
     button("‹", () => go(monthOf(plusDays(monthOf(first).first, -1))), {
       id: "earlier",
       class: "icon",
@@ -37,7 +34,7 @@ function draw(month, focused) {
       class: "icon",
       "aria-label": "Next month",
     }),
-  );
+  ]);
   /** @param {string} client its id */
   const close = (client) => openClosing(month, client, (closed) => draw(closed, client));
   fill(
@@ -54,7 +51,7 @@ function draw(month, focused) {
       !month.clients.length && element("p", { class: "empty" }, "No work was found in these days."),
     ),
   );
-  document.getElementById(focused ? `client-${focused}` : (focusedTool ?? ""))?.focus();
+  if (focused) document.getElementById(`client-${focused}`)?.focus();
 }
 
 /** @param {Month} month */

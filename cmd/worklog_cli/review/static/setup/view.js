@@ -1,7 +1,7 @@
 /** The set-up: one form for all that a first bill needs. Only what was changed is sent. */
 
 import { get, post, Refusal } from "../api.js";
-import { button, byId, element, field, fill, sentence } from "../dom.js";
+import { button, byId, element, field, fill, sentence, showTools } from "../dom.js";
 import { tell, textOf, warn } from "../messages.js";
 import { go, lastView, place, today } from "../place.js";
 import { ClientTable } from "./clients.js";
@@ -34,9 +34,8 @@ function load() {
 
 /** @param {Setup} shown @param {string} [subject] what to put the focus on */
 function draw(shown, subject) {
-  document.title = "Set-up · worklog";
   form = new SetupForm(shown);
-  fill(byId("tools"));
+  showTools("Set-up", []);
   fill(byId("view"), form.element);
   const control = subject && document.getElementById(`setup-${subject}`);
   if (control) {
