@@ -6,7 +6,7 @@ import pytest
 
 from support.history import later
 from support.machines import Fleet, checkout, save, work
-from support.trackers.user import NOW, held, push, said, table
+from support.trackers.user import NOW, enter, held, push, said, table
 
 RULES = '[[projects]]\nmatch = ["~/code/api", "~/src/api", "~/src/backend"]\nclient = "Acme"\n'
 STALE = ("--accept", "ledger_machine_stale")
@@ -99,3 +99,24 @@ def test_a_machine_that_has_not_saved_since_the_days_ended_stops_it(tracker, fle
     fleet.laptop.use()
     assert "--accept ledger_machine_stale" in push(code=1).stderr
     assert tracker.requests == []
+
+
+def test_a_manual_row_that_the_other_machine_has_removed_is_deleted(tracker, fleet):
+    enter("09-30 09:00-10:00 web Call")
+    push()
+    enter()
+    save(now=later(NOW, 5))
+    fleet.desk.use()
+    push(now=later(NOW, 10))
+    assert held(tracker) == ["09-29 api 6 Login form"]
+
+
+def test_manual_rows_outlast_the_folder_of_the_machine_that_entered_them(tracker, fleet):
+    enter("09-30 09:00-10:00 web Call")
+    save(now=NOW)
+    fleet.desk.use()
+    enter("09-30 14:00-14:30 web Call")
+    push(period="2026-09-30")
+    unsync(fleet)
+    assert "--accept push_work_missing" in said(push(period="2026-09-30", code=1))
+    assert held(tracker) == ["09-29 api 6 Login form", "09-30 web 90 Call"]

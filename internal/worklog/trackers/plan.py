@@ -17,7 +17,7 @@ from worklog.results.push import WAIVERS, WRITES, Action, Reason
 from worklog.trackers.ownership import Owned, recognise
 from worklog.trackers.record import Pushed, pushed_as
 from worklog.trackers.situation import MANUAL, Situation
-from worklog.trackers.values import Content, Draft, Entry
+from worklog.trackers.values import Basis, Content, Draft, Entry
 
 
 class Step(Struct, frozen=True):
@@ -172,17 +172,23 @@ def _doubt(owned: Owned, growth: int, situation: Situation) -> Reason | None:
         return "withheld"
     if not growth:
         return None
-    signs = situation.signs.between(pushed.basis.day_bounds)
-    has_fewer_signs = any(
-        signs.get(source, 0) < count
-        for source, count in pushed.basis.signs.items()
-        if source != MANUAL or not situation.has_manual_file
-    )
     is_synced = (
         pushed.machine_id == situation.machine_id
         or situation.last_saves.get(pushed.machine_id, 0) >= pushed.at
     )
-    return "work_missing" if has_fewer_signs or not is_synced else None
+    return "work_missing" if _has_lost_signs(pushed.basis, situation) or not is_synced else None
+
+
+def _has_lost_signs(basis: Basis, situation: Situation) -> bool:
+    """Tell whether a day lacks signs of work that it had. Manual entries may go, as long as their files stay."""
+    if MANUAL in basis.signs and not set(basis.manual_files) <= set(situation.manual_files):
+        return True
+    signs = situation.signs.between(basis.day_bounds)
+    return any(
+        signs.get(source, 0) < count
+        for source, count in basis.signs.items()
+        if source != MANUAL or not situation.manual_files
+    )
 
 
 def _is_waived(reason: Reason, situation: Situation) -> bool:

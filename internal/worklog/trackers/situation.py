@@ -40,8 +40,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     last: date
     days: LocalDays
     signs: Signs
-    withheld: Stretches  # time that still counts but is not sent, such as a private project's
-    has_manual_file: bool = True
+    withheld: Stretches = Stretches(())  # time that still counts but is not sent, such as a private project's
+    manual_files: list[str] = []  # as in a row's `Basis`
     machine_id: str = ""
     last_saves: dict[str, Seconds] = {}  # in the ledger as this machine has it, by machine's id
     other_trackers_clients: frozenset[str] = frozenset()  # keys; their entries are left to their own pushes

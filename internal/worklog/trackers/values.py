@@ -36,6 +36,9 @@ class Basis(Struct, frozen=True, kw_only=True):
     spans: list[Stretch]  # its counted time
     day_bounds: Stretch  # of the day that it counts under
     signs: dict[str, int]  # by source, how many signs of work its client had on that day
+    manual_files: list[
+        str
+    ] = []  # the ids of the machines whose manual file was read, there or from the ledger
 
 
 class Row(Struct, frozen=True, kw_only=True):

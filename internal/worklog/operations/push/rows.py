@@ -17,7 +17,7 @@ from worklog.core.ids import client_key, filter_key
 from worklog.core.names import folded
 from worklog.core.notices import Notice, distinct, notice
 from worklog.core.ranges import Range
-from worklog.core.stretches import Stretch, Stretches
+from worklog.core.stretches import Stretches
 from worklog.history import local_record
 from worklog.history.machines import Machines
 from worklog.job import Job, Selection
@@ -63,13 +63,13 @@ def choose(when: Range, job: Job, table: TrackerSettings, service: Service) -> C
     billed = BilledTimesheet(job)
     sheet = timesheet_of(billed, when, by=by)
     live, candidates = billed.live(when), list(_candidates(when, billed, by))
-    signs = Signs(_signs(live, table.client))
+    situation = _situation(when, billed, Signs(_signs(live, table.client)))
 
     rows: list[Row] = []
     unsent: list[tuple[Row, Reason]] = []
     row_keys = keys.keys([some.identity for some in candidates], [some.path_key for some in candidates])
     for key, candidate in sorted(zip(row_keys, candidates, strict=True), key=lambda pair: pair[1].row.start):
-        row = _as_sent(_row(key, candidate, when, signs), candidate.row, table, service)
+        row = _as_sent(_row(key, candidate, when, situation), candidate.row, table, service)
         if reason := "private" if candidate.is_private else _reason_not_to_send(row, service):
             unsent.append((replace(row, seconds=row.seconds or candidate.row.seconds), reason))
         else:
@@ -86,14 +86,13 @@ def choose(when: Range, job: Job, table: TrackerSettings, service: Service) -> C
     withheld = [
         span for row, reason in unsent if reason in ("private", "no_ticket") for span in row.basis.spans
     ]
-    situation = _situation(when, billed, signs=signs, withheld=withheld)
-    return Chosen(
-        sheet.addressee,
-        rows,
-        unsent,
-        replace(situation, moves_entries=not service.by_ticket),
-        distinct(notices),
+    withheld += (
+        (span.start, span.end)
+        for span in live.visible.hours.spans
+        if span.project.excluded or span.project.private
     )
+    situation = replace(situation, withheld=Stretches(withheld), moves_entries=not service.by_ticket)
+    return Chosen(sheet.addressee, rows, unsent, situation, distinct(notices))
 
 
 def _candidates(when: Range, billed: BilledTimesheet, by: By | None) -> Iterator[_Candidate]:
@@ -151,8 +150,8 @@ def _part(row: TimesheetRow | StoredRow) -> str:
     return row.filter_keys[0] if MASK in row.ticket and row.filter_keys else filter_key("ticket", row.ticket)
 
 
-def _row(key: str, candidate: _Candidate, when: Range, signs: Signs) -> Row:
-    row, days = candidate.row, ranges.local_days(when)
+def _row(key: str, candidate: _Candidate, when: Range, situation: Situation) -> Row:
+    row, days = candidate.row, situation.days
     filed = candidate.bill.filed_under(row.day) if candidate.bill else row.day
     bounds = days.start_of(filed) // SECOND, days.end_of(filed) // SECOND
     return Row(
@@ -170,7 +169,8 @@ def _row(key: str, candidate: _Candidate, when: Range, signs: Signs) -> Row:
         basis=Basis(
             spans=[(span.start, span.end) for span in row.spans],
             day_bounds=bounds,
-            signs=signs.between(bounds),
+            signs=situation.signs.between(bounds),
+            manual_files=situation.manual_files,
         ),
     )
 
@@ -218,20 +218,21 @@ def _signs(live: LiveTimesheet, client: str) -> Iterator[tuple[clock.Seconds, st
             yield from ((start // SECOND, MANUAL) for _, start, _ in days.cut(entry.start, entry.end))
 
 
-def _situation(when: Range, billed: BilledTimesheet, *, signs: Signs, withheld: list[Stretch]) -> Situation:
+def _situation(when: Range, billed: BilledTimesheet, signs: Signs) -> Situation:
     settings, (first, last) = billed.job.settings, ranges.dates(when)
-    spans = billed.live(when).visible.hours.spans
-    hidden = (span for span in spans if span.project.excluded or span.project.private)
     profiles = sorted(Machines(settings).profiles.values(), key=lambda profile: profile.saved)
+    machine_id = local_record.machine_id()
+    manual_files = {profile.machine_id for profile in profiles if profile.manual} - {machine_id}
+    if os.path.isfile(settings.sources.manual.file):
+        manual_files.add(machine_id)
     return Situation(
         client=client_key(billed.job.selection.clients[0]),
         first=first,
         last=last,
         days=ranges.local_days(when),
         signs=signs,
-        withheld=Stretches([*withheld, *((span.start, span.end) for span in hidden)]),
-        has_manual_file=settings.reads(MANUAL) and os.path.isfile(settings.sources.manual.file),
-        machine_id=local_record.machine_id(),
+        manual_files=sorted(manual_files) if settings.sources.is_enabled(MANUAL) else [],
+        machine_id=machine_id,
         last_saves={profile.machine_id: profile.saved // SECOND for profile in profiles},
         other_trackers_clients=frozenset(client_key(table.client) for table in settings.trackers.values()),
     )
