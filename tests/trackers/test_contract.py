@@ -9,7 +9,7 @@ from copy import copy
 
 import pytest
 
-from support.history import later
+from support.history import later, when
 from support.machines import stored_text, work
 from support.run import COMMAND, cli
 from support.trackers.server import COLLEAGUE, TOKEN, Project, Reply, answer, lose_reply, lose_request
@@ -235,6 +235,51 @@ def test_time_is_not_moved_out_of_a_locked_entry(pushed, project):
     enter("09-29 09:00-09:30 api Login", f"09-29 09:30-10:00 {project} Cart", CART, CALL)
     assert "its time is still in an entry that" in said(push(code=1))
     assert held(pushed) == ALL
+
+
+MOVES = {
+    "to an earlier day": ["09-28 09:00-10:00 api Login"],
+    "to a later day, reworded": ["10-02 14:00-15:00 api Sign-in"],
+    "in part, to another project": ["09-29 09:00-09:30 api Login", "09-30 09:00-09:45 web Login"],
+    "to another project and time of its day": ["09-29 15:00-16:00 Meetings Login"],
+    "into another day's row": ["10-01 16:00-17:00 Meetings Login"],
+}
+
+
+@pytest.mark.parametrize("rows", MOVES.values(), ids=list(MOVES))
+@pytest.mark.parametrize(
+    "change", [{"is_locked": True}, {"start": when("2026-09-30T05:00Z")}], ids=["locked", "edited"]
+)
+def test_time_is_not_moved_to_another_day_out_of_an_entry_that_stays(pushed, change, rows):
+    vars(entry(pushed, "Login")).update(change)
+    before = held(pushed)
+    enter(*rows, CART, CALL, "10-03 09:00-09:15 api Other work")
+    for _ in range(2):
+        assert "its time is still in an entry that" in said(push(code=1))
+        assert held(pushed) == [*before, "10-03 api 15 Other work"]
+
+
+def test_time_that_is_moved_to_an_earlier_day_is_deleted_first(pushed):
+    enter("09-28 09:00-10:00 api Login", CART, CALL)
+    push()
+    assert (held(pushed), pushed.writes) == (["09-28 api 60 Login", *ALL[1:]], ["DELETE", "POST"])
+
+
+def test_time_that_was_already_taken_from_an_entry_there_may_go_elsewhere(pushed):
+    vars(entry(pushed, "Login")).update(seconds=1800, text="Half of it")
+    enter("09-29 09:00-09:30 api Login", "09-29 09:30-10:00 Meetings Chat", CART, CALL)
+    push()
+    assert held(pushed) == ["09-29 Meetings 30 Chat", "09-29 api 30 Half of it", *ALL[1:]]
+
+
+def test_an_entry_that_was_moved_there_is_ours_again_once_its_row_follows(pushed):
+    booking = entry(pushed, "Login")
+    booking.start = later(booking.start, 24 * 60)
+    enter("09-30 09:00-10:00 api Login", CART, CALL)
+    assert "Nothing to write, 3 up to date" in said(push())
+    enter("09-30 09:00-10:30 api Login", CART, CALL)
+    push()
+    assert held(pushed) == [ALL[1], "09-30 api 90 Login", ALL[2]]
 
 
 WRITES = {

@@ -296,6 +296,16 @@ def test_a_renamed_project_keeps_its_entry_even_if_that_is_locked(tracker):
     assert tracker.writes == ["POST"]
 
 
+def test_inferred_work_is_not_taken_for_time_that_has_left_a_locked_entry(tracker):
+    work("api", "2026-09-29T09:00Z")
+    push()
+    tracker.bookings[0].is_locked = True
+    enter("09-29 09:00-10:00 - Lunch")
+    work("api", "2026-09-30T09:00Z")
+    push()
+    assert held(tracker) == ["09-29 api 6 Login form", "09-30 api 6 Login form"]
+
+
 def test_another_zone_warns_and_doubles_nothing(tracker):
     work("api", "2026-09-29T23:00Z")
     push(period="2026-09-29")

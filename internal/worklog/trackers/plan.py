@@ -8,41 +8,16 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from worklog.core.clock import SECOND
-from worklog.core.stretches import Stretch, Stretches
-from worklog.results.push import WAIVERS, WRITES, Action, Reason
+from worklog.core.stretches import Stretches
+from worklog.results.push import WAIVERS, WRITES, Reason
+from worklog.trackers.moves import Surplus, overlaps, time_of
 from worklog.trackers.ownership import Owned, recognise
 from worklog.trackers.record import Pushed, pushed_as
 from worklog.trackers.situation import MANUAL, Situation
+from worklog.trackers.step import Step
 from worklog.trackers.values import Basis, Content, Draft, Entry
-
-
-class Step(Struct, frozen=True):
-    """What becomes of one row, one entry, or both."""
-
-    action: Action
-    draft: Draft | None = None
-    owned: Owned | None = None
-    reason: Reason | None = None  # why it is left
-
-    @property
-    def filed(self) -> date:
-        subject = self.draft.row if self.draft else self.owned
-        assert subject
-        return subject.filed
-
-    @property
-    def entry(self) -> Entry | None:
-        return self.owned.entry if self.owned else None
-
-    @property
-    def growth(self) -> int:
-        """How many seconds the tracker would gain; less than 0 for a loss."""
-        wanted = self.draft.content.seconds if self.draft else 0
-        return wanted - self.entry.content.seconds if self.entry else wanted
 
 
 class Plan(NamedTuple):
@@ -61,7 +36,7 @@ def plan(
         for some in owned
         if some.client == situation.client or some.client not in situation.other_trackers_clients
     ]
-    in_range = [some for some in owned if situation.first <= some.filed <= situation.last]
+    in_range = [some for some in owned if situation.covers(some.filed)]
     pairs, unpaired = _paired(drafts, in_range, situation)
     steps = [step for draft in drafts for step in _steps_for_row(draft, pairs[draft.row.key], situation)]
     steps += (_step_for_orphan(some, situation) for some in unpaired if some.entry)
@@ -71,22 +46,16 @@ def plan(
     untouched = [Step("leave", owned=some) for some in owned if some.entry and some.entry.id not in handled]
     steps = _without_double_time(steps, untouched, situation)
 
-    places = {(draft.content.place, day_of(draft.content, situation)) for draft in drafts}
+    places = {(draft.content.place, situation.day_of(draft.content)) for draft in drafts}
     by_hand = [
         entry
         for entry in others
-        if (entry.content.place, day_of(entry.content, situation)) in places and entry.id not in copies
+        if (entry.content.place, situation.day_of(entry.content)) in places and entry.id not in copies
     ]
-    to_record = {pushed.id: pushed for pushed in settled if situation.first <= pushed.filed <= situation.last}
+    to_record = {pushed.id: pushed for pushed in settled if situation.covers(pushed.filed)}
     to_record |= {pushed.id: pushed for step in steps if (pushed := _refreshed(step))}
     to_record |= {pushed.id: replace(pushed, state="gone") for pushed in _superseded(in_range)}
-    return Plan(_in_order(steps, record), by_hand, list(to_record.values()))
-
-
-def day_of(content: Content, situation: Situation) -> date:
-    return (
-        content.start if isinstance(content.start, date) else situation.days.date_of(content.start * SECOND)
-    )
+    return Plan(_in_order(steps, record, situation), by_hand, list(to_record.values()))
 
 
 def _paired(
@@ -94,21 +63,27 @@ def _paired(
 ) -> tuple[dict[str, list[Owned]], list[Owned]]:
     """Return the entries of each row by its key, and those of no row.
 
-    An entry whose key is gone goes to a new row with its place and some of its time, as after a rename.
+    An entry whose key is gone goes to a new row that says just the same, as after both were moved to another day. Or
+    else to one with its place and some of its time, as after a rename.
     """
     row_keys = {(draft.row.key, draft.row.filed) for draft in drafts}
     pairs: dict[str, list[Owned]] = defaultdict(list)
     unpaired: list[Owned] = []
     for some in owned:
         (pairs[some.key] if (some.key, some.filed) in row_keys else unpaired).append(some)
-    for draft in (draft for draft in drafts if not pairs[draft.row.key]):
-        time = Stretches(draft.row.basis.spans)
-        for some in unpaired:
-            is_alike = (some.filed, some.place) == (draft.row.filed, draft.content.place)
-            if is_alike and overlaps(_time_of(some, situation), time):
-                unpaired.remove(some)
-                pairs[draft.row.key].append(some)
-                break
+
+    def says_the_same(some: Owned, draft: Draft) -> bool:
+        return bool(some.entry and some.entry.content == draft.content)
+
+    def has_its_time(some: Owned, draft: Draft) -> bool:
+        is_alike = (some.filed, some.place) == (draft.row.filed, draft.content.place)
+        return is_alike and overlaps(time_of(some, situation), Stretches(draft.row.basis.spans))
+
+    for belongs_to in (says_the_same, has_its_time):
+        for draft in (draft for draft in drafts if not pairs[draft.row.key]):
+            if heir := next((some for some in unpaired if belongs_to(some, draft)), None):
+                unpaired.remove(heir)
+                pairs[draft.row.key].append(heir)
     return pairs, unpaired
 
 
@@ -204,11 +179,11 @@ def _without_copies(
     """
     by_day: dict[date, list[Entry]] = defaultdict(list)
     for entry in others:
-        by_day[day_of(entry.content, situation)].append(entry)
+        by_day[situation.day_of(entry.content)].append(entry)
     steps, copies = list(steps), set[str]()
     new = [(index, step.draft) for index, step in enumerate(steps) if step.action == "create" and step.draft]
     for index, draft in new:
-        candidates = by_day[day_of(draft.content, situation)]
+        candidates = by_day[situation.day_of(draft.content)]
         if copy := next(
             (entry for entry in candidates if _says_the_same(entry.content, draft.content)), None
         ):
@@ -216,7 +191,7 @@ def _without_copies(
             copies.add(copy.id)
             steps[index] = Step("leave", draft, reason="already_there")
     for index, draft in () if _is_waived("lookalike", situation) else new:
-        candidates = by_day[day_of(draft.content, situation)]
+        candidates = by_day[situation.day_of(draft.content)]
         if steps[index].action == "create" and any(
             _resembles(some.content, draft, situation) for some in candidates
         ):
@@ -237,15 +212,10 @@ def _resembles(content: Content, draft: Draft, situation: Situation) -> bool:
     starts_with_work = isinstance(start, int) and any(
         start == first or (first < start < last and start in situation.signs) for first, last in spans
     )
-    shares_a_phrase = bool(_phrases(content) & _phrases(draft.content))
+    shares_a_phrase = content.shares_a_phrase_with(draft.content)
     if content.place == draft.content.place:
         return starts_with_work or shares_a_phrase
     return starts_with_work and shares_a_phrase
-
-
-def _phrases(content: Content) -> set[str]:
-    """Return the parts of a description, without an ending such as "and 2 more"."""
-    return {phrase for phrase in content.description.split("; ") if not phrase.startswith("and ")}
 
 
 def _without_double_time(steps: list[Step], untouched: list[Step], situation: Situation) -> list[Step]:
@@ -253,51 +223,13 @@ def _without_double_time(steps: list[Step], untouched: list[Step], situation: Si
     if _is_waived("double", situation):
         return steps
     left = [step for step in (*steps, *untouched) if step.action == "leave"]
-    held = Stretches(stretch for step in left for stretch in time_given_up(step, situation))
+    surplus = Surplus(left, situation)
     return [
         replace(step, action="leave", reason="double")
-        if step.action in WRITES and adds_time_in(step, held)
+        if step.action in WRITES and surplus.is_added_by(step)
         else step
         for step in steps
     ]
-
-
-def time_given_up(step: Step, situation: Situation) -> Iterator[Stretch]:
-    """Yield the time that a step's entry holds and its row has lost. Parallel work can move without a loss."""
-    if not (step.owned and step.entry):
-        return
-    had, has = _time_of(step.owned, situation), step.draft.row.basis.spans if step.draft else []
-    has_lost = _length(has) < _length(had) if step.owned.pushed else step.growth < 0
-    if has_lost:
-        yield from _without(had, has)
-
-
-def adds_time_in(step: Step, time: Stretches) -> bool:
-    """Tell whether a step makes the tracker gain some of this time."""
-    if not step.draft or step.growth <= 0:
-        return False
-    had = step.owned.pushed.basis.spans if step.owned and step.owned.pushed else []
-    return overlaps(_without(step.draft.row.basis.spans, had), time)
-
-
-def _time_of(owned: Owned, situation: Situation) -> list[Stretch]:
-    """Return the counted time behind an entry. Without its record, that may be any of its day's."""
-    if owned.pushed:
-        return owned.pushed.basis.spans
-    return [(situation.days.start_of(owned.filed) // SECOND, situation.days.end_of(owned.filed) // SECOND)]
-
-
-def overlaps(stretches: list[Stretch], time: Stretches) -> bool:
-    return any(time.covered(start, end) for start, end in stretches)
-
-
-def _without(stretches: list[Stretch], cut: list[Stretch]) -> list[Stretch]:
-    union = Stretches(cut)
-    return [piece for stretch in stretches for piece in union.outside(*stretch)]
-
-
-def _length(stretches: list[Stretch]) -> int:
-    return sum(end - start for start, end in stretches)
 
 
 def _refreshed(step: Step) -> Pushed | None:
@@ -315,10 +247,11 @@ def _superseded(owned: list[Owned]) -> Iterator[Pushed]:
     return (some.pushed for some in owned if some.pushed and not some.entry and some.key in present)
 
 
-def _in_order(steps: list[Step], record: Sequence[Pushed]) -> list[Step]:
-    """Order the steps by day, with what takes time away before what adds it, so that no stop leaves time doubled.
+def _in_order(steps: list[Step], record: Sequence[Pushed], situation: Situation) -> list[Step]:
+    """Put what takes time away before what adds it, so that no stop leaves time doubled, and else go by day.
 
-    Days on which a write has failed come last, or they could use up every hour's requests.
+    Writes that have failed before come last, or they could use up every hour's requests. What would add their time
+    follows them.
     """
     failed = {(pushed.key, pushed.filed) for pushed in record if pushed.has_failed}
 
@@ -326,5 +259,7 @@ def _in_order(steps: list[Step], record: Sequence[Pushed]) -> list[Step]:
         keys = step.draft and step.draft.row.key, step.owned and step.owned.key
         return step.action in WRITES and any((key, step.filed) in failed for key in keys)
 
-    failed_days = {step.filed for step in steps if has_failed(step)}
-    return sorted(steps, key=lambda step: (step.filed in failed_days, step.filed, step.growth > 0))
+    surplus = Surplus(filter(has_failed, steps), situation)
+    return sorted(
+        steps, key=lambda step: (has_failed(step) or surplus.is_added_by(step), step.growth > 0, step.filed)
+    )

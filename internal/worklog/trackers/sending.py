@@ -6,14 +6,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from worklog.core.errors import RunError
-from worklog.core.stretches import Stretch, Stretches
 from worklog.results.push import WRITES
 from worklog.trackers.errors import LimitError, LostReplyError, RefusedError
+from worklog.trackers.moves import Surplus
 from worklog.trackers.ownership import is_as_intended
-from worklog.trackers.plan import Plan, Step, adds_time_in, time_given_up
+from worklog.trackers.plan import Plan
 from worklog.trackers.record import Pushed, pushed_as
 from worklog.trackers.service import Tracker
 from worklog.trackers.situation import Situation
+from worklog.trackers.step import Step
 from worklog.trackers.store import PushStore
 from worklog.trackers.values import Basis, Entry
 
@@ -43,18 +44,18 @@ class Sender:
         self._entries = list(entries)
 
     def send(self, plan: Plan, situation: Situation) -> Sent:
-        sent, still_held = Sent([], [], None), list[Stretch]()
+        sent, surplus = Sent([], [], None), Surplus((), situation)
         try:
             self._store.save(*plan.to_record)
             for step in (step for step in plan.steps if step.action in WRITES):
-                if adds_time_in(step, Stretches(still_held)):
+                if surplus.is_added_by(step):
                     sent.failed.append((step, "its time is still in an entry that could not be changed."))
                     continue
                 try:
                     sent.done.append((step, self._write(step)))
                 except _FailedError as error:
                     sent.failed.append((step, str(error)))
-                    still_held += time_given_up(step, situation)
+                    surplus.add(step)
         except RunError as error:
             return sent._replace(stop=error)
         return sent

@@ -7,8 +7,9 @@ from datetime import date
 
 from msgspec import Struct
 
-from worklog.core.clock import LocalDays, Seconds
+from worklog.core.clock import SECOND, LocalDays, Seconds
 from worklog.core.stretches import Stretch, Stretches
+from worklog.trackers.values import Content
 
 MANUAL = "manual"
 
@@ -47,3 +48,12 @@ class Situation(Struct, frozen=True, kw_only=True):
     other_trackers_clients: frozenset[str] = frozenset()  # keys; their entries are left to their own pushes
     moves_entries: bool = True  # an update can give an entry another place
     accepted: frozenset[str] = frozenset()  # the codes of `--accept`
+
+    def covers(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def bounds_of(self, day: date) -> Stretch:
+        return self.days.start_of(day) // SECOND, self.days.end_of(day) // SECOND
+
+    def day_of(self, content: Content) -> date:
+        return content.start if isinstance(content.start, date) else self.days.date_of(content.start * SECOND)

@@ -73,6 +73,11 @@ class Content(Struct, frozen=True, kw_only=True):
     def digest(self) -> str:
         return fingerprint(msgspec.json.encode(msgspec.structs.astuple(self)).decode())
 
+    def shares_a_phrase_with(self, other: "Content") -> bool:
+        """Tell whether two descriptions have a part in common, other than an ending such as "and 2 more"."""
+        shared = set(self.description.split("; ")) & set(other.description.split("; "))
+        return any(not phrase.startswith("and ") for phrase in shared)
+
 
 class Marker(Struct, frozen=True):
     """What an entry says of itself in the tracker's own field for an id, where there is one."""

@@ -8,9 +8,10 @@ from worklog.core.notices import Notice, notice
 from worklog.operations.push.rows import Chosen
 from worklog.publish.gate import Gate
 from worklog.results.push import Line
-from worklog.trackers.plan import Plan, Step, day_of
+from worklog.trackers.plan import Plan
 from worklog.trackers.sending import Sent
 from worklog.trackers.situation import Situation
+from worklog.trackers.step import Step
 from worklog.trackers.values import Content
 
 _HUNDREDTH_OF_AN_HOUR = 36
@@ -45,7 +46,7 @@ def of_step(step: Step, situation: Situation, gate: Gate) -> Line:
         detail = "new " + ", ".join(_differences(entry.content, draft.content))
     return Line(
         action=step.action,
-        day=draft.row.day if draft else day_of(subject.content, situation),
+        day=draft.row.day if draft else situation.day_of(subject.content),
         place=gate.phrase(subject.label),
         seconds=draft.content.seconds if draft else None,
         seconds_there=entry.content.seconds if entry else None,
@@ -71,7 +72,7 @@ def by_hand(plan: Plan, situation: Situation, gate: Gate) -> list[Line]:
     lines = (
         Line(
             action="keep",
-            day=day_of(entry.content, situation),
+            day=situation.day_of(entry.content),
             place=gate.phrase(entry.label),
             seconds=None,
             seconds_there=entry.content.seconds,

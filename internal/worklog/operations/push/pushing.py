@@ -137,11 +137,7 @@ class Connection:
         situation = self._push.chosen.situation
 
         def is_cut_otherwise(pushed: Pushed) -> bool:
-            bounds = (
-                situation.days.start_of(pushed.filed) // SECOND,
-                situation.days.end_of(pushed.filed) // SECOND,
-            )
-            return bool(pushed.basis.spans) and pushed.basis.day_bounds != bounds
+            return bool(pushed.basis.spans) and pushed.basis.day_bounds != situation.bounds_of(pushed.filed)
 
         days = [
             some.filed for some in self._near if some.client == situation.client and is_cut_otherwise(some)

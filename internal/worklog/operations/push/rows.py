@@ -151,9 +151,9 @@ def _part(row: TimesheetRow | StoredRow) -> str:
 
 
 def _row(key: str, candidate: _Candidate, when: Range, situation: Situation) -> Row:
-    row, days = candidate.row, situation.days
+    row = candidate.row
     filed = candidate.bill.filed_under(row.day) if candidate.bill else row.day
-    bounds = days.start_of(filed) // SECOND, days.end_of(filed) // SECOND
+    bounds = situation.bounds_of(filed)
     return Row(
         key=key,
         client=row.client_key,
