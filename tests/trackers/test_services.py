@@ -4,7 +4,7 @@ import pytest
 
 from support.history import later
 from support.trackers import schemas
-from support.trackers.server import Project, Reply, Request, answer
+from support.trackers.server import ME, Project, Reply, Request, answer
 from support.trackers.user import NOW, RULES, book, enter, held, push, said, set_up
 from worklog.trackers.service import SERVICES
 
@@ -154,6 +154,49 @@ def test_toggls_402_says_when_to_come_back(tracker):
     tracker.tells_quota, tracker.allowance = False, 2
     enter(*FORTY[:2])
     assert "1 of 2 writes was not made. Push again after 08:30" in said(push(period="2026-09", code=1))
+
+
+@at("toggl")
+@pytest.mark.parametrize("fault", [answer(404), answer(403), answer(200, b"null"), answer(200, [{}])])
+def test_a_toggl_that_does_not_tell_what_is_left_gets_30_requests(tracker, fault):
+    enter(*FORTY)
+    tracker.on_read(fault, "/me/quota")
+    assert "room for 29 of these 40 writes" in said(push(period="2026-09", yes=False))
+
+
+@at("toggl")
+@pytest.mark.parametrize("me", [{"default_workspace_id": 55}, {"workspaces": [{"id": 55}]}])
+def test_toggl_may_say_little_of_the_workspace(tracker, me):
+    enter(LOGIN)
+    tracker.on_read(answer(200, {"id": ME, **me}), "/me")
+    push()
+    assert (held(tracker), tracker.bookings[0].billable) == (["09-29 api 60 Login"], True)
+
+
+@at("toggl")
+def test_toggls_last_page_of_projects_may_be_null(tracker):
+    tracker.projects += [Project(f"filler {number}") for number in range(197)]
+    tracker.on_read(lambda handle: handle(), "/projects")
+    tracker.on_read(answer(200, b"null"), "/projects")
+    enter(LOGIN)
+    push()
+    assert held(tracker) == ["09-29 api 60 Login"]
+
+
+@at("toggl")
+def test_toggls_limit_on_bursts_does_not_use_up_the_hour(tracker, waits):
+    waits_so_far = [0]
+
+    def only_after_a_wait(handle):
+        tracker.on_write(only_after_a_wait)
+        waits_so_far.append(len(waits))
+        return handle() if waits_so_far[-1] > waits_so_far[-2] else Reply(429)
+
+    enter(*FORTY[:20])
+    tracker.allowance = 30
+    tracker.on_write(only_after_a_wait)
+    push(period="2026-09")
+    assert (len(tracker.bookings), len(tracker.writes)) == (20, 21)
 
 
 @at("clockify")

@@ -28,6 +28,7 @@ TIMEOUT = httpx.Timeout(30, connect=10)
 _BACKOFF_SECONDS = (1, 2, 4)  # before each further try, unless the tracker says how long to wait
 _LONGEST_WAIT_SECONDS = 60  # a longer one ends the run
 _SETTLING_SECONDS = 2
+_PACE_SECONDS = 1  # between requests, once the tracker has refused a burst
 _MOST_PAGES = 500
 _LONGEST_MESSAGE = 200
 
@@ -41,12 +42,14 @@ class Http:
     """Sends JSON requests to one service, within its `budget`.
 
     It holds the token and its encoded forms, and takes them out of every message. A read is tried again after a
-    failure. A write is sent again only if the tracker has answered that it came too soon.
+    failure. A write is sent again only if the tracker has answered that it came too soon. If it does not say for how
+    long, all later requests are paced, as each refused one would cost one of the hour's.
     """
 
     def __init__(self, label: str, url: str, token: str, budget: Budget) -> None:
         self.label, self.url, self.token, self.budget = label, url, token, budget
         self._secrets = [token, quote(token, safe=""), json.dumps(token)[1:-1]]
+        self._is_paced = False
         try:
             # A proxy could read plain http, and its loopback is another machine's.
             self._client = httpx.Client(
@@ -115,6 +118,8 @@ class Http:
         is_free: bool = False,
     ) -> httpx.Response:
         """Return the successful answer to a request, or raise a TrackerError."""
+        if self._is_paced:
+            sleep(_PACE_SECONDS)
         backoffs = iter(_BACKOFF_SECONDS)
         while True:
             backoff = next(backoffs, None)
@@ -149,6 +154,7 @@ class Http:
         asked = self._asked_wait(response)
         is_hourly = response.status_code == 402
         if backoff is not None and not is_hourly and (asked or 0) <= _LONGEST_WAIT_SECONDS:
+            self._is_paced |= response.status_code == 429 and asked is None
             sleep(backoff if asked is None else asked)
             return
         until = self.budget.clock() + clock.HOUR if asked is None else self.budget.pause(asked)
@@ -198,12 +204,20 @@ class Http:
 
     def _decoded(self, response: httpx.Response, shape: type[Reply]) -> Reply:
         try:
-            return msgspec.json.decode(response.content, type=shape)
+            value = msgspec.json.decode(response.content)
+            return msgspec.convert([] if value is None else _without_nulls(value), shape)
         except (ValueError, RecursionError) as error:
             raise LostReplyError(
                 f"the answer is not what {self.label} should give ({self._safe(reason(error))}). "
                 "Check the tracker's `url`."
             ) from None
+
+
+def _without_nulls(value: object) -> object:
+    """Leave out the fields that are null. The services give that for any that is not set, and Toggl for an empty list."""
+    if isinstance(value, dict):
+        return {name: _without_nulls(inner) for name, inner in value.items() if inner is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 def _texts_in(value: object) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Toggl Track, which has no field for an id, and does not say which entries are locked."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 
 from msgspec import Struct
@@ -21,7 +22,7 @@ class _Workspace(Struct):
     id: int
     name: str = ""
     organization_id: int | None = None
-    premium: bool = False
+    premium: bool = True
 
 
 class _Client(Struct):
@@ -38,9 +39,10 @@ class _Task(Struct):
 
 class _Me(Struct):
     id: int
-    workspaces: list[_Workspace] | None = None
-    clients: list[_Client] | None = None
-    tasks: list[_Task] | None = None
+    default_workspace_id: int | None = None
+    workspaces: list[_Workspace] = []
+    clients: list[_Client] = []
+    tasks: list[_Task] = []
 
 
 class _Quota(Struct):
@@ -80,18 +82,23 @@ class Toggl:
         self._http, self._names = http, names
         http.sign_in(http.token, "api_token")
         self._me = http.get("/me", _Me, {"with_related_data": "true"}, is_free=True)
-        workspaces = {Named(str(some.id), some.name): some for some in self._me.workspaces or ()}
+        workspaces = {Named(str(some.id), some.name): some for some in _workspaces(self._me, table)}
         self._workspace = workspaces[names.workspace(list(workspaces))]
         self._path = f"/workspaces/{self._workspace.id}"
         self.account = f"{self._workspace.id} {self._me.id}"
         if table.requests_per_hour is None:
-            for quota in http.get("/me/quota", list[_Quota], is_free=True):
-                if quota.organization_id and quota.organization_id == self._workspace.organization_id:
-                    http.budget.trust(quota.remaining, quota.resets_in_secs or 0)
+            self._ask_what_is_left()
         self._projects = {project.id: project for project in self._all_projects()}
 
+    def _ask_what_is_left(self) -> None:
+        """Give the budget Toggl's own count. Without an answer, it goes on counting by itself."""
+        with suppress(TrackerError):
+            for quota in self._http.get("/me/quota", list[_Quota], is_free=True):
+                if quota.organization_id and quota.organization_id == self._workspace.organization_id:
+                    self._http.budget.trust(quota.remaining, quota.resets_in_secs or 0)
+
     def _all_projects(self) -> Iterator[Named]:
-        clients = {client.id: client.name for client in self._me.clients or ()}
+        clients = {client.id: client.name for client in self._me.clients}
         for number in self._http.page_numbers():
             page = self._http.get(
                 f"{self._path}/projects", list[_Project], {"page": number, "per_page": _PAGE_SIZE}
@@ -125,7 +132,7 @@ class Toggl:
         if self._names.task_name(row.project):
             tasks = [
                 Named(str(some.id), some.name, is_archived=not some.active)
-                for some in self._me.tasks or ()
+                for some in self._me.tasks
                 if str(some.project_id) == project.id
             ]
             task = self._names.task(row.project, project, tasks)
@@ -183,3 +190,10 @@ class Toggl:
         project = self._projects.get(content.place)
         lock = "running" if entry.duration < 0 else ""
         return Entry(id=str(entry.id), content=content, label=project.name if project else "", lock=lock)
+
+
+def _workspaces(me: _Me, table: TrackerSettings) -> list[_Workspace]:
+    """Return the user's workspaces. If Toggl lists none, that is the one whose id the table gives, or the default one."""
+    chosen = table.workspace.strip()
+    only = int(chosen) if chosen.isdecimal() else me.default_workspace_id
+    return me.workspaces or ([_Workspace(only)] if only else [])
