@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from copy import copy
+from copy import copy, deepcopy
 
 import pytest
 
@@ -153,6 +153,13 @@ def test_time_booked_by_hand_is_pointed_out_and_never_touched(tracker):
     enter()
     push()
     assert tracker.bookings == before
+
+
+def test_time_booked_by_hand_at_a_rows_very_minute_holds_nothing_back(tracker):
+    book(tracker, "09-29T09:00", "api", 15, "Pairing")
+    enter(LOGIN)
+    assert "Booked by hand" in said(push())
+    assert held(tracker) == ["09-29 api 15 Pairing", "09-29 api 60 Login"]
 
 
 def test_an_entry_from_an_imported_file_is_not_doubled_or_taken_over(tracker):
@@ -361,14 +368,23 @@ def test_a_kill_during_an_update_is_no_edit(pushed):
     assert held(pushed) == ALL[1:]
 
 
-def test_an_entry_that_was_edited_after_a_lost_reply_is_not_doubled(tracker):
-    def edit_and_lose(handle):
+def test_an_entry_that_the_tracker_has_altered_is_found_after_a_lost_reply(tracker):
+    def alter_and_lose(handle):
         handle()
-        tracker.bookings[0].text = "Reworded there"
+        tracker.bookings[0].text = "Log"
 
     enter(LOGIN)
-    tracker.on_write(edit_and_lose)
-    push(code=1)
+    tracker.on_write(alter_and_lose)
+    push()
+    enter(LONGER_LOGIN)
+    push()
+    assert held(tracker) == ["09-29 api 90 Login"]
+
+
+def test_an_entry_that_was_edited_after_a_kill_is_not_doubled(tracker):
+    enter(LOGIN)
+    killed(tracker, is_carried_out=True)
+    tracker.bookings[0].text = "Reworded there"
     assert "Left, as it was changed at" in said(push())
     assert tracker.writes == ["POST"]
 
@@ -422,14 +438,35 @@ def test_every_page_is_read(pushed):
     assert output.count("6m By hand") == 3
 
 
+LISTING = {
+    "jira": "/worklog",
+    "harvest": "/time_entries",
+    "toggl": "/time_entries",
+    "clockify": "/time-entries",
+}
+
+
 def test_a_list_that_fails_writes_nothing(pushed):
     enter(LONGER_LOGIN)
-    listing = {"jira": "/worklog", "clockify": "/time-entries"}.get(pushed.kind, "/time_entries")
     for fault in [answer(500)] * 4 + [answer(200, {"unexpected": True}), answer(200, b"<html>"), answer(400)]:
-        pushed.on_read(fault, listing)
+        pushed.on_read(fault, LISTING[pushed.kind])
     for expected in ("has failed (500)", "the answer is not what", "the answer is not what", "(400)"):
         assert expected in push(code=1).stderr
     assert pushed.writes == []
+
+
+def test_null_is_read_as_a_field_that_is_left_out(tracker):
+    def with_nulls(handle):
+        reply = handle()
+        body = deepcopy(reply.body)
+        for listed in body if isinstance(body, list) else body.get("worklogs") or body["time_entries"]:
+            listed.update(properties=None, isLocked=None, is_locked=None, tags=None)
+        return Reply(200, body, reply.headers)
+
+    book(tracker, "09-29T16:00", "api", 30, "Pairing")
+    enter(LOGIN)
+    tracker.on_read(with_nulls, LISTING[tracker.kind])
+    assert "30m Pairing" in said(push())
 
 
 def test_a_read_is_tried_again(tracker, waits):

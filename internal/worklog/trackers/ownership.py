@@ -63,7 +63,7 @@ def recognise(entries: Sequence[Entry], record: Iterable[Pushed]) -> Ownership:
     # What is left has been edited. Beside a row's known entry, it is rather a copy that someone has made of that.
     present = {(some.key, some.filed) for some in owned if some.entry}
     for intent in intents:
-        entry = next((entry for entry in others.values() if _may_be_intended(entry, intent)), None)
+        entry = next((entry for entry in others.values() if may_be_intended(entry, intent)), None)
         if entry and (intent.key, intent.filed) not in present:
             present.add((intent.key, intent.filed))
             own(intent, others.pop(entry.id))
@@ -79,7 +79,8 @@ def is_as_intended(entry: Entry, intent: Pushed) -> bool:
     return is_its_row and entry.content.digest == intent.sent and entry.id not in intent.beside
 
 
-def _may_be_intended(entry: Entry, intent: Pushed) -> bool:
+def may_be_intended(entry: Entry, intent: Pushed) -> bool:
+    """Tell whether an entry is new where a create without an answer would have put it, whatever it says now."""
     if entry.marker:
         return (entry.marker.key, entry.marker.digest) == (intent.key, intent.sent)
     is_in_its_place = (entry.content.place, entry.content.start) == (intent.place, intent.start)

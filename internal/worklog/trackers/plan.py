@@ -206,16 +206,17 @@ def _says_the_same(one: Content, other: Content) -> bool:
 def _resembles(content: Content, draft: Draft, situation: Situation) -> bool:
     """Tell whether an entry of the draft's day may be an earlier state of its row.
 
-    That began at the very second of one of the row's spans or signs of work, or has one of its phrases.
+    That began at the very second of one of the row's spans or signs of work, or has one of its phrases. A start on
+    the minute says too little by itself, as time that is booked by hand has one too.
     """
     start, spans = content.start, draft.row.basis.spans
     starts_with_work = isinstance(start, int) and any(
         start == first or (first < start < last and start in situation.signs) for first, last in spans
     )
     shares_a_phrase = content.shares_a_phrase_with(draft.content)
-    if content.place == draft.content.place:
-        return starts_with_work or shares_a_phrase
-    return starts_with_work and shares_a_phrase
+    if content.place != draft.content.place:
+        return starts_with_work and shares_a_phrase
+    return shares_a_phrase or (starts_with_work and isinstance(start, int) and start % 60 != 0)
 
 
 def _without_double_time(steps: list[Step], untouched: list[Step], situation: Situation) -> list[Step]:

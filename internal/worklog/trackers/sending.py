@@ -9,7 +9,7 @@ from worklog.core.errors import RunError
 from worklog.results.push import WRITES
 from worklog.trackers.errors import LimitError, LostReplyError, RefusedError
 from worklog.trackers.moves import Surplus
-from worklog.trackers.ownership import is_as_intended
+from worklog.trackers.ownership import is_as_intended, may_be_intended
 from worklog.trackers.plan import Plan
 from worklog.trackers.record import Pushed, pushed_as
 from worklog.trackers.service import Tracker
@@ -99,8 +99,11 @@ class Sender:
             entry = next((entry for entry in listed if entry.id == step.entry.id), None)
             if (entry.content.digest if entry else "") == intent.sending:
                 return entry
-        elif entry := next((entry for entry in listed if is_as_intended(entry, intent)), None):
-            return entry
+        else:
+            # What differs so soon is the tracker's doing, such as its rounding, and nobody's edit.
+            for is_made in (is_as_intended, may_be_intended):
+                if entry := next((entry for entry in listed if is_made(entry, intent)), None):
+                    return entry
         self._store.save(replace(intent, has_failed=True))
         raise _FailedError(f"{error} It does not show there yet, and the next push looks again.")
 
