@@ -322,6 +322,15 @@ def test_a_lost_request_is_left_to_the_next_run(pushed, rows, expected):
     assert held(pushed) == expected
 
 
+@each_write
+def test_a_web_page_with_status_200_is_no_proof_of_a_write(pushed, rows, expected):
+    enter(*rows)
+    pushed.on_write(answer(200, b"<!DOCTYPE html><p>Down for maintenance"))
+    assert "the next push looks again" in said(push(code=1))
+    push()
+    assert held(pushed) == expected
+
+
 def test_a_create_that_arrives_after_it_was_made_again_is_deleted(tracker):
     enter(LOGIN)
     delayed = []

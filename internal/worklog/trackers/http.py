@@ -97,7 +97,8 @@ class Http:
         return self._decoded(self._answer(method, path, query, body=body), shape)
 
     def delete(self, path: str, query: Query | None = None) -> None:
-        self._answer("DELETE", path, query)
+        if _is_web_page(self._answer("DELETE", path, query)):
+            raise LostReplyError(f"a web page came in place of {self.label}'s answer.")
 
     def page_numbers(self) -> Iterator[int]:
         """Count pages from 1, and raise if the list never ends. A list that was cut short would look like deletions."""
@@ -192,7 +193,7 @@ class Http:
         try:
             text = " ".join(_texts_in(response.json()))
         except (ValueError, RecursionError):
-            text = "" if response.text.lstrip().startswith("<") else response.text
+            text = "" if _is_web_page(response) else response.text
         return ": ".join(filter(None, (str(response.status_code), self._safe(text))))
 
     def _safe(self, text: str) -> str:
@@ -211,6 +212,10 @@ class Http:
                 f"the answer is not what {self.label} should give ({self._safe(reason(error))}). "
                 "Check the tracker's `url`."
             ) from None
+
+
+def _is_web_page(response: httpx.Response) -> bool:
+    return response.text.lstrip().startswith("<")
 
 
 def _without_nulls(value: object) -> object:
