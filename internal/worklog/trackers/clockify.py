@@ -28,13 +28,13 @@ class _Membership(Struct, rename="camel"):
 class _User(Struct, rename="camel"):
     id: str
     default_workspace: str | None = None
-    memberships: list[_Membership] | None = None
+    memberships: list[_Membership] = []
 
 
 class _Project(Struct, rename="camel"):
     id: str
     name: str
-    client_name: str | None = None
+    client_name: str = ""
     archived: bool = False
 
 
@@ -57,12 +57,12 @@ class _CustomField(Struct, rename="camel"):
 class _TimeEntry(Struct, rename="camel"):
     id: str
     time_interval: _Interval
-    description: str | None = None
-    project_id: str | None = None
-    task_id: str | None = None
-    billable: bool | None = None
-    tag_ids: list[str] | None = None
-    custom_field_values: list[_CustomField] | None = None
+    description: str = ""
+    project_id: str = ""
+    task_id: str = ""
+    billable: bool = False
+    tag_ids: list[str] = []
+    custom_field_values: list[_CustomField] = []
     is_locked: bool = False
 
 
@@ -75,14 +75,14 @@ class Clockify:
         user = http.get("/user", _User, {"include-memberships": "true"})
         workspaces = [
             membership.target_id
-            for membership in user.memberships or ()
+            for membership in user.memberships
             if (membership.membership_type, membership.membership_status) == ("WORKSPACE", "ACTIVE")
         ] or list(filter(None, [table.workspace.strip() or user.default_workspace]))
         workspace = names.workspace([Named(id, "") for id in dict.fromkeys(workspaces)]).id
         self._user, self._path = user.id, f"/workspaces/{segment(workspace)}"
         self.account = f"{workspace} {user.id}"
         self._projects = {
-            project.id: Named(project.id, project.name, project.client_name or "", project.archived)
+            project.id: Named(project.id, project.name, project.client_name, project.archived)
             for project in self._all("/projects", list[_Project], {})
         }
         self._tasks = cache(self._read_tasks)
@@ -147,18 +147,16 @@ class Clockify:
         return f"{self._path}/time-entries/{segment(entry.id)}"
 
     def _entry(self, entry: _TimeEntry) -> Entry:
-        self._custom_fields[entry.id] = [
-            some for some in entry.custom_field_values or () if some.value is not None
-        ]
+        self._custom_fields[entry.id] = [some for some in entry.custom_field_values if some.value is not None]
         start, end = entry.time_interval.start, entry.time_interval.end
         content = Content(
-            place=entry.project_id or "",
-            task=entry.task_id or "",
+            place=entry.project_id,
+            task=entry.task_id,
             start=in_seconds(start),
             seconds=in_seconds(end or start) - in_seconds(start),
-            description=entry.description or "",
-            billable=bool(entry.billable),
-            extras=tuple(sorted(entry.tag_ids or ())),
+            description=entry.description,
+            billable=entry.billable,
+            extras=tuple(sorted(entry.tag_ids)),
         )
         project = self._projects.get(content.place)
         lock = "locked" if entry.is_locked else "" if end else "running"

@@ -21,23 +21,23 @@ _LAST_MINUTE = 24 * 60 - 1
 
 class _Thing(Struct):
     id: int
-    name: str | None = None
+    name: str = ""
 
 
 class _Company(Struct):
-    wants_timestamp_timers: bool | None = None
+    wants_timestamp_timers: bool = False
     base_uri: str | None = None
 
 
 class _TaskAssignment(Struct):
     task: _Thing
-    is_active: bool | None = True
+    is_active: bool = True
 
 
 class _Assignment(Struct):
     project: _Thing
     client: _Thing | None = None
-    is_active: bool | None = True
+    is_active: bool = True
     task_assignments: list[_TaskAssignment] = []
 
 
@@ -51,12 +51,12 @@ class _TimeEntry(Struct):
     hours: float
     project: _Thing
     task: _Thing
-    notes: str | None = None
+    notes: str = ""
     external_reference: _Reference | None = None
-    is_billed: bool | None = None
-    is_closed: bool | None = None
-    is_locked: bool | None = None
-    is_running: bool | None = None
+    is_billed: bool = False
+    is_closed: bool = False
+    is_locked: bool = False
+    is_running: bool = False
 
 
 class _Links(Struct):
@@ -98,7 +98,7 @@ class Harvest:
         for page in self._pages("/users/me/project_assignments", _Assignments, {}):
             for assignment in page.project_assignments:
                 client = assignment.client.name if assignment.client else ""
-                project = _named(assignment.project, assignment.is_active)._replace(client=client or "")
+                project = _named(assignment.project, assignment.is_active)._replace(client=client)
                 self._tasks[project] = [
                     _named(some.task, some.is_active) for some in assignment.task_assignments
                 ]
@@ -160,8 +160,8 @@ class Harvest:
         }
 
 
-def _named(thing: _Thing, is_active: bool | None) -> Named:
-    return Named(str(thing.id), thing.name or "", is_archived=is_active is False)
+def _named(thing: _Thing, is_active: bool) -> Named:
+    return Named(str(thing.id), thing.name, is_archived=not is_active)
 
 
 def _as_listed(hours: Decimal) -> Seconds:
@@ -197,12 +197,12 @@ def _entry(entry: _TimeEntry) -> Entry:
         task=str(entry.task.id),
         start=entry.spent_date,
         seconds=_as_listed(Decimal(str(entry.hours))),
-        description=entry.notes or "",
+        description=entry.notes,
     )
     return Entry(
         id=str(entry.id),
         content=content,
-        label=entry.project.name or "",
+        label=entry.project.name,
         marker=marker_in(entry.external_reference and entry.external_reference.id),
         lock=next((lock for lock, holds in locks.items() if holds), ""),
     )

@@ -40,7 +40,7 @@ class Pushed(Struct, frozen=True, kw_only=True, omit_defaults=True):
     seen: str = ""
     sending: str = ""
     beside: list[str] = []  # while it is being created: the ids of the entries that were in its place before
-    has_failed: bool = False  # its last write did
+    has_failed: bool = False  # its last write was refused, or did not show
 
 
 def pushed_as(draft: Draft, state: State, earlier: Pushed | None = None) -> Pushed:

@@ -64,11 +64,11 @@ class _TimeEntry(Struct):
     workspace_id: int
     start: Instant
     duration: int  # negative while its timer runs
-    description: str | None = None
+    description: str = ""
     project_id: int | None = None
     task_id: int | None = None
-    billable: bool | None = None
-    tags: list[str] | None = None
+    billable: bool = False
+    tags: list[str] = []
     server_deleted_at: str | None = None
 
 
@@ -183,9 +183,9 @@ class Toggl:
             task=str(entry.task_id or ""),
             start=in_seconds(entry.start),
             seconds=max(0, entry.duration),
-            description=entry.description or "",
-            billable=bool(entry.billable),
-            extras=tuple(sorted(entry.tags or ())),
+            description=entry.description,
+            billable=entry.billable,
+            extras=tuple(sorted(entry.tags)),
         )
         project = self._projects.get(content.place)
         lock = "running" if entry.duration < 0 else ""

@@ -1,6 +1,5 @@
-"""Chooses the rows of a push, gives them their keys, and finds what the plan must know of the work behind them."""
+"""Chooses the rows of a push, and gives them their keys."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,18 +12,16 @@ from worklog.bills.format import Bill, StoredRow
 from worklog.bills.stored_rows import ProjectKey
 from worklog.core import clock, ranges
 from worklog.core.clock import SECOND
-from worklog.core.ids import client_key, filter_key
+from worklog.core.ids import filter_key
 from worklog.core.names import folded
 from worklog.core.notices import Notice, distinct, notice
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
-from worklog.history import local_record
-from worklog.history.machines import Machines
 from worklog.job import Job, Selection
 from worklog.masking import MASK
 from worklog.operations.push.privacy import PrivateProjects
+from worklog.operations.push.situation import situation_of
 from worklog.operations.timesheet import timesheet_of
-from worklog.publish.timesheet import LiveTimesheet
 from worklog.render import words
 from worklog.render.timesheet.delimited import naming_its_ticket
 from worklog.results.push import Reason
@@ -32,14 +29,14 @@ from worklog.results.timesheet import By, TimesheetRow
 from worklog.settings.trackers import TrackerSettings
 from worklog.trackers import keys, names
 from worklog.trackers.service import Service
-from worklog.trackers.situation import MANUAL, Signs, Situation
+from worklog.trackers.situation import Situation
 from worklog.trackers.values import Basis, Row
 
 _JIRA_KEY = re.compile(r"[A-Z][A-Z0-9_]*-\d+")
 
 
 class Chosen(NamedTuple):
-    """A client's rows of some days, sorted for one tracker."""
+    """A client's rows of some days, divided into those that one tracker gets and those that it does not."""
 
     client: str  # masked
     rows: list[Row]  # to send
@@ -63,7 +60,7 @@ def choose(when: Range, job: Job, table: TrackerSettings, service: Service) -> C
     billed = BilledTimesheet(job)
     sheet = timesheet_of(billed, when, by=by)
     live, candidates = billed.live(when), list(_candidates(when, billed, by))
-    situation = _situation(when, billed, Signs(_signs(live, table.client)))
+    situation = situation_of(when, billed, table.client)
 
     rows: list[Row] = []
     unsent: list[tuple[Row, Reason]] = []
@@ -203,36 +200,3 @@ def _no_ticket_warnings(rows: list[Row]) -> list[Notice]:
         "give it a ticket in the manual file, or give its project one in the tracker's `projects`."
     )
     return [notice("timesheet", "no_ticket", message)]
-
-
-def _signs(live: LiveTimesheet, client: str) -> Iterator[tuple[clock.Seconds, str]]:
-    """Yield the time and source of each sign of the client's work, and of each entry that removes time."""
-    hours, key = live.visible.hours, folded(client)
-    exact = (touch for block in hours.exact_blocks for touch in block.touches)
-    for touch in (*hours.touches, *hours.withheld, *exact):
-        if folded(touch.project.client) == key:
-            yield touch.start, touch.key[0]
-    days = ranges.local_days(live.timeline.range)
-    for entry, project in live.timeline.entries:
-        if not project or folded(project.client) == key:
-            yield from ((start // SECOND, MANUAL) for _, start, _ in days.cut(entry.start, entry.end))
-
-
-def _situation(when: Range, billed: BilledTimesheet, signs: Signs) -> Situation:
-    settings, (first, last) = billed.job.settings, ranges.dates(when)
-    profiles = sorted(Machines(settings).profiles.values(), key=lambda profile: profile.saved)
-    machine_id = local_record.machine_id()
-    manual_files = {profile.machine_id for profile in profiles if profile.manual} - {machine_id}
-    if os.path.isfile(settings.sources.manual.file):
-        manual_files.add(machine_id)
-    return Situation(
-        client=client_key(billed.job.selection.clients[0]),
-        first=first,
-        last=last,
-        days=ranges.local_days(when),
-        signs=signs,
-        manual_files=sorted(manual_files) if settings.sources.is_enabled(MANUAL) else [],
-        machine_id=machine_id,
-        last_saves={profile.machine_id: profile.saved // SECOND for profile in profiles},
-        other_trackers_clients=frozenset(client_key(table.client) for table in settings.trackers.values()),
-    )
