@@ -1,12 +1,15 @@
 """The set-up changes the projects that were meant, and no others."""
 
+import re
 import tomllib
+from datetime import timedelta
 
 import msgspec
 import pytest
 
+from support.calendars import calendar, meeting, reply
 from support.history import D, configure, manual, rollout, turn
-from support.review import DAY, desk, settings_file
+from support.review import DAY, desk, rows, settings_file
 from support.run import cli, report, repository
 from worklog.core.errors import UsageError
 from worklog.operations.review.setup_form import SetupForm
@@ -20,7 +23,7 @@ def work_in(*folders, first_hour=6):
 def save(projects=None, **fields):
     """Save the form. `projects` gives a client, or a client and where it is shown, by label."""
     at = desk()
-    shown = at.setup(DAY)
+    shown = at.setup(DAY, DAY)
     ids = {project.label: project.id for project in shown.projects}
     choices = {
         ids[label]: dict(
@@ -32,7 +35,7 @@ def save(projects=None, **fields):
         )
         for label, choice in (projects or {}).items()
     }
-    at.save_setup(msgspec.convert({"projects": choices, **fields}, SetupForm), DAY, shown.revision)
+    at.save_setup(msgspec.convert({"projects": choices, **fields}, SetupForm), DAY, DAY, shown.revision)
     return tomllib.loads(settings_file().read_text())
 
 
@@ -115,7 +118,7 @@ def test_a_repository_inside_another_stays_as_it_was(home):
 
 def test_a_name_from_the_manual_file_gets_a_client():
     manual(f"{D},09:00,10:00,Planning,,", f"{D},10:00,11:00,Calls,Shop,")
-    assert [project.label for project in desk().setup(DAY).projects] == ["Planning"]
+    assert [project.label for project in desk().setup(DAY, DAY).projects] == ["Planning"]
     save({"Planning": "Acme"}, clients={"Shop": {"rate": "60"}})
     assert clients() == {"Planning": "Acme", "Calls": "Shop"}
     assert "60.00" in cli("timesheet", "--period", D, "--client", "Shop").stdout
@@ -131,7 +134,7 @@ def test_a_client_whose_name_is_near_anothers_is_not_warned_of():
 def test_a_masked_name_is_never_written():
     work_in("/r/nightjar", "/r/b")
     configure("[redact]\npatterns = ['(?i)nightjar']\n" + rule("/r/nightjar", 'client = "Nightjar"'))
-    assert "ightjar" not in msgspec.json.encode(desk().setup(DAY)).decode()
+    assert "ightjar" not in msgspec.json.encode(desk().setup(DAY, DAY)).decode()
     saved = save({"b": "[masked]", "[masked]": ("[masked]", "private")}, clients={"[masked]": {"rate": "5"}})
     assert saved["clients"] == {"Nightjar": {"rate": 5}}
     assert [each["client"] for each in saved["projects"]] == ["Nightjar", "Nightjar"]
@@ -140,21 +143,52 @@ def test_a_masked_name_is_never_written():
 def test_an_excluded_rule_is_listed_but_not_its_projects():
     work_in("/r/secret-plan")
     configure(rule("/r/*", "exclude = true"))
-    shown = desk().setup(DAY)
+    shown = desk().setup(DAY, DAY)
     assert ([each.label for each in shown.excluded], shown.projects) == (["/r/*"], [])
 
 
-def test_a_clients_meetings_go_before_a_catch_all():
-    configure('[[meetings]]\nmatch = ["*"]\n[clients.Acme]')
-    typed = "acme.example, @acme.org, bob@other.example, Weekly sync, Acme *"
-    assert save(clients={"Acme": {"meetings": typed}})["meetings"] == [
-        {
-            "match": ["*@acme.example", "*@acme.org", "bob@other.example", "*Weekly sync*", "Acme *"],
-            "client": "Acme",
-        },
-        {"match": ["*"]},
+def test_a_clients_meetings_go_by_domains_and_whole_words_and_before_a_catch_all():
+    titles = [
+        "Shop",
+        "shop: sync",
+        "Call with Shop",
+        "[Shop] review",
+        "Grocery shopping",
+        "Workshop",
+        "Plan 7",
     ]
-    assert save(clients={"Acme": {"meetings": ""}})["meetings"] == [{"match": ["*"]}]
+    events = [meeting(f"{hour}:00", f"{hour}:30", title=title) for hour, title in enumerate(titles, 10)]
+    calendar(
+        *events,
+        meeting("20:00", "20:30", reply("bob@shop.example", "ACCEPTED"), title="Guest"),
+        written="2 10:00",
+    )
+    configure('[sources.calendar]\nfiles = "~/calendars"\n[[meetings]]\nmatch = ["*"]\n[clients.Shop]')
+    save(clients={"Shop": {"meetings": "@shop.example, Shop, Plan *"}})
+    assert rows("--client", "Shop")[0]["seconds"] == 6 * 1800
+    assert not re.search("Grocery|Workshop", cli("report", "--period", D, "--client", "Shop").stdout)
+    assert desk().setup(DAY, DAY).clients[0].meetings == "*@shop.example, Shop, Plan *"
+    assert save(clients={"Shop": {"meetings": ""}})["meetings"] == [{"match": ["*"]}]
+
+
+def test_a_projects_own_terms_are_shown_and_do_not_pass_to_another_client():
+    work_in("/r/a")
+    configure(rule("/r/a", 'client = "Acme"', "rate = 150"))
+    assert desk().setup(DAY, DAY).projects[0].own_terms == "Its own rate: 150"
+    assert save({"a": "Globex"})["projects"] == [{"match": ["/r/a"], "client": "Globex"}]
+
+
+def test_meetings_without_a_client_get_theirs_one_by_one():
+    manual(f"{D},09:00,10:00,Meetings,,Kickoff")
+    assert desk().setup(DAY, DAY).projects == []
+    assert [(item.kind, item.place) for item in desk().month(DAY, DAY).attention] == [
+        ("no client", "calendar")
+    ]
+
+
+def test_a_long_range_lists_all_its_projects():
+    rollout(turn("-100 09:00"), cwd="/r/early")
+    assert [project.label for project in desk().setup(DAY - timedelta(days=100), DAY).projects] == ["early"]
 
 
 @pytest.mark.parametrize(

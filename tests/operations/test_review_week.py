@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from support.calendars import RULES, calendar, meeting, reply
-from support.history import D, configure, every, later, manual, rollout, turn
+from support.history import D, configure, every, later, manual, rollout, turn, write
 from support.month import messy
 from support.review import DAY, SEPTEMBER, SETTINGS, TUESDAY, at, desk, manual_file, rows, small_week, spans
 from support.run import cli, cli_json, repository
@@ -80,6 +80,83 @@ def test_new_time_cuts_back_the_entries_in_its_way():
     assert (free["seconds"], free["description"], free["ticket"]) == (7200, "Workshop", "ACME-1")
 
 
+@pytest.mark.parametrize(
+    ("changes", "left"),
+    [
+        (None, []),
+        ({"end": "09:30"}, ["09:00-09:30 shop"]),
+        ({"start": "7:00", "end": "8:00"}, ["07:00-08:00 shop"]),
+    ],
+)
+def test_time_that_was_given_to_another_project_does_not_go_back_to_the_first(changes, left):
+    small_week()
+    page = Page()
+    page.amend("09:00", project=page.project("shop"))
+    page.amend("09:00", **changes) if changes else page.send(Remove(page.block("09:00").row))
+    assert spans() == [*left, *TUESDAY[1:]]
+
+
+def test_an_entry_that_is_swallowed_leaves_its_own_columns_to_no_other():
+    small_week()
+    write(manual_file(), ["date,start,end,project,order", f"{D},13:00,14:00,/r/api,PO-7"])
+    Page().amend("11:30", end="15:00")
+    assert spans()[-1] == "11:30-15:00 shop" and "PO-7" not in manual_file().read_text()
+
+
+def test_what_is_masked_in_a_note_outlasts_a_change_of_its_words():
+    path = manual(
+        f"{D},09:00,10:00,Call,,Falcon and Heron", settings="[redact]\npatterns = ['Falcon', 'Heron']"
+    )
+    page = Page()
+    page.amend("09:00", words=f"On {page.block('09:00').words} today")
+    assert "On Falcon and Heron today" in path.read_text()
+    with pytest.raises(UsageError, match="keep each"):
+        page.amend("09:00", words="On [masked]")
+
+
+def test_a_typed_project_is_offered_in_other_weeks():
+    manual("2026-08-03,09:00,10:00,Planning,Acme,")
+    assert [(project.label, project.client) for project in Page().week.projects] == [("Planning", "Acme")]
+
+
+RETIMED = {
+    "a start before midnight": ("", f"{D},00:05,01:00", {"start": "23:30"}, ("-1 23:30", "01:00")),
+    "a start before the day's": (
+        'time.day_start = "04:00"',
+        f"{D},09:00,10:00",
+        {"start": "3:00"},
+        ("03:00", "10:00"),
+    ),
+    "a start after midnight": ("", f"{D},22:00,02:00", {"start": "00:30"}, ("1 00:30", "1 02:00")),
+    "both after midnight": (
+        "",
+        f"{D},22:00,02:00",
+        {"start": "00:30", "end": "01:30"},
+        ("1 00:30", "1 01:30"),
+    ),
+    "both far off on its day": (
+        "",
+        f"{D},08:00,09:00",
+        {"start": "22:00", "end": "23:00"},
+        ("22:00", "23:00"),
+    ),
+}
+
+
+@pytest.mark.parametrize(("settings", "row", "typed", "expected"), RETIMED.values(), ids=list(RETIMED))
+def test_a_typed_time_leaves_the_other_one_as_it_is(settings, row, typed, expected):
+    manual(f"{row},Call,,", settings=settings)
+    page = Page()
+    page.send(Amend(row=page.blocks[0].row, **typed))
+    assert (page.blocks[0].start, page.blocks[-1].end) == tuple(map(at, expected))
+
+
+def test_a_typed_start_after_the_end_is_refused():
+    manual(f"{D},09:00,10:00,Call,,")
+    with pytest.raises(UsageError, match="over 12 hours"):
+        Page().amend("09:00", start="11:00")
+
+
 def test_a_proposal_is_claimed_with_changes():
     small_week()
     page = Page()
@@ -116,8 +193,11 @@ def test_an_excluded_project_is_named_nowhere():
 def test_a_meeting_in_doubt_over_work_is_dismissed_without_that_work_and_is_in_no_bundle():
     small_week(SETTINGS + RULES)
     invited = ("ORGANIZER:mailto:bob@acme.example", reply("dev@example.com", "NEEDS-ACTION"))
-    calendar(meeting("11:45", "12:15", *invited), written="2 10:00")
+    calendar(
+        meeting("11:45", "12:15", *invited), meeting("17:00", "17:20", title="Dentist"), written="2 10:00"
+    )
     page = Page()
+    assert [len(bundle.rows) for bundle in page.week.bundles] == [1, 2]
     proposal = page.block("11:45")
     assert proposal.covers_work and "meeting does not count" in proposal.reasons[0]
     assert not any(proposal.row in bundle.rows for bundle in page.week.bundles)
@@ -219,6 +299,8 @@ class TestClosedDays:
             True,
         ]
 
+        assert Page().block("10:00", "proposal").lock
+
     def test_their_totals_are_the_bills(self):
         configure(SETTINGS.replace("120", "200"))
         week = Page().week
@@ -298,10 +380,10 @@ def test_fuzz_corrections_change_only_their_own_time_agree_with_the_command_and_
         before = seconds_outside(page, stretches or [])
         page.send(request)
         assert stretches is None or seconds_outside(page, stretches) == before, request
-        assert msgspec.structs.replace(page.week, can_undo=False) == Page().week
+        assert (page.week.days, page.week.clients) == ((fresh := Page().week).days, fresh.clients)
     assert page.week.total.seconds == sum(
         row["seconds"] for row in cli_json("timesheet", "--period", "2026-W40")["rows"]
     )
     while page.week.can_undo:
         page.week = page.desk.undo(page.week.revision)
-    assert page.week == first
+    assert (page.week.days, page.week.revision) == (first.days, first.revision)

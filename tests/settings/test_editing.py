@@ -38,6 +38,11 @@ CASES = {
         Put(("time", "padding"), None),
         '[time]\nday_start = "04:00"\n',
     ),
+    "the last of some dotted keys": (
+        'time.padding = "2m"\n# end\n',
+        Put(("time", "padding"), None),
+        "# end\n",
+    ),
     "one that is not there stays out": ("# none\n", Put(("time", "padding"), None), "# none\n"),
     "a rule goes above the comment of the next": (
         '# My settings\n\n# All of Acme\n[[projects]]\nmatch = ["~/*"]\n',
@@ -60,6 +65,7 @@ def test_edited(before, edit, after):
 LAYOUTS = {
     "inline": 'projects = [{match = ["~/a"], client = "A"}]\nclients = {A = {rate = 1}}\nsources = {git = {roots = []}}\n',
     "tables apart": '[clients.A]\n[[projects]]\nname = "a"\n[time]\n[clients.B]\n[[projects]]\nname = "b"\n[sources.git]\n',
+    "dotted keys": "clients.A.rate = 1\nsources.git.roots = []\n",
     "empty lists": "projects = []\n[clients]\n[sources]\ncodex.home = 'C:\\codex'\n",
     "a header in a text": '[tickets.names]\nA-1 = """\n# no comment\n[no.header]\n"""\n',
     "a list over lines": '[[projects]]\nmatch = [\n  # mine\n  "~/a",\n]\n',

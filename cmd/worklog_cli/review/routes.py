@@ -74,7 +74,7 @@ class _Reopen(_Days):
     revision: str
 
 
-class _Save(_Day):
+class _Save(_Days):
     revision: str
     form: SetupForm
 
@@ -125,9 +125,12 @@ def make_app(desk: Desk, at_the_desk: Callable[[Callable[[], Response]], Future[
             lambda asked: desk.reopen(asked.file, asked.first, asked.last, asked.revision),
         ),
         route("GET", "/api/export", _Export, download),
-        route("GET", "/api/setup", _Day, lambda asked: desk.setup(asked.day)),
+        route("GET", "/api/setup", _Days, lambda asked: desk.setup(asked.first, asked.last)),
         route(
-            "POST", "/api/save", _Save, lambda asked: desk.save_setup(asked.form, asked.day, asked.revision)
+            "POST",
+            "/api/save",
+            _Save,
+            lambda asked: desk.save_setup(asked.form, asked.first, asked.last, asked.revision),
         ),
         route("GET", "/preview", _Draft, lambda asked: _page(desk.statement(asked, asked.first, asked.last))),
         route(

@@ -153,14 +153,18 @@ class BilledTimesheet:
         ]
 
     def rows(
-        self, when: Range, by: By, *, explain: bool = False, with_stored: bool = True
+        self, when: Range, by: By, *, explain: bool = False, with_stored: bool = True, as_closed: bool = False
     ) -> list[TimesheetRow]:
-        """Return the live rows of the open time and, if `with_stored`, the bills' rows of the closed time."""
+        """Return the live rows of the open time and, if `with_stored`, the bills' rows of the closed time.
+
+        With `as_closed`, each bill gives the kind of row that it was totalled by.
+        """
         live = self.live(when)
         open_rows = self.open_rows(when, by, explain=explain)
         closed_rows: list[KeyedRow] = []
         for bill in self.bills_in(when) if with_stored else ():
-            closed_rows += _rows_in_range(stored_rows.keyed(bill, by, live.gate, explain=explain), bill, when)
+            stored = stored_rows.keyed(bill, bill.by if as_closed else by, live.gate, explain=explain)
+            closed_rows += _rows_in_range(stored, bill, when)
         if not closed_rows:
             return open_rows
         return stored_rows.merge(closed_rows, stored_rows.keyed_live(open_rows, live))

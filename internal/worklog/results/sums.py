@@ -7,6 +7,7 @@ from decimal import Decimal
 from msgspec.structs import asdict, replace
 
 from worklog.core.notices import Notice, notice
+from worklog.results.bills import money
 from worklog.results.timesheet import ClientTotal, Figures, TimesheetRow
 
 _ZERO = Decimal("0.00")
@@ -31,6 +32,11 @@ def per_currency(rows: Iterable[TimesheetRow]) -> dict[str, Decimal]:
         if row.amount is not None:
             sums[row.terms.currency] += row.amount
     return dict(sorted(sums.items()))
+
+
+def spelled_amounts(rows: Iterable[TimesheetRow]) -> list[str]:
+    """Sum the rows' amounts in each currency, and spell each as in "1,200.00 EUR"."""
+    return [money(amount, currency) for currency, amount in per_currency(rows).items()]
 
 
 def per_client(rows: Iterable[TimesheetRow]) -> list[ClientTotal]:

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, MutableMapping
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,6 +49,28 @@ Edit = Put | Insert | Drop
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """Return the text of a settings file after these edits. Raises RunError if anything else would change."""
+    for edit in edits:
+        text = _after(edit, text if text.endswith("\n") else text + "\n")
+    return text
+
+
+def _after(edit: Edit, text: str) -> str:
+    expected = tomllib.loads(text, parse_float=Decimal)
+    _apply(edit, expected)
+    # A table that only dotted keys make goes with its last key.
+    compared = _without_empty_tables if isinstance(edit, Put) and edit.value is None else dict
+    for attempt in (_in_place, _at_the_end):
+        with suppress(TOMLKitError, tomllib.TOMLDecodeError):
+            result = attempt(_for_tomlkit(edit), text)
+            if compared(tomllib.loads(result, parse_float=Decimal)) == compared(expected):
+                return result
+    setting = ".".join(map(str, edit.key)) if isinstance(edit, Put) else edit.name
+    raise RunError(
+        f"the settings file is laid out so that {setting} cannot be changed safely. Edit that by hand."
+    )
+
+
+def _in_place(edit: Edit, text: str) -> str:
     # To tomlkit, the comments above a header end the table before it, so new lines would part the two.
     above: list[str] = []
 
@@ -57,22 +80,26 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
         above.append(match[1].removeprefix(opening))
         return f"{opening}{match[2]} #parked{len(above) - 1}#"
 
-    expected = tomllib.loads(text, parse_float=Decimal)
-    try:
-        document = tomlkit.parse(_ABOVE_A_HEADER.sub(park, text if text.endswith("\n") else text + "\n"))
-        for edit in edits:
-            _apply(edit, expected)
-            _apply(_for_tomlkit(edit), document)
-        result = _PARKED.sub(
-            lambda match: above[int(match[2])] + match[1], _NEW_HEADER.sub("\n", tomlkit.dumps(document))
-        )
-        if tomllib.loads(result, parse_float=Decimal) == expected:
-            return result
-    except (TOMLKitError, tomllib.TOMLDecodeError):
-        pass
-    raise RunError(
-        "the settings file is laid out so that this change cannot be made safely. Edit it by hand."
-    )
+    document = tomlkit.parse(_ABOVE_A_HEADER.sub(park, text))
+    _apply(edit, document)
+    spaced = _NEW_HEADER.sub("\n", tomlkit.dumps(document))
+    return _PARKED.sub(lambda match: above[int(match[2])] + match[1], spaced)
+
+
+def _at_the_end(edit: Edit, text: str) -> str:
+    """Put a new table at the file's end, as tomlkit cannot put one among dotted keys."""
+    addition = tomlkit.document()
+    if isinstance(edit, Put) and all(isinstance(name, str) for name in edit.key):
+        _apply(edit, addition)
+    return f"{text}\n{tomlkit.dumps(addition)}"
+
+
+def _without_empty_tables(table: dict[str, Any]) -> dict[str, Any]:
+    inner = {
+        key: _without_empty_tables(value) if isinstance(value, dict) else value
+        for key, value in table.items()
+    }
+    return {key: value for key, value in inner.items() if value != {}}
 
 
 def _for_tomlkit(edit: Edit) -> Edit:

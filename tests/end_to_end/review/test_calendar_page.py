@@ -130,6 +130,32 @@ def test_all_proposals_under_a_length_are_claimed_at_once(page, under, caption, 
     assert spans() == TUESDAY
 
 
+def test_a_double_click_claims_only_once(page):
+    page.get_by_role("button", name="Claim 1: 20m").dblclick(delay=300)
+    answered(page).get_by_role("button", name="Claim 10:40 to 11:30").dblclick()
+    expect(answered(page).get_by_role("status")).to_contain_text("Claimed 50m.")
+    assert len(spans()) == 5
+
+
+def test_a_block_is_dragged_to_another_day_and_says_what_it_replaces(page):
+    cli("add", "11:00-11:45", "Call", "--date", "2026-09-30")
+    page.reload()
+    drag(answered(page), point(page, "11:45"), point(page, "11:45", "2026-09-30"))
+    assert spans() + spans("2026-09-30")[:2] == [*TUESDAY[:2], "11:00-11:30 Call", "11:30-12:00 shop"]
+    expect(page.get_by_role("status")).to_contain_text("It replaces time that was entered in 1 other block.")
+
+
+def test_what_was_typed_outlasts_a_refusal_of_a_stale_view(page):
+    block(page, "11:30").click()
+    page.get_by_label("Words").fill("Gift card limits")
+    rollout(turn("12:00", "12:10"), cwd="/r/shop")
+    cli("add", "16:00-17:00", "Call", "--date", D)
+    click(page, "Save")
+    expect(page.get_by_label("To", exact=True)).to_have_value("12:15")
+    click(page, "Save")
+    assert rows()[1]["description"] == "Gift card limits"
+
+
 def test_quick_clicks_are_all_carried_out(page):
     page.locator(".claim").evaluate_all("(buttons) => buttons.forEach((button) => button.click())")
     expect(page.locator(TUESDAYS_HEAD)).to_contain_text("3h 00m")
@@ -356,7 +382,7 @@ def test_a_closed_clients_days_are_locked_and_anothers_are_not(visit):
     expect(page.locator(TUESDAYS_HEAD)).to_contain_text("Closed for Acme")
     expect(page.locator(".claim")).to_have_count(0)
     block(page, "09:00").click()
-    expect(page.locator(".details")).to_contain_text("Closed with the bill Acme-2026-09.")
+    expect(page.locator(".details")).to_contain_text("closed with the bill Acme-2026-09.")
     expect(page.get_by_label("Words")).to_have_count(0)
     press(page, "Delete")
     expect(page.get_by_role("alert")).to_contain_text("closed with the bill Acme-2026-09")

@@ -33,9 +33,9 @@ def preview(page, client="Acme"):
 
 
 def downloaded(page, format):
-    card(page).get_by_label("Format for Acme").select_option(format)
+    card(page).get_by_label("Format for").last.select_option(format)
     with page.expect_download() as download:
-        card(page).get_by_role("button", name="Download").click()
+        card(page).get_by_role("button", name="Download").last.click()
     return download.value
 
 
@@ -85,7 +85,7 @@ def test_the_statement_is_previewed_closed_downloaded_and_reopened(page):
     expect(statement).to_contain_text("2026-041")
     previewed = statement.inner_text()
     click(page, "Close the bill")
-    expect(card(page)).to_contain_text("Closed as 2026-041, 1–30 Sep 2026")
+    expect(card(page)).to_contain_text("Closed as 2026-041, 1–30 Sep 2026, 210.00 EUR")
     assert bills() == [("2026-041", "unchanged", {"EUR": "210.00"})]
     file = downloaded(page, "html")
     assert file.suggested_filename == "2026-041.html"
@@ -102,7 +102,7 @@ def test_the_statement_is_previewed_closed_downloaded_and_reopened(page):
 def test_every_export_is_the_commands(page, home):
     card(page).get_by_label("Format for Acme").select_option("toggl")
     card(page).get_by_role("button", name="Download").click()
-    expect(page.locator("#alert")).to_contain_text("needs timesheet.email")
+    expect(page.locator("#alert")).to_contain_text("needs your email")
     configure(SETTINGS.replace("[timesheet]", '[timesheet]\nemail = "dev@example.com"'))
     assert card(page).locator("option").count() == len(FORMATS) - 1
     for format in FORMATS.keys() - {"table"}:
@@ -140,6 +140,42 @@ def test_late_work_is_carried_or_let_go(visit, carries, amount):
     click(page, "Close the bill")
     assert bills()[1] == ("Acme-2026-10", "unchanged", {"EUR": f"{amount}.00"})
     expect(page.locator("main")).not_to_contain_text("Late work")
+
+
+def test_late_work_is_billed_in_a_month_without_other_work(visit):
+    small_week()
+    cli("bills", "close", *ACME)
+    cli("add", "16:00-17:00", "/r/api", "Forgotten call", "--date", D)
+    page = visit()
+    click(page, "Month", "link")
+    expect(page.locator(".attention")).to_contain_text("Since closing2026-09-29 is on the bill Acme-2026-09")
+    click(page, "Next month")
+    click(page, "Bill it")
+    click(page, "Close the bill")
+    assert bills()[1] == ("Acme-2026-10", "unchanged", {"EUR": "120.00"})
+
+
+def test_each_of_a_months_bills_has_its_own_total_and_download(visit):
+    small_week()
+    cli("bills", "close", "--since", "2026-09-01", "--until", D, "--client", "Acme", "--by", "span")
+    page = visit()
+    expect(page.locator(f'.day-head[data-date="{D}"]')).to_contain_text("160.00 EUR")
+    click(page, "Month", "link")
+    preview(page)
+    page.get_by_label("A row for each").select_option("day")
+    click(page, "Close the bill")
+    expect(card(page).locator(".client-total")).to_have_text("190.00 EUR")
+    last_day = cli("timesheet", "--period", "2026-09-30", "--client", "Acme", "-f", "csv").stdout
+    assert downloaded(page, "csv").path().read_text() == last_day
+
+
+def test_nothing_is_closed_by_a_second_enter_or_from_another_view(page):
+    card(page).get_by_role("button", name="Preview and close").focus()
+    press(page, "Enter", "Enter", "Tab", "Enter")
+    expect(page.get_by_label("Reference")).to_be_focused()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert bills() == []
 
 
 def test_hours_that_changed_after_the_preview_are_not_closed_unseen(page):

@@ -108,7 +108,11 @@ def test_settings_that_were_changed_meanwhile_are_not_overwritten(visit):
     append(settings_file(), ['[[projects]]\nmatch = ["/r/diary"]\nclient = "Globex"'])
     before = settings_file().read_bytes()
     page.get_by_label("Client of diary").fill("Acme")
+    page.get_by_label("Client of shop").fill("Initec")
+    page.get_by_label("Rate of Initec").fill("70")
+    page.get_by_label("Client of shop").fill("Initech")
     click(page, "Save and go on")
+    expect(page.get_by_label("Rate of Initech")).to_have_value("70")
     expect(page.get_by_label("Client of diary")).to_have_value("Globex")
     expect(page.locator("#alert")).to_contain_text("changed elsewhere")
     assert settings_file().read_bytes() == before

@@ -18,6 +18,7 @@ async function show() {
   const isCurrent = () => number === latest;
   if (shown?.settle && !(await shown.settle())) return note({});
   if (!isCurrent()) return;
+  document.querySelector("dialog")?.close();
   const wanted = readPlace();
   note({}); // drops the token, and what only says where to look first
   for (const name of Object.keys(VIEWS)) {
@@ -25,7 +26,11 @@ async function show() {
   }
   try {
     await VIEWS[wanted.view].show(wanted, isCurrent);
-    if (isCurrent()) shown = VIEWS[wanted.view];
+    if (!isCurrent()) return;
+    // What had the focus may have gone with the last view.
+    if (shown && document.activeElement === document.body) byId("view").focus({ preventScroll: true });
+    if (shown !== VIEWS[wanted.view] && !wanted.subject) byId("view").scrollTop = 0;
+    shown = VIEWS[wanted.view];
   } catch (error) {
     if (isCurrent()) showFailure(error);
   }

@@ -1,6 +1,6 @@
 /** Where on the page the user is. It is kept in the address, so that Back and reloading work. */
 
-import { isDate, monthOf } from "./dates.js";
+import { isDate } from "./dates.js";
 
 /**
  * @typedef {object} Place
@@ -36,11 +36,8 @@ export function begin(start) {
 export function linkTo(change) {
   const { view, day, first, last } = place;
   const next = { view, day, first, last, ...change };
-  // The calendar's day and the month follow each other.
-  if (next.day < next.first || next.last < next.day) {
-    if (change.first) next.day = next.first;
-    else if (change.view !== "calendar" || !change.at) Object.assign(next, monthOf(next.day));
-  }
+  // The calendar follows the month.
+  if (change.first && (next.day < next.first || next.last < next.day)) next.day = next.first;
   const { view: name, ...query } = next;
   return `#${name}?${new URLSearchParams(query)}`;
 }

@@ -100,7 +100,7 @@
 
 /**
  * @typedef {object} Attention
- * @property {"no client" | "terms" | "weak" | "warning" | "late"} kind
+ * @property {"no client" | "terms" | "weak" | "warning" | "late" | "changed"} kind
  * @property {string} text
  * @property {"calendar" | "setup" | "closing" | ""} place
  * @property {string | null} day
@@ -127,6 +127,16 @@
  * @property {string} file
  * @property {string} ref
  * @property {string} days
+ * @property {string} first
+ * @property {string} last
+ * @property {string[]} amounts
+ */
+
+/**
+ * @typedef {object} OpenDays
+ * @property {string} days
+ * @property {string} first
+ * @property {string} last
  */
 
 /**
@@ -138,7 +148,7 @@
  * @property {string} billed_hours
  * @property {string[]} amounts
  * @property {ClosedBill[]} bills
- * @property {boolean} has_open_days
+ * @property {OpenDays | null} open_days
  */
 
 /**
@@ -181,6 +191,7 @@
  * @property {string} length
  * @property {string} client
  * @property {boolean} is_private
+ * @property {string} own_terms
  */
 
 /**

@@ -113,7 +113,8 @@ def apply_corrections(
             return _plan_unseen(changes, when, job)
         # The rows may have been listed long ago, so everything is read again.
         timeline = timeline_to_correct(when, job)
-        return _plan_among_rows(changes, manual, Listed(timeline, rows_in(timeline, manual, job)), job)
+        listed = Listed(timeline, rows_in(timeline, manual, job))
+        return _plan_among_rows(changes, manual, listed, job, guesses_successors=True)
 
     if not (done := _write(corrections, job, make_plan)):
         return Corrected(rows=[], days=[], notices=[])
@@ -180,8 +181,13 @@ def _plan_unseen(changes: list[Change], when: Range, job: Job) -> _Plan:
     return _Plan(before=timeline, old_rows=[], new_entries=entries, appended=entries, replaced={})
 
 
-def _plan_among_rows(changes: list[Change], manual: ManualText, listed: Listed, job: Job) -> _Plan:
-    """Plan the changes, with removals for the time that they give up and pins for the shares beside them."""
+def _plan_among_rows(
+    changes: list[Change], manual: ManualText, listed: Listed, job: Job, *, guesses_successors: bool = False
+) -> _Plan:
+    """Plan the changes, with removals for the time that they give up and pins for the shares beside them.
+
+    `guesses_successors` is for changes that may say "remove" and "add" of what was one row to the user.
+    """
     timeline, rows = listed
     _require_unchanged([old for old, _ in changes if old], rows, job)
     anchors = Anchors(timeline, recalled_project_finder(job))
@@ -217,7 +223,8 @@ def _plan_among_rows(changes: list[Change], manual: ManualText, listed: Listed, 
     replaced |= {
         rows.entered[old]: without_filler(new) for old, new in changes if new and old in rows.entered
     }
-    replaced |= _likely_successors(replaced, new_entries)
+    if guesses_successors:
+        replaced |= _likely_successors(replaced, new_entries)
     appended = [entry for entry in to_write if entry not in replaced.values()]
     replaced |= dict.fromkeys(reworded.dropped)
     appended += reworded.added

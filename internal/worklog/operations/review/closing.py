@@ -24,7 +24,6 @@ from worklog.operations.timesheet import timesheet
 from worklog.publish.gate import Gate
 from worklog.render import words
 from worklog.results import sums
-from worklog.results.bills import money
 from worklog.results.review.month import Closing, ClosingWarning
 from worklog.results.timesheet import By, Timesheet
 from worklog.settings.schema import client_names
@@ -111,7 +110,7 @@ def preview(choices: ClosingChoices, when: Range, job: Job) -> Closing:
         ref=gate.line(bill.ref),
         by=bill.by,
         billed_hours=str(sums.total(rows).billed_hours),
-        amounts=[money(amount, currency) for currency, amount in sums.per_currency(rows).items()],
+        amounts=sums.spelled_amounts(rows),
         late_work=late_work,
         warnings=[ClosingWarning(code, texts) for code, texts in messages.items()],
     )

@@ -1,28 +1,29 @@
 """Turns what the page asks into corrections, and refuses what would change a closed day."""
 
+import re
 from collections.abc import Iterator
-from datetime import date, timedelta
 from functools import cached_property
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET
 from msgspec.structs import replace
 
-from worklog.core import clock, ranges
+from worklog.core import ranges
 from worklog.core.clock import SECOND
 from worklog.core.errors import StaleError, UsageError
 from worklog.core.stretches import Stretches
 from worklog.gather.gatherer import recalled_project_finder
 from worklog.manual import corrections
 from worklog.manual.anchors import Anchors
-from worklog.manual.cells import DateHabits, TimeCells, parse_start_and_end, time_of_day
 from worklog.manual.corrections import Add, Correction, Mark, Move, Reword, overlap
-from worklog.manual.spelling import time_cell
+from worklog.masking import MASK
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
 from worklog.operations.corrections.add import tidied_text, typed_entry
+from worklog.operations.review import typed_times
 from worklog.operations.review.listing import ListedRow, WeekListing
-from worklog.operations.review.requests import Amend, Claim, Dismiss, Enter, NewProject, Remove, Request, Time
+from worklog.operations.review.requests import Amend, Claim, Dismiss, Enter, NewProject, Remove, Request
 from worklog.projects import clients
+from worklog.publish.gate import Gate
 
 _GONE = "that is no longer as the page showed it."
 
@@ -55,7 +56,7 @@ class _Corrector:
                 if (row := self._open_row(request.row)).kind == "proposal":
                     raise UsageError("a proposal does not count, so there is nothing to remove.")
                 yield corrections.Remove(row.entry)
-                yield from self._kept_closed(row, staying=None)
+                yield from self._kept_uncounted(row, staying=None)
             case Enter():
                 yield from self._entered(request)
             case Amend():
@@ -79,7 +80,9 @@ class _Corrector:
             raise UsageError("that time is entered on another machine. Change it there.")
 
     def _entered(self, request: Enter) -> Iterator[Correction]:
-        start, end = self._times(request.day, request.start, request.end)
+        start, end = self._in_the_week(
+            *typed_times.on_day(request.day, request.start, request.end, self._listing.when)
+        )
         entry = ManualEntry(
             start, end, "", note=tidied_text(request.words), ticket=tidied_text(request.ticket)
         )
@@ -92,13 +95,16 @@ class _Corrector:
         if not row.project:
             raise UsageError("removed time cannot be changed. Restore it, or add time over it.")
         old, project = row.entry, row.project
-        new = self._retimed(old, request.start, request.end)
+        start, end = self._in_the_week(
+            *typed_times.of_row(old, request.start, request.end, self._listing.when)
+        )
+        new, gate = replace(old, start=start, end=end), self._listing.live.gate
         if request.project is not UNSET:
             new, project = self._given_to(request.project, new)
         if request.words is not UNSET:
-            new = replace(new, note=tidied_text(request.words))
+            new = replace(new, note=_unmasked(tidied_text(request.words), old.note, gate))
         if request.ticket is not UNSET:
-            new = replace(new, ticket=tidied_text(request.ticket))
+            new = replace(new, ticket=_unmasked(tidied_text(request.ticket), old.ticket, gate))
         if request.billable is not UNSET:
             new = replace(new, billable=_own_billable(request.billable, project))
         yield from self._room_for(ListedRow(new, "entered", project), but=old)
@@ -108,45 +114,21 @@ class _Corrector:
             yield Move(old, new.start, new.end)
             yield Reword(old, new.note)
             yield Mark(old, project=new.project, client=new.client, ticket=new.ticket, billable=new.billable)
-            yield from self._kept_closed(row, staying=new)
+            yield from self._kept_uncounted(row, staying=new)
 
-    def _kept_closed(self, row: ListedRow, staying: ManualEntry | None) -> Iterator[Correction]:
-        """Yield removals of a closed client's work that an entry has replaced, where it would come back."""
+    def _kept_uncounted(self, row: ListedRow, staying: ManualEntry | None) -> Iterator[Correction]:
+        """Yield removals of the work that an entry has replaced, where that would come back for some other project."""
         if row.kind == "entered":
             kept = Stretches([(staying.start, staying.end)] if staying else ())
             for given_up in kept.outside(row.entry.start, row.entry.end):
-                yield from (Add(ManualEntry(*part, "-")) for part in self._listing.closed_work(*given_up))
+                work = Stretches(part for _, part in self._listing.work_in(*given_up))
+                yield from (Add(ManualEntry(*part, "-")) for part in work)
 
-    def _retimed(self, entry: ManualEntry, start: Time | UnsetType, end: Time | UnsetType) -> ManualEntry:
-        if start is UNSET and end is UNSET:
-            return entry
-        first, last = self._times(
-            ranges.local_days(self._listing.when).date_of(entry.start),
-            entry.start // SECOND if start is UNSET else start,
-            entry.end // SECOND if end is UNSET else end,
-        )
-        return replace(entry, start=first, end=last)
-
-    def _times(self, day: date, start: Time, end: Time) -> tuple[int, int]:
-        """Return the instants of a start on `day` and an end. Typed ones are read as a row's are."""
-        when = self._listing.when
-        if isinstance(start, int) and isinstance(end, int):
-            first, last = start * SECOND, end * SECOND
-        else:
-            start, end = (
-                time_cell(clock.moment(at * SECOND, when.tz)) if isinstance(at, int) else at
-                for at in (start, end)
-            )
-            try:
-                is_after_midnight = time_of_day(start) < time_of_day(f"{when.day_start:%H:%M}")
-                cells = TimeCells(str(day + timedelta(days=is_after_midnight)), start, end)
-                first, last = parse_start_and_end(cells, when.tz, DateHabits(None, day.year))
-            except (ValueError, OverflowError) as error:
-                raise UsageError(f"{str(error).partition(', or give the last day')[0]}.") from None
-        week_start, week_end = ranges.bounds(when)
-        if not (first < week_end and week_start < last) and first < last:
+    def _in_the_week(self, start: int, end: int) -> tuple[int, int]:
+        week_start, week_end = ranges.bounds(self._listing.when)
+        if start < end and not (start < week_end and week_start < end):
             raise UsageError("that time is not in the week that is shown.")
-        return first, last
+        return start, end
 
     def _given_to(self, choice: str | NewProject, entry: ManualEntry) -> tuple[ManualEntry, Project]:
         """Return the entry as it is written for a chosen or typed project, and that project."""
@@ -176,6 +158,22 @@ class _Corrector:
                 left = list(Stretches([(new.entry.start, new.entry.end)]).outside(old.start, old.end))
                 yield Move(old, *left[0]) if left else corrections.Remove(old)
                 yield from (Add(replace(old, start=start, end=end)) for start, end in left[1:])
+
+
+def _unmasked(typed: str, written: str, gate: Gate) -> str:
+    """Put back, in order, what was masked in a text that the user has edited. The file must not lose it."""
+    shown = gate.phrase(written)
+    if MASK not in typed or shown == written:
+        return typed
+    before, *after_each = map(re.escape, shown.split(MASK))
+    between = "".join(f"(?>(.*?){text})" for text in after_each[:-1])
+    hidden = re.fullmatch(f"{before}{between}(.*){after_each[-1]}", written) if after_each else None
+    first, *rest = typed.split(MASK)
+    if not hidden or len(hidden.groups()) != len(rest):
+        raise UsageError(
+            f"keep each {MASK} in it, or none, as worklog cannot tell what the others stand for."
+        )
+    return first + "".join(secret + text for secret, text in zip(hidden.groups(), rest, strict=True))
 
 
 def _own_billable(billable: bool | None, project: Project) -> bool | None:

@@ -158,20 +158,28 @@ class Desk:
         job, when = self._current_job(), self._days(first, last)
         if format not in FORMATS:
             raise UsageError(f"there is no format '{format}'.")
-        require_settings(format, account(job.settings))
+        try:
+            require_settings(format, account(job.settings))
+        except UsageError:
+            needs = " and ".join(
+                setting.replace("_", " ") for setting in FORMATS[format].needs if setting != "task"
+            )
+            raise UsageError(
+                f"that file needs your {needs}, as your account there has it. Give it in the set-up."
+            ) from None
         sheet = timesheet(when, closing.for_client(client, when, job), by=FORMATS[format].by)
         return render_timesheet(sheet, format, Terminal())
 
-    def setup(self, last: date) -> Setup:
-        """Return the set-up, with the projects of the weeks up to `last`."""
+    def setup(self, first: date, last: date) -> Setup:
+        """Return the set-up, with the projects of these days and of some weeks before the last."""
         self._read_anew()
-        when = self._recent(last)
+        when = self._recent(first, last)
         return published_setup(when, self._job, file=self._settings_file, revision=self._settings_digest)
 
-    def save_setup(self, form: SetupForm, last: date, revision: str) -> None:
+    def save_setup(self, form: SetupForm, first: date, last: date, revision: str) -> None:
         """Write the form to the settings file, all of it or nothing."""
         job, file = self._current_job(), self._settings_file
-        recent = RecentWork(self._recent(last), job)
+        recent = RecentWork(self._recent(first, last), job)
         with files.locked("settings"):
             old_text = editing.read_text(file)
             if _digest(file) != revision:
@@ -250,8 +258,8 @@ class Desk:
     def _week_of(self, day: date) -> Range:
         return self._days(*ranges.week_of(_plausible(day), self.settings.time.week_start))
 
-    def _recent(self, last: date) -> Range:
-        return self._days(_plausible(last) - RECENT, last)
+    def _recent(self, first: date, last: date) -> Range:
+        return self._days(min(first, _plausible(last) - RECENT), last)
 
     def _days(self, first: date, last: date) -> Range:
         if not timedelta() <= _plausible(last) - _plausible(first) <= LONGEST_PERIOD:

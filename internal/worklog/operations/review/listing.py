@@ -14,6 +14,7 @@ from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.gather.gatherer import recalled_project_finder
 from worklog.job import Job
+from worklog.manual.assignment import assign_entries
 from worklog.manual.writing import ManualText
 from worklog.model.activity import ManualEntry
 from worklog.model.project import NO_PROJECT, Project
@@ -66,11 +67,6 @@ class WeekListing:
             *(ListedRow(row, "elsewhere", project_at[row.start]) for row in rows.on_other_machines),
         ]
         listed.sort(key=lambda row: row.entry.start)
-        first, last = ranges.dates(when)
-        # An entry can run on into the next week, and another zone's bill into this one.
-        self._bills_near = [
-            bill for bill in self.billed.bills if bill.has_days_in(first - _WEEK, last + _WEEK)
-        ]
         self.rows = {fingerprint(repr(row)): row for row in listed}
 
     @cached_property
@@ -81,16 +77,36 @@ class WeekListing:
         return {project_id(project): project for project in (*of_week, *known)}
 
     def _known_projects(self) -> list[Project]:
-        known = set(recalled_project_finder(self.job).all_known_projects()) - {NO_PROJECT}
+        finder = recalled_project_finder(self.job)
+        typed = {(row.project, row.client): row for row in ManualText(self.job).rows}
+        assigned, _ = assign_entries(
+            list(typed.values()), sessions=[], instants=[], projects=finder, when=self.when
+        )
+        known = {*finder.all_known_projects(), *(project for _, project in assigned if project)} - {
+            NO_PROJECT
+        }
         return sorted(project for project in known if not project.excluded)
 
     def closing_bill(self, project: Project, start: int, end: int) -> Bill | None:
         """Return the bill that has closed some of this time for the project's client, if one has."""
-        for bill in (bill for bill in self._bills_near if bill.client_key == client_key(project.client)):
+        for bill in (bill for bill, keys in self._clients_of_bills if client_key(project.client) in keys):
             closed = (bill.range, ranges.of_days(bill.first, bill.last, self.when))
             if any(start < last and first < end for first, last in map(ranges.bounds, closed)):
                 return bill
         return None
+
+    @cached_property
+    def _clients_of_bills(self) -> list[tuple[Bill, set[str]]]:
+        """Pair each bill near the week with its client's key and, after a renaming, that of the new name."""
+        first, last = ranges.dates(self.when)
+        # An entry can run on into the next week, and another zone's bill into this one.
+        near = [bill for bill in self.billed.bills if bill.has_days_in(first - _WEEK, last + _WEEK)]
+        pairs = []
+        for bill in near:
+            matches = self.billed.matching(self.live).matches if self.billed.has_left(bill) else []
+            names_today = {span.project.client for span, part in matches if part.bill is bill} - {""}
+            pairs.append((bill, {bill.client_key, *map(client_key, names_today)}))
+        return pairs
 
     def lock_on(self, row: ListedRow) -> Bill | None:
         """Return the closed bill that keeps a row as it is, if one does.
@@ -99,25 +115,18 @@ class WeekListing:
         """
         entry = row.entry
         projects = (
-            [row.project]
-            if row.project
-            else [project for project, _ in self._work_in(entry.start, entry.end)]
+            [row.project] if row.project else [project for project, _ in self.work_in(entry.start, entry.end)]
         )
         closing = (self.closing_bill(project, entry.start, entry.end) for project in projects)
         start, end = entry.start // SECOND, entry.end // SECOND
         on_bills = (bill for bill, time in self._billed_time if time.covered(start, end))
         return next(filter(None, closing), None) or next(on_bills, None)
 
-    def closed_work(self, start: int, end: int) -> Stretches:
-        """Return the parts of a stretch in which a client that it is closed for had work, counted or not."""
-        return Stretches(
-            part for project, part in self._work_in(start, end) if self.closing_bill(project, *part)
-        )
-
-    def _work_in(self, start: int, end: int) -> Iterator[tuple[Project, Stretch]]:
+    def work_in(self, start: int, end: int) -> Iterator[tuple[Project, Stretch]]:
+        """Yield each shown project's work in a stretch, whether it counts or an entry has replaced it."""
         for block in self.live.visible.hours.all_blocks:
             first, last = max(start, block.start * SECOND), min(end, block.end * SECOND)
-            if first < last:
+            if first < last and self.live.gate.shows(block.project):
                 yield block.project, (first, last)
 
     @cached_property

@@ -1,55 +1,36 @@
 """Publishes a month for the review page: each client's rows, and what needs attention."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date
+from itertools import chain
 
-from worklog.bills import carrying
-from worklog.bills import notices as bill_notices
+from worklog.bills import stored_rows
 from worklog.bills.billed_timesheet import BilledTimesheet
+from worklog.bills.format import Bill
 from worklog.core import ranges
-from worklog.core.notices import Notice, distinct, warnings
 from worklog.core.ranges import Range
 from worklog.job import Job
-from worklog.operations.review.closing import for_client, open_days
-from worklog.operations.review.listing import project_id
+from worklog.operations.review.attention import late_work, needing_attention
+from worklog.operations.review.closing import open_days
 from worklog.operations.timesheet import timesheet
+from worklog.publish.gate import Gate
 from worklog.render import words
 from worklog.render.timesheet.formats import FORMATS
 from worklog.results import sums
 from worklog.results.bills import money
-from worklog.results.review.month import Attention, ClientMonth, ClosedBill, Month, MonthRow
-from worklog.results.timesheet import Timesheet, TimesheetRow
-
-# The warnings that the set-up can mend, each with its field there. Those that name a day lead to the calendar.
-_SETUP_FIELDS = {
-    "calendar_emails_missing": "calendar_emails",
-    "calendar_export_stale": "calendars",
-    "calendar_file_missing": "calendars",
-    "calendar_file_skipped": "calendars",
-    "calendar_other_person": "calendar_emails",
-    "projects_folder_gone": "projects",
-    "settings_client_unclear": "projects",
-    "timesheet_no_rate": "clients",
-}
-_MENDED_ON_A_DAY = ("hours_", "manual_project", "calendar_project", "timesheet_changed")
+from worklog.results.review.month import ClientMonth, ClosedBill, Month, MonthRow, OpenDays
+from worklog.results.timesheet import TimesheetRow
 
 
 def published_month(when: Range, job: Job, *, revision: str) -> Month:
-    """Return the month, or any other range of whole days. A client's rows are those of `timesheet --client`."""
+    """Return the month, or any other range of whole days. Closed days have the rows that their bills were totalled by."""
     sheet, billed = timesheet(when, job), BilledTimesheet(job)
-    rows_by_client: dict[str, list[TimesheetRow]] = defaultdict(list)
-    for row in sheet.rows:
-        rows_by_client[row.client_key if row.project.client else ""].append(row)
-    for bill in billed.bills_in(when):
-        # Rounding, and so the total, depends on how it was closed.
-        is_by_day = bill.by == "day"
-        rows = [] if is_by_day else timesheet(when, for_client(bill.client_key, when, job)).rows
-        rows_by_client[bill.client_key] = rows or rows_by_client[bill.client_key]
-    clients = [_client_month(key, rows, when, billed) for key, rows in rows_by_client.items()]
+    rows, late = billed.rows(when, "day", as_closed=True), late_work(when, billed)
+    names = {bill.client_key: billed.gate.line(bill.client) for bill in billed.bills_in(when)}
+    names |= {row.client_key: row.project.client for row in chain(*late.values(), rows)}
+    clients = [
+        _client_month(key if name else "", name, [row for row in rows if row.client_key == key], when, billed)
+        for key, name in names.items()
+    ]
     clients.sort(key=lambda client: (not client.id, client.name.casefold()))
-    all_rows = [row for rows in rows_by_client.values() for row in rows]
     first, last = ranges.dates(when)
     is_one_month = (first, last) == ranges.month_of(first)
     return Month(
@@ -59,29 +40,43 @@ def published_month(when: Range, job: Job, *, revision: str) -> Month:
         last=last,
         is_over=ranges.bounds(when)[1] <= job.clock(),
         clients=clients,
-        amounts=_amounts(all_rows),
-        attention=list(_attention(sheet, clients, billed)),
+        amounts=sums.spelled_amounts(rows),
+        attention=list(needing_attention(sheet, clients, late, billed)),
         formats=[name for name in FORMATS if name != "table"],
     )
 
 
-def _client_month(key: str, rows: list[TimesheetRow], when: Range, billed: BilledTimesheet) -> ClientMonth:
-    bills = [bill for bill in billed.bills_in(when) if bill.client_key == key]
-    total, gate = sums.total(rows), billed.gate
+def _client_month(
+    key: str, name: str, rows: list[TimesheetRow], when: Range, billed: BilledTimesheet
+) -> ClientMonth:
+    bills, total = [bill for bill in billed.bills_in(when) if bill.client_key == key], sums.total(rows)
+    still_open = open_days(key, when, billed.bills) if key else None
+    dates = ranges.dates(still_open) if still_open else None
     return ClientMonth(
         id=key,
-        name=rows[0].project.client if rows else gate.line(bills[0].client),
+        name=name,
         rows=list(map(_month_row, rows)),
         hours=str(total.hours),
         billed_hours=str(total.billed_hours),
-        amounts=_amounts(rows),
+        amounts=sums.spelled_amounts(rows),
         bills=[
-            ClosedBill(file.name, gate.line(bill.ref), words.days_name(bill.first, bill.last))
+            _closed_bill(file.name, bill, billed.gate)
             for file in billed.store.files
             for bill in bills
             if file.bill is bill
         ],
-        has_open_days=bool(key) and open_days(key, when, billed.bills) is not None,
+        open_days=OpenDays(words.days_name(*dates), *dates) if dates else None,
+    )
+
+
+def _closed_bill(file: str, bill: Bill, gate: Gate) -> ClosedBill:
+    return ClosedBill(
+        file=file,
+        ref=gate.line(bill.ref),
+        days=words.days_name(bill.first, bill.last),
+        first=bill.first,
+        last=bill.last,
+        amounts=sums.spelled_amounts(stored_rows.published(bill, bill.by, gate)),
     )
 
 
@@ -98,73 +93,3 @@ def _month_row(row: TimesheetRow) -> MonthRow:
         billed_hours=str(row.billed_hours) if row.billable else "",
         amount=money(row.amount, row.terms.currency),
     )
-
-
-def _amounts(rows: list[TimesheetRow]) -> list[str]:
-    return [money(amount, currency) for currency, amount in sums.per_currency(rows).items()]
-
-
-def _attention(sheet: Timesheet, clients: list[ClientMonth], billed: BilledTimesheet) -> Iterator[Attention]:
-    """Yield what to mend, with what costs money first."""
-    when = sheet.range
-    open_rows = billed.open_rows(when, "day")
-    yield from _without_client(when, billed)
-    for client in (client for client in clients if client.has_open_days):
-        rows = [row for row in open_rows if row.client_key == client.id and row.billable]
-        if rows and not sums.rates(rows):
-            text = f"{client.name} has no rate, so its statement will show only hours."
-            yield Attention(kind="terms", text=text, place="setup", subject=client.id)
-        earlier = carrying.clients_bills(billed, client.id)
-        for added in carrying.added_time(billed, client.id, earlier, when):
-            for row in added.rows["day"]:
-                text = f"{client.name}: {bill_notices.added(row).message}"
-                yield Attention(kind="late", text=text, place="closing", subject=client.id)
-    live = billed.live(when)
-    bars = (
-        live.gate.notices(live.timeline.bars_to_closing)
-        if ranges.bounds(when)[1] <= billed.job.clock()
-        else []
-    )
-    yield from (_of_warning(warning, when) for warning in distinct([*sheet.warnings, *warnings(bars)]))
-    if not sheet.sender and any(client.has_open_days for client in clients):
-        text = "Your statements do not say who they are from."
-        yield Attention(kind="terms", text=text, place="setup", subject="first_name")
-    for row in (row for row in open_rows if row.weak and row.project.client):
-        text = f"{words.day_name(row.day)} in {row.project.label} says only “{row.description}”."
-        yield Attention(kind="weak", text=text, place="calendar", day=row.day, at=row.start)
-
-
-def _without_client(when: Range, billed: BilledTimesheet) -> Iterator[Attention]:
-    """Yield each project whose hours are on no client's bill, unless its rule says that they are not for one."""
-    live = billed.live(when)
-    spans_by_project = defaultdict(list)
-    for span in billed.matching(live).unbilled:
-        project = span.project
-        if span.is_billable and live.gate.shows(project) and not (project.client or project.private):
-            spans_by_project[project].append(span)
-    for project, spans in sorted(spans_by_project.items()):
-        shown, seconds = live.visible.project(project), sum(span.end - span.start for span in spans)
-        yield Attention(
-            kind="no client",
-            text=f"{words.duration(seconds)} in {shown.label} has no client.",
-            place="setup" if shown.is_known else "calendar",
-            day=spans[0].day,
-            at=spans[0].start,
-            subject=project_id(project),
-        )
-
-
-def _of_warning(warning: Notice, when: Range) -> Attention:
-    text = words.with_remedy(warning)
-    if field := _SETUP_FIELDS.get(warning.code):
-        return Attention(kind="warning", text=text, place="setup", subject=field)
-    if warning.code == "timesheet_cap_exceeded":
-        return Attention(kind="warning", text=text, place="calendar", day=ranges.dates(when)[0])
-    if warning.code.startswith(_MENDED_ON_A_DAY) and (day := re.search(r"\d{4}-\d\d-\d\d", warning.message)):
-        return Attention(
-            kind="late" if warning.code == "timesheet_changed" else "warning",
-            text=text,
-            place="calendar",
-            day=date.fromisoformat(day[0]),
-        )
-    return Attention(kind="warning", text=text, place="")

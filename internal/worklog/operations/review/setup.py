@@ -17,9 +17,10 @@ from worklog.core.stretches import Stretches
 from worklog.gather.gatherer import recalled_project_finder
 from worklog.gather.timeline import gather
 from worklog.job import Job
-from worklog.model.project import NO_PROJECT, Project
+from worklog.model.project import MEETINGS, NO_PROJECT, Project
 from worklog.model.rules import TimeRules
 from worklog.model.timeline import Timeline
+from worklog.operations.review import meeting_words
 from worklog.operations.review.listing import project_id
 from worklog.operations.review.presets import PRESETS, summary, under_preset
 from worklog.publish.gate import Gate
@@ -31,6 +32,11 @@ from worklog.settings.schema import ClientSettings, Settings, client_names
 
 RECENT = timedelta(days=60)
 _WEEK = timedelta(days=7)
+
+
+def can_have_a_rule(project: Project) -> bool:
+    """Tell whether a rule may give a project a client. One for `Meetings` would take in every meeting that has none."""
+    return project not in (NO_PROJECT, MEETINGS)
 
 
 class RecentWork:
@@ -46,7 +52,7 @@ class RecentWork:
             project = project_day.project
             # A name that only entries or meetings give has its client from them.
             is_for_rules = project.path or not project.client or finder.is_named_by_rules(project)
-            if is_for_rules and project != NO_PROJECT:
+            if is_for_rules and can_have_a_rule(project):
                 self.seconds[project] += project_day.seconds
 
     def client_names(self, settings: Settings) -> list[str]:
@@ -75,6 +81,7 @@ def published_setup(when: Range, job: Job, *, file: Path, revision: str) -> Setu
                 length=words.duration(seconds),
                 client=shown.client,
                 is_private=project.private,
+                own_terms=_own_terms(project),
             )
             for project, seconds in recent.seconds.most_common()
         ],
@@ -102,6 +109,12 @@ def published_setup(when: Range, job: Job, *, file: Path, revision: str) -> Setu
     )
 
 
+def _own_terms(project: Project) -> str:
+    if not project.billable:
+        return "Not billable"
+    return f"Its own rate: {project.rate}" if project.rate else ""
+
+
 def _client(name: str, settings: Settings, gate: Gate) -> SetupClient:
     terms = settings.clients.get(name) or ClientSettings.model_construct()
     meeting_rules = (rule for rule in settings.meetings if folded(rule.client) == folded(name))
@@ -111,7 +124,7 @@ def _client(name: str, settings: Settings, gate: Gate) -> SetupClient:
         rate="" if terms.rate is None else f"{terms.rate:f}",
         currency=gate.line(terms.currency),
         round_to=clock.duration_text(clock.in_seconds(terms.round_to)) if terms.round_to else "",
-        meetings=gate.line(", ".join(next((rule.match for rule in meeting_rules), []))),
+        meetings=gate.line(meeting_words.as_typed(next((rule.match for rule in meeting_rules), []))),
         later_rates=", ".join(f"{dated.rate:f} from {dated.since}" for dated in terms.rates),
     )
 

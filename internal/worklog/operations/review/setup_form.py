@@ -15,6 +15,7 @@ from worklog.core.names import folded
 from worklog.job import Job
 from worklog.model.project import Project
 from worklog.operations.corrections.add import tidied_text
+from worklog.operations.review import meeting_words
 from worklog.operations.review.listing import project_id
 from worklog.operations.review.presets import PRESETS
 from worklog.operations.review.project_rules import Ruling, with_rulings
@@ -101,8 +102,12 @@ def _rulings(form: SetupForm, recent: RecentWork, spelled: _ClientSpellings) -> 
     for id, choice in form.projects.items():
         project = by_id[id]
         keeps_client = choice.client == recent.gate.line(project.client)
+        client = project.client if keeps_client else spelled.of(choice.client)
+        if project.client not in ("", client):
+            # Terms that were agreed with one client do not pass to another.
+            rulings[project] = rulings[project]._replace(rate=None, billable=None)
         rulings[project] = rulings[project]._replace(
-            client=(project.client if keeps_client else spelled.of(choice.client)) or None,
+            client=client or None,
             private=(choice.shown == "private") or None,
             exclude=(choice.shown == "excluded") or None,
         )
@@ -176,17 +181,8 @@ def _meeting_edits(client: str, typed: str, settings: Settings) -> list[Edit]:
     rules = settings.meetings
     clients_rule = next((at for at, rule in enumerate(rules) if folded(rule.client) == folded(client)), None)
     as_written = rules[clients_rule].match if clients_rule is not None else []
-    parts = filter(None, map(tidied_text, typed.split(",")))
-    globs = [part if part in as_written else _meeting_glob(part) for part in parts]
+    globs = meeting_words.as_globs(tidied_text(typed), as_written)
     if clients_rule is not None:
         return [Put(("meetings", clients_rule, "match"), globs) if globs else Drop("meetings", clients_rule)]
     position = next((at for at, rule in enumerate(rules) if "*" in rule.match), len(rules))
     return [Insert("meetings", position, {"match": globs, "client": client})] if globs else []
-
-
-def _meeting_glob(typed: str) -> str:
-    """Return the glob for a domain, an address or a title's word: `acme.example` gives `*@acme.example`."""
-    if "*" in typed or re.fullmatch(r"\S+@\S+", typed):
-        return typed
-    is_domain = re.fullmatch(r"@?[\w-]+(\.[\w-]+)+", typed)
-    return f"*@{typed.removeprefix('@')}" if is_domain else f"*{typed}*"

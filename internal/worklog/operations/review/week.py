@@ -11,6 +11,7 @@ from worklog.core.notices import distinct, warnings
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.manual.spelling import time_cell
+from worklog.model.project import MEETINGS
 from worklog.operations.review.axis import axis_of
 from worklog.operations.review.listing import ListedRow, WeekListing, project_id
 from worklog.operations.review.reasons import Reasons
@@ -18,7 +19,6 @@ from worklog.operations.review.signs import signs_by_day
 from worklog.render import words
 from worklog.render.totals import rounded_together
 from worklog.results import sums
-from worklog.results.bills import money
 from worklog.results.descriptions import general_phrase
 from worklog.results.report import Project
 from worklog.results.review.week import (
@@ -38,14 +38,18 @@ _Minutes = Counter[tuple[date, Project]]
 
 
 def published_week(listing: WeekListing, *, revision: str, can_undo: bool, earlier: Week | None) -> Week:
-    """Return the calendar. Its totals are those of the week's timesheet, so closed days have their stored ones.
+    """Return the calendar. Its totals are those of the week's timesheet, with those of their bills for closed days.
 
     `earlier` is the calendar of the listing that this one was built on, if any.
     """
     when, live, billed = listing.when, listing.live, listing.billed
     first, last = ranges.dates(when)
     dates = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
-    axis, local_days, rows = axis_of(dates, when), ranges.local_days(when), billed.rows(when, "day")
+    axis, local_days, rows = (
+        axis_of(dates, when),
+        ranges.local_days(when),
+        billed.rows(when, "day", as_closed=True),
+    )
     kept = {day.date: day for day in earlier.days if day.date in listing.unchanged_days} if earlier else {}
     new_dates = [day for day in dates if day not in kept] or dates
     new_days = ranges.of_days(new_dates[0], new_dates[-1], when)
@@ -107,7 +111,7 @@ def _total(rows: list[TimesheetRow], minutes: _Minutes) -> Total:
     return Total(
         seconds=sums.total(rows).seconds,
         length=words.in_minutes(sum(minutes[key] for key in {(row.day, row.project) for row in rows})),
-        amounts=[money(amount, currency) for currency, amount in sums.per_currency(rows).items()],
+        amounts=sums.spelled_amounts(rows),
     )
 
 
@@ -158,17 +162,21 @@ def _typed_time(at: int, listing: WeekListing) -> str:
 def _lock(row: ListedRow, listing: WeekListing) -> str:
     """Say why a row cannot be changed, or return ""."""
     if bill := listing.lock_on(row):
-        return listing.live.gate.line(f"Closed with the bill {bill.ref}.")
+        return listing.live.gate.line(f"Its day is closed with the bill {bill.ref}.")
     return "Change it on the machine that has it." if row.kind == "elsewhere" else ""
 
 
 def _bundles(days: list[CalendarDay]) -> Iterator[Bundle]:
-    """Yield the open proposals under each length that takes in more of them, but for those over time that counts."""
+    """Yield the open proposals under each length that takes in more of them.
+
+    A meeting is left out if it lies over time that counts, or if no rule gives it a client, as it may be no work.
+    """
     proposals = [
         block
         for day in days
         for block in day.blocks
-        if block.kind == "proposal" and not (block.lock or block.covers_work)
+        if block.kind == "proposal"
+        and not (block.lock or block.covers_work or block.project == project_id(MEETINGS))
     ]
     count = 0
     for minutes in _BUNDLE_MINUTES:

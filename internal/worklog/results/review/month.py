@@ -12,7 +12,7 @@ from worklog.results.timesheet import By
 class Attention(Struct, frozen=True, kw_only=True):
     """Something to mend before a bill is closed, and the place on the page where that is done."""
 
-    kind: Literal["no client", "terms", "weak", "warning", "late"]
+    kind: Literal["no client", "terms", "weak", "warning", "late", "changed"]
     text: str
     place: Literal["calendar", "setup", "closing", ""]  # "" if it cannot be mended on the page
     day: date | None = None
@@ -39,6 +39,17 @@ class ClosedBill(Struct, frozen=True):
     file: str  # the name by which it is reopened
     ref: str
     days: str
+    first: date
+    last: date
+    amounts: list[str]
+
+
+class OpenDays(Struct, frozen=True):
+    """The first run of a client's days that is on no bill."""
+
+    days: str
+    first: date
+    last: date
 
 
 class ClientMonth(Struct, frozen=True, kw_only=True):
@@ -49,7 +60,7 @@ class ClientMonth(Struct, frozen=True, kw_only=True):
     billed_hours: str
     amounts: list[str]
     bills: list[ClosedBill]
-    has_open_days: bool
+    open_days: OpenDays | None
 
 
 class Month(Struct, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ class SetupProject(Struct, frozen=True, kw_only=True):
     length: str
     client: str
     is_private: bool
+    own_terms: str  # in words, where its rule beats its client's; only the file can change them
 
 
 class ExcludedRule(Struct, frozen=True):

@@ -95,7 +95,9 @@ export class Board {
     const { week, draft, placed } = state;
     const blocks = [...this.grid.querySelectorAll(".block")];
     const chosen = blocks.find((block) => drawn.get(block)?.block === placed?.block);
-    const stop = chosen ?? this.grid.querySelector(".shown .block") ?? blocks[0];
+    const nearby = blocks.findLast((block) => (drawn.get(block)?.block.start ?? 0) <= (state.lastAt ?? 0));
+    const stop =
+      chosen ?? (nearby?.closest(".shown") ? nearby : this.grid.querySelector(".shown .block")) ?? blocks[0];
     const marked = blocks.filter((block) => block.matches('.chosen, :has([tabindex="0"])'));
     for (const block of [...marked, ...(stop ? [stop] : [])]) {
       block.classList.toggle("chosen", block === chosen);
@@ -115,16 +117,13 @@ export class Board {
     }
   }
 
+  /** Put the focus on the chosen block, or else on the one that Tab stops at. */
   focusChosen() {
-    const face = this.grid.querySelector(".chosen .face");
-    (face instanceof HTMLElement ? face : this.#scroller).focus({ preventScroll: true });
-    face?.scrollIntoView({ block: "nearest" });
-  }
-
-  /** @param {string | undefined} row */
-  focusRow(row) {
-    const face = this.grid.querySelector(`[data-row="${row}"] .face`);
-    (face instanceof HTMLElement ? face : this.#scroller).focus({ preventScroll: true });
+    const face = this.grid.querySelector('.face[tabindex="0"]');
+    (face instanceof HTMLElement && face.checkVisibility() ? face : this.#scroller).focus({
+      preventScroll: true,
+    });
+    this.grid.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
   }
 
   /** Put the focus on a control of the details, or else on their heading. @param {HTMLElement} [control] */

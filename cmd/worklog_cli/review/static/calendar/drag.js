@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { clockAt, extentOf, STEP, timeAt } from "./geometry.js";
-import { drawn } from "./grid.js";
+import { dayOf, drawn } from "./grid.js";
 
 /** @import { CalendarBlock, CalendarDay, Week } from "../types.js" */
 /** @typedef {{start: number, end: number}} Stretch */
@@ -37,7 +37,7 @@ export function ghostOf(week, day, stretch) {
 export function follow(press, week, outcomes) {
   const target = /** @type {Element} */ (press.target);
   const column = target.closest(".day");
-  const day = week.days.find(({ date }) => date === column?.getAttribute("data-date"));
+  const day = dayOf(week, column);
   const grip = target.closest(".movable");
   const block = grip ? drawn.get(grip)?.block : undefined;
   const edge = target.matches(".edge.start") ? "start" : target.matches(".edge.end") ? "end" : undefined;
@@ -51,13 +51,13 @@ export function follow(press, week, outcomes) {
   /** @param {number} at */
   const snap = (at) => edges.find((near) => Math.abs(near - at) <= pull) ?? Math.round(at / STEP) * STEP;
 
-  /** @param {number} at @returns {Stretch} */
-  const stretchTo = (at) => {
+  /** @param {number} at @param {CalendarDay} target the day that a whole block is over @returns {Stretch} */
+  const stretchTo = (at, target) => {
     if (!block) return { start: snap(Math.min(pressed, at)), end: snap(Math.max(pressed, at)) };
     if (edge === "start") return { start: Math.min(snap(at), block.end - 60), end: block.end };
     if (edge === "end") return { start: block.start, end: Math.max(snap(at), block.start + 60) };
     const wanted = Math.round((at - pressed) / STEP) * STEP;
-    const shift = Math.min(Math.max(wanted, day.start - block.start), day.end - block.end);
+    const shift = Math.min(Math.max(wanted, target.start - block.start), target.end - block.end);
     return { start: block.start + shift, end: block.end + shift };
   };
 
@@ -71,11 +71,13 @@ export function follow(press, week, outcomes) {
   };
   addEventListener(
     "pointermove",
-    ({ clientY }) => {
-      if (!dragged && Math.abs(clientY - press.clientY) < LEAST_PIXELS) return;
+    ({ clientX, clientY }) => {
+      const over = (block && !edge && document.elementFromPoint(clientX, clientY)?.closest(".day")) || column;
+      if (!dragged && over === column && Math.abs(clientY - press.clientY) < LEAST_PIXELS) return;
       dragged?.ghost.remove();
-      const stretch = stretchTo(timeUnder(column, day, clientY));
-      dragged = { stretch, ghost: column.appendChild(ghostOf(week, day, stretch)) };
+      const target = dayOf(week, over) ?? day;
+      const stretch = stretchTo(timeUnder(over, target, clientY), target);
+      dragged = { stretch, ghost: over.appendChild(ghostOf(week, target, stretch)) };
     },
     options,
   );

@@ -128,6 +128,21 @@ export class BlockForm {
     return { ...Object.fromEntries(changed), ...(hasOwnBilling && { billable: this.billable.checked }) };
   }
 
+  /** Take over what was typed in another form, whose block has been changed meanwhile. @param {BlockForm} other */
+  adopt(other) {
+    for (const name of /** @type {const} */ (["words", "project", "ticket", "start", "end"])) {
+      if (name in other.changes) this[name].value = other[name].value;
+    }
+    [this.name.value, this.client.value] = [other.name.value, other.client.value];
+    this.project.dispatchEvent(new Event("change"));
+    if ("billable" in other.changes) this.billable.checked = other.billable.checked;
+  }
+
+  /** Whether the user is filling it in, and has not sent it. */
+  get isInUse() {
+    return !this.element.inert && (this.isChanged || this.element.matches(":focus-within"));
+  }
+
   get isChanged() {
     return Object.keys(this.changes).length > 0;
   }

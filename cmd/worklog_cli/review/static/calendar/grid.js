@@ -12,6 +12,11 @@ const SIGN_NAMES = { keyboard: "At the keyboard", agent: "Agent at work", action
 /** What each drawn block stands for. @type {WeakMap<Element, {day: CalendarDay, block: CalendarBlock}>} */
 export const drawn = new WeakMap();
 
+/** @param {Week} week @param {Element | null} column */
+export function dayOf(week, column) {
+  return week.days.find(({ date }) => date === column?.getAttribute("data-date"));
+}
+
 /** @param {Week} week @param {string} id */
 export function projectOf(week, id) {
   return week.projects.find((project) => project.id === id);

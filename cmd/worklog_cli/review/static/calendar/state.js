@@ -15,6 +15,8 @@ export class CalendarState {
   chosen;
   /** @type {Draft | undefined} */
   draft;
+  /** Where the last chosen block or draft began. @type {number | undefined} */
+  lastAt;
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   #reloads = 0;
@@ -55,8 +57,16 @@ export class CalendarState {
 
   /** @param {CalendarBlock | undefined} block */
   choose(block) {
+    this.lastAt = block?.start ?? this.draft?.start ?? this.chosen?.at ?? this.lastAt;
     this.draft = undefined;
     this.chosen = block && { at: block.start, kind: block.kind };
+  }
+
+  /** The ids of the week's rows that are entered in the manual file. */
+  get entries() {
+    return this.week.days.flatMap(({ blocks }) =>
+      blocks.filter(({ kind }) => kind === "entered").map(({ row }) => row),
+    );
   }
 
   /** Wait until all changes have been answered. */

@@ -1,7 +1,7 @@
 /** What stands beside the calendar: the totals, and while no block is chosen, the proposals and the key. */
 
 import { colourOf } from "../colours.js";
-import { button, choice, counted, element, sentence } from "../dom.js";
+import { choice, counted, element, sentence } from "../dom.js";
 import { linkTo } from "../place.js";
 
 /** @import { Bundle, Week } from "../types.js" */
@@ -141,7 +141,9 @@ function bundles({ bundles }, claim, highlight) {
       },
     },
   );
-  const action = button(caption(), () => claim(current()), { class: "primary" });
+  /** The second click of a pair would meet the button of the next longer ones. @param {MouseEvent} click */
+  const onclick = ({ detail }) => detail < 2 && claim(current());
+  const action = element("button", { type: "button", class: "primary", onclick }, caption());
   const show = () => highlight(current().rows);
   const hide = () => highlight([]);
   return element(

@@ -1,7 +1,7 @@
 /** The calendar: puts the grid and what stands beside it on the page, and acts on what the user does there. */
 
 import { get, Refusal } from "../api.js";
-import { plusDays } from "../dates.js";
+import { monthOf, plusDays } from "../dates.js";
 import { button, byId, counted, fill } from "../dom.js";
 import { clearMessages, tell, textOf, warn } from "../messages.js";
 import { go, note, place } from "../place.js";
@@ -9,7 +9,7 @@ import { Board } from "./board.js";
 import { follow, timeUnder } from "./drag.js";
 import { blockEditor, draftEditor } from "./editors.js";
 import { STEP } from "./geometry.js";
-import { drawn } from "./grid.js";
+import { dayOf, drawn } from "./grid.js";
 import { onKey } from "./keys.js";
 import { CalendarState } from "./state.js";
 import { overview } from "./summary.js";
@@ -27,8 +27,14 @@ let editor;
 /** @type {import("../place.js").View} */
 export const calendar = {
   async show({ day, at, subject }, isCurrent) {
+    // A key that is pressed meanwhile must not change the week that is being left.
+    const hadFocus = board.element.contains(document.activeElement);
+    board.element.inert = board.element.isConnected && !state.week.days.some(({ date }) => date === day);
+    /** @type {import("../types.js").Week} */
     const week = await get("week", { day });
     if (!isCurrent()) return;
+    board.element.inert = false;
+    if (week.days.every(({ date }) => date < place.first || place.last < date)) note(monthOf(day));
     const chosen = board.element.isConnected ? state.chosen : undefined;
     state = new CalendarState(week);
     editor = undefined;
@@ -36,7 +42,8 @@ export const calendar = {
     if (!board.element.isConnected) fill(byId("view"), board.element);
     draw();
     if (at || !state.placed) board.scrollToWork(state);
-    if (at) subject === "words" ? editChosen() : board.focusChosen();
+    if (at && subject === "words") editChosen();
+    else if (at || hadFocus) board.focusChosen();
   },
   async settle() {
     await state.settled;
@@ -61,11 +68,9 @@ function drawChoice() {
   const { week, placed, draft } = state;
   board.mark(state);
   // The answer to an earlier change must not take away a form that is being filled in.
-  const isInUse =
-    editor?.form &&
-    !editor.form.element.inert &&
-    (editor.form.isChanged || editor.form.element.matches(":focus-within"));
-  if (isInUse && editor?.subject === (draft ?? placed?.block.row)) return;
+  const inUse = editor?.form?.isInUse ? editor.form : undefined;
+  if (inUse && editor?.subject === (draft ?? placed?.block.row)) return;
+  const focused = inUse?.element.querySelector(":focus")?.getAttribute("name");
   const draftDay = draft && state.dayAt(draft.start);
   /** @type {import("./editors.js").Actions} */
   const actions = { send: (request, done, options) => change(() => request, done, options), remove, dismiss };
@@ -73,6 +78,16 @@ function drawChoice() {
   else editor = placed && blockEditor(week, placed.day, placed.block, actions);
   const highlight = (/** @type {string[]} */ rows) => board.highlight(rows);
   board.showDetails(editor?.parts ?? overview(week, { claim: claimAll, highlight }), Boolean(editor));
+  if (inUse) editor?.form?.adopt(inUse);
+  /** @type {HTMLElement | null | undefined} */ (
+    editor?.form?.element.querySelector(`[name="${focused}"]`)
+  )?.focus();
+}
+
+/** Choose a block or none, and drop the form of the last. @param {CalendarBlock | undefined} block */
+function startAfresh(block) {
+  state.choose(block);
+  editor = undefined;
 }
 
 /**
@@ -82,29 +97,34 @@ function drawChoice() {
  * @param {object} [options]
  * @param {import("./form.js").BlockForm} [options.form] that it came from, which is kept if it is refused
  * @param {{start: number, end: number}} [options.keeps] the stretch whose block is chosen afterwards
+ * @param {string} [options.moved] the id of a row that was dragged
  */
-async function change(request, done, { form, keeps } = {}) {
+async function change(request, done, { form, keeps, moved } = {}) {
   const own = state;
+  const others = new Set(own.entries.filter((row) => row !== (moved ?? own.placed?.block.row)));
   if (form?.element.inert) return false;
   const hadFocus = board.element.contains(document.activeElement);
   form?.element.toggleAttribute("inert", true);
   try {
     if (!(await own.correct(request))) return false;
     if (keeps) own.choose(own.countedIn(keeps));
-    tell(done, button("Undo", undo));
+    const replaced = keeps ? [...others].filter((row) => !own.entries.includes(row)).length : 0;
+    const loss = replaced > 0 && `It replaces time that was entered in ${counted(replaced, "other block")}.`;
+    const keptTicket =
+      form?.changes.ticket === "" && own.placed?.block.ticket && "Its words name the ticket, so that stays.";
+    tell([done, loss, keptTicket].filter(Boolean).join(" "), button("Undo", undo));
     return true;
   } catch (error) {
     const isStale = error instanceof Refusal && error.isStale;
     if (!form || isStale) warn(error, isStale ? "The page is up to date now." : "");
-    else {
+    if (form) {
       form.element.inert = false;
-      form.error.textContent = textOf(error);
+      form.error.textContent = isStale ? "" : textOf(error);
       form.words.focus();
     }
     return false;
   } finally {
-    const keepsForm = form && !form.element.inert;
-    if (own === state && board.element.isConnected && !keepsForm) {
+    if (own === state && board.element.isConnected) {
       draw();
       if (hadFocus && !board.element.contains(document.activeElement)) board.focusChosen();
     }
@@ -140,16 +160,18 @@ function claimAll({ rows, length }) {
 }
 
 /** Remove a block, dismiss a proposal, or restore removed time. @param {CalendarBlock} block */
-function remove({ kind, row, length }) {
+function remove({ kind, row, starts, ends }) {
+  editor = undefined;
   if (kind === "proposal") change(() => ({ type: "dismiss", row }), "It will not be proposed again.");
-  else change(() => ({ type: "remove", row }), kind === "removed" ? "Restored." : `Removed ${length}.`);
+  else
+    change(() => ({ type: "remove", row }), kind === "removed" ? "Restored." : `Removed ${starts}–${ends}.`);
 }
 
 /** @param {CalendarBlock} block @param {{start: number, end: number}} stretch */
 function move(block, stretch) {
   const request = () => ({ type: "amend", row: block.row, ...stretch });
   if (editor?.subject === block.row && editor.form?.isChanged) editor.submit?.(stretch);
-  else leaveForm(() => change(request, "Moved.", { keeps: stretch }));
+  else leaveForm(() => change(request, "Moved.", { keeps: stretch, moved: block.row }));
 }
 
 /** Move an edge of the chosen block, as it is when its turn comes. @param {"start" | "end"} edge @param {number} seconds */
@@ -178,7 +200,7 @@ async function saveForm() {
 
 /** @param {CalendarBlock | undefined} block */
 function choose(block) {
-  state.choose(block);
+  startAfresh(block);
   const day = state.placed?.day.date;
   if (day && day !== place.day) showDay(day, true);
   drawChoice();
@@ -187,10 +209,9 @@ function choose(block) {
 
 /** Close the details, and drop what was typed there. */
 function dismiss() {
-  const wasAt = state.placed?.block.row;
-  state.choose(undefined);
+  startAfresh(undefined);
   drawChoice();
-  board.focusRow(wasAt);
+  board.focusChosen();
 }
 
 function editChosen() {
@@ -203,7 +224,7 @@ function showDay(day, keepsChoice = false) {
   note({ day });
   board.showDay(day);
   if (keepsChoice) return;
-  state.choose(undefined);
+  startAfresh(undefined);
   drawChoice();
   board.scrollToWork(state, { onlyIfNarrow: true });
 }
@@ -211,7 +232,7 @@ function showDay(day, keepsChoice = false) {
 /** @param {{start: number, end: number}} stretch */
 function add(stretch) {
   clearMessages();
-  state.choose(undefined);
+  startAfresh(undefined);
   state.draft = stretch;
   drawChoice();
   editChosen();
@@ -248,10 +269,12 @@ board.grid.addEventListener("pointerdown", (press) => {
 board.grid.addEventListener("click", ({ target, clientY, detail }) => {
   const placed = placedAt(target);
   const column = /** @type {Element} */ (target).closest(".day");
-  const day = state.week.days.find(({ date }) => date === column?.getAttribute("data-date"));
+  const day = dayOf(state.week, column);
   if (placed) {
     const claims = /** @type {Element} */ (target).matches(".claim");
-    leaveForm(() => (claims ? claim(placed.block) : choose(placed.block)));
+    // Saving a proposal's form claims it.
+    if (claims && editor?.subject === placed.block.row) editor.submit?.();
+    else if (!claims || detail < 2) leaveForm(() => (claims ? claim(placed.block) : choose(placed.block)));
   } else if (state.placed || state.draft || detail === 0) {
     leaveForm(() => choose(undefined));
   } else if (column && day && !(/** @type {Element} */ (target).closest(".signs"))) {

@@ -11,6 +11,7 @@ const KINDS = {
   "no client": ["No client", "Give a client"],
   terms: ["Terms", "Set it up"],
   late: ["Late work", "Look"],
+  changed: ["Since closing", "Look"],
   warning: ["Warning", "Look"],
   weak: ["Weak words", "Describe it"],
 };
@@ -56,7 +57,12 @@ function line(item, month, close) {
     "li",
     {},
     element("b", { "data-kind": item.kind }, label),
-    element("span", {}, sentence(item.text)),
+    element(
+      "span",
+      {},
+      sentence(item.text),
+      item.kind === "changed" && " The next bill offers to carry any time that was added.",
+    ),
     way,
   );
 }

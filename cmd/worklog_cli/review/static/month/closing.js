@@ -3,6 +3,7 @@
 import { address, get, post, Refusal } from "../api.js";
 import { button, choice, element, field, fill, sentence } from "../dom.js";
 import { tell, textOf, warn } from "../messages.js";
+import { place } from "../place.js";
 
 /** @import { Closing, Month } from "../types.js" */
 
@@ -22,13 +23,19 @@ export async function openClosing({ first, last }, client, showClosed) {
   } catch (error) {
     return warn(error);
   }
-  if (document.querySelector("dialog")) return;
+  if (document.querySelector("dialog") || place.view !== "month") return;
   /** Previews are made one at a time, and closing waits for the last. @type {Promise<boolean>} */
   let previewed = Promise.resolve(true);
   const onchange = () => {
     previewed = previewed.then(preview);
   };
   const ref = element("input", { value: closing.ref, autocomplete: "off", maxlength: 100, onchange });
+  // Enter shows the new reference. Only the button closes.
+  ref.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    onchange();
+  });
   const usualRef = closing.ref;
   const by = choice(GROUPINGS, closing.by, { onchange });
   const carry = element("input", { type: "checkbox", checked: true, onchange });
@@ -108,7 +115,7 @@ export async function openClosing({ first, last }, client, showClosed) {
     element(
       "form",
       { onsubmit },
-      element("h2", { id: "closing-title" }, closing.client),
+      element("h2", { id: "closing-title", tabindex: -1, autofocus: true }, closing.client),
       element("p", { class: "faint" }, closing.days),
       total,
       field("Reference", ref),

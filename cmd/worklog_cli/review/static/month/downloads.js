@@ -23,20 +23,24 @@ const FORMATS = {
   ical: ["Calendar (iCal)", ".ics"],
 };
 
-/** @param {Month} month @param {ClientMonth} client */
-export function downloads({ formats, first, last }, client) {
+/**
+ * Return the controls that download, or open, a client's rows of some days.
+ * @param {Month} month
+ * @param {ClientMonth} client
+ * @param {{first: string, last: string, ref?: string}} days a closed bill, or the open days
+ */
+export function downloads({ formats }, client, { first, last, ref }) {
   const names = [...new Set([...Object.keys(FORMATS), ...formats])];
   const format = choice(
     names.map((name) => [name, FORMATS[name]?.[0] ?? name]),
     "html",
-    { "aria-label": `Format for ${client.name}` },
+    { "aria-label": `Format for ${ref ?? client.name}` },
   );
+  const days = { client: client.id, first, last };
   const download = async () => {
-    const [bill, another] = client.bills;
-    const stem = bill && !another && !client.has_open_days ? bill.ref : `${client.name}-${first}-${last}`;
-    const name = stem + (FORMATS[format.value]?.[1] ?? ".txt");
+    const name = (ref ?? `${client.name}-${first}-${last}`) + (FORMATS[format.value]?.[1] ?? ".txt");
     try {
-      const query = { client: client.id, format: format.value, first, last };
+      const query = { ...days, format: format.value };
       const { body, headers } = await request(address("/api/export", query));
       const href = URL.createObjectURL(body);
       element("a", { href, download: name }).click();
@@ -48,6 +52,9 @@ export function downloads({ formats, first, last }, client) {
       warn(error);
     }
   };
-  const action = button("Download", download, { class: client.has_open_days ? undefined : "primary" });
-  return element("span", { class: "joined" }, format, action);
+  const action = button("Download", download, { class: ref && "primary" });
+  return [
+    element("span", { class: "joined" }, format, action),
+    element("a", { href: address("/statement", days), target: "_blank" }, "Open the statement"),
+  ];
 }

@@ -1,6 +1,6 @@
 /** The month: what needs attention, and each client's rows with the way to its bill. */
 
-import { address, get, post, Refusal } from "../api.js";
+import { get, post, Refusal } from "../api.js";
 import { monthOf, plusDays } from "../dates.js";
 import { button, byId, element, fill, showTools } from "../dom.js";
 import { tell, warn } from "../messages.js";
@@ -78,7 +78,7 @@ function summary({ amounts, first, last }) {
 }
 
 /** @param {ClientMonth} client */
-function clientLink({ id, name, amounts, billed_hours, hours, has_open_days }) {
+function clientLink({ id, name, amounts, billed_hours, hours, open_days }) {
   const onclick = () => {
     byId(`client-${id}`).closest(".card")?.scrollIntoView();
     byId(`client-${id}`).focus();
@@ -88,7 +88,7 @@ function clientLink({ id, name, amounts, billed_hours, hours, has_open_days }) {
     { type: "button", onclick },
     element("span", {}, name || "No client"),
     element("b", {}, amounts.join(" + ") || `${id ? billed_hours : hours} h`),
-    element("small", {}, id ? (has_open_days ? "Open" : "Closed") : "Not billed"),
+    element("small", {}, id ? (open_days ? "Open" : "Closed") : "Not billed"),
   );
 }
 
@@ -111,13 +111,7 @@ function notOver({ first }) {
 /** @param {Month} month @param {ClientMonth} client @param {(client: string) => void} close */
 function clientCard(month, client, close) {
   const name = client.name || "No client";
-  const query = { client: client.id, first: month.first, last: month.last };
-  const canClose = client.has_open_days && month.is_over;
-  const statement = element(
-    "a",
-    { href: address("/statement", query), target: "_blank" },
-    "Open the statement",
-  );
+  const { open_days } = client;
   return element(
     "section",
     { class: "card client", "aria-label": name },
@@ -129,13 +123,13 @@ function clientCard(month, client, close) {
       element("p", { class: "client-total" }, client.amounts.join(" + ")),
     ),
     client.bills.map((bill) => closedNote(month, client, bill)),
-    client.id &&
+    open_days &&
       element(
         "div",
         { class: "actions" },
-        canClose && button("Preview and close…", () => close(client.id), { class: "primary" }),
-        downloads(month, client),
-        statement,
+        client.bills.length > 0 && element("span", {}, `Open: ${open_days.days}`),
+        month.is_over && button("Preview and close…", () => close(client.id), { class: "primary" }),
+        downloads(month, client, open_days),
       ),
     element(
       "details",
@@ -147,7 +141,8 @@ function clientCard(month, client, close) {
 }
 
 /** @param {Month} month @param {ClientMonth} client @param {ClosedBill} bill */
-function closedNote({ first, last, revision }, client, bill) {
+function closedNote(month, client, bill) {
+  const { first, last, revision } = month;
   const reopen = async () => {
     if (!confirm(`Reopen ${bill.ref}? Its days will follow the evidence again, and can be changed.`)) return;
     try {
@@ -159,9 +154,16 @@ function closedNote({ first, last, revision }, client, bill) {
     }
   };
   return element(
-    "p",
-    { class: "note good" },
-    element("span", {}, "Closed as ", element("b", {}, bill.ref), `, ${bill.days}`),
+    "div",
+    { class: "note good actions" },
+    element(
+      "p",
+      {},
+      "Closed as ",
+      element("b", {}, bill.ref),
+      [bill.days, ...bill.amounts].map((fact) => `, ${fact}`),
+    ),
+    downloads(month, client, bill),
     button("Reopen", reopen, { "aria-label": `Reopen ${bill.ref}` }),
   );
 }

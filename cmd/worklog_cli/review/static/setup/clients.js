@@ -24,9 +24,15 @@ export class ClientTable {
 
   /** Show a row for each known client, and for each of these. @param {string[]} typed */
   offer(typed) {
-    const rows = [...this.#known, ...typed].map((name) => {
+    const names = [...this.#known, ...typed];
+    // A name that is being corrected keeps the terms that were typed for it.
+    const [renamed] = this.#shown.filter(
+      ({ client }) => !names.some((name) => name.toLowerCase() === client.name.toLowerCase()),
+    );
+    const rows = names.map((name) => {
       const blank = { id: "", name, rate: "", currency: "", round_to: "", meetings: "", later_rates: "" };
       const row = this.#rows.get(name.toLowerCase()) ?? new ClientRow(blank);
+      if (renamed && !this.#shown.includes(row)) row.copy(renamed);
       this.#rows.set(name.toLowerCase(), row);
       return row;
     });
@@ -95,6 +101,13 @@ class ClientRow {
         element("td", { "data-label": HEADINGS[index + 1] }, control),
       ),
     );
+  }
+
+  /** @param {ClientRow} other */
+  copy(other) {
+    const theirs = Object.values(other.controls);
+    for (const [index, control] of Object.values(this.controls).entries())
+      control.value = theirs[index]?.value ?? "";
   }
 
   get changes() {

@@ -45,7 +45,12 @@ export class ProjectTable {
       element(
         "tr",
         {},
-        element("th", { scope: "row" }, project.label, element("small", {}, project.path)),
+        element(
+          "th",
+          { scope: "row" },
+          project.label,
+          element("small", {}, [project.path, project.own_terms].filter(Boolean).join(" · ")),
+        ),
         element("td", { class: "figure" }, project.length),
         element("td", {}, client),
         element("td", {}, shown),

@@ -22,14 +22,36 @@ export const setup = {
   isBusy: () => form.isChanged,
 };
 
-/** The last day of the weeks whose projects are listed. */
-function lastDay() {
-  return [place.last, today].sort()[0] ?? today;
+/** The days whose projects are listed: those of the month's view, as far as they have begun. */
+function days() {
+  const last = [place.last, today].sort()[0] ?? today;
+  return { first: place.first, last };
 }
 
 /** @returns {Promise<Setup>} */
 function load() {
-  return get("setup", { day: lastDay() });
+  return get("setup", days());
+}
+
+/** Show the settings as they now are, and type again what the user had changed, unless that has changed too. */
+async function reloadKeepingChanges() {
+  const [oldForm, oldValues] = [form.element, form.shownValues];
+  draw(await load());
+  for (const [name, typed] of controlsIn(oldForm)) {
+    // A client's row appears only once its name is typed again.
+    const control = controlsIn(form.element).get(name);
+    const isAsItWas = form.shownValues.get(name) === oldValues.get(name);
+    if (!control || !isAsItWas || typed.value === control.value) continue;
+    control.value = typed.value;
+    control.dispatchEvent(new Event("input"));
+  }
+}
+
+/** Return a form's fields and lists by name. @param {Element} form */
+function controlsIn(form) {
+  /** @type {NodeListOf<HTMLInputElement>} */
+  const controls = form.querySelectorAll("input:not([type]), select, textarea");
+  return new Map([...controls].map((control) => [control.ariaLabel ?? control.id, control]));
 }
 
 /** @param {Setup} shown @param {string} [subject] what to put the focus on */
@@ -48,7 +70,7 @@ class SetupForm {
   /** @param {Setup} shown */
   constructor(shown) {
     this.shown = shown;
-    this.day = lastDay();
+    this.days = days();
     this.isSaved = false;
     this.projects = new ProjectTable(shown, () => this.clients.offer(this.projects.clients));
     this.clients = new ClientTable(shown);
@@ -71,6 +93,7 @@ class SetupForm {
     );
     this.error = element("p", { class: "form-error", role: "alert" });
     this.element = this.#layout();
+    this.shownValues = new Map([...controlsIn(this.element)].map(([name, { value }]) => [name, value]));
   }
 
   #layout() {
@@ -153,7 +176,13 @@ class SetupForm {
           ),
         ),
       ]),
-      element("footer", {}, this.error, element("button", { class: "primary" }, "Save and go on")),
+      element(
+        "footer",
+        {},
+        this.error,
+        button("Discard changes", () => draw(shown)),
+        element("button", { class: "primary" }, "Save and go on"),
+      ),
     );
   }
 
@@ -193,7 +222,7 @@ class SetupForm {
     const focused = document.activeElement;
     this.element.inert = true;
     try {
-      await post("save", { day: this.day, revision: this.shown.revision, form: this.changes });
+      await post("save", { ...this.days, revision: this.shown.revision, form: this.changes });
       this.isSaved = true;
       tell(`Saved in ${this.shown.file}.`);
     } catch (error) {
@@ -201,8 +230,8 @@ class SetupForm {
       if (focused instanceof HTMLElement) focused.focus();
       this.error.textContent = textOf(error);
       if (error instanceof Refusal && error.isStale) {
-        warn(error, "Nothing was saved, and the form shows them as they are now.");
-        draw(await load());
+        warn(error, "Nothing was saved. Look the form over, and save again.");
+        await reloadKeepingChanges();
       }
     }
     return this.isSaved;
