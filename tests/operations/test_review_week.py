@@ -15,7 +15,10 @@ from support.history import D, configure, every, later, manual, rollout, turn, w
 from support.month import messy
 from support.review import DAY, SEPTEMBER, SETTINGS, TUESDAY, at, desk, manual_file, rows, small_week, spans
 from support.run import cli, cli_json, repository
+from worklog import Range, Settings
 from worklog.core.errors import StaleError, UsageError
+from worklog.job import Job
+from worklog.operations.review.desk import Desk
 from worklog.operations.review.requests import Amend, Claim, Dismiss, Enter, NewProject, Remove
 
 
@@ -67,6 +70,23 @@ def test_a_new_view_reads_the_sources_and_the_settings_anew():
     with pytest.raises(StaleError):
         page.send(Claim([page.block("10:00").row]))
     assert page.desk.week(DAY).total.amounts == ["210.00 EUR", "90.00 GBP"]
+
+
+@pytest.mark.parametrize(
+    ("seconds_later", "adds", "length"), [(1, False, "2h 20m"), (1, True, "3h 35m"), (5, False, "2h 35m")]
+)
+def test_a_week_that_was_read_ahead_serves_only_at_once_and_while_nothing_is_written(
+    seconds_later, adds, length
+):
+    small_week()
+    now = [at("6 12:00") * 1000]
+    ahead = Desk(Range.parse(D, D), Job(Settings.load(), clock=lambda: now[0]), config=None, tz=None)
+    ahead.read_ahead()
+    rollout(turn("16:00", "16:10"), cwd="/r/shop")
+    if adds:
+        cli("add", "18:00-19:00", "Call", "--date", D)
+    now[0] += seconds_later * 1000
+    assert ahead.week(DAY).total.length == length
 
 
 def test_new_time_cuts_back_the_entries_in_its_way():

@@ -346,6 +346,21 @@ def test_a_phone_shows_one_day(visit):
     page.locator(".block-form").get_by_role("button", name="Add").tap()
     expect(block(page, "15:00")).to_be_in_viewport()
     assert spans("2026-09-30") == ["14:00-14:15 api", "15:00-15:30 api"]
+    handle, touch = (
+        answered(page).locator(".chosen .edge.end").bounding_box(),
+        page.context.new_cdp_session(page),
+    )
+    x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
+    for kind, at in (
+        ("touchStart", y),
+        ("touchMove", y - 10),
+        ("touchMove", point(page, "15:15", "2026-09-30")[1]),
+        ("touchEnd", None),
+    ):
+        touch.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": at}] if at else []}
+        )
+    expect(block(page, "15:00")).to_have_accessible_name(re.compile("15:00 to 15:15"))
     for view in ("Calendar", "Month", "Set-up"):
         click(page, view, "link")
         assert page.evaluate("[innerWidth, document.querySelector('main').scrollWidth]") == [390, 390]

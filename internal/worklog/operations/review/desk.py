@@ -98,15 +98,17 @@ class Desk:
                 self._fresh_until = self._job.clock() + _READ_AHEAD_HOLDS
 
     def week(self, day: date) -> Week:
-        if self._job.clock() >= self._fresh_until:
-            self._read_anew()
-        self._fresh_until = 0
+        is_fresh, self._fresh_until = self._job.clock() < self._fresh_until, 0
+        if is_fresh and (ready := self._still_current(self._week_of(day), self._revision())):
+            return ready.week
+        self._read_anew()
         return self._week(day)
 
     def correct(self, request: Request, day: date, revision: str) -> Week:
         """Carry out a request in the week of `day`, and return that week as it is then."""
         self._require(revision)
-        listing = self._listing(self._week_of(day), revision)
+        shown = self._still_current(when := self._week_of(day), revision)
+        listing = shown.listing if shown else WeekListing(when, self._job)
 
         def corrections() -> Iterator[Correction]:
             self._require(revision)  # again, now that the manual file is locked
@@ -232,10 +234,10 @@ class Desk:
         step, manual_file = self._steps[-1], self.settings.sources.manual.file
         return _short_hash(step.undo.after) == _digest(manual_file) and step.bills == self._closed_bills()
 
-    def _listing(self, when: Range, revision: str) -> WeekListing:
-        shown = self._last_week
-        is_current = shown and (shown.listing.when, shown.week.revision) == (when, revision)
-        return shown.listing if shown and is_current else WeekListing(when, self._job)
+    def _still_current(self, when: Range, revision: str) -> _ShownWeek | None:
+        """Return the week that was last made, if it is of these days and this revision."""
+        last = self._last_week
+        return last if last and (last.listing.when, last.week.revision) == (when, revision) else None
 
     def _week(self, day: date) -> Week:
         # Taken first, so that a change made meanwhile leaves this view stale.
