@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -37,6 +38,14 @@ def downloaded(page, format):
     with page.expect_download() as download:
         card(page).get_by_role("button", name="Download").last.click()
     return download.value
+
+
+def content(path):
+    """Return a file's bytes, or a workbook's parts without the one that says when it was made."""
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as parts:
+        return {name: parts.read(name) for name in parts.namelist() if name != "docProps/core.xml"}
 
 
 def bills():
@@ -107,7 +116,7 @@ def test_every_export_is_the_commands(page, home):
     assert card(page).locator("option").count() == len(FORMATS) - 1
     for format in FORMATS.keys() - {"table"}:
         cli("timesheet", *ACME, "-f", format, "-o", home / "expected")
-        assert downloaded(page, format).path().read_bytes() == (home / "expected").read_bytes(), format
+        assert content(downloaded(page, format).path()) == content(home / "expected"), format
     downloaded(page, "jira")
     expect(page.locator("#alert")).to_contain_text("Downloaded, with a warning")
 

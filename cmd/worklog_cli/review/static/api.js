@@ -19,24 +19,34 @@ export function address(path, query) {
 }
 
 /**
- * Send a request, and throw a Refusal unless it succeeds.
- * @param {string} url
- * @param {RequestInit} [options]
+ * Mark the page as busy until something is done.
+ * @template Result
+ * @param {Promise<Result>} work
  */
-export async function request(url, options) {
+export async function whileBusy(work) {
   document.body.setAttribute("aria-busy", String(++underWay > 0));
   try {
-    const response = await fetch(url, options).catch(() => {
-      throw new Refusal("The server has ended. Start it again with: worklog review");
-    });
-    const body = await response.blob();
-    if (response.ok) return { text: await body.text(), body, headers: response.headers };
-    const text = await body.text();
-    throw new Refusal(body.type.includes("json") ? JSON.parse(text).error : text, response.status === 409);
+    return await work;
   } finally {
     // Not before the caller has drawn the answer.
     setTimeout(() => document.body.setAttribute("aria-busy", String(--underWay > 0)));
   }
+}
+
+/** Send a request, and throw a Refusal unless it succeeds. @param {string} url @param {RequestInit} [options] */
+export function request(url, options) {
+  return whileBusy(answerTo(url, options));
+}
+
+/** @param {string} url @param {RequestInit} [options] */
+async function answerTo(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new Refusal("The server has ended. Start it again with: worklog review");
+  });
+  const body = await response.blob();
+  const text = await body.text();
+  if (response.ok) return { text, body, headers: response.headers };
+  throw new Refusal(body.type.includes("json") ? JSON.parse(text).error : text, response.status === 409);
 }
 
 /** @param {string} name @param {Query} [query] */

@@ -1,6 +1,6 @@
 /** The dialog that shows a client's statement as it would be, and closes it. */
 
-import { address, get, post, Refusal } from "../api.js";
+import { address, get, post, Refusal, whileBusy } from "../api.js";
 import { button, choice, element, field, fill, sentence } from "../dom.js";
 import { tell, textOf, warn } from "../messages.js";
 import { place } from "../place.js";
@@ -48,6 +48,7 @@ export async function openClosing({ first, last }, client, showClosed) {
   const accepted = () =>
     [...doubts.querySelectorAll("input[value]:checked")].map((box) => box.getAttribute("value"));
 
+  /** Show the closing, and resolve once its statement can be seen. @returns {Promise<boolean>} */
   function draw() {
     const before = accepted();
     const focused = document.activeElement;
@@ -68,14 +69,20 @@ export async function openClosing({ first, last }, client, showClosed) {
     );
     if (focused === carry) carry.focus();
     frame.contentWindow?.location.replace(address("/preview", query()));
+    return whileBusy(
+      new Promise((resolve) => {
+        frame.addEventListener("load", () => resolve(true), { once: true });
+        dialog.addEventListener("close", () => resolve(false));
+      }),
+    );
   }
 
   async function preview() {
     try {
       closing = await get("closing", query());
       error.textContent = "";
-      draw();
-      return true;
+      if (!dialog.open) return false;
+      return await draw();
     } catch (refusal) {
       error.textContent = textOf(refusal);
       return false;
@@ -138,7 +145,7 @@ export async function openClosing({ first, last }, client, showClosed) {
   );
   document.body.append(dialog);
   dialog.showModal();
-  draw();
+  previewed = draw();
 }
 
 /** @param {string[]} messages @param {HTMLInputElement} box @param {string} question */
