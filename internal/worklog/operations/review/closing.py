@@ -130,8 +130,8 @@ def statement_to_close(choices: ClosingChoices, when: Range, job: Job) -> Timesh
     )
 
 
-def close(choices: ClosingChoices, when: Range, job: Job, *, previewed: str, accepted: list[str]) -> Range:
-    """Close the client's open days and return them, if their bill still has the fingerprint that was `previewed`."""
+def close(choices: ClosingChoices, when: Range, job: Job, *, previewed: str, accepted: list[str]) -> None:
+    """Close the client's open days, if their bill still has the fingerprint that was `previewed`."""
     draft = _draft(choices, when, job)
     if _fingerprint(draft.bill) != previewed:
         raise StaleError("the hours have changed since the preview, so nothing was closed.")
@@ -147,4 +147,3 @@ def close(choices: ClosingChoices, when: Range, job: Job, *, previewed: str, acc
     if not bill:
         standing = (warning.message for warning in warnings(notices) if warning.code not in accepted)
         raise RunError(f"nothing was closed, as a warning stands: {next(standing)}")
-    return draft.days

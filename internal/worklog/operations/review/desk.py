@@ -1,14 +1,11 @@
 """Answers the review page, and refuses any change that is based on a view which is out of date."""
 
-import hashlib
 from collections import deque
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from pathlib import Path
 from typing import NamedTuple
 
-from worklog.bills.store import BillStore
 from worklog.core import clock, files, ranges
 from worklog.core.errors import RunError, StaleError, UsageError
 from worklog.core.notices import Notice
@@ -25,6 +22,7 @@ from worklog.operations.review.correcting import corrections_for
 from worklog.operations.review.listing import WeekListing
 from worklog.operations.review.month import published_month
 from worklog.operations.review.requests import Request
+from worklog.operations.review.revision import Revision, digest, file_digest
 from worklog.operations.review.setup import RECENT, RecentWork, published_setup
 from worklog.operations.review.setup_form import SetupForm, text_after
 from worklog.operations.review.start import LONGEST_PERIOD, Start, start_at
@@ -32,14 +30,13 @@ from worklog.operations.review.week import published_week
 from worklog.operations.saving import save_after_run
 from worklog.operations.timesheet import account, timesheet
 from worklog.render.terminal import Terminal
-from worklog.render.timesheet.export import render_timesheet, require_settings
+from worklog.render.timesheet.export import missing_settings, render_timesheet, require_settings
 from worklog.render.timesheet.formats import FORMATS
 from worklog.results.review.month import Closing, Month
 from worklog.results.review.setup import Setup
 from worklog.results.review.week import Week
 from worklog.settings import Settings, editing
 from worklog.settings.loading import settings_path
-from worklog.sources.reading.lines import open_regular
 
 _MOST_UNDOS = 50
 _READ_AHEAD_HOLDS = 3 * clock.SECOND
@@ -57,7 +54,7 @@ class _Step(NamedTuple):
 class _ShownWeek(NamedTuple):
     listing: WeekListing
     week: Week
-    bills: str
+    revision: Revision
 
 
 class Desk:
@@ -106,8 +103,8 @@ class Desk:
 
     def correct(self, request: Request, day: date, revision: str) -> Week:
         """Carry out a request in the week of `day`, and return that week as it is then."""
-        self._require(revision)
-        shown = self._still_current(when := self._week_of(day), revision)
+        current, when = self._require(revision), self._week_of(day)
+        shown = self._still_current(when, current)
         listing = shown.listing if shown else WeekListing(when, self._job)
 
         def corrections() -> Iterator[Correction]:
@@ -117,13 +114,12 @@ class Desk:
         if undo := apply_undoably(
             corrections(), Listed(listing.live.timeline, listing.correctable), self._job
         ):
-            self._steps.append(_Step(undo, day, self._closed_bills()))
+            self._steps.append(_Step(undo, day, current.bills))
         return self._week(day)
 
     def undo(self, revision: str) -> Week:
         """Undo the last correction, and return its week."""
-        self._require(revision)
-        if not self._can_undo():
+        if not self._can_undo(self._require(revision)):
             raise UsageError("there is nothing to undo.")
         undo_corrections(self._steps[-1].undo, self._job)
         return self._week(self._steps.pop().day)
@@ -144,10 +140,7 @@ class Desk:
         self, choices: ClosingChoices, first: date, last: date, *, previewed: str, accepted: list[str]
     ) -> Month:
         self._read_anew()  # work may have arrived from another machine
-        days = closing.close(
-            choices, self._days(first, last), self._job, previewed=previewed, accepted=accepted
-        )
-        self._shown.add(days)
+        closing.close(choices, self._days(first, last), self._job, previewed=previewed, accepted=accepted)
         return self._month(first, last)
 
     def reopen(self, file: str, first: date, last: date, revision: str) -> Month:
@@ -160,15 +153,12 @@ class Desk:
         job, when = self._current_job(), self._days(first, last)
         if format not in FORMATS:
             raise UsageError(f"there is no format '{format}'.")
-        try:
-            require_settings(format, account(job.settings))
-        except UsageError:
-            needs = " and ".join(
-                setting.replace("_", " ") for setting in FORMATS[format].needs if setting != "task"
-            )
+        missing = missing_settings(format, account(job.settings))
+        if needs := " and ".join(name.replace("_", " ") for name in missing if name != "task"):
             raise UsageError(
                 f"that file needs your {needs}, as your account there has it. Give it in the set-up."
-            ) from None
+            )
+        require_settings(format, account(job.settings))  # for what only the settings file can give
         sheet = timesheet(when, closing.for_client(client, when, job), by=FORMATS[format].by)
         return render_timesheet(sheet, format, Terminal())
 
@@ -184,7 +174,7 @@ class Desk:
         recent = RecentWork(self._recent(first, last), job)
         with files.locked("settings"):
             old_text = editing.read_text(file)
-            if _digest(file) != revision:
+            if file_digest(file) != revision:
                 raise StaleError("the settings have been changed elsewhere.")
             start = old_text if old_text.strip() else example()
             if (text := text_after(form, start, file=file, recent=recent, job=job)) != start:
@@ -200,10 +190,10 @@ class Desk:
 
     def _current_job(self) -> Job:
         """Return the job, with the settings read again if their file has changed."""
-        if (digest := _digest(self._settings_file)) != self._settings_digest:
+        if (present := file_digest(self._settings_file)) != self._settings_digest:
             settings = Settings.load(self._config)
             self._job = self._job._replace(settings=settings, may_store_prompts=settings.include_prompts)
-            self._settings_digest = digest
+            self._settings_digest = present
             self._forget()
         return self._job
 
@@ -215,47 +205,48 @@ class Desk:
         self._memory.clear()
         self._last_week = None
 
-    def _revision(self) -> str:
-        manual_file = self._current_job().settings.sources.manual.file
-        return "-".join((self._settings_digest, _digest(manual_file), self._closed_bills()))
+    def _revision(self) -> Revision:
+        settings = self._current_job().settings
+        return Revision.of(settings, self._settings_digest)
 
-    def _closed_bills(self) -> str:
-        states = [(file.name, file.is_reopened) for file in BillStore(self.settings).files]
-        return _short_hash(repr(states).encode())
-
-    def _require(self, revision: str) -> None:
-        if revision != self._revision():
+    def _require(self, given: str) -> Revision:
+        """Return the present revision, if it is the one that the page has given."""
+        if given != str(revision := self._revision()):
             raise StaleError("your hours or settings have been changed elsewhere, so this was not done.")
+        return revision
 
-    def _can_undo(self) -> bool:
+    def _can_undo(self, revision: Revision) -> bool:
         """Tell whether the manual file and the bills are still as the last correction left them."""
         if not self._steps:
             return False
-        step, manual_file = self._steps[-1], self.settings.sources.manual.file
-        return _short_hash(step.undo.after) == _digest(manual_file) and step.bills == self._closed_bills()
+        step = self._steps[-1]
+        return (digest(step.undo.after), step.bills) == (revision.manual_file, revision.bills)
 
-    def _still_current(self, when: Range, revision: str) -> _ShownWeek | None:
+    def _still_current(self, when: Range, revision: Revision) -> _ShownWeek | None:
         """Return the week that was last made, if it is of these days and this revision."""
         last = self._last_week
-        return last if last and (last.listing.when, last.week.revision) == (when, revision) else None
+        return last if last and (last.listing.when, last.revision) == (when, revision) else None
 
     def _week(self, day: date) -> Week:
         # Taken first, so that a change made meanwhile leaves this view stale.
-        revision, when, bills = self._revision(), self._week_of(day), self._closed_bills()
+        revision, when = self._revision(), self._week_of(day)
         self._shown.add(when)
         last = self._last_week
-        last = last if last and (last.listing.when, last.bills) == (when, bills) else None
+        last = last if last and (last.listing.when, last.revision.bills) == (when, revision.bills) else None
         listing = WeekListing(when, self._job, earlier=last.listing if last else None)
         week = published_week(
-            listing, revision=revision, can_undo=self._can_undo(), earlier=last.week if last else None
+            listing,
+            revision=str(revision),
+            can_undo=self._can_undo(revision),
+            earlier=last.week if last else None,
         )
-        self._last_week = _ShownWeek(listing, week, bills)
+        self._last_week = _ShownWeek(listing, week, revision)
         return week
 
     def _month(self, first: date, last: date) -> Month:
         revision, when = self._revision(), self._days(first, last)
         self._shown.add(when)
-        return published_month(when, self._job, revision=revision)
+        return published_month(when, self._job, revision=str(revision))
 
     def _week_of(self, day: date) -> Range:
         return self._days(*ranges.week_of(_plausible(day), self.settings.time.week_start))
@@ -276,16 +267,3 @@ def _plausible(day: date) -> date:
     if day.year not in _YEARS:
         raise UsageError(f"{day} is too far off. Give a day from {_YEARS[0]} to {_YEARS[-1]}.")
     return day
-
-
-def _digest(path: Path) -> str:
-    """Return a value that changes with a file's bytes. One that cannot be read is left to its reader to tell of."""
-    try:
-        with open_regular(path) as file:
-            return _short_hash(file.readall())
-    except OSError:
-        return "none"
-
-
-def _short_hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]

@@ -11,10 +11,14 @@ from worklog.results.timesheet import Account, Timesheet
 _PACKAGE = "worklog.render.timesheet"
 
 
+def missing_settings(format_name: str, account: Account) -> list[str]:
+    """Return the settings under `[timesheet]` that the format needs, and that are blank."""
+    return [setting for setting in FORMATS[format_name].needs if not getattr(account, setting).strip()]
+
+
 def require_settings(format_name: str, account: Account) -> None:
     """Raise UsageError if a setting that the format needs is blank."""
-    missing = [setting for setting in FORMATS[format_name].needs if not getattr(account, setting).strip()]
-    if missing:
+    if missing := missing_settings(format_name, account):
         keys = " and ".join(f"timesheet.{setting}" for setting in missing)
         raise UsageError(
             f"--format {format_name} needs {keys}, as your account there has it. Set it under [timesheet]."
