@@ -163,3 +163,14 @@ def test_adds_at_once_lose_nothing_and_never_overlap():
     ]
     assert [run.wait() for run in runs] == [0] * 4
     assert (minutes(), warnings()) == ({f"P{n}": 60 for n in range(4)}, [])
+
+
+def test_a_lost_file_is_not_begun_anew_while_the_ledger_counts_its_rows(home):
+    path = home / ".local/share/worklog/hours.csv"
+    cli("add", "09:00-10:00", "Call", "--date", D)
+    path.unlink()
+    assert "hours.csv is gone" in cli("add", "11:00-11:30", "Notes", "--date", D, code=1).stderr
+    assert (minutes(), path.exists()) == ({"Call": 60}, False)
+    path.write_text("date,start,end,project\n")
+    cli("add", "11:00-11:30", "Notes", "--date", D)
+    assert minutes() == {"Notes": 30}

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from worklog.core import clock, files, paths
 from worklog.core.errors import RunError, StaleError, UsageError, reason
+from worklog.history.machines import Machines
 from worklog.job import Job
 from worklog.manual import table
 from worklog.manual.source import EntryReader, decoded
@@ -70,7 +71,7 @@ class ManualText:
         self._settings, self._zone = job.settings.sources.manual, home_zone(job.settings)
         if not self._settings.enabled:
             raise UsageError("manual entries are off. Remove `enabled = false` under [sources.manual].")
-        self.path = self._settings.file
+        self.path, self._job = self._settings.file, job
         self._reader = EntryReader(job, self.path)
         try:
             self._data = data = self._read()
@@ -101,6 +102,7 @@ class ManualText:
         file would be read back as exactly the expected entries. Each row gives its zone: that of the row which it
         replaces, or else the present one.
         """
+        self._require_not_lost()
         own_zones = {new: old.zone for old, new in replaced.items() if new}
         zoned = {
             entry: replace(entry, zone=own_zones.get(entry) or zone_cell(self._zone, entry.start))
@@ -112,6 +114,20 @@ class ManualText:
         # A missing file comes back as a header, or else the rows that the ledger saved would stand in for it.
         undo = Undo(before=self._encoded(self._text), after=data)
         return {entry: written[zoned[entry]] for entry in zoned}, undo
+
+    def _require_not_lost(self) -> None:
+        """Refuse to begin the file anew while the ledger's copy of its rows counts, as they would then stop counting."""
+        if os.path.lexists(self.path):
+            return
+        machines = Machines(self._job.settings)
+        profile = machines.profiles.get(machines.ledger.machine)
+        copy = profile.manual if profile else None
+        if copy and copy.rows and machines.unsealer(copy.path) == paths.portable(str(self.path)):
+            raise RunError(
+                f"{paths.short(self.path)} is gone. Its rows still count from the ledger, and a new file would end "
+                "that. Restore it, or to do without them, create it with the line date,start,end,project. "
+                "Nothing has changed."
+            )
 
     def restore(self, undo: Undo) -> None:
         """Undo a change. Raises StaleError unless the file is as that change left it."""

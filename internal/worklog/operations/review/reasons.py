@@ -26,7 +26,7 @@ _NOUNS = {"action": "answer", "editing": "stretch of editing"}
 _PLURALS = {"stretch of editing": "stretches of editing"}
 _OF_ENTRIES = {
     "entered": "It is entered in your manual file, so it stands whatever the evidence says.",
-    "elsewhere": "It is entered in the manual file of another machine.",
+    "elsewhere": "It is entered in the manual file of another machine, or in one that is gone.",
     "removed": "This time was removed. Nothing counts here, whatever the evidence says.",
 }
 
