@@ -1,4 +1,4 @@
-"""The kinds of line in the ledger's files, and how a record becomes one. docs/ledger-format.md lists them.
+"""The kinds of line in the ledger's files, and how a record becomes one. docs/formats/ledger.md lists them.
 
 A line's fields have the names of those in the record that it stores. Where a line has a `datetime`, the record has an
 instant.

@@ -1,4 +1,4 @@
-"""The file that records a month's pushed entries. Every later release must read it. docs/ledger-format.md describes it."""
+"""The file that records a month's pushed entries. Every later release must read it. docs/formats/ledger.md describes it."""
 
 from collections.abc import Iterable
 from datetime import date
