@@ -152,9 +152,55 @@ def test_a_bill_by_ticket_keeps_its_total(september):
     close("--by", "ticket")
     done = cli("timesheet", *ON_D, "--client", "Acme", "-f", "markdown")
     assert "150.00 EUR" in done.stdout and "rounded_otherwise" not in done.stderr
-    for flags in ((), ("--client", "Acme", "--by", "day")):
-        done = cli("timesheet", *ON_D, *flags)
-        assert "125.00" in done.stdout and "was closed with --by ticket" in done.stderr
+    assert "Draft" not in done.stdout
+    done = cli("timesheet", *ON_D, "--client", "Acme", "--by", "day", "-f", "markdown")
+    assert "125.00" in done.stdout and "Draft" in done.stdout and "was closed with --by ticket" in done.stderr
+
+
+@pytest.fixture
+def closed_three_ways(september):
+    """September is closed by ticket (90 minutes), 1 October by day (60) and 2 October by span (10, unrounded)."""
+    capped = SETTINGS + 'monthly_cap = "80m"'
+    manual(
+        CALL,
+        "2026-10-01,14:00,14:50,Calls,Acme,Next",
+        "2026-10-02,14:00,14:10,Calls,Acme,Last",
+        settings=capped,
+    )
+    close("--by", "ticket", "--accept", "timesheet_cap_exceeded")
+    close(period="2026-10-01")
+    close("--by", "span", period="2026-10-02")
+
+
+@pytest.mark.parametrize("flags", [(), ("--client", "Acme")], ids=["all clients", "one client"])
+def test_bills_that_were_closed_by_different_rows_keep_their_totals(closed_three_ways, flags):
+    week = ("timesheet", "--period", "2026-W40", *flags)
+    sheet = cli_json(*week)
+    acme = [row for row in sheet["rows"] if row["client"] == "Acme"]
+    assert [row["billed_seconds"] // 60 for row in acme] == [15, 15, 60, 60, 10]
+    assert sheet["totals"]["amounts"] == {"EUR": "266.67"}
+    assert [bill["by"] for bill in sheet["bills"]] == ["ticket", "day", "span"]
+    assert [cap["billed_seconds"] // 60 for cap in sheet["caps"]] == [90, 70]
+    header, first_row, *_ = cli(*week, "-f", "csv").stdout.splitlines()
+    assert header.endswith(",ticket") and first_row.endswith(",ACME-1")
+    table = " ".join(cli(*week).stdout.split())
+    assert "ACME-2 0:05 0:15 25.00 EUR" in table and "2026-10-02 14:00:00–14:10:00" in table
+    assert "per ticket and day or rounded up to 15m per project and day or not rounded" in table
+
+
+def test_a_statement_of_several_bills_says_how_each_was_rounded(closed_three_ways):
+    statement = cli("timesheet", "--period", "2026-W40", "--client", "Acme", "-f", "markdown").stdout
+    assert "266.67 EUR for 2:40" in statement and "Fri 2 Oct, 14:00–14:10" in statement
+    assert "Some hours are rounded up to 15m per ticket and day. Some hours are" in statement
+
+
+def test_a_change_is_told_in_the_figures_that_were_billed(september):
+    close("--by", "ticket")
+    manual(settings=SETTINGS)
+    assert (
+        "with 1.50 h and 150.00 EUR, and would now have 0.50 h"
+        in timesheet_warnings("--by", "day")["timesheet_changed"]
+    )
 
 
 def test_a_range_that_cuts_a_stored_row_says_so(september):

@@ -200,7 +200,7 @@ class BilledTimesheet:
             for bill in self.bills
         )
 
-    def changes(self, bill: Bill, when: Range, by: By) -> list[ChangedDay]:
+    def changes(self, bill: Bill, when: Range) -> list[ChangedDay]:
         """Compare the bill's days that are in the range with the live figures, by the rules of its own release."""
         first, last = ranges.dates(when)
         first, last = max(first, bill.first), min(last, bill.last)
@@ -209,7 +209,7 @@ class BilledTimesheet:
         end = bill.end * SECOND if last == bill.last else end
         live = self.live_around(ranges.between(start, end, bill.range))
         live = self._by_rules(live, replace(live.timeline.rules, edition=bill.rules.edition))
-        if (key := (live, by, bill.client_key, bill.zone, bill.day_start)) not in self._comparisons:
+        if (key := (live, bill.by, bill.client_key, bill.zone, bill.day_start)) not in self._comparisons:
             alike = [
                 other
                 for other in self._all_bills
@@ -219,7 +219,7 @@ class BilledTimesheet:
                 alike,
                 live,
                 self.matching(live),
-                by=by,
+                by=bill.by,
                 all_sources=not self.job.selection.sources,
                 has_left=self.has_left(bill),
             )

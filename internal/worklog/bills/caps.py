@@ -26,7 +26,8 @@ def usage(
 ) -> tuple[list[Cap], list[Notice]]:
     """Return how much of its cap each client has used, and a warning for each cap that is exceeded.
 
-    `worked` holds pairs of a client's key and a day. Only the months of those days are looked at.
+    `worked` holds pairs of a client's key and a day. Only the months of those days are looked at. Open days are
+    rounded as `by` says, and closed days as they were billed.
     """
     capped = _capped_months(billed, worked)
     if not capped:
@@ -38,7 +39,7 @@ def usage(
     months = [capped_month.month for capped_month in capped]
     whole_months = ranges.of_days(min(months), ranges.month_of(max(months))[1], when)
     billed_seconds: Counter[tuple[str, date]] = Counter()
-    for row in billed.rows(whole_months, "day" if by == "span" else by):
+    for row in billed.rows(whole_months, "day" if by == "span" else by, as_closed=True):
         billed_seconds[row.client_key, row.day.replace(day=1)] += row.billed_seconds
     caps = [Cap(client, month, cap, billed_seconds[key, month]) for client, month, key, cap in sorted(capped)]
     return caps, [_exceeded_notice(cap) for cap in caps if cap.billed_seconds > cap.seconds]

@@ -17,12 +17,12 @@ from worklog.core.stretches import Stretches
 from worklog.results.timesheet import By
 
 
-def change_notices(billed: BilledTimesheet, when: Range, by: By) -> list[Notice]:
+def change_notices(billed: BilledTimesheet, when: Range) -> list[Notice]:
     """Warn of closed days whose live figures differ, and of work that falls between two zones' days."""
     warnings = [
         notices.changed(billed.gate.line(bill.ref), change)
         for bill in billed.bills_in(when)
-        for change in billed.changes(bill, when, by)
+        for change in billed.changes(bill, when)
     ]
     if warnings:
         billed.job.advise(notices.CHANGE_REMEDY)
@@ -50,15 +50,15 @@ def _between_zones_notices(billed: BilledTimesheet, when: Range) -> Iterator[Not
                 yield from billed.gate.notices([notices.between_zones(bill, rows)])
 
 
-def row_cut_notices(billed: BilledTimesheet, bills: list[Bill], when: Range, by: By) -> list[Notice]:
-    """Warn of the stored rows that the range starts or ends in the middle of."""
+def row_cut_notices(billed: BilledTimesheet, bills: list[Bill], when: Range, by: By | None) -> list[Notice]:
+    """Warn of the stored rows that the range starts or ends in the middle of. Without `by`, each bill has its own."""
     if ranges.is_whole_days(when):
         return []
     edges, gate = ranges.in_seconds(when), billed.live(when).gate
     return billed.gate.notices(
         notices.row_cut(bill, row.day)
         for bill in bills
-        for row in stored_rows.published(bill, by, gate)
+        for row in stored_rows.published(bill, by or bill.by, gate)
         if any(row.start < edge < row.end for edge in edges)
     )
 

@@ -82,7 +82,9 @@ def keyed(bill: Bill, by: By, gate: Gate, *, explain: bool = False) -> list[Keye
     ]
     if any_client.tickets and by != "ticket":
         shown = list(_split_by_span(shown, bill) if by == "span" else _join_by_day(shown, bill))
-    return [KeyedRow(stored_key(row, bill), _published_row(row, bill, gate, explain)) for row in shown]
+    return [
+        KeyedRow(stored_key(row, bill), _published_row(row, bill, by, gate, explain=explain)) for row in shown
+    ]
 
 
 def keyed_live(rows: list[TimesheetRow], live: LiveTimesheet) -> list[KeyedRow]:
@@ -179,7 +181,7 @@ def _split_by_span(by_ticket: list[StoredRow], bill: Bill) -> Iterator[StoredRow
             yield replace(row, uid=uid, ticket=None, spans=[(start, end, manual)], **asdict(figures))
 
 
-def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> TimesheetRow:
+def _published_row(row: StoredRow, bill: Bill, by: By, gate: Gate, *, explain: bool) -> TimesheetRow:
     line, spans = gate.line, [Span(*span) for span in row.spans]
     project = Project(
         number=0,
@@ -192,6 +194,7 @@ def _published_row(row: StoredRow, bill: Bill, gate: Gate, explain: bool) -> Tim
         is_known=True,
     )
     return TimesheetRow(
+        by=by,
         day=row.day,
         start=spans[0].start,
         end=spans[-1].end,

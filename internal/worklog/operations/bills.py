@@ -83,7 +83,7 @@ def _check(file: BillFile, billed: BilledTimesheet) -> tuple[BillState, list[Not
     live = billed.live_around(bill.range)
     if bars := live.gate.notices(live.timeline.bars_to_billing):
         return _bill_state(file, "unknown", gate), bars
-    differing = billed.changes(bill, bill.range, bill.by)
+    differing = billed.changes(bill, bill.range)
     state = _bill_state(file, "changed" if differing else "unchanged", gate, differing)
     return state, [bill_notices.changed(gate.line(bill.ref), change) for change in differing]
 

@@ -38,7 +38,7 @@ def timesheet(
 ) -> Timesheet:
     """Return the range's timesheet. `closed_days` says what becomes of the days that are on closed bills.
 
-    Without `by`, rows are by day. For a single client, they are as its closed bills were totalled.
+    Without `by`, each closed bill gives the rows that it was totalled by, so that its total stays as it was billed.
     """
     billed = BilledTimesheet(job, ignore_bills=closed_days == "live")
     return timesheet_of(billed, when, by=by, explain=explain, closed_days=closed_days)
@@ -57,12 +57,13 @@ def timesheet_of(
     billed.require_trusted(when)
     live, gate, bills = billed.live(when), billed.gate, billed.bills_in(when)
     shown_bills = bills if closed_days == "stored" else []
-    by = by or _default_by(shown_bills, job)
-    rows = billed.rows(when, by, explain=explain, with_stored=closed_days == "stored")
+    open_by = by or _default_by(shown_bills, job)
+    rows = billed.rows(when, open_by, explain=explain, with_stored=closed_days == "stored", as_closed=not by)
+    regrouped = checks.rounding_notices(billed, shown_bills, when, by) if by else []
     for hint in ticket_prefixes.hints(live.timeline, live.gate):
         job.advise(hint)
-    changes = checks.change_notices(billed, when, by) + checks.row_cut_notices(billed, shown_bills, when, by)
-    used_caps, exceeded = caps.usage(when, billed, {(row.client_key, row.day) for row in rows}, by)
+    changes = checks.change_notices(billed, when) + checks.row_cut_notices(billed, shown_bills, when, by)
+    used_caps, exceeded = caps.usage(when, billed, {(row.client_key, row.day) for row in rows}, open_by)
     client = heading.addressee(
         job, gate, [row.project.client for row in rows] + [bill.client for bill in bills]
     )
@@ -79,20 +80,21 @@ def timesheet_of(
     sheet = Timesheet(
         version=__version__,
         range=when,
-        by=by,
+        by=open_by,
         rules=time_rules(job.settings),
         account=account(job.settings),
         sender=heading.sender(job.settings, gate),
         addressee=client,
         reference=heading.reference(client, when, billed, shown=shown_bills),
         is_draft=heading.is_draft(notices + early_ends, is_all_closed=is_all_closed)
-        or heading.reworks_closed_days(when, billed),
+        or heading.reworks_closed_days(when, billed)
+        or bool(regrouped),
         rows=rows,
         clients=sums.per_client(rows),
         total=sums.total(rows),
         amounts=sums.per_currency(rows),
         bills=[
-            CitedBill(gate.line(bill.ref), gate.line(bill.client), bill.first, bill.last)
+            CitedBill(gate.line(bill.ref), gate.line(bill.client), bill.first, bill.last, bill.by)
             for bill in shown_bills
         ],
         caps=used_caps,
@@ -101,7 +103,7 @@ def timesheet_of(
             *gate.notices(expiring(when, job)),
             *(replace(bar, level="info") for bar in early_ends),
             *checks.billed_twice_notices(billed, when),
-            *checks.rounding_notices(billed, shown_bills, when, by),
+            *regrouped,
         ],
     )
     return _as_closed(sheet, bills[-1], job, gate) if is_all_closed else sheet

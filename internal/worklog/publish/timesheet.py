@@ -78,11 +78,11 @@ class LiveTimesheet:
         )
         titles = touch_titles(self.timeline, self.gate) if explain else {}
         return [
-            self._published_row(row, _explanation(row, visible, self.gate, titles) if explain else None)
+            self._published_row(row, by, _explanation(row, visible, self.gate, titles) if explain else None)
             for row in raw_rows
         ]
 
-    def _published_row(self, row: billing.PricedRow, explanation: Explanation | None) -> TimesheetRow:
+    def _published_row(self, row: billing.PricedRow, by: By, explanation: Explanation | None) -> TimesheetRow:
         """Mask a row, and describe its work."""
         visible, start = self.visible, row.spans[0].start
         project, ticket = visible.project(row.project), row.ticket and visible.ticket(row.ticket)
@@ -97,6 +97,7 @@ class LiveTimesheet:
         items = items or [general_phrase(project, ticket)]
         return TimesheetRow(
             uid=span_uid(start, row.project.path or row.project.name),
+            by=by,
             day=row.day,
             start=start,
             end=row.spans[-1].end,

@@ -58,7 +58,13 @@ def rates(rows: Iterable[TimesheetRow]) -> list[Decimal]:
 def _client_total(rows: list[TimesheetRow]) -> ClientTotal:
     client_rates = rates(rows)
     terms = replace(rows[-1].terms, rate=client_rates[0] if len(client_rates) == 1 else None)
-    return ClientTotal(client=rows[0].project.client, terms=terms, rates=client_rates, **asdict(total(rows)))
+    return ClientTotal(
+        client=rows[0].project.client,
+        terms=terms,
+        rates=client_rates,
+        groupings=list(dict.fromkeys(row.by for row in rows)),
+        **asdict(total(rows)),
+    )
 
 
 def unpriced(rows: Sequence[TimesheetRow]) -> list[Notice]:

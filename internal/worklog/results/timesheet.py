@@ -56,6 +56,7 @@ class TimesheetRow(Figures, frozen=True, kw_only=True):
     """One row of a timesheet: a project's day, a ticket's share of that, or one span."""
 
     uid: str  # the same in every export
+    by: By  # on a closed day this may be the bill's, and not the timesheet's
     day: date
     start: Seconds
     end: Seconds
@@ -80,6 +81,7 @@ class ClientTotal(Figures, frozen=True, kw_only=True):
     client: str
     terms: Terms  # with a rate only if the rows have just one
     rates: list[Decimal]
+    groupings: list[By]  # of its rows; several if its bills were closed with different ones
 
 
 class CitedBill(Struct, frozen=True):
@@ -89,6 +91,7 @@ class CitedBill(Struct, frozen=True):
     client: str
     first: date
     last: date
+    by: By
 
 
 class Account(Struct, frozen=True, kw_only=True):
@@ -128,6 +131,10 @@ class Timesheet(Struct, frozen=True, kw_only=True):
     @property
     def warnings(self) -> list[Notice]:
         return warnings(self.notices)
+
+    @property
+    def has_ticket_column(self) -> bool:
+        return self.by == "ticket" or any(row.by == "ticket" for row in self.rows)
 
 
 class Gap(Struct, frozen=True, kw_only=True):

@@ -36,11 +36,12 @@ def day_start_setting(sheet: Timesheet) -> dict[str, str]:
     return {} if start == clock.MIDNIGHT else {"day_start": f"{start:%H:%M}"}
 
 
-def _terms_phrase(total: ClientTotal, by: By) -> str:
+def _terms_phrase(total: ClientTotal) -> str:
     """Describe a client's rates and rounding, as in "120 EUR an hour, not rounded"."""
     terms, rates = total.terms, " and ".join(f"{rate:f}" for rate in total.rates)
     rate = f"{rates} {terms.currency}".rstrip() + " an hour" if rates else "no rate"
-    return f"{rate}, {rounding_phrase(terms, by) or 'not rounded'}"
+    roundings = dict.fromkeys(rounding_phrase(terms, by) or "not rounded" for by in total.groupings)
+    return f"{rate}, {' or '.join(roundings)}"
 
 
 def rounding_phrase(terms: Terms, by: By) -> str:
@@ -63,7 +64,7 @@ def facts(sheet: Timesheet) -> list[tuple[str, str]]:
         ("Period", words.range_name(sheet.range)),
         ("Zone", str(sheet.range.tz)),
         ("Time settings", ", ".join(f"{name} {value}" for name, value in time.items())),
-        *((total.client, _terms_phrase(total, sheet.by)) for total in sheet.clients if total.client),
+        *((total.client, _terms_phrase(total)) for total in sheet.clients if total.client),
         *(("Cap", outline.cap_used(cap)) for cap in sheet.caps),
         *(("Closed", f"{bill.client}, {bill.first} to {bill.last}, as {bill.ref}") for bill in sheet.bills),
         ("Made by", f"worklog {sheet.version}"),

@@ -35,6 +35,7 @@ def _rate(row: TimesheetRow) -> str | None:
 
 def timesheet_csv(sheet: Timesheet) -> str:
     """Return the timesheet in worklog's own columns."""
+    has_tickets = sheet.has_ticket_column
     rows = (
         (
             row.day,
@@ -48,13 +49,13 @@ def timesheet_csv(sheet: Timesheet) -> str:
             _rate(row),
             row.amount,
             row.terms.currency,
-            *([row.ticket] if sheet.by == "ticket" else []),
+            *([row.ticket] if has_tickets else []),
         )
         for row in sheet.rows
     )
     header = "date,client,project,description,start,end,hours,billed_hours,rate,amount,currency"
     # Excel needs the BOM to read UTF-8.
-    return "\ufeff" + _csv_text(header + (",ticket" if sheet.by == "ticket" else ""), rows, "'")
+    return "\ufeff" + _csv_text(header + (",ticket" if has_tickets else ""), rows, "'")
 
 
 def _importer_csv(header: str, rows: Iterable[Sequence[object]]) -> str:

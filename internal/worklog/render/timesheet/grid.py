@@ -8,7 +8,7 @@ from worklog.render import words
 from worklog.render.terminal import Terminal, cells, pad, table, wrap
 from worklog.render.totals import rounded_together
 from worklog.results.report import NO_TICKET, Project
-from worklog.results.timesheet import Timesheet, TimesheetRow
+from worklog.results.timesheet import By, Timesheet, TimesheetRow
 
 # What a line of the grid is about: a project, a ticket, or None for the total.
 _Subject = Project | str | None
@@ -19,7 +19,7 @@ def grid(sheet: Timesheet, terminal: Terminal) -> list[str]:
     first, last = ranges.dates(sheet.range)
     if not (sheet.rows and 1 <= (last - first).days < 7) or sheet.by == "span":
         return []
-    minutes = _minutes_by_subject(sheet.rows)
+    minutes = _minutes_by_subject(sheet.rows, sheet.by)
     days = [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
     days = [day for day in days if clock.is_workday(day) or day in minutes[None]]
     longest_first = sorted(
@@ -65,7 +65,7 @@ def _hours_and_minutes(minutes: int) -> str:
     return words.stopwatch(minutes * 60, with_seconds=False)
 
 
-def _minutes_by_subject(rows: list[TimesheetRow]) -> dict[_Subject, Counter[date]]:
+def _minutes_by_subject(rows: list[TimesheetRow], by: By) -> dict[_Subject, Counter[date]]:
     """Return the minutes of each line of the grid, by day.
 
     They are rounded as a report's are, so that the two agree and the grid adds up both ways.
@@ -82,7 +82,7 @@ def _minutes_by_subject(rows: list[TimesheetRow]) -> dict[_Subject, Counter[date
         for total in rounded_together(seconds):
             label = total.project.full_label  # each repository numbers its own issues
             by_ticket = [(label + key if key.startswith("#") else key, share) for key, share in total.tickets]
-            shares = by_ticket if rows[0].ticket is not None else [(total.project, total.minutes)]
+            shares = by_ticket if by == "ticket" else [(total.project, total.minutes)]
             for subject, share in (*shares, (None, total.minutes)):
                 minutes[subject][day] += share
     return minutes

@@ -21,7 +21,13 @@ def timesheet_json(sheet: Timesheet) -> str:
             "totals": times_json(sheet.total) | {"amounts": sheet.amounts},
             "caps": list(map(cap_json, sheet.caps)),
             "bills": [
-                {"ref": bill.ref, "client": bill.client, "first": bill.first, "last": bill.last}
+                {
+                    "ref": bill.ref,
+                    "client": bill.client,
+                    "first": bill.first,
+                    "last": bill.last,
+                    "by": bill.by,
+                }
                 for bill in sheet.bills
             ],
             "warnings": list(map(notice_json, sheet.notices + sheet.reminders)),

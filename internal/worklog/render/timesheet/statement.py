@@ -122,7 +122,8 @@ def _statement(sheet: Timesheet) -> Statement:
         ("Period", [words.range_name(sheet.range, with_weekdays=False)]),
         ("Reference", [sheet.reference]),
     ]
-    rounded = dict.fromkeys(rounding_phrase(row.terms, sheet.by) for row in rows if row.billable)
+    rounded = dict.fromkeys(rounding_phrase(row.terms, row.by) for row in rows if row.billable)
+    which_hours = "Some hours" if len({row.by for row in rows}) > 1 and len(rounded) > 1 else "Hours"
     return Statement(
         draft=_DRAFT if sheet.is_draft else "",
         facts=[(name, values) for name, values in facts if any(values)],
@@ -136,19 +137,19 @@ def _statement(sheet: Timesheet) -> Statement:
         has_tickets=any(row.tickets for row in rows),
         has_money=bool(currencies),
         notes=[
-            *(f"Hours are {how}." for how in rounded if how),
+            *(f"{which_hours} are {how}." for how in rounded if how),
             "This is a statement of work, not a tax invoice.",
         ],
     )
 
 
 def _date_cell(row: TimesheetRow, sheet: Timesheet) -> str:
-    """Return the row's day, with its year unless that is the whole range's, and with its times if rows are spans."""
+    """Return the row's day, with its year unless that is the whole range's, and with its times if it is a span."""
     first, last = ranges.dates(sheet.range)
     day = words.day_name(row.day)
     day = day.removesuffix(f" {row.day.year}") if first.year == last.year == row.day.year else day
     times = "–".join(f"{local_time(at, sheet):%H:%M}" for at in (row.start, row.end))
-    return f"{day}, {times}" if sheet.by == "span" else day
+    return f"{day}, {times}" if row.by == "span" else day
 
 
 def statement_html(sheet: Timesheet) -> str:

@@ -12,7 +12,7 @@ from worklog.render.timesheet.basis import facts, local_time
 from worklog.render.timesheet.grid import grid
 from worklog.results.bills import money
 from worklog.results.report import NO_CLIENT, NO_TICKET, NOT_BILLABLE
-from worklog.results.timesheet import Explanation, Timesheet
+from worklog.results.timesheet import By, Explanation, Timesheet
 
 _WEAK = " (weak)"
 _HOW_TO_REWORD = "Reword with `worklog edit`, or name tickets under [tickets.names]."
@@ -53,16 +53,17 @@ def timesheet_table(sheet: Timesheet, terminal: Terminal) -> str:
 def _row_lines(sheet: Timesheet, length: _SpellLength, terminal: Terminal) -> list[str]:
     """Return the table of rows, with each row's description and any explanation under it."""
     # A column with nothing in it is left out.
-    time, billed = ("Time", "") if sheet.by == "span" else ("", "Billed")
-    ticket = "Ticket" if sheet.by == "ticket" else ""
+    groupings = {row.by for row in sheet.rows}
+    time, billed = "Time" if "span" in groupings else "", "" if groupings == {"span"} else "Billed"
+    ticket = "Ticket" if "ticket" in groupings else ""
     heading = ["Date", time, "Client", "Project", ticket, "Actual", billed, "Amount"]
     body = [
         [
             str(row.day),
-            _time_range(row.start, row.end, sheet) if time else "",
+            _time_range(row.start, row.end, sheet) if row.by == "span" else "",
             row.project.client or NO_CLIENT,
             row.project.label,
-            (row.ticket or NO_TICKET) if ticket else "",
+            (row.ticket or NO_TICKET) if row.by == "ticket" else "",
             length(row.seconds),
             length(row.billed_seconds) if billed else "",
             money(row.amount, row.terms.currency) if row.billable else NOT_BILLABLE,
@@ -79,7 +80,7 @@ def _row_lines(sheet: Timesheet, length: _SpellLength, terminal: Terminal) -> li
         if row.explanation:
             output += [
                 fit(" " * 12 + detail, terminal.width)
-                for detail in _explanation_lines(row.explanation, sheet)
+                for detail in _explanation_lines(row.explanation, row.by, sheet)
             ]
     return output
 
@@ -88,7 +89,7 @@ def _time_range(start: int, end: int, sheet: Timesheet) -> str:
     return "–".join(dict.fromkeys(f"{local_time(at, sheet):%H:%M:%S}" for at in (start, end)))
 
 
-def _explanation_lines(explanation: Explanation, sheet: Timesheet) -> list[str]:
+def _explanation_lines(explanation: Explanation, by: By, sheet: Timesheet) -> list[str]:
     """List the blocks, touches and spans behind a row, and how much of the blocks was not counted."""
     lines = []
     for block in explanation.blocks:
@@ -107,7 +108,7 @@ def _explanation_lines(explanation: Explanation, sheet: Timesheet) -> list[str]:
         )
     inferred = sum(span.end - span.start for span in explanation.spans if not span.manual)
     uncounted = sum(block.end - block.start for block in explanation.blocks) - inferred
-    if sheet.by != "span" and uncounted > 0:
+    if by != "span" and uncounted > 0:
         lines.append(f"not counted {words.stopwatch(uncounted)}: shared, replaced, or on another day")
     return lines
 

@@ -81,7 +81,7 @@ def _write_rows(workbook: Any, sheet: Timesheet) -> None:
         1: [row.project.client for row in sheet.rows],
         2: [row.project.export_name for row in sheet.rows],
     }
-    columns = _COLUMNS if sheet.by == "ticket" else _COLUMNS[:-1]
+    columns = _COLUMNS if sheet.has_ticket_column else _COLUMNS[:-1]
     for column, (title, width, number_format) in enumerate(columns):
         heading = workbook.add_format(_style(number_format) | {"bold": True, "bottom": 1})
         worksheet.write_string(0, column, title, heading)
