@@ -77,7 +77,7 @@ def published_week(listing: WeekListing, *, revision: str, can_undo: bool, earli
     notices = [
         *live.notices(billed.was_closed_by_earlier_rules),
         *billed.store_notices,
-        *checks.change_notices(billed, when, "day"),
+        *checks.change_notices(billed, when),
     ]
     return Week(
         revision=revision,
