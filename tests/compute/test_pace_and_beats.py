@@ -95,8 +95,30 @@ def test_a_session_for_each_run_is_found_among_the_persons_prompts():
     runs = [(session(turn, id=turn), A) for turn in turns([540] * 11)]
     own = ["08:13-08:14", "08:17-08:18", "08:44-08:45", "09:06-09:07", "09:35-09:36"]
     assert earning(sessions=[*runs, (session(*own, id="own"), A)]) == 1 + 5
-    # A fifth interval is interrupted.
-    assert earning(sessions=[*runs, (session(*own, "09:44-09:45", id="own"), A)]) == 12 + 6
+
+
+def test_a_chat_in_every_interval_hides_no_session_for_each_run():
+    runs = [(session(turn, id=turn), A) for turn in turns([3540] * 11)]
+    minutes = [7, 31, 12, 44, 25, 9, 38, 17, 41, 5, 29]
+    chats = [
+        (session(f"{hour:02}:{minute:02}", f"{hour:02}:{minute + 4:02}", id=str(hour)), A)
+        for hour, minute in enumerate(minutes, 8)
+    ]
+    assert earning(sessions=[*runs, *chats]) == 1 + 22
+
+
+def test_single_prompts_may_interrupt_four_intervals():
+    runs = [(session(turn, id=turn), A) for turn in turns([540] * 11)]
+    own = [(session(at, id=at), A) for at in ("08:13", "08:44", "09:06", "09:35", "09:44")]
+    assert earning(sessions=[*runs, *own[:4]]) == 1 + 4
+    assert earning(sessions=[*runs, *own]) == 12 + 5
+
+
+def test_a_commit_in_every_interval_hides_no_backups_with_one_subject():
+    backups = [commit_at(f"{hour:02}:00", A, f"vault backup: {hour}:00") for hour in range(8, 20)]
+    minutes = [7, 31, 12, 44, 25, 9, 38, 17, 41, 5, 29]
+    own = [commit_at(f"{hour:02}:{minute:02}", A) for hour, minute in enumerate(minutes, 8)]
+    assert earning(commits=[*backups, *own]) == 1 + 11
 
 
 def test_commits_by_hand_hide_no_hourly_backup():

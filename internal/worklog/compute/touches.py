@@ -4,8 +4,10 @@ An "action" is something that the person did in a session besides a prompt, such
 record of work that is no session, such as a commit or a meeting.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import compress, pairwise
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -25,6 +27,8 @@ from worklog.model.touch import Touch
 
 _AFTER_A_TURN: Seconds = 60  # a commit this soon after one is still the agent's
 _NEAR: Seconds = NEAR // SECOND
+_ALONE: Seconds = 15 * 60  # a prompt is alone if its session has no other this near
+_DIGITS = re.compile(r"\d+")
 
 
 def touches(timeline: Timeline, rules: TimeRules) -> list[Touch]:
@@ -56,8 +60,8 @@ def _evidence_touch(record: Evidence, project: Project) -> Touch:
 def _in_sessions(sessions: Iterable[PlacedSession], rules: TimeRules) -> list[Touch]:
     """Return a touch for each of the person's prompts and actions. It lasts until its turn ends, or for `max_turn`."""
     in_sessions = []
-    # Some schedulers open a session for each run. Projects are no groups, so that no rule changes the total.
-    prompts_by_place: dict[Key | str, list[Touch]] = defaultdict(list)
+    by_session: dict[Key, list[Touch]] = defaultdict(list)
+    by_repository: dict[str, list[Touch]] = defaultdict(list)
     for placed in sessions:
         session, key, pace = placed.session, placed.session.key, Pace(placed.session, rules)
         for kind, prompts in (("prompt", session.prompts), ("action", session.actions)):
@@ -73,10 +77,10 @@ def _in_sessions(sessions: Iterable[PlacedSession], rules: TimeRules) -> list[To
                 )
                 in_sessions.append(touch)
                 if kind == "prompt":
-                    prompts_by_place[key].append(touch)
-                    prompts_by_place[stay.repository].append(touch)
+                    by_session[key].append(touch)
+                    by_repository[stay.repository].append(touch)
     if not rules.is_first_edition:
-        in_sessions = with_beats(in_sessions, prompts_by_place.values())
+        in_sessions = with_beats(in_sessions, _prompt_groups(by_session.values(), by_repository.values()))
     # Cut only now, as a loop's pause begins at its turn's real end.
     return [
         replace(touch, end=touch.start + rules.max_turn)
@@ -84,6 +88,27 @@ def _in_sessions(sessions: Iterable[PlacedSession], rules: TimeRules) -> list[To
         else touch
         for touch in in_sessions
     ]
+
+
+def _prompt_groups(
+    by_session: Collection[list[Touch]], by_repository: Iterable[list[Touch]]
+) -> Iterator[list[Touch]]:
+    """Yield each group of prompts in which to look for a beat. Projects are none, so that no rule changes the total.
+
+    Some schedulers open a session for each run. The person's own chats in that repository would hide such a beat, so
+    the prompts that are alone in their sessions form a group too.
+    """
+    yield from by_session
+    alone = {id(touch) for prompts in by_session for touch in _alone_in_session(prompts)}
+    for prompts in by_repository:
+        yield prompts
+        yield [touch for touch in prompts if id(touch) in alone]
+
+
+def _alone_in_session(prompts: list[Touch]) -> Iterator[Touch]:
+    in_order = sorted(prompts, key=attrgetter("start"))
+    is_apart = [True, *(later.start - earlier.start > _ALONE for earlier, later in pairwise(in_order)), True]
+    return compress(in_order, map(all, pairwise(is_apart)))
 
 
 def _of_commits(timeline: Timeline, in_sessions: list[Touch], rules: TimeRules) -> list[Touch]:
@@ -112,18 +137,20 @@ def _commits_by_hand(timeline: Timeline, rules: TimeRules) -> list[Touch]:
     agent_turns = AgentTurns(timeline)
     by_hand: dict[str, list[Touch]] = defaultdict(list)
     unmarked: dict[str, list[Touch]] = defaultdict(list)
+    alike: dict[tuple[str, str], list[Touch]] = defaultdict(list)  # their subjects differ only in numbers
     for commit, project in commits:
         touch = _evidence_touch(commit, project)
         unmarked[commit.repository].append(touch)
+        alike[commit.repository, _DIGITS.sub("", commit.text)].append(touch)
         if not agent_turns.meet(
             touch.start - _AFTER_A_TURN, touch.end, project=project, root=commit.repository
         ):
             by_hand[commit.repository].append(touch)
     instants = [touch for in_repository in by_hand.values() for touch in in_repository]
-    # Both are searched, so that neither an agent's commit between two others nor its turn over one hides a beat.
-    return (
-        instants if rules.is_first_edition else with_beats(instants, [*by_hand.values(), *unmarked.values()])
-    )
+    if rules.is_first_edition:
+        return instants
+    # All are searched, so that no commit of an agent's or the person's, nor a turn over one, hides a beat.
+    return with_beats(instants, [*by_hand.values(), *unmarked.values(), *alike.values()])
 
 
 def _with_leads(
