@@ -203,6 +203,12 @@ def test_a_change_is_told_in_the_figures_that_were_billed(september):
     )
 
 
+def test_status_gives_a_clients_whole_name():
+    manual(CALL.replace("Acme", "Corner Shop Holdings"))
+    close(client="Corner Shop Holdings")
+    assert "Corner-Shop-Holdings-2026-09  Corner Shop Holdings  2026-09-01" in cli("bills", "status").stdout
+
+
 def test_a_range_that_cuts_a_stored_row_says_so(september):
     close()
     assert "timesheet_row_cut" in cli("timesheet", "--since", f"{D}T10:00", "--until", D).stderr

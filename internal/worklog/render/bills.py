@@ -53,10 +53,8 @@ def status_text(status: BillsStatus, terminal: Terminal) -> str:
     if not status.bills:
         return "No bill is closed. Close one with `worklog bills close --period last-month --client NAME`.\n"
     heading = ("Reference", "Client", "From", "To", "Hours", "Amount", "State")
-    # The reference is what `reopen` takes, so it is never cut.
-    heading_line, *lines = table(
-        [heading, *map(_table_row, status.bills)], terminal.width, numeric=(4, 5), flexible=(1,)
-    )
+    # Nothing is cut: `reopen` takes the reference, and two clients' names may begin alike.
+    heading_line, *lines = table([heading, *map(_table_row, status.bills)], terminal.width, numeric=(4, 5))
     output = [terminal.bold(heading_line)]
     for bill, line in zip(status.bills, lines, strict=True):
         output.append(terminal.dim(line) if bill.state == "reopened" else line)
