@@ -272,3 +272,34 @@ def test_version_2_opens(home):
     rollout(turn("09:00", "09:01"))
     assert (rows(SEPTEMBER, "--strict"), rows(OCTOBER)) == ([(D, 6, "10.00")], [(D, 60, "100.00")])
     assert {json.loads(path.read_bytes())["version"] for path in home.rglob("bills/*")} == {2}
+
+
+ROUNDED = client("Acme", terms="round_to = '15m'") + "[tickets]\nprefixes = 'ACME'\n"
+ON_TWO_TICKETS = (f"{D},09:00,09:05,~/app,,ACME-1", f"{D},10:00,10:05,~/app,,ACME-2")
+# September's --by, October's, the ticket and minutes that are added, and the minutes that October bills for them.
+OTHER_ROWS = {
+    "a ticket's rounding has paid for it": ("ticket", "day", "ACME-1", 10, 0),
+    "a day's rounding has paid for it": ("day", "ticket", "ACME-3", 5, 0),
+    "a new ticket is rounded by itself": ("ticket", "day", "ACME-3", 5, 15),
+    "a day passes its step": ("day", "ticket", "ACME-1", 10, 15),
+    "an unrounded bill has paid for nothing more": ("span", "day", "ACME-1", 5, 5),
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "ticket", "minutes", "due"), OTHER_ROWS.values(), ids=list(OTHER_ROWS)
+)
+def test_carried_time_is_rounded_as_its_own_bill_was(before, after, ticket, minutes, due):
+    manual(*ON_TWO_TICKETS, settings=ROUNDED)
+    close(SEPTEMBER, "--by", before)
+    manual(*ON_TWO_TICKETS, f"{D},14:00,14:{minutes:02},~/app,,{ticket}", settings=ROUNDED)
+    close(OCTOBER, "--by", after, "--carry")
+    assert [billed_minutes for _, billed_minutes, _ in rows(OCTOBER)] == [due]
+
+
+def test_a_carried_ticket_that_is_new_has_the_rate_of_its_day():
+    manual(*ON_TWO_TICKETS, settings=ROUNDED)
+    close(SEPTEMBER, "--by", "ticket")
+    manual(*ON_TWO_TICKETS, f"{D},14:00,15:00,~/app,,ACME-3", settings=ROUNDED.replace("100", "200"))
+    close(OCTOBER, "--by", "ticket", "--carry")
+    assert rows(OCTOBER) == [(D, 60, "100.00")]

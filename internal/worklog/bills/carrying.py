@@ -4,6 +4,7 @@ A "span" is a stretch of counted time.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from worklog.core.ids import client_key
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.publish.timesheet import LiveTimesheet
+from worklog.results.report import Project
 from worklog.results.timesheet import GROUPINGS, By, TimesheetRow
 
 
@@ -80,9 +82,11 @@ def added_time(billed: BilledTimesheet, key: str, bills: list[Bill], closing: Ra
         ]
         spans, _ = _without_moves(spans, bill, matching)
         if spans:
-            added.append(
-                Added(bill, {by: _carried_rows(spans, bill, live, by, bills=bills) for by in GROUPINGS})
-            )
+            rows = {by: _carried_rows(spans, bill, live, by, bills=bills) for by in GROUPINGS}
+            for by in GROUPINGS:
+                if by not in (bill.by, "span"):
+                    rows[by] = list(_billed_like(rows[by], rows[bill.by]))
+            added.append(Added(bill, rows))
     return sorted(added, key=lambda some: some.bill.start)
 
 
@@ -141,11 +145,11 @@ def _carried_rows(
     for other in sorted(bills, key=lambda other: other is not bill):
         for stored in other.rows[by]:
             if stored.billable and stored.carried_from == ("" if other is bill else bill.ref):
-                earlier[stored.day, stored_rows.stored_key(stored, other), stored.ticket].append(stored)
+                earlier[stored.day, stored_rows.stored_key(stored, other)].append(stored)
     remark = live.gate.line(f"Added after {bill.ref}")
     return [
         replace(
-            _as_difference(row, earlier[row.day, project_key, row.ticket], by),
+            _as_difference(row, earlier[row.day, project_key], by),
             carried_from=bill.ref,
             description=f"{remark}: {row.description}",
             items=[remark, *row.items],
@@ -155,14 +159,35 @@ def _carried_rows(
 
 
 def _as_difference(row: TimesheetRow, earlier: list[StoredRow], by: By) -> TimesheetRow:
-    """Price a row on the terms of the rows that were billed for its day and project, and round them all as one."""
+    """Price a row on the terms that its day and project were billed on, and round it with its ticket's earlier rows."""
     if not earlier:
         return row
     terms, billed_seconds = earlier[0].terms, row.seconds
     if by != "span":
-        all_seconds = row.seconds + sum(stored.seconds for stored in earlier)
-        billed_seconds = billing.rounded(all_seconds, terms) - sum(
-            stored.billed_seconds for stored in earlier
-        )
-    priced = billing.figures(max(0, billed_seconds), terms, "span", billable=True)
-    return replace(row, terms=terms, **asdict(replace(priced, seconds=row.seconds, hours=row.hours)))
+        same_ticket = [stored for stored in earlier if stored.ticket == row.ticket]
+        all_seconds = row.seconds + sum(stored.seconds for stored in same_ticket)
+        billed_before = sum(stored.billed_seconds for stored in same_ticket)
+        billed_seconds = max(0, billing.rounded(all_seconds, terms) - billed_before)
+    return _with_billed_time(replace(row, terms=terms), billed_seconds)
+
+
+def _billed_like(rows: list[TimesheetRow], as_closed: list[TimesheetRow]) -> Iterator[TimesheetRow]:
+    """Yield the rows with the billed time that `as_closed` has for each day and project.
+
+    Those are the same time in the kind of row that the earlier bill was totalled by. Only they know how much its
+    rounding has already charged for.
+    """
+    due: Counter[tuple[date, Project]] = Counter()
+    for row in as_closed:
+        due[row.day, row.project] += row.billed_seconds
+    last_rows = {(row.day, row.project): row for row in rows}
+    for row in rows:
+        key = row.day, row.project
+        billed_seconds = due[key] if row is last_rows[key] else min(due[key], row.billed_seconds)
+        due[key] -= billed_seconds
+        yield _with_billed_time(row, billed_seconds)
+
+
+def _with_billed_time(row: TimesheetRow, billed_seconds: int) -> TimesheetRow:
+    priced = billing.figures(billed_seconds, row.terms, "span", billable=True)
+    return replace(row, **asdict(replace(priced, seconds=row.seconds, hours=row.hours)))
