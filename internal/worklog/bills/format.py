@@ -1,4 +1,4 @@
-"""A closed bill's file. Every later release must read what this writes. docs/bills.md describes it."""
+"""A closed bill's file. Every later release must read what this writes. docs/formats/bill.md describes it."""
 
 import hashlib
 from datetime import date, time
