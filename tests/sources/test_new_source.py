@@ -30,7 +30,7 @@ def test_one_module_one_row_and_one_setting_earn_time_and_outlive_their_file(tmp
     package = copy_package(tmp_path)
     shutil.copy(ROOT / "tests/support/toy_presence.py", package / "sources/sketchpad.py")
     insert(package / "model/catalog.py", ROW, after="    for facts in (\n")
-    insert(package / "settings/schema.py", SETTING, after="class Sources(SettingsTable):\n")
+    insert(package / "settings/sources.py", SETTING, after="class Sources(SettingsTable):\n")
     configure(SETTINGS)
     (home / "shop").mkdir()
     file = home / ".sketches"

@@ -25,7 +25,8 @@ from worklog.manual.spelling import DASHES, unguarded
 from worklog.manual.zones import parse_zone
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.session import Session
-from worklog.settings.schema import home_zone, usual_manual_file
+from worklog.settings.schema import home_zone
+from worklog.settings.sources import usual_manual_file
 from worklog.sources.reading.lines import open_regular
 from worklog.sources.source import Reading, Source, Window, census_of
 

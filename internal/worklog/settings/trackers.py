@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from worklog.settings.values import TABLE_CONFIG
+from worklog.settings.values import SettingsTable
 
 Kind = Literal["jira", "harvest", "toggl", "clockify"]
 
@@ -38,14 +38,12 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-class TrackerSettings(BaseModel):
+class TrackerSettings(SettingsTable):
     """One tracker's table.
 
-    Only `push` asks for `kind` and `client`. A token's variable makes a table by itself under settings that lack the
-    tracker, and that must not stop other commands.
+    `kind` and `client` are optional here, and `push` demands them. WORKLOG_TRACKERS__WORK__TOKEN creates a table even
+    if the settings file has no such tracker, and that must not stop other commands.
     """
-
-    model_config = TABLE_CONFIG
 
     kind: Kind | None = None
     client: str = ""

@@ -1,4 +1,4 @@
-"""The types of value that settings hold, such as durations, paths and globs, and how each is checked."""
+"""The types of value that settings hold, such as tables, durations, paths and globs, and how each is checked."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -19,14 +20,18 @@ from pydantic import (
 
 from worklog.core import clock, paths, ranges
 
-# Deferred, so that one validator is built for the whole tree instead of one per table.
-TABLE_CONFIG = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
 _ON_DRIVE = r"[A-Za-z]:[\\/]"
 # Further down a path, a dollar is more likely part of a name, as in `routes/$id`.
 _VARIABLE = r"(?:^|[/\\])(%[A-Za-z_][\w()]*%)(?=[/\\%]|$)|^(\$(?:env:|\{)?[A-Za-z_]\w*\}?)(?=[/\\]|$)"
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _TERM = r"(\d{1,6}(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?"
+
+
+class SettingsTable(BaseModel):
+    """A table of the settings file. It is frozen, and refuses unknown keys."""
+
+    # Deferred, so that one validator is built for the whole tree instead of one per table.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 def duration(value: Any, most_hours: int = 24) -> timedelta:

@@ -15,7 +15,7 @@ def test_one_module_one_row_and_one_setting_pass_the_contract(tmp_path):
     package = copy_package(tmp_path)
     shutil.copy(ROOT / "tests/support/toy_agent.py", package / "sources/agents/toy.py")
     insert(package / "model/catalog.py", ROW, after="AGENTS = _by_name(\n")
-    insert(package / "settings/schema.py", SETTING, after="class Sources(SettingsTable):\n")
+    insert(package / "settings/sources.py", SETTING, after="class Sources(SettingsTable):\n")
     command = [
         sys.executable,
         "-m",

@@ -11,7 +11,7 @@ from pathlib import Path
 from worklog.core import clock, files, paths
 from worklog.core.notices import Notice, notice
 from worklog.model import catalog
-from worklog.settings.schema import UnreadSettings
+from worklog.settings.sources import UnreadSettings
 from worklog.sources.agents.editors import VS_CODES, user_folders
 from worklog.sources.reading.walk import Parts, Walker
 

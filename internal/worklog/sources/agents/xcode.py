@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from worklog.core import paths
-from worklog.settings.schema import AgentSettings
+from worklog.settings.sources import AgentSettings
 
 CLAUDE_CODE, CODEX = "ClaudeAgentConfig", "codex"  # the homes' names
 _ASSISTANT = "CodingAssistant"

@@ -16,7 +16,7 @@ from worklog.core.notices import Notice, notice
 from worklog.model.activity import Activity
 from worklog.model.evidence import Command
 from worklog.model.session import Session
-from worklog.settings.schema import ShellSettings
+from worklog.settings.sources import ShellSettings
 from worklog.sources.agents.jsonl import FROZEN_MTIME, MTIME_SLACK
 from worklog.sources.reading.lines import Lines, open_regular
 from worklog.sources.shell import atuin, formats
