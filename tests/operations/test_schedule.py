@@ -324,3 +324,16 @@ def test_a_digest_keeps_history_even_if_it_is_not_delivered(table, home):
         assert subprocess.run(job(table), capture_output=True).returncode == 1
     assert "  error: the digest was not delivered to target 1 " in status()
     assert saved_sessions() == 2
+
+
+def test_the_stored_records_are_read(home):
+    install()
+    for name in ("schedule", "schedule-run"):
+        shutil.copy(ROOT / f"testdata/formats/{name}-1.json", home / f".local/state/worklog/{name}.json")
+    shown = cli_json("schedule", "status")
+    assert (shown["scheduler"], shown["command"], shown["at"]) == ("cron", ["digest"], "08:00")
+    assert shown["last_run"] == {
+        "started": "2026-09-30T11:00:00Z",
+        "exit_code": 1,
+        "error": "error: the digest was not delivered",
+    }
