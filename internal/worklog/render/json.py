@@ -6,7 +6,7 @@ from worklog.core import clock, ranges
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.results.events import CommandEvent, EditorEvent, Event, ManualEvent, SessionEvent
-from worklog.results.report import Cap, Report
+from worklog.results.report import Cap, ProjectDay, Report
 
 SCHEMA = 1
 
@@ -99,6 +99,20 @@ def _meta(event: Event) -> Json:
     return {}
 
 
+def project_day_json(project_day: ProjectDay, summary: bool) -> Json:
+    return {
+        "name": project_day.project.name,
+        "path": project_day.project.path,
+        "client": project_day.project.client or None,
+        "seconds": project_day.seconds,
+        "agent_seconds": project_day.agent_seconds,
+        "tickets": [
+            {"ticket": ticket or None, "seconds": seconds} for ticket, seconds in project_day.tickets
+        ],
+        **({} if summary else {"events": list(map(event_json, project_day.events))}),
+    }
+
+
 def report_json(report: Report, summary: bool = False) -> Json:
     return {
         "schema": SCHEMA,
@@ -111,21 +125,7 @@ def report_json(report: Report, summary: bool = False) -> Json:
                 "seconds": day.seconds,
                 "uncounted_seconds": day.uncounted_seconds,
                 **({"at_keyboard_seconds": day.at_keyboard_seconds} if day.at_keyboard_seconds else {}),
-                "projects": [
-                    {
-                        "name": project_day.project.name,
-                        "path": project_day.project.path,
-                        "client": project_day.project.client or None,
-                        "seconds": project_day.seconds,
-                        "agent_seconds": project_day.agent_seconds,
-                        "tickets": [
-                            {"ticket": ticket or None, "seconds": seconds}
-                            for ticket, seconds in project_day.tickets
-                        ],
-                        **({} if summary else {"events": list(map(event_json, project_day.events))}),
-                    }
-                    for project_day in day.projects
-                ],
+                "projects": [project_day_json(project_day, summary) for project_day in day.projects],
             }
             for day in report.days
         ],
