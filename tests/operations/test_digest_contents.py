@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from support import month
-from support.history import D, configure, day, manual, rollout, turn
+from support.history import D, configure, day, manual, rollout, turn, write
 from support.machines import Fleet, work
 from support.run import ON_D, cli, cli_json, commit, git, repository
 
@@ -272,9 +272,12 @@ class TestChanges:
         manual(f"{D},14:02,15:02,Workshop,,Roadmap")
         rollout(turn("1 09:00"))
         second = cli_json("digest", now="2 08:00")
-        assert (first["changes"], second["changes"]) == (
+        (change,) = second["changes"]
+        assert (first["changes"], change["date"], change["seconds"], change["total_seconds"]) == (
             [],
-            [{"date": D, "seconds": 3420, "total_seconds": 3720}],
+            D,
+            3420,
+            3720,
         )
         assert [
             (each["date"], project["name"], project["seconds"], len(project["events"]))
@@ -284,3 +287,29 @@ class TestChanges:
         whole = cli_json("report", "--since", D, "--until", day(1))
         assert first["seconds"] + second["seconds"] == whole["seconds"] == 4020
         assert set(second) == {*whole, "changes"}
+
+    def test_json_has_the_tickets_of_the_whole_day(self):
+        """ACME-1 loses 40 of its 60 minutes to a new ticket, ACME-2 goes, and so does a whole project."""
+        settings, header = '[tickets]\nprefixes = ["ACME"]', "date,start,end,project,ticket"
+        path = manual(settings=settings)
+        write(
+            path,
+            [header, f"{D},09:00,10:00,app,ACME-1", f"{D},10:00,10:30,app,ACME-2", f"{D},11:00,12:00,Talk,"],
+        )
+        cli_json("digest", now="1 07:00")
+        write(path, [header, f"{D},09:00,09:20,app,ACME-1", f"{D},09:20,10:00,app,ACME-3"])
+        (change,) = cli_json("digest", now="2 08:00")["changes"]
+        assert (change["seconds"], change["total_seconds"]) == (-90 * 60, 65 * 60)
+        assert [
+            (project["name"], ticket["ticket"], ticket["seconds"] / 60)
+            for project in change["projects"]
+            for ticket in project["tickets"]
+        ] == [("app", "ACME-3", 40), ("app", "ACME-1", 20), ("app", None, 5)]
+
+    def test_json_gives_no_whole_day_if_some_of_it_cannot_be_read(self):
+        manual(settings=NO_LEDGER)
+        cli_json("digest", now="1 07:00")
+        self.transcript.unlink()
+        manual(f"{D},09:00,10:00,Workshop,,Roadmap", settings=NO_LEDGER)
+        (change,) = cli_json("digest", now="2 08:00")["changes"]
+        assert (change["total_seconds"], change["projects"]) == (65 * 60, None)

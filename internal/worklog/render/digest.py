@@ -11,9 +11,9 @@ from worklog.render import chat, digest_outline, markdown
 from worklog.render.digest_outline import Kind, Line
 from worklog.render.formats import render_report
 from worklog.render.html import fill_template, report_html
-from worklog.render.json import document, report_json
+from worklog.render.json import Json, document, project_day_json, report_json
 from worklog.render.terminal import Terminal
-from worklog.results.digest import Digest
+from worklog.results.digest import Change, Digest
 
 
 class _Style(NamedTuple):
@@ -133,13 +133,14 @@ def _as_html(text: str) -> str:
 def _digest_json(digest: Digest) -> str:
     """Return the report's JSON with the changes among its days, so that the sum of all digests stays right."""
     differences = [change.difference for change in digest.changes]
-    changes = [
-        {
-            "date": change.difference.date,
-            "seconds": change.difference.seconds,
-            "total_seconds": change.total_seconds,
-        }
-        for change in digest.changes
-    ]
     report = replace(digest.report, days=differences + digest.report.days)
-    return document(report_json(report) | {"changes": changes})
+    return document(report_json(report) | {"changes": list(map(_change_json, digest.changes))})
+
+
+def _change_json(change: Change) -> Json:
+    return {
+        "date": change.difference.date,
+        "seconds": change.difference.seconds,
+        "total_seconds": change.total_seconds,
+        "projects": change.projects and [project_day_json(part, summary=True) for part in change.projects],
+    }

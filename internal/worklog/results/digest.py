@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worklog.results.report import Day, Report
+from worklog.results.report import Day, ProjectDay, Report
 from worklog.results.standup import StandupDay
 
 Every = Literal["day", "week", "month"]
@@ -15,6 +15,7 @@ class Change(Struct, frozen=True):
 
     difference: Day  # only the new work, and the seconds that each project gained; a loss is negative
     total_seconds: int  # of the whole day, as it stands now
+    projects: list[ProjectDay] | None  # the whole day's; None if some work that was sent cannot be read now
 
 
 class Digest(Struct, frozen=True, kw_only=True):

@@ -33,7 +33,7 @@ def compare(
 ) -> tuple[list[Change], list[Sent]]:
     """Return how the report differs from what was sent of the time `within`, and the records that hold afterwards.
 
-    Unless it `trusts_losses`, a day that lacks some of its work loses no time: its sources may have been deleted.
+    Without `trusts_losses`, a day that lacks some of its work loses no time, as its sources may have been deleted.
     """
     by_date: dict[date, list[tuple[Sent, Sent]]] = defaultdict(list)
     totals = Counter({day.date: day.seconds for day in report.days})
@@ -50,11 +50,24 @@ def compare(
             day = new_events[0].day if new_events else middle
             by_date[day].append((before, now))
             totals[day] += _gains(as_read, now).total()
-    changes = [Change(_difference(report, day, by_date[day]), totals[day]) for day in sorted(by_date)]
+    changes = [_change(report, day, by_date[day], totals[day]) for day in sorted(by_date)]
     return changes, [now for pairs in by_date.values() for _, now in pairs]
 
 
+def _change(report: Report, day: date, pairs: list[tuple[Sent, Sent]], total_seconds: int) -> Change:
+    """Return a day's difference, and its projects as they stand now.
+
+    The bookmark holds no tickets, so only the whole day can say what each ticket has.
+    """
+    whole = next((candidate for candidate in report.days if candidate.date == day), Day(day))
+    projects = [project_day for project_day in whole.projects if project_day.seconds]
+    return Change(
+        _difference(report, day, pairs), total_seconds, projects if whole.seconds == total_seconds else None
+    )
+
+
 def _without_losses(before: Sent, now: Sent) -> Sent:
+    """Return the new record, with at least the seconds and the items of the earlier one."""
     seconds = Counter(before.seconds) | Counter(now.seconds)
     return replace(now, seconds=dict(seconds), items=sorted({*before.items, *now.items}))
 
