@@ -231,6 +231,8 @@ class TestShow:
     )
     def test_retained_undone_and_inherited_prompts(self, name, id, retained, undone, inherited):
         install_recording(name)
+        # With any exclusion, inherited messages are shown only if their origin is found.
+        configure('[[projects]]\nmatch = ["/elsewhere"]\nexclude = true')
         typed = [
             m for m in cli_json("show", id, "--undone", "--inherited")["messages"] if m["role"] == "user"
         ]

@@ -186,12 +186,18 @@ class TestExclusion:
     @pytest.mark.parametrize(("origin", "is_shown"), [("acme", True), ("secret", False)])
     def test_a_fork_inherits_nothing_from_there(self, origin, is_shown):
         copied = asks("09:00", origin, "Zebra")
-        transcript(copied, "first")
+        original = transcript(copied, "first")
         transcript(
             [*(row | {"forkedFrom": {"sessionId": "first"}} for row in copied), *asks("10:00", "acme")],
             "fork",
         )
-        assert ("Zebra" in said("show", "fork", "--inherited")) == is_shown
+        assert ("Zebra" in said("show", "fork", "--inherited", "--strict")) == is_shown
+        original.unlink()
+        without_original = said("show", "fork", "--inherited")
+        assert "Zebra" not in without_original and "Fix it" in without_original
+        assert "claude_code_history_missing" in without_original
+        configure("")
+        assert "Zebra" in said("show", "fork", "--inherited", "--strict")
 
     def test_a_first_prompt_that_was_written_there_is_no_title(self):
         rollout(

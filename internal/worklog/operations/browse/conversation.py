@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from worklog.core import clock, ranges
 from worklog.core.errors import RunError, reason
-from worklog.core.notices import Notice
+from worklog.core.notices import Notice, notice
 from worklog.core.ranges import Range
 from worklog.history.merging import merge_sessions
 from worklog.model.session import Message, Session
@@ -104,13 +104,13 @@ class Conversation:
         """
         return self._transcript(list(self._parts.values()), all_traces)
 
-    def nested(self) -> dict[str, Transcript]:
+    def nested(self, all_traces: list[Trace]) -> dict[str, Transcript]:
         """Return, by id, the transcripts of the subagents that are stored inside the session's own traces."""
         if not isinstance(agent := self._agent, Nesting):
             return {}
         subagents = (inner for part in self._parts.values() for inner in agent.within(part))
         shown = (inner for inner in subagents if inner.session and self._visibility.shows(inner.session))
-        return {inner.trace.id: self._transcript([inner], [])[0] for inner in shown}
+        return {inner.trace.id: self._transcript([inner], all_traces)[0] for inner in shown}
 
     def _transcript(self, parts: list[AnyParsed], all_traces: list[Trace]) -> tuple[Transcript, list[Notice]]:
         agent, choice, gate, visibility = self._agent, self._choice, self._gate, self._visibility
@@ -122,8 +122,7 @@ class Conversation:
         if not visibility.shows(session):
             raise ExcludedError("that session is in a project that your settings exclude.")
         messages = visibility.shown_messages(session, messages)
-        if choice.inherited and self._inherits_from_hidden_project(session, all_traces):
-            messages = [message for message in messages if not message.inherited]
+        messages, withheld = self._without_hidden_inheritance(session, messages, all_traces)
         updated, newest = max((agent.last_active(part.trace), part.trace) for part in parts)
         start, end = ranges.bounds(choice.when) if choice.when else (0, clock.LATEST)
         transcript = Transcript(
@@ -142,22 +141,32 @@ class Conversation:
                 if start <= message.at < end and choice.wants(message)
             ],
         )
-        notices = [notice for part in parts for notice in part.notices] + broken_links + related.notices
-        return transcript, gate.notices(notices)
+        of_parts = [problem for part in parts for problem in part.notices]
+        return transcript, gate.notices([*of_parts, *broken_links, *related.notices, *withheld])
 
-    def _inherits_from_hidden_project(self, session: Session, all_traces: list[Trace]) -> bool:
-        """Tell whether a session that this one descends from was in a hidden project.
+    def _without_hidden_inheritance(
+        self, session: Session, messages: list[Message], all_traces: list[Trace]
+    ) -> tuple[list[Message], list[Notice]]:
+        """Drop the inherited messages, unless no session that this one descends from was in a hidden project.
 
-        Inherited messages do not say where they were written, so none of them can be shown then.
+        Inherited messages do not say where they were written. So they are dropped too, with a warning, if such a
+        session is no longer there to tell.
         """
-        if not self._visibility.filter.may_hide:
-            return False
+        own = [message for message in messages if not message.inherited]
+        if not (self._choice.inherited and self._visibility.filter.may_hide) or len(own) == len(messages):
+            return messages, []
         request = replace(self._request, depth=Depth.ACTIVITY)
-        seen, descendants = {session.id, ""}, [session]
-        while ids := {id for heir in descendants for id in (heir.forked_from, heir.parent)} - seen:
+        seen, generation = {session.id, ""}, [session]
+        while ids := {id for heir in generation for id in (heir.forked_from, heir.parent)} - seen:
             seen |= ids
-            parts = (self._agent.read(trace, request) for trace in all_traces if trace.id in ids)
-            descendants = [part.session for part in parts if part.session]
-            if not all(map(self._visibility.shows_all_of, descendants)):
-                return True
-        return False
+            parts = [self._agent.read(trace, request) for trace in all_traces if trace.id in ids]
+            generation = [part.session for part in parts if part.session]
+            if not all(map(self._visibility.shows_all_of, generation)):
+                return own, []
+            if ids - {part.trace.id for part in parts if part.session}:
+                message = (
+                    "inherited messages are left out, as the session that they came from was not found "
+                    "and may have been in an excluded project"
+                )
+                return own, [notice(self._agent.name, "history_missing", message)]
+        return messages, []

@@ -115,7 +115,7 @@ class Watch:
                 if member in self._stale:
                     updated[member], _ = self._conversations[member].transcript(self._all_traces)
                     if member == self._target.id:
-                        self._nested = self._conversations[member].nested()
+                        self._nested = self._conversations[member].nested(self._all_traces)
                     self._stale.discard(member)
             except ExcludedError as error:
                 if member == self._target.id:
