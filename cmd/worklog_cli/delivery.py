@@ -110,7 +110,7 @@ def services(urls: list[str], full: bool) -> list[AppriseDestination]:
     except ImportError:
         raise UsageError(
             "delivery needs Apprise. In worklog's folder, run: "
-            "pip install '.[notify]', or pipx install --force '.[notify,calendar]'"
+            "pip install '.[notify]', or pipx install --force '.[notify]'"
         ) from None
     # Its log lines quote URLs.
     logging.disable(logging.CRITICAL)

@@ -25,35 +25,43 @@ Since = Annotated[
     str | None,
     Option(
         metavar="WHEN",
-        help="Start: yesterday, monday, last-week, 7d, 2026-09-29…",
+        help="The start, as in yesterday, monday, last-week, 7d or 2026-09-29.",
         autocompletion=_complete_period,
     ),
 ]
 Until = Annotated[
     str | None,
-    Option(metavar="WHEN", help="End, inclusive of a day or period.", autocompletion=_complete_period),
+    Option(
+        metavar="WHEN",
+        help="The end. A day or period named here is included.",
+        autocompletion=_complete_period,
+    ),
 ]
 Period = Annotated[
     str | None,
-    Option(metavar="WHEN", help="Sets both ends, as in last-month.", autocompletion=_complete_period),
+    Option(
+        metavar="WHEN", help="A whole day, week or month, as in last-month.", autocompletion=_complete_period
+    ),
 ]
-Zone = Annotated[str | None, Option("--tz", metavar="ZONE", help="The zone that days are cut in.")]
-Config = Annotated[str | None, Option(metavar="FILE", help="The settings file.")]
+Zone = Annotated[str | None, Option("--tz", metavar="ZONE", help="The time zone, as in Europe/Berlin.")]
+Config = Annotated[str | None, Option(metavar="FILE", help="Use this settings file.")]
 Sources = Annotated[
     list[str] | None,
     Option(
-        "--source", metavar="NAME", help="Read only this source; repeatable.", autocompletion=_complete_source
+        "--source",
+        metavar="NAME",
+        help="Only this source, as in codex or git; repeatable.",
+        autocompletion=_complete_source,
     ),
 ]
 Projects = Annotated[
-    list[str] | None, Option("--project", metavar="NAME", help="Show only this name or path; repeatable.")
+    list[str] | None,
+    Option("--project", metavar="NAME", help="Only this project, by name or path; repeatable."),
 ]
 Clients = Annotated[
-    list[str] | None, Option("--client", metavar="NAME", help="Show only this client; repeatable.")
+    list[str] | None, Option("--client", metavar="NAME", help="Only this client; repeatable.")
 ]
-Tickets = Annotated[
-    list[str] | None, Option("--ticket", metavar="KEY", help="Show only this ticket; repeatable.")
-]
+Tickets = Annotated[list[str] | None, Option("--ticket", metavar="KEY", help="Only this ticket; repeatable.")]
 Prompts = Annotated[
     bool | None,
     Option(
@@ -62,7 +70,7 @@ Prompts = Annotated[
 ]
 By = Annotated[
     Literal["day", "ticket", "span"] | None,
-    Option(help="A row per day and project, per ticket in that, or per exact stretch.", case_sensitive=False),
+    Option(help="One row for each project's day, ticket's day or stretch of time.", case_sensitive=False),
 ]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write to this file instead of stdout.")

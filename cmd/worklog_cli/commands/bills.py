@@ -18,7 +18,7 @@ def close(
     when: flag.When,
     client: Annotated[list[str], Option(metavar="NAME", help="The client whose bill it is.")],
     ref: Annotated[
-        str | None, Option(metavar="TEXT", help="Its reference; by default as in Acme-2026-11.")
+        str | None, Option(metavar="TEXT", help="The bill's reference; by default as in Acme-2026-11.")
     ] = None,
     by: flag.By = None,
     prompts: flag.Prompts = None,
@@ -26,10 +26,10 @@ def close(
         bool, Option("--carry", help="Put time that was added to the client's closed days on this bill.")
     ] = False,
     accept: Annotated[
-        list[str] | None, Option(metavar="CODE", help="Close it in spite of this warning; repeatable.")
+        list[str] | None, Option(metavar="CODE", help="Close in spite of this warning; repeatable.")
     ] = None,
     force: Annotated[
-        bool, Option("--force", help="Close it in spite of all warnings, or with no hours.")
+        bool, Option("--force", help="Close in spite of all warnings, or with no hours.")
     ] = False,
     config: flag.Config = None,
 ) -> None:
@@ -67,7 +67,7 @@ def status(
     format: Annotated[Literal["text", "json"], flag.FORMAT] = "text",
     common: flag.Common,
 ) -> None:
-    """The closed bills, and how the live figures differ from them."""
+    """The closed bills, and how their days have changed since."""
     from worklog.operations.bills import status
     from worklog.render.bills import status_json, status_text
     from worklog.render.json import document

@@ -15,7 +15,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     config: flag.Config = None,
 ) -> None:
-    """Write a commented example that lists your recent projects."""
+    """Write a settings file that lists your recent projects."""
     import os
 
     from worklog.core import paths

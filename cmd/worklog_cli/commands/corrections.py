@@ -13,14 +13,14 @@ def add(
     span: Annotated[
         str, Argument(metavar="SPAN", help="14:00-15:00, or a length such as 45m, which ends now.")
     ],
-    project: Annotated[str, Argument(metavar="PROJECT", help="A name or a path; - only removes time.")],
-    note: Annotated[str, Argument(metavar="[NOTE]", help="What was done.", show_default=False)] = "",
+    project: Annotated[str, Argument(metavar="PROJECT", help="A name or a path, or - to remove the time.")],
+    note: Annotated[str, Argument(metavar="NOTE", help="What was done.", show_default=False)] = "",
     *,
     date: Annotated[
-        str | None, Option(metavar="DAY", help="Another day; a length goes into a free stretch of it.")
+        str | None, Option(metavar="DAY", help="Another day than today. A length then goes into free time.")
     ] = None,
-    client: Annotated[str, Option(metavar="NAME", help="By default the project's.")] = "",
-    ticket: Annotated[str, Option(metavar="KEY", help="By default one that the note names.")] = "",
+    client: Annotated[str, Option(metavar="NAME", help="The client; by default the project's.")] = "",
+    ticket: Annotated[str, Option(metavar="KEY", help="The ticket; by default the one in the note.")] = "",
     not_billable: Annotated[bool, Option("--not-billable", help="Count the time, but bill nothing.")] = False,
     config: flag.Config = None,
 ) -> None:
@@ -45,7 +45,7 @@ def edit(
     when: flag.When,
     filters: flag.Filters,
     prompts: flag.Prompts = None,
-    resume: Annotated[bool, Option("--resume", help="Open the draft that was last kept.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on with the draft of a failed edit.")] = False,
     config: flag.Config = None,
 ) -> None:
     from worklog.core.errors import RunError, UsageError

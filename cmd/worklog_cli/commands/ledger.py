@@ -15,7 +15,14 @@ ledger = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 def save(
     context: typer.Context,
     when: flag.When,
-    prompts: flag.Prompts = None,
+    prompts: Annotated[
+        bool | None,
+        typer.Option(
+            "--prompts/--no-prompts",
+            help="Prompts' first lines are stored only if include_prompts is set, and never with --no-prompts.",
+            show_default=False,
+        ),
+    ] = None,
     strict: flag.Strict = False,
     config: flag.Config = None,
 ) -> None:
@@ -65,7 +72,7 @@ def forget(
     context: typer.Context,
     session: Annotated[
         str | None,
-        typer.Argument(metavar="[ID]", help="A session's id, or its start or end.", show_default=False),
+        typer.Argument(metavar="ID", help="A session's id, or its start or end.", show_default=False),
     ] = None,
     *,
     when: flag.When,

@@ -14,7 +14,14 @@ def review(
     *,
     when: flag.When,
     port: Annotated[
-        int, Option(metavar="NUMBER", min=0, max=65535, help="By default any free one.", show_default=False)
+        int,
+        Option(
+            metavar="NUMBER",
+            min=0,
+            max=65535,
+            help="The page's port; by default any free one.",
+            show_default=False,
+        ),
     ] = 0,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
     config: flag.Config = None,

@@ -21,12 +21,12 @@ def install(
     save_only: Annotated[bool, Option("--save-only", help="Save history, and send no digest.")] = False,
     scheduler: Annotated[
         Literal["systemd", "launchd", "windows", "cron"] | None,
-        Option(help="Use this one instead of the system's usual.", case_sensitive=False),
+        Option(help="Use this scheduler instead of the system's usual one.", case_sensitive=False),
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would be written; change nothing.")] = False,
     config: flag.Config = None,
 ) -> None:
-    """Set up the digest or, if it has no target, a daily save."""
+    """Set up a daily job that sends the digest or saves history."""
     from worklog.operations.schedule import managing
     from worklog.operations.schedule.planning import plan_job
     from worklog.render.schedule import installation_text
@@ -79,13 +79,16 @@ def remove() -> None:
 @schedule.command()
 def run(
     context: typer.Context,
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="A command of worklog's.")],
+    command: Annotated[
+        list[str], typer.Argument(metavar="COMMAND", help="A worklog command after --, as in -- digest.")
+    ],
     *,
     env: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Set this variable; repeatable.")
     ] = None,
     due: Annotated[
-        str | None, Option(metavar="HH:MM", help="Do nothing if it has succeeded since this time of day.")
+        str | None,
+        Option(metavar="HH:MM", help="Do nothing if the command has succeeded since this time of day."),
     ] = None,
     quiet: Annotated[bool, Option("--quiet", help="Print only warnings and errors.")] = False,
 ) -> None:

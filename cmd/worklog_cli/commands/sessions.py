@@ -91,7 +91,7 @@ def show(
 @flattened
 def watch(
     context: Context,
-    id: Annotated[str | None, Argument(help=f"{_ID_HELP} By default the latest.", metavar="[ID]")] = None,
+    id: Annotated[str | None, Argument(help=f"{_ID_HELP} By default the latest.", metavar="ID")] = None,
     *,
     interval: Annotated[float, Option(metavar="SECONDS", help="How often to look.")] = 1.0,
     include: MessageFlags,

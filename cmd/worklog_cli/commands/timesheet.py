@@ -24,11 +24,11 @@ def timesheet(
     filters: flag.Filters,
     prompts: flag.Prompts = None,
     by: flag.By = None,
-    explain: Annotated[
-        bool, Option("--explain", help="List the blocks and touches behind each row.")
+    explain: Annotated[bool, Option("--explain", help="Show how each row's time was worked out.")] = False,
+    gaps: Annotated[
+        bool, Option("--gaps", help="List uncounted time that may have been work, as CSV.")
     ] = False,
-    gaps: Annotated[bool, Option("--gaps", help="Print uncounted gaps as rows for the manual file.")] = False,
-    live: Annotated[bool, Option("--live", help="Ignore closed bills.")] = False,
+    live: Annotated[bool, Option("--live", help="Work out closed bills' days anew.")] = False,
     unbilled: Annotated[bool, Option("--unbilled", help="Leave out the days of closed bills.")] = False,
     format: Annotated[FormatName, flag.FORMAT] = "table",
     common: flag.Common,
