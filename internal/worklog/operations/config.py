@@ -21,7 +21,7 @@ from worklog.settings.schema import Settings, home_zone
 from worklog.sources.git import checkouts
 from worklog.sources.loading import load_agent
 
-_LAST_CHARACTER = "\U0010ffff"  # it sorts after any name
+_LAST_CHARACTER = "\U0010ffff"  # sorts after any name, so that a folder follows those inside it
 
 
 def effective(settings: Settings, *, to_reload: bool) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What worklog remembers of the job, in two files of its state folder. One that is lost or damaged counts as none."""
+"""What worklog remembers of the job, in two files of its state folder. A lost or damaged file is no error."""
 
 from contextlib import suppress
 from datetime import time

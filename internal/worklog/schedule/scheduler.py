@@ -19,7 +19,7 @@ class Scheduler(ABC):
 
     name: str  # for --scheduler
     title: str  # for sentences
-    program: str  # the one that controls it
+    program: str  # the program that controls the scheduler
     environment: ClassVar[dict[str, str]] = {}  # for that program
     advice = ""  # what a user should know once the job is installed
 
@@ -27,7 +27,7 @@ class Scheduler(ABC):
         return self._path() is not None
 
     def is_available(self) -> bool:
-        """Tell whether it can be given a job."""
+        """Tell whether the scheduler can be given a job."""
         return self.is_installed()
 
     @abstractmethod

@@ -29,8 +29,8 @@ def card(
 ) -> SessionCard:
     """Publish the facts about a session that stand at its head. `trace` is its newest.
 
-    An agent may move a session's file to a folder that is named after the project to which the session moved. So
-    the path of one that `was_in_hidden_project` is cut to the file's name, unless its folder is the start's.
+    When a session moves to another project, its agent may move the file to a folder named after that project. So
+    with `was_in_hidden_project` the path is cut to the file's name, unless the folder is named after the start.
     """
     hides_folder = was_in_hidden_project and may_name_another_project(trace, session)
     return published.card(

@@ -128,7 +128,7 @@ class Listing:
         return cards, gate.notices(notices)
 
     def _may_be_filed_under_hidden_project(self, candidate: Candidate) -> bool:
-        """Say whether the session was in a hidden project. Only one whose path may tell of that is read for it."""
+        """Say whether the session was in a hidden project. It is read only if its path could name that project."""
         part = candidate.parts[0]
         if not (
             self._visibility.filter.may_hide

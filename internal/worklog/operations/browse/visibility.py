@@ -1,4 +1,4 @@
-"""Tells what `sessions`, `show` and `watch` may say of a session, as they gather no timeline that would tell.
+"""Decides what `sessions`, `show` and `watch` may say of a session. They have no timeline to look that up in.
 
 A "stay" is where a session was from some time on.
 """

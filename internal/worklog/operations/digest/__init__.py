@@ -1,1 +1,1 @@
-"""The report for cron: what has not been sent yet, and how it gets there."""
+"""The digest: what has not been sent yet, and how it gets there."""

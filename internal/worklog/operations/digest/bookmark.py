@@ -95,20 +95,25 @@ class Bookmark:
         return [self._position_by_the_clock(self._positions[key], now, first_start) for key in keys]
 
     def _first_position(self, replaced: list[Position], now: int, first_start: int) -> Position:
-        """Return where a new destination starts: where a failing one that it replaces stood, or the others stand."""
+        """Return where a new destination starts.
+
+        It takes over from the failing destinations that it `replaced`. Else it starts at `first_start`, or where the
+        other destinations stand if that is earlier.
+        """
         if replaced:
             return min(replaced, key=lambda position: position.looked)
         everywhere = (position for scope in self._stored.positions.values() for position in scope.values())
         furthest = Position.starting_at(max((position.sent_until for position in everywhere), default=0))
         if furthest.starts_after(now):
-            return furthest  # or a clock in the past would leave it owed all of history
+            return furthest  # this clock is in the past, and starting there would send all history since
         reached = [max(position.looked, position.sent_until) for position in self._positions.values()]
         return Position.starting_at(min(first_start, max(reached, default=first_start)))
 
     def _position_by_the_clock(self, position: Position, now: int, first_start: int) -> Position:
-        """Return the position to go by now. It is another only if this one starts after the clock's time.
+        """Return the position to use in this run: the stored one, unless that starts in the future.
 
-        If nothing was sent yet, either time may be the wrong one, so a stand-in serves, which is stored only by `keep`.
+        Then either this run's clock is wrong, or the first run's was. If work has been sent, warn. If not, return a
+        stand-in that starts as a first run would. Only `keep` stores a stand-in.
         """
         if not position.starts_after(now):
             return position

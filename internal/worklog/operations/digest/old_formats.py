@@ -21,7 +21,7 @@ class _Place(msgspec.Struct):
     looked: Instant
     sent: list[tuple[Instant, Instant]] = []  # the stretches of work that was sent, in order
     failing: bool = False
-    early: "_Place | None" = None  # it served while the clock was before `since`
+    early: "_Place | None" = None  # the stand-in for runs whose clocks were before `since`
 
 
 class _Version2(msgspec.Struct):
@@ -52,7 +52,7 @@ def read_version_2(data: bytes) -> dict[str, dict[str, Position]]:
 
 
 def _position(place: _Place) -> Position:
-    """Start after the work that was sent, as there are no figures to compare that with."""
+    """Convert a position of version 2. It starts after the work that was sent, for which that version has no figures."""
     if place.early and (place.early.sent or place.early.failing):
         return _position(place.early)
     return Position(

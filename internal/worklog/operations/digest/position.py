@@ -37,9 +37,9 @@ class Position(Struct, kw_only=True, omit_defaults=True):
 
     since: Instant  # nothing before it is owed
     looked: Instant  # where the last successful digest ended, by its own clock
-    has_sent: bool = False  # it has had work, so `since` is not just the guess of a first run
+    has_sent: bool = False  # whether any work was sent; until then, `since` may come from a wrong clock
     failing: bool = False  # it is owed a delivery
-    earlier_start: Instant | None = None  # of the runs in a row whose clocks were before `since`
+    earlier_start: Instant | None = None  # where a stand-in starts while the clock is before `since`
     sent: list[Sent] = []  # in order, and none overlaps another
 
     @classmethod
@@ -54,7 +54,7 @@ class Position(Struct, kw_only=True, omit_defaults=True):
         return self.sent[-1].end if self.sent else self.since
 
     def starts_after(self, now: int) -> bool:
-        """Say whether it starts later than `now`, by more than a change of zone explains."""
+        """Say whether the position starts after `now`, by more than a change of zone explains."""
         return self.since > now + clock.DAY
 
     def is_due(self, end: int) -> bool:
