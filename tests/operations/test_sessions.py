@@ -231,8 +231,6 @@ class TestShow:
     )
     def test_retained_undone_and_inherited_prompts(self, name, id, retained, undone, inherited):
         install_recording(name)
-        # With any exclusion, inherited messages are shown only if their origin is found.
-        configure('[[projects]]\nmatch = ["/elsewhere"]\nexclude = true')
         typed = [
             m for m in cli_json("show", id, "--undone", "--inherited")["messages"] if m["role"] == "user"
         ]
@@ -241,6 +239,12 @@ class TestShow:
             undone,
             inherited,
         )
+        # With any exclusion, inherited messages need a known origin, which OpenCode 1.x does not record.
+        configure('[[projects]]\nmatch = ["/elsewhere"]\nexclude = true')
+        shown = cli("show", id, "--inherited", "--format", "json")
+        has_origin = not name.startswith("opencode/v1")
+        assert ('"inherited"' in shown.stdout) == (has_origin and inherited > 0)
+        assert ("history_missing" in shown.stderr) == (not has_origin)
 
     def test_a_branch_in_pi_a_rewind_in_grok_and_an_undo_in_opencode(self):
         tree = [("a", None, "user"), ("b", "a", "assistant"), ("c", "b", "user"), ("d", "b", "user")]

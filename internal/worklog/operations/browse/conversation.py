@@ -150,11 +150,18 @@ class Conversation:
         """Drop the inherited messages, unless no session that this one descends from was in a hidden project.
 
         Inherited messages do not say where they were written. So they are dropped too, with a warning, if such a
-        session is no longer there to tell.
+        session is deleted, or the agent does not name it.
         """
         own = [message for message in messages if not message.inherited]
         if not (self._choice.inherited and self._visibility.filter.may_hide) or len(own) == len(messages):
             return messages, []
+        message = (
+            "inherited messages are left out, as the session that they came from was not found "
+            "and may have been in an excluded project"
+        )
+        origin_unknown = notice(self._agent.name, "history_missing", message)
+        if not (session.forked_from or session.parent):
+            return own, [origin_unknown]
         request = replace(self._request, depth=Depth.ACTIVITY)
         seen, generation = {session.id, ""}, [session]
         while ids := {id for heir in generation for id in (heir.forked_from, heir.parent)} - seen:
@@ -164,9 +171,5 @@ class Conversation:
             if not all(map(self._visibility.shows_all_of, generation)):
                 return own, []
             if ids - {part.trace.id for part in parts if part.session}:
-                message = (
-                    "inherited messages are left out, as the session that they came from was not found "
-                    "and may have been in an excluded project"
-                )
-                return own, [notice(self._agent.name, "history_missing", message)]
+                return own, [origin_unknown]
         return messages, []
