@@ -50,7 +50,7 @@ Sources = Annotated[
     Option(
         "--source",
         metavar="NAME",
-        help="Only this source, as in codex or git; repeatable.",
+        help="Only this source, such as git; repeatable.",
         autocompletion=_complete_source,
     ),
 ]

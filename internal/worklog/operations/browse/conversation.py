@@ -152,8 +152,10 @@ class Conversation:
         Inherited messages do not say where they were written. So they are dropped too, with a warning, if such a
         session is deleted, or the agent does not name it.
         """
-        own = [message for message in messages if not message.inherited]
-        if not (self._choice.inherited and self._visibility.filter.may_hide) or len(own) == len(messages):
+        not_inherited = [message for message in messages if not message.inherited]
+        if not (self._choice.inherited and self._visibility.filter.may_hide) or len(not_inherited) == len(
+            messages
+        ):
             return messages, []
         message = (
             "inherited messages are left out, as the session that they came from was not found "
@@ -161,7 +163,7 @@ class Conversation:
         )
         origin_unknown = notice(self._agent.name, "history_missing", message)
         if not (session.forked_from or session.parent):
-            return own, [origin_unknown]
+            return not_inherited, [origin_unknown]
         request = replace(self._request, depth=Depth.ACTIVITY)
         seen, generation = {session.id, ""}, [session]
         while ids := {id for heir in generation for id in (heir.forked_from, heir.parent)} - seen:
@@ -169,7 +171,7 @@ class Conversation:
             parts = [self._agent.read(trace, request) for trace in all_traces if trace.id in ids]
             generation = [part.session for part in parts if part.session]
             if not all(map(self._visibility.shows_all_of, generation)):
-                return own, []
+                return not_inherited, []
             if ids - {part.trace.id for part in parts if part.session}:
-                return own, [origin_unknown]
+                return not_inherited, [origin_unknown]
         return messages, []
