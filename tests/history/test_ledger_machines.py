@@ -226,10 +226,12 @@ def has_expired(now):
     return "claude_code_history_expired" in [notice["code"] for notice in notices]
 
 
-def test_coverage_does_not_trust_a_clock_that_was_ahead():
+def test_coverage_does_not_trust_a_clock_that_was_ahead(home):
     old_transcript("2026-06-01T09:00Z", "a")
     save(now="2026-06-02T08:00Z")
     save(now="2027-06-02T08:00Z")
+    (home / ".claude/projects/-r-app/a.jsonl").unlink()
+    old_transcript("2026-11-30T09:00Z", "b")
     assert has_expired("2026-12-01T08:00Z")
 
 

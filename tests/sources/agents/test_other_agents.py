@@ -122,7 +122,7 @@ class TestClaudeCode:
         (found,) = [notice for notice in collect("45d", "today").warnings if notice.level == "warning"]
         assert found.code == "claude_code_history_expired"
         assert (
-            f"{days_ago(45).date()} to {days_ago(31).date()}" in found.message
+            f"{days_ago(45).date()} to {days_ago(32).date()}" in found.message
             and "cleanupPeriodDays" in found.message
         )
         assert warnings("30d", "today") == []

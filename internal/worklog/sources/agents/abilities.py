@@ -150,8 +150,8 @@ class Retention(Struct, frozen=True, kw_only=True):
     period: int  # for how long it keeps a session after its last activity
     program: str  # its name, as people write it
     remedy: str  # how to lengthen the period, as the rest of "To keep it, …"
-    cleans_everywhere: bool = True  # so one old session shows that it has deleted none
-    last_cleaned: int = clock.LATEST  # it has deleted nothing since
+    last_cleaned: int = clock.LATEST  # the agent has deleted nothing since this time
+    last_launched: int = 0  # the agent ran at this time, perhaps without leaving a session
 
 
 class Expiring(ABC):
@@ -166,3 +166,7 @@ class Expiring(ABC):
     @abstractmethod
     def expiring_activity(self) -> list[int]:
         """Return the time of the last activity of each session that it will delete."""
+
+    def has_never_cleaned(self, overdue_before: int) -> bool:
+        """Tell whether a session from before this time is still there, which any clean-up would have deleted."""
+        return False

@@ -13,6 +13,7 @@ from worklog.core.stretches import Stretch, Stretches
 from worklog.sources.agents.abilities import Expiring, Retention
 
 AS_GOOD_AS_FOREVER = 3650 * clock.DAY
+_USUAL_PERIOD = 30 * clock.DAY
 
 
 def _how_to_keep(retention: Retention) -> str:
@@ -20,36 +21,71 @@ def _how_to_keep(retention: Retention) -> str:
 
 
 def expired_notices(
-    agent: Expiring, when: Range, *, saved: list[Stretch], is_saving: bool, recovered: int, now: int
+    agent: Expiring, when: Range, *, saved: list[Stretch], is_saving: bool, recovered: list[int], now: int
 ) -> list[Notice]:
     """Return a warning if the agent may have deleted a part of the range that the ledger has not saved.
 
     `saved` holds the stretches that the ledger covers, and `is_saving` says that it keeps what is read from now on.
-    `recovered` counts the prompts found in the agent's list of typed input.
+    `recovered` has the times of the range's prompts that were found only in the agent's list of typed input.
     """
     if (retention := agent.retention()) is None:
         return []
-    start, end = ranges.bounds(when)
-    # Whole days only: `--since 30d` is not worth a warning.
-    horizon = max(0, min(now, retention.last_cleaned) - retention.period)
-    _, first_kept_day, _ = ranges.local_days(when).day_of(horizon)
-    end = min(end, first_kept_day)
-    if start >= end or not (lost := list(Stretches(saved).outside(start, end))):
+    if lost := _possibly_lost(agent, retention, when, saved=Stretches(saved), now=now):
+        problem = (
+            f"{retention.program} deletes transcripts after {retention.period // clock.DAY} days, "
+            f"so its sessions of {_days(lost[0][0], lost[-1][1] - 1, when)} may be missing."
+        )
+        remedy = (
+            f"The ledger was not saved in time for them. Run worklog more often, or {retention.remedy}."
+            if is_saving
+            else f"To keep them from now on, {_how_to_keep(retention)}."
+        )
+    elif deleted := _deleted_under_shorter_period(agent, retention, recovered, now):
+        problem = f"{retention.program}'s transcripts of {_days(min(deleted), max(deleted), when)} are gone."
+        remedy = "Add any missing time with `worklog edit`."
+    else:
         return []
-    days = dict.fromkeys(str(ranges.local_days(when).date_of(at)) for at in (lost[0][0], lost[-1][1] - 1))
-    remedy = (
-        f"The ledger was not saved in time for them. Run worklog more often, or {retention.remedy}."
-        if is_saving
-        else f"To keep them from now on, {_how_to_keep(retention)}."
-    )
     if recovered:
-        prompts = "1 prompt was" if recovered == 1 else f"{recovered} prompts were"
-        remedy = f"{prompts} recovered from its list of input, without the length of any turn. {remedy}"
-    message = (
-        f"{retention.program} deletes transcripts after {retention.period // clock.DAY} days, "
-        f"so its sessions of {' to '.join(days)} may be missing. {remedy}"
-    )
-    return [notice(agent.name, "history_expired", message)]
+        prompts = "1 prompt was" if len(recovered) == 1 else f"{len(recovered)} prompts were"
+        problem += f" {prompts} recovered from its list of input, without the length of any turn."
+    return [notice(agent.name, "history_expired", f"{problem} {remedy}")]
+
+
+def _days(first: int, last: int, when: Range) -> str:
+    """Spell the days from one instant to another in the range's zone, as one date or two."""
+    return " to ".join(dict.fromkeys(str(ranges.local_days(when).date_of(at)) for at in (first, last)))
+
+
+def _possibly_lost(
+    agent: Expiring, retention: Retention, when: Range, *, saved: Stretches, now: int
+) -> list[Stretch]:
+    """Return the parts of the range that the agent may have deleted, and that are not `saved`."""
+    start, end = ranges.bounds(when)
+
+    def unsaved_before(horizon: int) -> list[Stretch]:
+        # Whole days only: `--since 30d` is not worth a warning.
+        _, first_kept_day, _ = ranges.local_days(when).day_of(max(0, horizon))
+        return list(saved.outside(start, min(end, first_kept_day)))
+
+    horizon = min(now, retention.last_cleaned) - retention.period
+    if not unsaved_before(horizon):
+        return []  # the usual case, which needs no list of all the agent's sessions
+    intact = intact_stretch(agent, retention, agent.expiring_activity(), now=now, last_save=0)
+    return unsaved_before(min(horizon, intact.start))
+
+
+def _deleted_under_shorter_period(
+    agent: Expiring, retention: Retention, recovered: list[int], now: int
+) -> list[int]:
+    """Return the recovered prompts whose transcripts were deleted before the user lengthened the period.
+
+    The setting does not tell when it was changed. The sign of such a loss is an old prompt from before all transcripts.
+    """
+    old = [at for at in recovered if at < now - _USUAL_PERIOD]
+    if retention.period <= _USUAL_PERIOD or not old:
+        return []
+    oldest_kept = min(agent.expiring_activity(), default=now)
+    return [at for at in old if at < oldest_kept]
 
 
 def expiring_notices(agent: Expiring, zone: tzinfo, now: int) -> list[Notice]:
@@ -72,14 +108,16 @@ class Intact(NamedTuple):
     clock_may_be_behind: bool
 
 
-def intact_stretch(retention: Retention, times: list[int], now: int, last_save: int) -> Intact:
-    """Return the stretch of which an agent cannot have deleted anything, given its sessions' last activity."""
+def intact_stretch(
+    agent: Expiring, retention: Retention, times: list[int], *, now: int, last_save: int
+) -> Intact:
+    """Return the stretch of which an agent cannot have deleted anything. `times` is its `expiring_activity`."""
     newest = max(times, default=now)
-    # It cleans up only while it runs.
-    horizon = max(0, min(now, newest) - retention.period)
+    # An agent cleans up only while it runs.
+    horizon = max(0, min(now, max(newest, retention.last_launched)) - retention.period)
     if newest > now + clock.DAY:
         return Intact(max(horizon, min(times)), now, clock_may_be_behind=True)
-    never_cleaned = retention.cleans_everywhere and bool(times) and min(times) < horizon - 2 * clock.DAY
+    never_cleaned = agent.has_never_cleaned(horizon - 2 * clock.DAY)
     # After a long silence the clock may as well have jumped, and only the transcripts vouch for the time.
     has_jumped = last_save and now - last_save > retention.period
     end = max(times, default=last_save) if has_jumped else now

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from itertools import dropwhile
+from functools import cached_property
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from msgspec import Struct
@@ -113,18 +114,32 @@ class ClaudeCode(
             if isinstance(setting, int | float) and setting >= 0
             else _USUAL_DAYS_KEPT
         )
-        remedy = "raise cleanupPeriodDays in its settings.json"
-        return Retention(period=int(days * clock.DAY), program="Claude Code", remedy=remedy)
+        return Retention(
+            period=int(days * clock.DAY),
+            program="Claude Code",
+            remedy="raise cleanupPeriodDays in its settings.json",
+            last_launched=written_at(str(projects.parent / "history.jsonl")) or 0,
+        )
 
     def expiring_activity(self) -> list[int]:
-        """Return the last activity of each transcript that its clean-up will delete.
+        return [at for at, _ in self._expiring_traces]
 
-        It cleans only its own home, and spares the desktop app's transcripts. Only the oldest are checked for that.
+    def has_never_cleaned(self, overdue_before: int) -> bool:
+        """Look for an overdue transcript. One whose file was written to lately may have been spared for that."""
+        overdue = takewhile(lambda pair: pair[0] < overdue_before, self._expiring_traces)
+        return any(trace.mtime < overdue_before and not self._is_spared(trace) for _, trace in overdue)
+
+    @cached_property
+    def _expiring_traces(self) -> list[tuple[int, Trace]]:
+        """The transcripts that the clean-up will delete, each with its last activity, oldest first.
+
+        Claude Code cleans only its own home, and spares the desktop app's transcripts. Only the oldest transcripts
+        are checked for being the desktop app's, as that takes a read.
         """
         prefix = str(self.places()[0]) + os.sep
         traces = (trace for trace in self.find(Request()).traces if trace.path.startswith(prefix))
         by_age = sorted((self.last_active(trace), trace) for trace in traces if not self.may_be_child(trace))
-        return [at for at, _ in dropwhile(lambda pair: self._is_spared(pair[1]), by_age)]
+        return list(dropwhile(lambda pair: self._is_spared(pair[1]), by_age))
 
     def _is_spared(self, trace: Trace) -> bool:
         """Tell whether the clean-up leaves this transcript alone, as it does the desktop app's."""

@@ -60,7 +60,6 @@ class Gemini(JsonlAgent[None], Expiring):
             period=period,
             program="Gemini CLI",
             remedy="raise the limits under general.sessionRetention in its settings.json",
-            cleans_everywhere=False,
             last_cleaned=last_cleaned,
         )
 
