@@ -1,6 +1,6 @@
 """Asks the agents that delete old sessions what is gone, what soon will be, and what cannot be gone yet."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -35,12 +35,11 @@ def expired(
     recovered from an agent's input history after their transcript was deleted.
     """
     start, end = ranges.bounds(when)
-    recovered = Counter(
-        session.source
-        for session in sessions
-        for prompt in session.prompts
-        if prompt.recovered and start <= prompt.at < end
-    )
+    recovered: dict[str, list[int]] = defaultdict(list)
+    for session in sessions:
+        recovered[session.source] += [
+            prompt.at for prompt in session.prompts if prompt.recovered and start <= prompt.at < end
+        ]
     return [
         notice
         for agent in _expiring_agents(job, names)
@@ -76,7 +75,9 @@ def expiring_history(job: Job, last_save: int) -> ExpiringHistory:
     for agent in _expiring_agents(job, frozenset(catalog.AGENTS)):
         if retention := agent.retention():
             times = agent.expiring_activity()
-            history.intact[agent.name] = expiry.intact_stretch(retention, times, job.clock(), last_save)
+            history.intact[agent.name] = expiry.intact_stretch(
+                agent, retention, times, now=job.clock(), last_save=last_save
+            )
             if retention.period < expiry.AS_GOOD_AS_FOREVER:
                 history.activity[agent.name] = times
     return history
