@@ -14,6 +14,7 @@ Level = Literal["info", "warning"]
 
 # The remedy for each ending; empty where the message itself gives one.
 ENDINGS = {
+    "afk_missing": "",
     "author_unknown": "Set user.email in git, or sources.git.authors.",
     "between_zones": "",
     "billed_twice": "",
@@ -23,6 +24,7 @@ ENDINGS = {
     "client_unclear": "",
     "clock_behind": "",
     "closed_twice": "",
+    "commands_hidden": "",
     "conflict_copy": "",
     "dir_missing": "If you use it, set sources.{source}.home.",
     "doubtful": "",
