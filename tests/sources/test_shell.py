@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from support.history import configure, ms, write
+from support.history import configure, day, ms, write
 from support.run import ON_D, cli, collect, minutes
 
 
@@ -32,6 +32,13 @@ def test_order_exclusions_and_masking(home):
     )
     assert commands() == ["make", "make", "TOKEN=[masked] deploy"]
     assert minutes() == {"(no project)": 0}
+
+
+def test_an_exclusion_finds_the_undated_commands_that_bash_appended(home):
+    configure('[sources.shell]\nenabled = true\nexclude = ["^pass "]')
+    stamps = [f"#{ms(time) // 1000}" for time in ("09:00", "09:10")]
+    write(home / ".bash_history", [stamps[0], "make", stamps[1], "ls", "pass show bank"])
+    assert commands() == ["make"]
 
 
 def test_a_report_summarises(home):
@@ -98,6 +105,45 @@ def test_a_command_that_was_saved_as_the_persons_yields_to_atuins_word(home):
     cli("ledger", "save")
     database.unlink()
     assert commands() == ["by dev"]
+
+
+def hide_a_project(key):
+    configure(f'[sources.shell]\nenabled = true\n[[projects]]\nmatch = ["/r/secret"]\n{key} = true')
+
+
+def test_an_excluded_project_keeps_commands_with_no_directory_out_of_output_and_ledger(home):
+    atuin(home / ".local/share/atuin/history.db", ("09:00", "dev", 1))
+    zsh(home, ("10:00", "vim merger.md"))
+    hide_a_project("exclude")
+    cli("ledger", "save")
+    assert (commands(), minutes()) == (["by dev"], {"app": 5})
+    assert [(n.code, n.level) for n in collect().warnings if n.source == "shell"] == [
+        ("shell_commands_hidden", "info")
+    ]
+    (home / ".zsh_history").unlink()
+    configure("[sources.shell]\nenabled = true")
+    assert commands() == ["by dev"]
+
+
+def test_commands_that_were_saved_before_an_exclusion_are_hidden_but_kept(home):
+    configure("[sources.shell]\nenabled = true")
+    zsh(home, ("10:00", "vim merger.md"))
+    cli("ledger", "save")
+    (home / ".zsh_history").unlink()
+    hide_a_project("exclude")
+    cli("ledger", "save")
+    assert commands() == []
+    configure("[sources.shell]\nenabled = true")
+    assert commands() == ["vim merger.md"]
+
+
+def test_a_private_project_keeps_commands_with_no_directory_out_of_a_digest(home):
+    atuin(home / ".local/share/atuin/history.db", ("09:00", "dev", 1))
+    zsh(home, ("10:00", "vim resume.md"))
+    hide_a_project("private")
+    digest = cli("digest", "--dry-run", "--full", "--format", "json", now=f"{day(1)}T08:00Z").stdout
+    assert ("by dev" in digest, "vim" in digest) == (True, False)
+    assert commands() == ["by dev", "vim resume.md"]
 
 
 MOVES = {

@@ -28,6 +28,12 @@ _REMEDIES: dict[formats.Format, str] = {
     formats.zsh: "add `setopt EXTENDED_HISTORY` to ~/.zshrc",
     formats.bash: "add `HISTTIMEFORMAT='%F %T '` to ~/.bashrc",
 }
+_COMMANDS_HIDDEN = notice(
+    "shell",
+    "commands_hidden",
+    "commands with no directory are left out, as they may be an excluded project's. Only Atuin records directories.",
+    "info",
+)
 
 
 class Shell(EvidenceSource[Command]):
@@ -40,10 +46,14 @@ class Shell(EvidenceSource[Command]):
         histories = _history_paths(self.job.settings.sources.shell)
         commands, by_agents, notices = _read_histories(histories, window.start, window.end)
         self._times_of_agents_commands = frozenset(command.start for command in by_agents)
+        wanted = list(filter(self._is_wanted, commands))
+        kept = (
+            _with_directories(wanted) if any(rule.exclude for rule in self.job.settings.projects) else wanted
+        )
         return Reading(
-            activity=Activity(evidence=[*filter(self._is_wanted, commands)]),
+            activity=Activity(evidence=list(kept)),
             census=census_of(histories, len(histories)),
-            notices=notices,
+            notices=[*notices, _COMMANDS_HIDDEN] if len(kept) < len(wanted) else notices,
             complete=not notices,
         )
 
@@ -57,18 +67,30 @@ class Shell(EvidenceSource[Command]):
         return live
 
     def to_report(self, live: list[Command], saved: Sequence[SavedEvidence[Command]]) -> list[Command]:
-        """Return the commands with their ids. `exclude` hides saved ones too, though the ledger keeps them."""
+        """Return the commands with their ids. The settings hide saved commands too, though the ledger keeps them."""
         wanted = [
             replace(machine, records=list(filter(self._is_wanted, machine.records))) for machine in saved
         ]
-        return numbered(self.merge(live, wanted))
+        commands = self.merge(live, wanted)
+        hides_a_project = any(
+            rule.exclude or (rule.private and self.job.hides_private) for rule in self.job.settings.projects
+        )
+        return numbered(_with_directories(commands) if hides_a_project else commands)
 
     def _is_wanted(self, command: Command) -> bool:
-        """Tell whether a command is neither blank nor matched by `sources.shell.exclude`."""
+        """Tell whether a command is neither blank nor matched by `sources.shell.exclude`.
+
+        `^` matches at each line, as the undated commands that bash appends look like more lines of a dated one.
+        """
         excluded = self.job.settings.sources.shell.exclude
         return bool(command.text.strip()) and not any(
-            re.search(pattern, command.text) for pattern in excluded
+            re.search(pattern, command.text, re.MULTILINE) for pattern in excluded
         )
+
+
+def _with_directories(commands: list[Command]) -> list[Command]:
+    """Drop the commands whose directory is unknown, as any of them may be a hidden project's."""
+    return [command for command in commands if command.folder]
 
 
 def _history_paths(settings: ShellSettings) -> list[Path]:
