@@ -38,8 +38,11 @@ CASES = {
     "being there earns nothing": ([MORNING], 0, 180),
     "an editor's event is padded": ([MORNING, editing("10:00", "10:30")], 35, 180),
     "and bridges a pause": ([MORNING, editing("10:00", "10:30"), editing("10:45", "10:45")], 50, 180),
-    "it counts only while you were there": ([MORNING, editing("11:50", "13:00")], 15, 180),
-    "and not with no word of the keyboard": ([editing("10:00", "10:30"), editing("11:00", "11:00")], 0, 0),
+    "it counts only while you were there": (
+        [MORNING, keyboard("12:00", "14:00", "afk"), editing("11:50", "13:00")],
+        15,
+        180,
+    ),
     "an absence that was dated back wins": (
         [MORNING, keyboard("11:00", "14:00", "afk"), editing("10:50", "11:30")],
         15,
@@ -70,6 +73,25 @@ CASES = {
 def test_what_counts(store, events, earned, there):
     watched(events, store)
     assert (minutes(), sum(at_keyboard()), warnings()) == ({"shop": earned} if earned else {}, there, [])
+
+
+# The events, the minutes that the project earns, and whether the day is warned of.
+UNWATCHED = {
+    "the keyboard's watcher never ran": ([editing("10:00", "10:30")], 0, True),
+    "a lone instant": ([editing("10:00", "10:00")], 0, True),
+    "the watcher stopped in mid-event": ([MORNING, editing("11:50", "13:00")], 15, True),
+    "the watcher started a moment after the editor": ([MORNING, editing("08:58", "09:10")], 15, False),
+    "you were away": ([keyboard("09:00", "12:00", "afk"), editing("10:00", "10:30")], 0, False),
+    "the event has no project anyway": ([editing("10:00", "10:30", "unknown")], 0, False),
+    "the watcher was off on the day before": ([MORNING, editing("-1 23:00", "-1 23:30")], 0, False),
+}
+
+
+@pytest.mark.parametrize(("events", "earned", "is_warned"), UNWATCHED.values(), ids=list(UNWATCHED))
+def test_editing_without_the_keyboards_watcher_is_a_warning(events, earned, is_warned):
+    watched(events)
+    assert minutes() == ({"shop": earned} if earned else {})
+    assert warnings() == (["activitywatch_afk_missing"] if is_warned else [])
 
 
 @pytest.mark.parametrize(

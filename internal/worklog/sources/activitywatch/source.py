@@ -28,6 +28,13 @@ from worklog.sources.reading.records import text
 from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Window, census_of
 
 _NAME = "activitywatch"
+_WATCHERS_APART = 5 * clock.MINUTE  # by how much one watcher may start before another, or report after it
+_AFK_MISSING = notice(
+    _NAME,
+    "afk_missing",
+    "an editor was in use while aw-watcher-afk did not run, so that work earns no time. Start that watcher, and "
+    "enter the work with `worklog add`.",
+)
 
 
 class ActivityWatch(EvidenceSource[Evidence]):
@@ -64,6 +71,7 @@ class ActivityWatch(EvidenceSource[Evidence]):
             activity=Activity(evidence=_longest_copies(self._records(events, window))),
             census=census_of(databases or folders[:1], len(databases)),
             notices=notices,
+            dated_notices=[(unwatched, _AFK_MISSING) for unwatched in self._unwatched_editing(events)],
             complete=not notices,
         )
 
@@ -83,6 +91,7 @@ class ActivityWatch(EvidenceSource[Evidence]):
         return [replace(record, end=ends[record.id]) for record in super().merge(live, saved)]
 
     def _records(self, events: list[WatchedEvent], window: Window) -> Iterator[Evidence]:
+        """Yield the stretches at the keyboard, and then the parts of the editors' events that lie within them."""
         at_keyboard, away_from = _presence(events)
         for stretch in at_keyboard:
             for start, end in _by_utc_day(stretch, window):
@@ -91,8 +100,7 @@ class ActivityWatch(EvidenceSource[Evidence]):
                 )
         directory_of, full_path = cache(self._directory_of), cache(_full_path)
         for event in (event for event in events if event.bucket_type == stores.EDITOR_BUCKET):
-            project = full_path(text(event.data.projectPath) or text(event.data.project))
-            file = full_path(text(event.data.file))
+            project, file = full_path(event.data.project_folder), full_path(text(event.data.file))
             if not (directory := directory_of(project, file)):
                 continue
             # A file that was only looked up may be a hidden project's.
@@ -110,6 +118,23 @@ class ActivityWatch(EvidenceSource[Evidence]):
                         directory=directory,
                         branch="" if branch == "unknown" else branch,
                     )
+
+    def _unwatched_editing(self, events: list[WatchedEvent]) -> Iterator[Window]:
+        """Yield the stretches of editing in a project of which no keyboard's watcher says anything.
+
+        They cannot earn time, as an agent that moves the editor's selection leaves the same events as a person.
+        """
+        watched = Stretches(
+            (event.start - _WATCHERS_APART, event.end + _WATCHERS_APART)
+            for event in events
+            if event.tells_presence
+        )
+        for event in (event for event in events if event.bucket_type == stores.EDITOR_BUCKET):
+            unwatched = [Window(*stretch) for stretch in watched.outside(event.start, event.end + 1)]
+            if unwatched and self._directory_of(
+                _full_path(event.data.project_folder), _full_path(text(event.data.file))
+            ):
+                yield from unwatched
 
     def _directory_of(self, project: str, file: str) -> str:
         """Return where an edit was made: the editor's project, or the file's folder if that tells more.
@@ -155,7 +180,7 @@ def _presence(events: list[WatchedEvent]) -> tuple[Stretches, dict[str, Stretche
     present: dict[str, list[Stretch]] = defaultdict(list)
     away: dict[str, list[Stretch]] = defaultdict(list)
     for event in events:
-        if event.bucket_type == stores.KEYBOARD_BUCKET and event.data.status in ("afk", "not-afk"):
+        if event.tells_presence:
             (away if event.data.status == "afk" else present)[event.host].append((event.start, event.end))
     away_from = {host: Stretches(away[host]) for host in {*present, *away}}
     at_keyboard = (

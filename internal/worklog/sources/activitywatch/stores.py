@@ -26,6 +26,11 @@ class Data(Struct, gc=False):
     file: object = None
     branch: object = None
 
+    @property
+    def project_folder(self) -> str:
+        """The editor's project as the watcher spells it, which may be only a name."""
+        return text(self.projectPath) or text(self.project)
+
 
 class WatchedEvent(NamedTuple):
     start: int
@@ -33,6 +38,11 @@ class WatchedEvent(NamedTuple):
     bucket_type: str
     host: str
     data: Data
+
+    @property
+    def tells_presence(self) -> bool:
+        """Whether it says that the person was at the keyboard, or away from it."""
+        return self.bucket_type == KEYBOARD_BUCKET and self.data.status in ("afk", "not-afk")
 
 
 class Layout(NamedTuple):
