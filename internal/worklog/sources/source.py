@@ -88,7 +88,7 @@ class EvidenceSource(Source, Generic[Record]):
     """
 
     def merge(self, live: list[Record], saved: Sequence[SavedEvidence[Record]]) -> list[Record]:
-        """Return each record once. A live one beats its saved copy, but for what only the ledger still knows."""
+        """Return each record once. A live one replaces its saved copy, but keeps the saved repository and branch."""
         by_id = {record.id: record for machine in reversed(saved) for record in machine.records}
         for record in live:
             by_id[record.id] = with_saved_whereabouts(record, by_id.get(record.id, record))

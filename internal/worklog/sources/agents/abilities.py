@@ -147,8 +147,8 @@ class Recovering(Agent[Links]):
 class Retention(Struct, frozen=True, kw_only=True):
     """An agent's rule for deleting old sessions."""
 
-    period: int  # for how long it keeps a session after its last activity
-    program: str  # its name, as people write it
+    period: int  # for how long the agent keeps a session after its last activity
+    program: str  # the agent's name, as people write it
     remedy: str  # how to lengthen the period, as the rest of "To keep it, …"
     last_cleaned: int = clock.LATEST  # the agent has deleted nothing since this time
     last_launched: int = 0  # the agent ran at this time, perhaps without leaving a session
@@ -161,11 +161,11 @@ class Expiring(ABC):
 
     @abstractmethod
     def retention(self) -> Retention | None:
-        """Return its rule for deleting sessions, or None if the agent is not in use."""
+        """Return the rule for deleting sessions, or None if the agent is not in use."""
 
     @abstractmethod
     def expiring_activity(self) -> list[int]:
-        """Return the time of the last activity of each session that it will delete."""
+        """Return the time of the last activity of each session that the agent will delete."""
 
     def has_never_cleaned(self, overdue_before: int) -> bool:
         """Tell whether a session from before this time is still there, which any clean-up would have deleted."""

@@ -55,7 +55,7 @@ class Parsed(Struct, Generic[Links], frozen=True):
     notices: list[Notice]
     links: Links
     complete: bool = True  # the trace could be read to its end
-    is_repeatable: bool = False  # it is of the whole file, and serves any window once it is cut to that
+    is_repeatable: bool = False  # the whole file was read, so the result can be cached and cut to any window
 
 
 class Related(Struct, frozen=True):
@@ -105,7 +105,7 @@ class Agent(ABC, Generic[Links]):
         return folder / self.facts.under_variable if os.environ.get(self.facts.variable) else folder
 
     def places(self) -> list[Path]:
-        """Return the paths where it looks for sessions, the main one first."""
+        """Return the paths to search for sessions, the main one first."""
         return [
             paths.joined(str(home), self.history) for home in (self.home(), *self.agent_settings.extra_homes)
         ]

@@ -49,12 +49,14 @@ class EditorWindow(NamedTuple):
             session.cwd = self.folders[0]
             return
         in_order = sorted(requests, key=attrgetter("at"))
-        # Repeats are kept, as the ledger may know of a folder in between that the window has since lost.
-        told = [(request.at, folder) for request in in_order if (folder := self._folder_of_request(request))]
-        session.cwd = told[0][1] if told else self._common_folder()
-        # The first request always names its folder, so that each day in the ledger does, whatever the start becomes.
+        # A folder is listed again for each request: the ledger may have saved another folder between two of them.
+        by_files = [
+            (request.at, folder) for request in in_order if (folder := self._folder_of_request(request))
+        ]
+        session.cwd = by_files[0][1] if by_files else self._common_folder()
+        # The first request always gets a folder, so that its saved day stays put if the session's `cwd` changes.
         first = [(request.at, session.cwd) for request in in_order[:1] if session.cwd]
-        session.directories = sorted(dict(first + told).items())
+        session.directories = sorted(dict(first + by_files).items())
 
     def full_path(self, file: str) -> str:
         """Return the host's path of a file. A relative one stays so, unless it is clear which folder it is in."""

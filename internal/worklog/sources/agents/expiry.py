@@ -105,7 +105,7 @@ class Intact(NamedTuple):
 
     start: int
     end: int
-    clock_may_be_behind: bool
+    clock_may_be_behind: bool  # no session shows that the present time is right
 
 
 def intact_stretch(

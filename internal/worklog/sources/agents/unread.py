@@ -116,7 +116,7 @@ def _sign_of_use(name: str, root: Path, start: int, end: int) -> str:
             continue
         if written < end:
             return "changed within the range"
-        if _made_by(status, folder_mtime_ns=walker.folders[folder]) < end:
+        if _existed_by(status, folder_mtime_ns=walker.folders[folder]) < end:
             return "has a session that was begun by the range's end and changed since"
     if is_too_large():
         return "is too large to check for changes"
@@ -145,7 +145,7 @@ def _starts_like(parts: Parts, layout: Parts) -> bool:
     return all(map(fnmatchcase, parts, layout))
 
 
-def _made_by(status: os.stat_result, *, folder_mtime_ns: int) -> float:
+def _existed_by(status: os.stat_result, *, folder_mtime_ns: int) -> float:
     """Return a time by which a file existed.
 
     Linux does not tell Python when a file was made, but nothing has been added to a folder since its mtime.

@@ -32,7 +32,10 @@ class Calendar:
         return [(file.uids, coverage_of([file], file.made)) for file in self.files]
 
     def has_deleted(self, meeting: Meeting, *, after: int = -1) -> bool:
-        """Tell whether a meeting is lacking in the newest export that speaks of it, of those made `after` an instant."""
+        """Tell whether the newest export that holds or covers a meeting lacks it.
+
+        Only exports made `after` that instant are asked.
+        """
         for uids, coverage in self.coverages:
             if coverage.made > after and (meeting.uid in uids or coverage.would_hold(meeting)):
                 return meeting.uid not in uids

@@ -67,7 +67,7 @@ class LiveMeetings:
                     self.broken.add(series.uid)
                     self.notices.append(_broken_event_notice(series, file.name))
                 continue
-            meetings = self._standing(expansion.meetings, file)
+            meetings = self._undeleted(expansion.meetings, file)
             meetings = [
                 meeting for meeting in meetings if not overruled.covered(meeting.start, meeting.start + 1)
             ]
@@ -78,8 +78,8 @@ class LiveMeetings:
                 self.notices += _notices_about(expansion, file.name, knows_emails=bool(user.emails))
             yield from ((meeting, series) for meeting in meetings)
 
-    def _standing(self, meetings: list[Meeting], file: CalendarFile) -> list[Meeting]:
-        """Say where a file's meetings come from, and drop those that a newer export shows to be deleted."""
+    def _undeleted(self, meetings: list[Meeting], file: CalendarFile) -> list[Meeting]:
+        """Mark a file's meetings with their calendar, and drop those that a newer export shows to be deleted."""
         mark = self._grouping.mark_of(file)
         calendar = self._grouping.calendar_of.get(file)
         is_synced = bool(calendar and calendar.is_synced)

@@ -12,9 +12,9 @@ _ADDRESS = r"[^\s@]+@[\w-]+(?:\.[\w-]+)+"
 
 
 class Ownership(NamedTuple):
-    """The files by whose they are. Those whose owner may or may not be the user are in neither group."""
+    """The user's files and the colleagues'. A file whose owner may or may not be the user is in neither group."""
 
-    users: dict[CalendarFile, User]  # in the order given; with those that name no owner
+    users: dict[CalendarFile, User]  # in the order given; includes the files that name no owner
     colleagues: list[CalendarFile]
     notices: list[Notice]
 

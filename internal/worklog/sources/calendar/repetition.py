@@ -39,9 +39,9 @@ def require_plausible(day: date) -> None:
 
 
 def ever_repeats(rule: Any, start: date) -> bool:
-    """Tell whether a rule has an instance after its start, which one for each 30 February has not.
+    """Tell whether a rule has an instance after its start. A rule for each 30 February has none.
 
-    It is tried on a like year shortly before 9999, as nothing else makes the library give up.
+    The library gives up only at the year 9999, so the rule is tried from a year just before it with the same calendar.
     """
     from dateutil.rrule import rrulestr
 

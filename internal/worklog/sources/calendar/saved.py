@@ -53,7 +53,7 @@ class PresentFiles:
 
 
 def _replaces(copy: Copy, saved: Meeting) -> bool:
-    """Tell whether a copy of a saved meeting's series is as new, and speaks of its time."""
+    """Tell whether a file's copy of a series is at least as new as a saved meeting of it, and covers its time."""
     changed, (first, last) = copy.series.changed, copy.chosen_days
     was_postponed = saved.changed < changed <= saved.start
     is_covered = copy.covers_from <= saved.start and saved.changed <= changed

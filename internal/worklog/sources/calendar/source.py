@@ -24,7 +24,7 @@ from worklog.sources.source import EvidenceSource, Reading, SavedEvidence, Windo
 class Calendars(EvidenceSource[Meeting]):
     """The meetings in exported calendars. What those files say can overrule a meeting that was saved.
 
-    Once it has read them, it holds what they speak of, for `merge`.
+    `read` keeps what the files say in `_present`, which `merge` compares with the saved meetings.
     """
 
     _present: PresentFiles | None = None

@@ -63,7 +63,7 @@ class Editor(EvidenceSource[Evidence]):
         )
 
     def merge(self, live: list[Evidence], saved: Sequence[SavedEvidence[Evidence]]) -> list[Evidence]:
-        """Return each save once. A renamed file takes its history along, but a saved save keeps its old name."""
+        """Return each save once. A renamed file takes its history along, but the ledger's copy keeps the old name."""
         live_ids = {save.id for save in live}
         saved_ids = {save.id for machine in saved for save in machine.records}
         renamed = set(map(_entry_in_id, saved_ids - live_ids))
@@ -104,7 +104,7 @@ def _usual_user_folders() -> Iterator[Path]:
 
 
 def _records(file: FileSaves, directory: str) -> Iterator[Evidence]:
-    """Yield a record for each of a file's saves. Its id is a fingerprint of the entry, and one of the file."""
+    """Yield a record for each of a file's saves. Its id joins the fingerprints of the entry and the file."""
     name, file_key = uris.name_of(file.path), fingerprint(file.path)
     for at, copy in file.saves:
         save_id = f"{fingerprint(f'{at} {copy}')}-{file_key}"

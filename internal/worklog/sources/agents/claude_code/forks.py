@@ -30,7 +30,7 @@ class FileStart:
         self._set(max(at, self.made_at))
 
     def is_own_after_all(self, record: Line, at: int) -> bool:
-        """Tell whether a line that is older than the file is so only by its own snapshot.
+        """Tell whether a line only seems older than the file, as the file was dated by that line's own snapshot.
 
         2.1.5 to 2.1.81 can open a new file with the first prompt's snapshot, dated minutes after the prompt.
         Once the agent has replied, that prompt is past.

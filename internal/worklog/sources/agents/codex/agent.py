@@ -30,7 +30,7 @@ from worklog.sources.reading.walk import Parts, Walker
 _PACKED_TAIL_LIMIT = 1 << 20
 _LISTED_DAYS_LIMIT = 4000
 _PACKING_RATIO = 10
-_ID_AT, _UUID_LENGTH = len("rollout-2026-09-29T09-00-00-"), 36
+_ID_OFFSET, _UUID_LENGTH = len("rollout-2026-09-29T09-00-00-"), 36
 _DAY_FOLDERS = "[0-9]*/[0-9]*/[0-9]*"
 
 Part = Parsed[RolloutLinks]
@@ -169,7 +169,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         """List the threads from Codex's state database, if the settings allow it."""
         if not self.codex_settings.state_db:
             return None
-
         moved = None if self.agent_settings.home else os.environ.get("CODEX_SQLITE_HOME")
         try:
             if self.codex_settings.extra_homes:
@@ -184,7 +183,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
 
     def _confirmed_threads(self, rows: list[dict[str, object]]) -> Iterator[Part | Notice]:
         """Yield the thread of each row whose rollout exists and begins with its id, and a notice for any other."""
-
         prompts = self.settings.include_prompts
         request = Request(
             Depth.SUMMARY if prompts else Depth.IDENTITY, prompts=prompts, timezone=self.settings.timezone
@@ -213,7 +211,6 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
         sessions = [session for session in sessions if not (session.archived and session.id in live)]
         if not sessions and not os.path.isdir(self.places()[0]):
             return Related([])
-
         notices = []
         for index in reversed(self.companions()):
             titles, problems = thread_names(Path(index), {session.id for session in sessions})
@@ -225,6 +222,7 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
     def conversation(
         self, parts: Sequence[Part], everything: list[Trace] | None
     ) -> tuple[list[Message], list[Notice]]:
+        """Join the thread's rollouts. Given `everything`, add what a fork inherited from other threads' rollouts."""
 
         def read_other_rollout(rollout: str) -> Part | None:
             for trace in everything or ():
@@ -236,12 +234,14 @@ class Codex(JsonlAgent[RolloutLinks], Indexed[RolloutLinks], Cacheable[RolloutLi
 
 
 def _live_thread_ids(live_walkers: list[Walker], archived: list[Trace]) -> set[str]:
-    """Return the ids of live threads, among them all that one of the archived traces belongs to."""
+    """Return the ids of the live threads that may also have one of the archived files."""
     # Few names need parsing: the id starts after "rollout-" and a time.
     starts = {trace.id[:_UUID_LENGTH] for trace in archived}
     has_odd_id = any(len(start) < _UUID_LENGTH for start in starts)
     live_names = (name for walker in live_walkers for name in walker.names)
-    twins = (name for name in live_names if has_odd_id or name[_ID_AT : _ID_AT + _UUID_LENGTH] in starts)
+    twins = (
+        name for name in live_names if has_odd_id or name[_ID_OFFSET : _ID_OFFSET + _UUID_LENGTH] in starts
+    )
     return set(map(names.thread_id, twins))
 
 

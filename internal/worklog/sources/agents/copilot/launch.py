@@ -10,11 +10,11 @@ _AT_ONCE = 5 * clock.SECOND
 
 
 class Launch:
-    """Holds what the latest system message says, and how the prompts since the program started have come.
+    """Holds what the latest system message says, and how quickly this launch's prompts have come.
 
-    With `-p`, the system message says that nobody is there. Under the SDK it says "interactive", and only lacks
-    the tool for asking the person. So does that of `--no-ask-user`, so such a launch is taken for a script's
-    only while each prompt has come sooner than anyone reads and types.
+    With `-p`, the system message says that nobody is there. Under the SDK it says "interactive", but lacks the tool
+    for asking the person. A person's `--no-ask-user` gives the same message. So such a launch is taken for a
+    script's only while each prompt has come sooner than anyone reads and types.
     """
 
     def __init__(self, client: str) -> None:

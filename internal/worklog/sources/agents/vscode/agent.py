@@ -17,7 +17,7 @@ Turns = dict[str, tuple[int, int]]  # the start and end of each request (a promp
 
 
 class ChatCopy(NamedTuple):
-    """What it takes to relate one file of a chat to the chat's other files."""
+    """What one file of a chat holds, for comparing it with the chat's copies in other workspaces."""
 
     turns: Turns
     in_one_folder: bool  # its window was opened on a folder, so its directory is certain
