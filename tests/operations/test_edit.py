@@ -341,3 +341,9 @@ def test_on_a_messy_day_only_the_deleted_rows_time_goes(edit, seed):
 
 def seconds(time):
     return sum(int(part) * unit for part, unit in zip(time.split(":"), (3600, 60, 1), strict=False))
+
+
+def test_both_halves_of_a_split_entry_keep_its_own_columns(edit, path):
+    path.write_text(f"date,start,end,project,note,order\n{D},13:00,16:00,Workshop,Design,PO-7\n")
+    edit({"13:00,16:00": "13:00,14:00", "": f"{D},14:30,16:00,Workshop,,Review,,"})
+    assert entries(path) == ["13:00,14:00,Workshop,Design,PO-7", "14:30,16:00,Workshop,Review,PO-7"]

@@ -123,6 +123,18 @@ def test_an_entry_that_is_swallowed_leaves_its_own_columns_to_no_other():
     assert spans()[-1] == "11:30-15:00 shop" and "PO-7" not in manual_file().read_text()
 
 
+def test_both_halves_of_a_split_entry_keep_its_own_columns_and_its_zone():
+    header = "date,start,end,project,note,order,times in"
+    write(manual_file(), [header, f"{D},15:00,18:00,/r/api,Workshop,PO-7,Europe/Berlin"])
+    Page().enter("14:00", "14:30", words="Call")
+    assert manual_file().read_text().splitlines() == [
+        header,
+        f"{D},15:00,16:00,/r/api,Workshop,PO-7,Europe/Berlin",
+        f"{D},14:00,14:30,/r/api,Call,,UTC",
+        f"{D},16:30,18:00,/r/api,Workshop,PO-7,Europe/Berlin",
+    ]
+
+
 def test_what_is_masked_in_a_note_outlasts_a_change_of_its_words():
     path = manual(
         f"{D},09:00,10:00,Call,,Falcon and Heron", settings="[redact]\npatterns = ['Falcon', 'Heron']"

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta, tzinfo
 from typing import NamedTuple
 
@@ -94,22 +94,27 @@ class ManualText:
             return b""
 
     def write(
-        self, added: Sequence[ManualEntry], replaced: Mapping[ManualEntry, ManualEntry | None]
+        self,
+        added: Mapping[ManualEntry, ManualEntry | None],
+        replaced: Mapping[ManualEntry, ManualEntry | None],
     ) -> tuple[dict[ManualEntry, str], Undo]:
         """Append and replace entries, and return the line that was written for each, and what undoes it all.
 
-        An entry that is replaced by None is removed. Raises RunError, having changed nothing, unless the new
-        file would be read back as exactly the expected entries. Each row gives its zone: that of the row which it
-        replaces, or else the present one.
+        Each `added` entry comes with the entry of the file that it was split from, or None. An entry that is
+        `replaced` by None is removed. A new row keeps the zone and the user's own columns of the row that it
+        replaces or was split from. Any other gives the present zone.
+
+        Raises RunError, having changed nothing, unless the new file would be read back as exactly the expected entries.
         """
         self._require_not_lost()
-        own_zones = {new: old.zone for old, new in replaced.items() if new}
+        origins = {**{new: old for old, new in replaced.items() if new}, **added}
         zoned = {
-            entry: replace(entry, zone=own_zones.get(entry) or zone_cell(self._zone, entry.start))
-            for entry in (*own_zones, *added)
+            entry: replace(entry, zone=(origin and origin.zone) or zone_cell(self._zone, entry.start))
+            for entry, origin in origins.items()
         }
         written, data = self._write_checked(
-            [zoned[entry] for entry in added], {old: new and zoned[new] for old, new in replaced.items()}
+            {zoned[entry]: origin for entry, origin in added.items()},
+            {old: new and zoned[new] for old, new in replaced.items()},
         )
         # A missing file comes back as a header, or else the rows that the ledger saved would stand in for it.
         undo = Undo(before=self._encoded(self._text), after=data)
@@ -136,7 +141,9 @@ class ManualText:
         self._store(undo.before)
 
     def _write_checked(
-        self, added: Sequence[ManualEntry], replaced: Mapping[ManualEntry, ManualEntry | None]
+        self,
+        added: Mapping[ManualEntry, ManualEntry | None],
+        replaced: Mapping[ManualEntry, ManualEntry | None],
     ) -> tuple[dict[ManualEntry, str], bytes]:
         expected = set(self.rows) - set(replaced) | {*added, *filter(None, replaced.values())}
         # Quotes around every cell settle a name that the reader would otherwise doubt.
@@ -154,7 +161,7 @@ class ManualText:
 
     def _changed_text(
         self,
-        added: Sequence[ManualEntry],
+        added: Mapping[ManualEntry, ManualEntry | None],
         replaced: Mapping[ManualEntry, ManualEntry | None],
         quote_all: bool,
     ) -> tuple[str, dict[ManualEntry, str]]:
@@ -174,7 +181,7 @@ class ManualText:
         lines[header.line - 1] = headings + new_headings + lines[header.line - 1][len(headings) :]
         written = {}
 
-        def line(entry: ManualEntry, before: table.Row | None = None) -> str:
+        def line(entry: ManualEntry, before: table.Row | None) -> str:
             """Spell an entry's line. The user's own columns keep what they held in the row `before`."""
             kept = [cell.text for cell in before.cells] if before and _is_under(header, before) else []
             texts = (
@@ -194,7 +201,8 @@ class ManualText:
         text = "".join(lines)
         if added and not text.endswith(("\r", "\n")):
             text += ending
-        return text + "".join(map(line, added)), written
+        new_lines = (line(entry, self.rows[origin] if origin else None) for entry, origin in added.items())
+        return text + "".join(new_lines), written
 
     def _encoded(self, text: str) -> bytes:
         try:

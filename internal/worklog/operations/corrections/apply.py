@@ -84,7 +84,7 @@ class _Plan(NamedTuple):
     before: Timeline  # of every day that changes
     old_rows: list[ManualEntry]
     new_entries: list[ManualEntry]  # those that were asked for, without removals and pins
-    appended: list[ManualEntry]
+    appended: dict[ManualEntry, ManualEntry | None]  # each with the entry that it was split from, if any
     replaced: dict[ManualEntry, ManualEntry | None]
 
 
@@ -178,7 +178,9 @@ def _plan_unseen(changes: list[Change], when: Range, job: Job) -> _Plan:
     timeline = gather(days_of(entries, when), job._replace(selection=selection))
     _require_room(entries, [entry for entry, _ in timeline.entries], job)
     entries = Anchors(timeline, recalled_project_finder(job)).with_typed_names_anchored(entries)
-    return _Plan(before=timeline, old_rows=[], new_entries=entries, appended=entries, replaced={})
+    return _Plan(
+        before=timeline, old_rows=[], new_entries=entries, appended=dict.fromkeys(entries), replaced={}
+    )
 
 
 def _plan_among_rows(
@@ -228,6 +230,7 @@ def _plan_among_rows(
     appended = [entry for entry in to_write if entry not in replaced.values()]
     replaced |= dict.fromkeys(reworded.dropped)
     appended += reworded.added
+    split_from = _split_from(dropped, new_entries, may_have_other_words=guesses_successors)
     old_rows += (old for old, _ in only_words if old)
     new_entries += reworded.added
 
@@ -238,7 +241,7 @@ def _plan_among_rows(
         before=timeline,
         old_rows=old_rows,
         new_entries=new_entries,
-        appended=sorted(appended, key=lambda entry: entry.start),
+        appended={entry: split_from.get(entry) for entry in sorted(appended, key=lambda entry: entry.start)},
         replaced=replaced,
     )
 
@@ -290,6 +293,19 @@ def _removals(
     taken = Stretches((entry.start, entry.end) for entry in entries_after)
     for stretch in Stretches((start, end) for start, end in given_up if start < end):
         yield from (ManualEntry(start, end, "-") for start, end in taken.outside(*stretch))
+
+
+def _split_from(
+    old_entries: list[ManualEntry], new_entries: list[ManualEntry], *, may_have_other_words: bool
+) -> dict[ManualEntry, ManualEntry]:
+    """Map each new entry that is a piece of an old one to that entry: it lies within it, and is for the same work."""
+    return {
+        new: old
+        for old, new in product(old_entries, new_entries)
+        if old.start <= new.start and new.end <= old.end
+        if (new.project, new.client) == (old.project, old.client)
+        if may_have_other_words or new.note.split() == old.note.split()
+    }
 
 
 def _likely_successors(
