@@ -1,9 +1,10 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.history import D, configure, day, manual, rollout, turn
+from support.history import D, configure, day, manual, rollout, turn, write
 from support.run import COMMAND, ON_D, cli, cli_json, collect, minutes, unprivileged, warnings
 
 ACME = "[clients.Acme]\nrate = 60"
@@ -174,3 +175,25 @@ def test_a_lost_file_is_not_begun_anew_while_the_ledger_counts_its_rows(home):
     path.write_text("date,start,end,project\n")
     cli("add", "11:00-11:30", "Notes", "--date", D)
     assert minutes() == {"Notes": 30}
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_text("")], ids=["deleted", "emptied"])
+def test_a_lost_file_is_rebuilt_from_the_ledger(home, lose):
+    path = home / ".local/share/worklog/hours.csv"
+    header = "date,start,end,project,client,note,ticket,billable,words only"
+    rows = [
+        '2025-01-06,23:00,01:00,Launch,Acme,"Night, on call",ACME-7,no,',
+        f"{D},08:00,08:30,app,,Other words,,,yes",
+        f"{D},12:00,12:30,-,,Lunch,,,",
+    ]
+    write(path, [header, *rows, "2024-05-06,09:00,10:00,Deleted since,,,,,"])
+    cli("report", *ON_D)
+    write(path, [header, *rows])
+    cli("report", *ON_D)
+    lose(path)
+    refusal = " ".join(cli("add", "14:00-14:30", "Notes", "--date", D, code=1).stderr.split())
+    assert "move ~/.local/state/worklog/recovered-hours.csv there, which has the 3 of its 3 rows" in refusal
+    (home / ".local/state/worklog/recovered-hours.csv").replace(path)
+    assert path.read_text().splitlines() == [f"{header},times in", *(f"{row},UTC" for row in rows)]
+    cli("add", "14:00-14:30", "Notes", "--date", D)
+    assert (minutes(), minutes("2025-01-07")) == ({"Notes": 30}, {"Launch": 60})

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from worklog.core import clock, files, paths
 from worklog.core.errors import RunError, StaleError, UsageError, reason
-from worklog.history.machines import Machines
 from worklog.job import Job
 from worklog.manual import table
 from worklog.manual.source import EntryReader, decoded
@@ -64,14 +63,15 @@ class Undo(NamedTuple):
 class ManualText:
     """The manual file as it was read, with its encoding and layout, from which a changed file can be written.
 
-    `rows` gives the row of each entry. Whoever writes must hold the lock from before making this.
+    `rows` gives the row of each entry, and `is_blank` tells that the file is missing or has not even a header.
+    Whoever writes must hold the lock from before making this.
     """
 
     def __init__(self, job: Job) -> None:
         self._settings, self._zone = job.settings.sources.manual, home_zone(job.settings)
         if not self._settings.enabled:
             raise UsageError("manual entries are off. Remove `enabled = false` under [sources.manual].")
-        self.path, self._job = self._settings.file, job
+        self.path = self._settings.file
         self._reader = EntryReader(job, self.path)
         try:
             self._data = data = self._read()
@@ -79,8 +79,10 @@ class ManualText:
             decoded(data, self._settings.encoding)  # for its error, which names the line
             text = data.decode(self._encoding)
             self._byte_order_mark = "\ufeff" * text.startswith("\ufeff")
-            is_blank = not text.strip("\ufeff \r\n")
-            self._text = ",".join(COLUMNS) + "\n" if is_blank else text.removeprefix(self._byte_order_mark)
+            self.is_blank = not text.strip("\ufeff \r\n")
+            self._text = (
+                ",".join(COLUMNS) + "\n" if self.is_blank else text.removeprefix(self._byte_order_mark)
+            )
             self._header = table.header(self._text)
             self.rows, self._faults = self._reader.entries(self._text)
         except (OSError, ValueError) as error:
@@ -106,7 +108,6 @@ class ManualText:
 
         Raises RunError, having changed nothing, unless the new file would be read back as exactly the expected entries.
         """
-        self._require_not_lost()
         origins = {**{new: old for old, new in replaced.items() if new}, **added}
         zoned = {
             entry: replace(entry, zone=(origin and origin.zone) or zone_cell(self._zone, entry.start))
@@ -119,20 +120,6 @@ class ManualText:
         # A missing file comes back as a header, or else the rows that the ledger saved would stand in for it.
         undo = Undo(before=self._encoded(self._text), after=data)
         return {entry: written[zoned[entry]] for entry in zoned}, undo
-
-    def _require_not_lost(self) -> None:
-        """Refuse to begin the file anew while the ledger's copy of its rows counts, as they would then stop counting."""
-        if os.path.lexists(self.path):
-            return
-        machines = Machines(self._job.settings)
-        profile = machines.profiles.get(machines.ledger.machine)
-        copy = profile.manual if profile else None
-        if copy and copy.rows and machines.unsealer(copy.path) == paths.portable(str(self.path)):
-            raise RunError(
-                f"{paths.short(self.path)} is gone. Its rows still count from the ledger, and a new file would end "
-                "that. Restore it, or to do without them, create it with the line date,start,end,project. "
-                "Nothing has changed."
-            )
 
     def restore(self, undo: Undo) -> None:
         """Undo a change. Raises StaleError unless the file is as that change left it."""

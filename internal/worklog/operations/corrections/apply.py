@@ -21,6 +21,7 @@ from worklog.gather.timeline import gather
 from worklog.job import Job, Selection
 from worklog.manual.anchors import Anchors
 from worklog.manual.corrections import Change, Correction, net_changes, overlap
+from worklog.manual.recovery import require_not_lost
 from worklog.manual.writing import ManualText, Undo, entry_times
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
@@ -163,6 +164,7 @@ def _write(
         manual = ManualText(job)
         if not (changes := net_changes(corrections)):
             return None
+        require_not_lost(manual, job.settings)
         if any(new and new.end <= new.start for _, new in changes):
             raise UsageError("a row would end when it starts, or before. Correct one of the times.")
         plan = make_plan(changes, manual)

@@ -23,6 +23,7 @@ from worklog.core.names import folded
 from worklog.core.ranges import Range
 from worklog.gather.timeline import gather
 from worklog.job import Job
+from worklog.manual.recovery import require_not_lost
 from worklog.manual.spelling import is_plain_name
 from worklog.manual.writing import ManualText
 from worklog.model import catalog
@@ -52,8 +53,9 @@ class CorrectableRows(NamedTuple):
 
 
 def correctable_rows(when: Range, job: Job) -> CorrectableRows:
-    """List the rows of the range's whole days. Raises UsageError if the manual file has a fault."""
+    """List the rows of the range's whole days. Raises UsageError or RunError if the manual file is faulty or lost."""
     manual = ManualText(job)
+    require_not_lost(manual, job.settings)
     return rows_in(timeline_to_correct(when, job), manual, job)
 
 
