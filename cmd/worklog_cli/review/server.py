@@ -28,14 +28,15 @@ def serve(desk: Desk, *, port: int, opens_browser: bool, after_each_answer: Call
     gc.set_threshold(_ALLOCATIONS_PER_SWEEP)
     gc.enable()
     with _listen(port) as listener, ThreadPoolExecutor(1) as desk_thread:
-        port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
+        port = listener.getsockname()[1]
+        token, single_use_token = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
 
         def at_the_desk(answer: Callable[[], Response]) -> Future[Response]:
             answered = desk_thread.submit(answer)
             desk_thread.submit(after_each_answer)
             return answered
 
-        app = Guard(make_app(desk, at_the_desk), port=port, token=token)
+        app = Guard(make_app(desk, at_the_desk), port=port, token=token, single_use_token=single_use_token)
         config = uvicorn.Config(
             app, lifespan="off", ws="none", proxy_headers=False, server_header=False, log_level="error"
         )
@@ -47,12 +48,12 @@ def serve(desk: Desk, *, port: int, opens_browser: bool, after_each_answer: Call
                 signal.signal(number, lambda *_: setattr(server, "should_exit", True))
         desk_thread.submit(desk.read_ahead)
         desk_thread.submit(after_each_answer)
-        address = f"http://{LOOPBACK}:{port}/?token={token}"
-        emit(f"{address}\n")
+        entrance = f"http://{LOOPBACK}:{port}/?token="
+        emit(f"{entrance}{token}\n")
         tell("Review your hours at that address. Ctrl-C ends it.")
         if opens_browser:
             # A browser in the terminal, or one named by $BROWSER, returns only when it is closed.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(entrance + single_use_token,), daemon=True).start()
         try:
             server.run([listener])
         finally:

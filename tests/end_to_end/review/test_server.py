@@ -198,7 +198,7 @@ def test_what_was_shown_is_saved_at_the_end_and_no_source_is_changed(server, hom
     assert spans() == TUESDAY
 
 
-def test_the_browser_is_opened_on_the_chosen_port(serve, home):
+def test_the_browser_is_opened_on_the_chosen_port_with_a_token_that_works_once(serve, home):
     (home / "browser").write_text(
         f'#!/bin/sh\necho "$1" > {home}/opening && mv {home}/opening {home}/opened\n'
     )
@@ -210,7 +210,12 @@ def test_the_browser_is_opened_on_the_chosen_port(serve, home):
     for _ in range(600):
         if not (home / "opened").exists():
             time.sleep(0.05)
-    assert (server.port, (home / "opened").read_text()) == (port, server.address + "\n")
+    origin, _, token = (home / "opened").read_text().strip().partition("/?token=")
+    assert origin == f"http://127.0.0.1:{port}" and token != server.token
+    assert ask(server, WEEK, Cookie=f"worklog-{port}={token}").status == 403
+    first, second = (ask(server, f"/?token={token}", Cookie=None) for _ in range(2))
+    assert (first.status, second.status) == (200, 403)
+    assert ask(server, f"/?token={token}", Cookie=first.getheader("Set-Cookie").split(";")[0]).status == 200
 
 
 def test_a_wrong_range_is_refused_before_anything_is_served():
