@@ -112,6 +112,18 @@ def test_harvest_may_want_times_of_day(tracker):
 
 
 @at("harvest")
+@pytest.mark.parametrize(("wants_timestamps", "starts"), [(True, ["2:00pm"]), (False, [])])
+def test_harvest_gets_a_new_start_only_if_it_wants_times_of_day(tracker, wants_timestamps, starts):
+    tracker.wants_timestamps = wants_timestamps
+    enter(LOGIN)
+    push()
+    enter("09-29 14:00-15:00 api Login")
+    assert ("(new start) Login" in said(push())) == wants_timestamps
+    assert "1 up to date" in said(push())
+    assert [some.body["started_time"] for some in tracker.requests if some.method == "PATCH"] == starts
+
+
+@at("harvest")
 def test_harvest_says_that_an_entry_is_invoiced(tracker):
     enter(LOGIN)
     push()

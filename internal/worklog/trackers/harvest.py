@@ -133,7 +133,11 @@ class Harvest:
             description=row.description,
         )
         return Draft(
-            row=row, content=content, label=project.name, is_archived=project.is_archived or task.is_archived
+            row=row,
+            content=content,
+            label=project.name,
+            is_archived=project.is_archived or task.is_archived,
+            sends_time_of_day=self._company.wants_timestamp_timers,
         )
 
     def create(self, draft: Draft) -> Entry:

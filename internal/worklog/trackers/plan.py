@@ -120,6 +120,9 @@ def _is_current(owned: Owned, draft: Draft) -> bool:
     """Tell whether an entry says what its row does, or what the tracker made of that."""
     assert owned.entry
     wanted, there, pushed = draft.content.digest, owned.entry.content.digest, owned.pushed
+    has_moved = pushed and pushed.start // 60 != draft.row.basis.spans[0][0] // 60
+    if draft.sends_time_of_day and has_moved and not (owned.is_edited or owned.is_ahead):
+        return False  # only the record shows this, as the content has no time of day
     return wanted == there or bool(pushed and (wanted, there) == (pushed.sent, pushed.seen))
 
 

@@ -118,6 +118,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     content: Content
     label: str  # of its place, unmasked
     is_archived: bool = False  # its project takes no more time
+    sends_time_of_day: bool = False  # although its content has only a date
 
     @property
     def marker(self) -> Marker:

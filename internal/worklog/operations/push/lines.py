@@ -43,7 +43,8 @@ def of_step(step: Step, situation: Situation, gate: Gate) -> Line:
     if entry and step.reason == "locked" and entry.lock != "locked":
         detail = entry.lock
     elif draft and entry and step.action == "update" and not step.growth:
-        detail = "new " + ", ".join(_differences(entry.content, draft.content))
+        # Only a time of day that the content lacks can make an update with no other difference.
+        detail = "new " + (", ".join(_differences(entry.content, draft.content)) or "start")
     return Line(
         action=step.action,
         day=draft.row.day if draft else situation.day_of(subject.content),
