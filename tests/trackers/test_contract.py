@@ -266,6 +266,32 @@ def test_time_is_not_moved_to_another_day_out_of_an_entry_that_stays(pushed, cha
         assert held(pushed) == [*before, "10-03 api 15 Other work"]
 
 
+MOVES_OUT_OF_THE_WEEK = {
+    "with its words": ["10-12 09:00-09:45 Meetings Login"],
+    "with its length": ["10-12 14:00-15:00 api Sign-in"],
+    "in part": ["09-29 09:00-09:40 api Login", "10-12 14:00-14:20 api Login"],
+}
+
+
+@pytest.mark.parametrize("rows", MOVES_OUT_OF_THE_WEEK.values(), ids=list(MOVES_OUT_OF_THE_WEEK))
+def test_time_is_not_moved_out_of_an_entry_outside_the_range(pushed, rows):
+    entry(pushed, "Login").is_locked = True
+    enter(*rows, CART, CALL, "10-13 09:00-09:30 web Cart")
+    later_week = {"period": "2026-W42", "now": "2026-10-20T08:00Z"}
+    assert "push both days together" in said(push(code=1, **later_week))
+    assert held(pushed) == [*ALL, "10-13 web 30 Cart"]
+    push("--accept", "push_maybe_duplicate", **later_week)
+    assert len(held(pushed)) == 5
+
+
+def test_time_may_go_to_another_day_once_its_old_day_is_pushed(pushed):
+    enter("10-03 09:00-10:00 api Login", CART, CALL)
+    push(period="2026-10-03", code=1)
+    push(period="2026-09-29")
+    push(period="2026-10-03")
+    assert held(pushed) == [*ALL[1:], "10-03 api 60 Login"]
+
+
 def test_time_that_is_moved_to_an_earlier_day_is_deleted_first(pushed):
     enter("09-28 09:00-10:00 api Login", CART, CALL)
     push()

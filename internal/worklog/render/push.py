@@ -48,7 +48,7 @@ _REASONS: dict[Reason, tuple[str, str]] = {
     ),
     "double": (
         "Held back, as its time is still in an entry that stays",
-        "To send it all the same, add {flag}.",
+        "If you moved it from a day outside this range, push both days together. To send it all the same, add {flag}.",
     ),
 }
 

@@ -9,13 +9,16 @@ from worklog.trackers.step import Step
 
 
 class Surplus:
-    """The time that some steps' entries hold, and their rows have lost. No write may add it while they hold it."""
+    """The time that some steps' entries hold, and their rows have lost. No write may add it while they hold it.
 
-    def __init__(self, steps: Iterable[Step], situation: Situation) -> None:
+    A step outside the range comes without its row, so only those in `other_days` are known to have shrunk.
+    """
+
+    def __init__(self, steps: Iterable[Step], situation: Situation, other_days: Iterable[Step] = ()) -> None:
         self._situation = situation
         self._time = Stretches(())
         self._stretches: list[Stretch] = []
-        self._shrunk: list[Step] = []  # those in the range; of other days the rows are not known
+        self._shrunk = [step for step in other_days if step.growth < 0 and _time_lost(step, situation)]
         for step in steps:
             self.add(step)
 
@@ -28,16 +31,27 @@ class Surplus:
 
     def is_added_by(self, step: Step) -> bool:
         """Tell whether a step makes the tracker gain this very time, or a manual entry that it seems to have become."""
-        if not step.draft or step.growth <= 0:
+        if not (gained := _time_gained(step)):
             return False
-        spans = step.draft.row.basis.spans
-        gained = _without(spans, step.owned.pushed.basis.spans if step.owned and step.owned.pushed else [])
         if overlaps(gained, self._time):
             return True
-        if not any(_looks_moved(shrunk, step) for shrunk in self._shrunk):
-            return False
-        entered = Stretches(span for span in spans if MANUAL in self._situation.signs.between(span))
-        return overlaps(gained, entered)
+        looks_moved = any(_looks_moved(shrunk, step) for shrunk in self._shrunk)
+        return looks_moved and gains_entered_time(step, self._situation)
+
+
+def gains_entered_time(step: Step, situation: Situation) -> bool:
+    """Tell whether a step makes the tracker gain time of a manual entry. Only such time can come from another day."""
+    spans = step.draft.row.basis.spans if step.draft else []
+    entered = Stretches(span for span in spans if MANUAL in situation.signs.between(span))
+    return overlaps(_time_gained(step), entered)
+
+
+def _time_gained(step: Step) -> list[Stretch]:
+    """Return the time that a step's row has and its entry lacks, if the entry is to grow."""
+    if not step.draft or step.growth <= 0:
+        return []
+    had = step.owned.pushed.basis.spans if step.owned and step.owned.pushed else []
+    return _without(step.draft.row.basis.spans, had)
 
 
 def _looks_moved(shrunk: Step, grown: Step) -> bool:

@@ -27,9 +27,17 @@ class Plan(NamedTuple):
 
 
 def plan(
-    drafts: Sequence[Draft], entries: Sequence[Entry], record: Sequence[Pushed], situation: Situation
+    drafts: Sequence[Draft],
+    entries: Sequence[Entry],
+    record: Sequence[Pushed],
+    situation: Situation,
+    *,
+    other_days: Sequence[Step] = (),
 ) -> Plan:
-    """Return the steps that make the tracker's entries agree with the drafts, as far as that is safe."""
+    """Return the steps that make the tracker's entries agree with the drafts, as far as that is safe.
+
+    `other_days` pairs entries outside the range with their rows, where those have lost time.
+    """
     owned, others, settled = recognise(entries, record)
     owned = [
         some
@@ -44,7 +52,7 @@ def plan(
     steps, copies = _without_copies(steps, others, situation)
     handled = {step.entry.id for step in steps if step.entry}
     untouched = [Step("leave", owned=some) for some in owned if some.entry and some.entry.id not in handled]
-    steps = _without_double_time(steps, untouched, situation)
+    steps = _without_double_time(steps, untouched, other_days, situation)
 
     places = {(draft.content.place, situation.day_of(draft.content)) for draft in drafts}
     by_hand = [
@@ -154,10 +162,10 @@ def _doubt(owned: Owned, growth: int, situation: Situation) -> Reason | None:
         pushed.machine_id == situation.machine_id
         or situation.last_saves.get(pushed.machine_id, 0) >= pushed.at
     )
-    return "work_missing" if _has_lost_signs(pushed.basis, situation) or not is_synced else None
+    return "work_missing" if has_lost_signs(pushed.basis, situation) or not is_synced else None
 
 
-def _has_lost_signs(basis: Basis, situation: Situation) -> bool:
+def has_lost_signs(basis: Basis, situation: Situation) -> bool:
     """Tell whether a day lacks signs of work that it had. Manual entries may go, as long as their files stay."""
     if MANUAL in basis.signs and not set(basis.manual_files) <= set(situation.manual_files):
         return True
@@ -222,12 +230,14 @@ def _resembles(content: Content, draft: Draft, situation: Situation) -> bool:
     return shares_a_phrase or (starts_with_work and isinstance(start, int) and start % 60 != 0)
 
 
-def _without_double_time(steps: list[Step], untouched: list[Step], situation: Situation) -> list[Step]:
+def _without_double_time(
+    steps: list[Step], untouched: list[Step], other_days: Sequence[Step], situation: Situation
+) -> list[Step]:
     """Leave the writes that would add time which one of worklog's entries still holds, as a locked one may."""
     if _is_waived("double", situation):
         return steps
     left = [step for step in (*steps, *untouched) if step.action == "leave"]
-    surplus = Surplus(left, situation)
+    surplus = Surplus(left, situation, other_days)
     return [
         replace(step, action="leave", reason="double")
         if step.action in WRITES and surplus.is_added_by(step)

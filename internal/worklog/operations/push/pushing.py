@@ -1,7 +1,7 @@
 """Takes a client's rows to a tracker: signs in, plans, writes, and publishes the plan and the outcome."""
 
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
 from msgspec.structs import replace
@@ -16,21 +16,25 @@ from worklog.core.ranges import Range
 from worklog.history import local_record
 from worklog.job import Job
 from worklog.operations.push import lines, rows
+from worklog.operations.push.other_days import pushed_nearby, shortened_since
 from worklog.publish.gate import Gate
 from worklog.render.push import time_to_return
-from worklog.results.push import PushOutcome, PushPlan
+from worklog.results.push import WRITES, PushOutcome, PushPlan
 from worklog.settings.schema import Settings, client_names
 from worklog.settings.trackers import Kind, TrackerSettings
 from worklog.trackers import service, store
 from worklog.trackers.budget import Budget
-from worklog.trackers.errors import LimitError
+from worklog.trackers.errors import LimitError, RefusedError
 from worklog.trackers.http import Http
+from worklog.trackers.moves import gains_entered_time
 from worklog.trackers.names import Names
+from worklog.trackers.ownership import recognise
 from worklog.trackers.plan import plan
 from worklog.trackers.record import Pushed
 from worklog.trackers.sending import Sender
+from worklog.trackers.step import Step
 from worklog.trackers.tokens import token_of
-from worklog.trackers.values import Draft, Entry
+from worklog.trackers.values import Draft, Entry, Row
 
 _DAY = timedelta(days=1)
 
@@ -97,7 +101,10 @@ class Connection:
         record = self._store.load(first, last)
         self._near = [some for some in record if first <= some.filed <= last and some.state != "gone"]
         self._entries = self._listed()
-        self._plan = plan(self._drafts(), self._entries, record, situation)
+        drafts = self._drafts()
+        self._plan = plan(drafts, self._entries, record, situation)
+        if other_days := self._shrunk_on_other_days(record):
+            self._plan = plan(drafts, self._entries, record, situation, other_days=other_days)
         self.plan = PushPlan(
             tracker=gate.line(push.name),
             service=http.label,
@@ -125,12 +132,43 @@ class Connection:
         drafts, faults = [], []
         for row in self._push.chosen.rows:
             try:
-                drafts.append(self._tracker.draft(replace(row, description=self._gate.line(row.description))))
+                drafts.append(self._draft(row))
             except UsageError as error:
                 faults.append(self._gate.line(str(error)))
         if faults:
             raise UsageError("\n".join(dict.fromkeys(faults)))
         return drafts
+
+    def _draft(self, row: Row) -> Draft:
+        return self._tracker.draft(replace(row, description=self._gate.line(row.description)))
+
+    def _shrunk_on_other_days(self, record: list[Pushed]) -> list[Step]:
+        """Pair each entry outside the range whose row has lost time with that row, if the plan could add that time."""
+        push, situation = self._push, self._push.chosen.situation
+        writes = (step for step in self._plan.steps if step.action in WRITES)
+        nearby = pushed_nearby(record, situation)
+        if not (nearby and any(gains_entered_time(step, situation) for step in writes)):
+            return []
+        # A fault on days that were not asked for, such as a project that is gone, must not stop this push.
+        with suppress(UsageError, RefusedError):
+            shortened = list(
+                shortened_since(nearby, push.when, job=push.job, table=push.table, service=push.service)
+            )
+            if shortened:
+                return self._steps_for(shortened)
+        return []
+
+    def _steps_for(self, shortened: list[tuple[Pushed, Row | None]]) -> list[Step]:
+        """Look these entries up at the tracker, and pair those that are still there with their rows."""
+        record = [pushed for pushed, _ in shortened]
+        days, places = [pushed.day for pushed in record], [pushed.place for pushed in record]
+        entries = self._tracker.entries(min(days) - _DAY, max(days) + _DAY, places)
+        drafts = {pushed.id: self._draft(row) if row else None for pushed, row in shortened}
+        return [
+            Step("leave", drafts[owned.entry.id], owned)
+            for owned in recognise(entries, record).owned
+            if owned.entry and owned.entry.id in drafts
+        ]
 
     def _zone_warnings(self) -> list[Notice]:
         """Warn if these days, or one beside them, were cut otherwise when they were pushed."""
