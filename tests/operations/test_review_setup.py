@@ -11,7 +11,7 @@ from support.calendars import calendar, meeting, reply
 from support.history import D, configure, manual, rollout, turn
 from support.review import DAY, desk, rows, settings_file
 from support.run import cli, report, repository
-from worklog.core.errors import UsageError
+from worklog.core.errors import RunError, UsageError
 from worklog.operations.review.setup_form import SetupForm
 
 
@@ -214,3 +214,55 @@ def test_a_wrong_value_saves_nothing(fields, message):
     with pytest.raises(UsageError, match=message):
         save(first_name="First", **fields)
     assert not settings_file().exists()
+
+
+TERMS = {
+    "a table": "# Agreed\n[clients.Acme]  # net\nrate = 99.50\n[[clients.Acme.rates]]\nfrom = 2026-01-01\nrate = 120\n",
+    "dotted keys": "[clients]\n'Acme'.rate = 120\n",
+    "an inline table": "clients = { Shop = { rate = 1 }, Acme = { rate = 120 } }\n",
+}
+
+
+@pytest.mark.parametrize("terms", TERMS.values(), ids=list(TERMS))
+def test_a_renamed_client_keeps_its_terms_rules_tracker_and_entries(terms):
+    others = (
+        '[[meetings]]\nmatch = ["Sync"]\nclient = "Acme"\n[trackers.work]\nkind = "toggl"\nclient = "Acme"\n'
+    )
+    work_in("/r/a")
+    manual(
+        f"{D},09:00,10:00,Call,acme,", settings=terms + rule("/r/a", 'client = "Acme"', "rate = 200") + others
+    )
+    before = settings_file().read_text()
+    save(clients={"Acme": {"name": "Acme GmbH"}})
+    assert settings_file().read_text() == re.sub("['\"]?Acme['\"]?", '"Acme GmbH"', before)
+    assert [(row["project"], row["client"], row["amount"]) for row in rows("--strict")] == [
+        ("a", "Acme GmbH", "50.00"),
+        ("Call", "Acme GmbH", "120.00"),
+    ]
+
+
+@pytest.mark.parametrize(("name", "message"), [("shop", "another client"), (" ", "in full")])
+def test_a_client_is_not_renamed_to_another_or_to_nothing(name, message):
+    configure("[clients.Acme]\n[clients.Shop]")
+    with pytest.raises(UsageError, match=message):
+        save(clients={"Acme": {"name": name}})
+
+
+def test_entries_keep_their_client_if_the_settings_cannot_be_written():
+    path = manual(f"{D},09:00,10:00,Call,Büro,", settings='[clients."Büro"]')
+    settings_file().write_bytes(settings_file().read_text().encode("cp1252"))
+    before = path.read_bytes()
+    with pytest.raises(RunError, match="lacks a letter"):
+        save(clients={"Büro": {"name": "Łódź"}})
+    assert path.read_bytes() == before
+
+
+def test_a_renamed_clients_closed_days_are_not_billed_again():
+    work_in("/r/a")
+    manual(
+        f"{D},09:00,10:00,Call,Acme,",
+        settings="[clients.Acme]\nrate = 120\n" + rule("/r/a", 'client = "Acme"'),
+    )
+    cli("bills", "close", "--period", D, "--client", "Acme", now="2026-10-05T12:00Z")
+    save(clients={"Acme": {"name": "Initech"}})
+    assert [(row["client"], row["amount"]) for row in rows()] == [("Acme", "30.00"), ("Acme", "120.00")]

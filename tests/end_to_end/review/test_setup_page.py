@@ -65,6 +65,16 @@ def test_comments_and_order_are_kept(visit):
     assert settings_file().read_text() == before.replace("120", "130") + added
 
 
+def test_a_client_is_renamed_with_its_terms(visit):
+    small_week()
+    page = visit()
+    click(page, "Set-up", "link")
+    page.get_by_label("Name of Acme").fill("Acme GmbH")
+    click(page, "Save and go on")
+    # 80 minutes, rounded up to 90, at 120.
+    assert [(row["client"], row["amount"]) for row in rows()] == [("Acme GmbH", "180.00"), ("Shop", "30.00")]
+
+
 def test_the_time_settings_are_compared_on_last_week_and_chosen(visit):
     monday = "2026-09-21T"
     rollout(

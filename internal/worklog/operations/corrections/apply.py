@@ -5,6 +5,7 @@ was, when a correction would move it.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from msgspec.structs import replace
 from worklog.compute.hours import hours_of
 from worklog.core import files
 from worklog.core.clock import SECOND
-from worklog.core.errors import StaleError, UsageError
+from worklog.core.errors import RunError, StaleError, UsageError
+from worklog.core.names import folded
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.gather.gatherer import recalled_project_finder
@@ -155,6 +157,30 @@ def undo_corrections(undo: Undo, job: Job) -> None:
     """Put the manual file back as it was. Raises StaleError if anything has been written to it since."""
     with files.locked("manual file"):
         ManualText(job).restore(undo)
+
+
+@contextmanager
+def renaming_clients(new_names: dict[str, str], job: Job) -> Iterator[None]:
+    """Give the rows that name these clients their new names, and undo that if the block raises RunError."""
+    by_folded = {folded(old): new for old, new in new_names.items()}
+    undo = None
+    if by_folded and job.settings.sources.manual.enabled:
+        with files.locked("manual file"):
+            manual = ManualText(job)
+            require_not_lost(manual, job.settings)
+            renamed = {
+                row: replace(row, client=new)
+                for row in manual.rows
+                if (new := by_folded.get(folded(row.client)))
+            }
+            if renamed:
+                _, undo = manual.write({}, renamed)
+    try:
+        yield
+    except RunError:
+        if undo:
+            undo_corrections(undo, job)
+        raise
 
 
 def _write(

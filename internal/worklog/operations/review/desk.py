@@ -15,7 +15,7 @@ from worklog.manual.corrections import Correction
 from worklog.manual.writing import Undo
 from worklog.operations import bills
 from worklog.operations.config import example
-from worklog.operations.corrections.apply import Listed, apply_undoably, undo_corrections
+from worklog.operations.corrections.apply import Listed, apply_undoably, renaming_clients, undo_corrections
 from worklog.operations.review import closing
 from worklog.operations.review.closing import ClosingChoices
 from worklog.operations.review.correcting import corrections_for
@@ -24,7 +24,7 @@ from worklog.operations.review.month import published_month
 from worklog.operations.review.requests import Request
 from worklog.operations.review.revision import Revision, digest, file_digest
 from worklog.operations.review.setup import RECENT, RecentWork, published_setup
-from worklog.operations.review.setup_form import SetupForm, text_after
+from worklog.operations.review.setup_form import SetupForm, new_client_names, text_after
 from worklog.operations.review.start import LONGEST_PERIOD, Start, start_at
 from worklog.operations.review.week import published_week
 from worklog.operations.saving import save_after_run
@@ -169,7 +169,7 @@ class Desk:
         return published_setup(when, self._job, file=self._settings_file, revision=self._settings_digest)
 
     def save_setup(self, form: SetupForm, first: date, last: date, revision: str) -> None:
-        """Write the form to the settings file, all of it or nothing."""
+        """Write the form to the settings file, and clients' new names to the manual file too: all of it or nothing."""
         job, file = self._current_job(), self._settings_file
         recent = RecentWork(self._recent(first, last), job)
         with files.locked("settings"):
@@ -177,8 +177,10 @@ class Desk:
             if file_digest(file) != revision:
                 raise StaleError("the settings have been changed elsewhere.")
             start = old_text if old_text.strip() else example()
-            if (text := text_after(form, start, file=file, recent=recent, job=job)) != start:
-                editing.write_text(file, text)
+            text = text_after(form, start, file=file, recent=recent, job=job)
+            with renaming_clients(new_client_names(form, recent, job.settings), job):
+                if text != start:
+                    editing.write_text(file, text)
 
     def save_history(self) -> list[Notice]:
         """Add the days that were shown to the ledger, as every command does, and return any warnings of that."""

@@ -13,9 +13,11 @@ from worklog.core import paths
 from worklog.core.errors import StaleError, UsageError
 from worklog.core.names import folded
 from worklog.job import Job
+from worklog.masking import MASK
 from worklog.model.project import Project
 from worklog.operations.corrections.add import tidied_text
 from worklog.operations.review import meeting_words
+from worklog.operations.review.client_renaming import with_client_renamed
 from worklog.operations.review.listing import project_id
 from worklog.operations.review.presets import PRESETS
 from worklog.operations.review.project_rules import Ruling, with_rulings
@@ -34,6 +36,7 @@ class ProjectForm(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ClientForm(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Typed = UNSET  # a new one
     rate: Typed = UNSET
     currency: Typed = UNSET
     round_to: Typed = UNSET
@@ -65,12 +68,34 @@ def text_after(form: SetupForm, text: str, *, file: Path, recent: RecentWork, jo
         if terms.meetings is not UNSET:
             now = Settings.parse(text, file)
             text = edited(text, _meeting_edits(spelled.of(name), terms.meetings, now))
+    renamed = new_client_names(form, recent, settings)
+    for old, new in renamed.items():
+        text = with_client_renamed(text, old, new)
     now = Settings.parse(text, file)
     # A block of its own says that a name like "Acme 2" is no slip for "Acme".
-    alike = {name for name in spelled.new if clients.looks_misspelt(name, now)}
+    alike = {name for name in (*spelled.new, *renamed.values()) if clients.looks_misspelt(name, now)}
     text = edited(text, [Put(("clients", name), {}) for name in sorted(alike)])
     Settings.parse(text, file)
     return text
+
+
+def new_client_names(form: SetupForm, recent: RecentWork, settings: Settings) -> dict[str, str]:
+    """Return the new name of each client that the form renames. Raises UsageError if two would become one."""
+    spelled, taken = _ClientSpellings(recent, settings), set(map(folded, recent.client_names(settings)))
+    renamed = {}
+    for shown, terms in form.clients.items():
+        if terms.name is UNSET:
+            continue
+        old, new = spelled.of(shown), tidied_text(terms.name)
+        if not new or MASK in new:
+            raise UsageError(f"type the new name of {shown} in full.")
+        if folded(new) in taken - {folded(old)}:
+            raise UsageError(
+                f"{new} is another client. To give it a project, type its name beside that project."
+            )
+        taken.add(folded(new))
+        renamed[old] = new
+    return renamed
 
 
 class _ClientSpellings:

@@ -92,11 +92,13 @@ class ClientRow {
       round_to: choice([["", "Exact"], ...steps], client.round_to, { "aria-label": `Rounding of ${name}` }),
       meetings: input(client.meetings, `Meetings with ${name}`, { placeholder: "Domain or word" }),
     };
+    // A client that is not saved yet is named beside its project.
+    this.name = client.id ? input(name, `Name of ${name}`, {}) : undefined;
     const later = client.later_rates && element("small", {}, `Rate ${client.later_rates}`);
     this.element = element(
       "tr",
       {},
-      element("th", { scope: "row" }, name, later),
+      element("th", { scope: "row" }, this.name ?? name, later),
       Object.values(this.controls).map((control, index) =>
         element("td", { "data-label": HEADINGS[index + 1] }, control),
       ),
@@ -112,7 +114,8 @@ class ClientRow {
 
   get changes() {
     const shown = /** @type {Record<string, string>} */ (this.client);
-    const changed = Object.entries(this.controls).filter(([name, { value }]) => value !== shown[name]);
+    const controls = { ...this.controls, ...(this.name && { name: this.name }) };
+    const changed = Object.entries(controls).filter(([name, { value }]) => value !== shown[name]);
     return Object.fromEntries(changed.map(([name, { value }]) => [name, value]));
   }
 }
