@@ -1,4 +1,4 @@
-"""The file that records a month's pushed entries. Every later release must read it. docs/formats/ledger.md describes it."""
+"""The file that records a month's pushed entries. Every later release must read it. docs/formats/pushes.md describes it."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -63,7 +63,7 @@ def pushed_as(draft: Draft, state: State, earlier: Pushed | None = None) -> Push
 
 
 def latest(copies: Iterable[Pushed]) -> dict[str, Pushed]:
-    """Keep the latest revision of each, by its `ref`. No clock decides unless two machines wrote the same revision."""
+    """Return the latest revision for each `ref`. No clock decides unless two machines wrote the same revision."""
     return {
         pushed.ref: pushed
         for pushed in sorted(copies, key=lambda some: (some.revision, some.at, some.machine_id))
