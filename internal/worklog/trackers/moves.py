@@ -55,7 +55,7 @@ def _time_gained(step: Step) -> list[Stretch]:
 
 
 def _looks_moved(shrunk: Step, grown: Step) -> bool:
-    """Tell whether a row has one of an entry's phrases, or gains on the entry's place just what that should lose."""
+    """Tell whether the grown row shares a phrase with the shrunk entry, or has its place and gains exactly its loss."""
     assert shrunk.entry
     assert grown.draft
     old, new = shrunk.entry.content, grown.draft.content

@@ -21,7 +21,7 @@ class Owned(Struct, frozen=True, kw_only=True):
     entry: Entry | None  # None if it was deleted at the tracker, or moved far away
     pushed: Pushed | None  # None if the record does not have it
     is_edited: bool = False  # at the tracker
-    is_ahead: bool = False  # another machine has written it, and that one's record has not arrived
+    is_ahead: bool = False  # another machine has written it, and that machine's record has not arrived
 
 
 class Ownership(NamedTuple):
@@ -60,7 +60,7 @@ def recognise(entries: Sequence[Entry], record: Iterable[Pushed]) -> Ownership:
         if entry.marker and entry.marker.digest == entry.content.digest:
             owned.append(_by_marker(others.pop(entry.id)))
 
-    # What is left has been edited. Beside a row's known entry, it is rather a copy that someone has made of that.
+    # What is left has been edited. If its row already has an entry, it is more likely a copy that someone made by hand.
     present = {(some.key, some.filed) for some in owned if some.entry}
     for intent in intents:
         entry = next((entry for entry in others.values() if may_be_intended(entry, intent)), None)

@@ -71,8 +71,8 @@ def _paired(
 ) -> tuple[dict[str, list[Owned]], list[Owned]]:
     """Return the entries of each row by its key, and those of no row.
 
-    An entry whose key is gone goes to a new row that says just the same, as after both were moved to another day. Or
-    else to one with its place and some of its time, as after a rename.
+    If no row has an entry's key any more, the entry goes to a new row with the same content, as after both were moved
+    to another day. Failing that, it goes to a new row with its place and some of its time, as after a rename.
     """
     row_keys = {(draft.row.key, draft.row.filed) for draft in drafts}
     pairs: dict[str, list[Owned]] = defaultdict(list)
@@ -140,7 +140,7 @@ def _step_for_orphan(owned: Owned, situation: Situation) -> Step:
 
 
 def _reason_to_leave(owned: Owned, draft: Draft | None, situation: Situation) -> Reason | None:
-    """Say why an entry may not be changed into the draft, or without one deleted; None if it may."""
+    """Say why an entry may not be changed into the draft, or deleted if there is no draft; None if it may."""
     assert owned.entry
     if owned.entry.lock:
         return "locked"
@@ -217,8 +217,8 @@ def _says_the_same(one: Content, other: Content) -> bool:
 def _resembles(content: Content, draft: Draft, situation: Situation) -> bool:
     """Tell whether an entry of the draft's day may be an earlier state of its row.
 
-    That began at the very second of one of the row's spans or signs of work, or has one of its phrases. A start on
-    the minute says too little by itself, as time that is booked by hand has one too.
+    Such an entry shares a phrase with the row, or starts at the very second of one of the row's spans or signs of
+    work. A start on the minute says too little by itself, as time that is booked by hand starts so too.
     """
     start, spans = content.start, draft.row.basis.spans
     starts_with_work = isinstance(start, int) and any(
@@ -262,10 +262,10 @@ def _superseded(owned: list[Owned]) -> Iterator[Pushed]:
 
 
 def _in_order(steps: list[Step], record: Sequence[Pushed], situation: Situation) -> list[Step]:
-    """Put what takes time away before what adds it, so that no stop leaves time doubled, and else go by day.
+    """Order the steps by day, with those that take time away first, so that a stop never leaves time doubled.
 
-    Writes that have failed before come last, or they could use up every hour's requests. What would add their time
-    follows them.
+    Writes that have failed before come last, or they could use up every hour's requests. A write that would add
+    the time which one of those still holds comes after it.
     """
     failed = {(pushed.key, pushed.filed) for pushed in record if pushed.has_failed}
 

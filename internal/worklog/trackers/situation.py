@@ -17,15 +17,15 @@ MANUAL = "manual"
 class Signs:
     """When a client's work left a sign, such as a prompt, a commit or a manual entry, and in which source.
 
-    A correction takes none away but its own manual entries. A source that is off, a ledger that was erased or has not
-    synced, and a rule that hides a project all do.
+    A correction can remove only the signs that are manual entries. If others are missing, a source is off, the ledger
+    was erased or has not synced, or a rule hides a project.
     """
 
     def __init__(self, signs: Iterable[tuple[Seconds, str]]) -> None:
         self._signs = sorted(signs)
 
     def between(self, bounds: Stretch) -> dict[str, int]:
-        """Count them by source."""
+        """Count the signs within the bounds, by source."""
         first, last = (bisect_left(self._signs, (at, "")) for at in bounds)
         return dict(sorted(Counter(source for _, source in self._signs[first:last]).items()))
 

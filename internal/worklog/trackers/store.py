@@ -36,7 +36,7 @@ class PushStore:
     """
 
     def __init__(self, settings: Settings, account: str, at: clock.Seconds) -> None:
-        """`at` is when the rows were read."""
+        """Open the record of an account, for a push that read its rows at the time `at`."""
         self._settings, self._account, self._at = settings, account, at
         self._ledger, self._has_begun = Ledger(location.of_bills(settings)), False
         self._by_ref: dict[str, Pushed] = {}
@@ -79,7 +79,7 @@ class PushStore:
                 raise UsageError(f"{paths.short(folder / PUSHES)} cannot be read. Check its permissions.")
 
     def save(self, *changed: Pushed) -> list[Pushed]:
-        """Store a new revision of each, and return those. Raises RunError. The caller holds the lock on pushing."""
+        """Store and return a new revision of each entry. Raises RunError. The caller holds the lock on pushing."""
         if changed and not self._has_begun:
             self._begin()
         revised = [

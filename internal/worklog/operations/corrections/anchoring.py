@@ -1,4 +1,4 @@
-"""Takes out of changed rows what only a rule had put there.
+"""Replaces the project's name and client in changed rows by its folder, where a rule gave them.
 
 A listed row shows its project's name and client, for the reader. If the user leaves those alone, the entry gives the
 project's folder in their place, and so follows the rule as that changes.

@@ -34,6 +34,8 @@ def corrections_for(request: Request, listing: WeekListing) -> list[Correction]:
 
 
 class _Corrector:
+    """Checks requests against the rows of the week that the page shows, and yields their corrections."""
+
     def __init__(self, listing: WeekListing) -> None:
         self._listing, self._job = listing, listing.job
 
@@ -147,7 +149,7 @@ class _Corrector:
         return replace(entry, project=project.name, client=project.client), project
 
     def _room_for(self, new: ListedRow, but: ManualEntry | None = None) -> Iterator[Correction]:
-        """Yield what cuts the manual file's entries back from a new one. Inferred time gives way by itself."""
+        """Yield the corrections that shorten, split or remove the entries under a new one. Inferred time needs none."""
         self._require_open(new)
         for row in self._listing.rows.values():
             old = row.entry

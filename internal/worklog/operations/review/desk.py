@@ -66,7 +66,7 @@ class Desk:
     """
 
     def __init__(self, when: Range, job: Job, *, config: str | None, tz: str | None) -> None:
-        """The page opens on `when`. `config` and `tz` are the flags of those names.
+        """Make a desk that opens on `when`. `config` and `tz` are the flags of those names.
 
         The job's settings are replaced as the file changes.
         """

@@ -40,7 +40,7 @@ def can_have_a_rule(project: Project) -> bool:
 
 
 class RecentWork:
-    """The projects of some days that rules can speak of, with their `seconds`, and the timeline that they are from."""
+    """Some days' timeline, and the `seconds` of each of its projects that a rule could give a client."""
 
     def __init__(self, when: Range, job: Job) -> None:
         self.timeline = gather(when, job)

@@ -99,7 +99,7 @@ def new_client_names(form: SetupForm, recent: RecentWork, settings: Settings) ->
 
 
 class _ClientSpellings:
-    """Gives a client that was typed, or shown masked, the one spelling that it has. `new` has those first met."""
+    """Finds the settings' spelling of a client that was typed or shown masked. `new` collects the unknown ones."""
 
     def __init__(self, recent: RecentWork, settings: Settings) -> None:
         known = recent.client_names(settings)
