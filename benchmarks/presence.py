@@ -18,7 +18,8 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from run import WORKLOG, Job, compare
+from run import WORKLOG
+from timing import HEADER, Case, Command
 
 FILES, SAVES_PER_FILE, PROJECTS, DAYS = 5000, 10, 10, 365
 DAY = 86400
@@ -92,9 +93,9 @@ def measure(folder: Path, runs: int) -> None:
     write_local_history(home, projects, rng)
     write_activitywatch(home, projects, rng)
     command = [WORKLOG, "report", "--since", "yesterday"]
-    ours, plain = Job(home, command), Job(folder / "without", command)
+    ours, plain = (Command(each, command, each / "stores") for each in (home, folder / "without"))
     assert b"saves" in ours.output() and b"At the keyboard: 6h" in ours.output()
-    compare("A daily report with both sources", ours, "with neither", plain, runs)
+    print(HEADER, Case("A daily report with both sources", ours, "neither", plain).compare(runs), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""Time worklog beside ccusage and ripgrep on generated stores, after checking its counts.
+"""Time worklog beside ccusage and release 1.1 on generated stores, after checking its counts.
 
-    python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 15]
+    python benchmarks/run.py [--dir DIR] [--gb 2] [--runs 15] [--only WORDS]
 
-Needs npm, git, rg, chromium, the extra `dev` and a POSIX system. Every tool runs with a generated folder as its home.
-With --dir, the stores and ccusage are kept there for the next run.
+Needs npm, git, chromium, the extra `dev` and a POSIX system. Every tool runs with a generated folder as its home.
+With --dir, the stores and the other programs are kept there for the next run. --only runs just the cases whose
+names hold those words.
 """
 
 import argparse
@@ -13,95 +14,55 @@ import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
-import time
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+
+import stores
+from stores import LAST_DAY
+from timing import HEADER, Case, Command
 
 CCUSAGE = "ccusage@20.0.24"
-LAST_DAY = "2026-09-30"
-RANGES = {"last two days": "2026-09-29", "last month": "2026-09-01", "all 120 days": "2026-06-03"}
+RELEASE_1_1 = "ac6f546"
+RANGES = {"two days": "2026-09-29", "a month": "2026-09-01", "120 days": "2026-06-03"}
+AGENTS = {"codex": "Codex", "claude": "Claude Code"}
+OF_CCUSAGE = {"codex": {"two days": 0.6, "a month": 0.5, "120 days": 0.5}, "claude": {"120 days": 0.3}}
+HERE = Path(__file__).resolve().parent
 WORKLOG = str(Path(sys.executable).with_name("worklog"))
 
 
-class Job(NamedTuple):
-    home: Path
-    command: list[str]
-    before: Callable[[], object] = lambda: None  # is not timed
-
-    def environment(self) -> dict[str, str]:
-        return {"HOME": str(self.home), "PATH": os.environ["PATH"], "TZ": "UTC"}
-
-    def output(self) -> bytes:
-        return subprocess.run(self.command, env=self.environment(), capture_output=True, check=True).stdout
-
-    def measure(self) -> tuple[float, float]:
-        """Wall seconds, and the peak MiB of its largest process."""
-        quiet = subprocess.DEVNULL
-        self.before()
-        start = time.perf_counter()
-        process = subprocess.Popen(self.command, env=self.environment(), stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        elapsed, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            sys.exit(f"{self.command} exited with {process.returncode}")
-        return elapsed, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+def worklog(home: Path, *arguments: str, stores_in: str = "stores") -> Command:
+    """Return a command whose ledger and cache start empty."""
+    command = Command(home, [WORKLOG, *arguments], home.parent / stores_in)
+    empty_stores(command)
+    return command
 
 
-def settings_file(home: Path, *, cache: bool) -> str:
-    """Write a copy of the home's settings that turns the cache on or off. A home without any gets no ledger."""
-    own, copy = home / ".config/worklog/config.toml", home / ("cached.toml" if cache else "plain.toml")
-    settings = own.read_text() if own.exists() else "[ledger]\nenabled = false\n"
-    copy.write_text(f"{settings}[cache]\nenabled = {json.dumps(cache)}\n")
-    return str(copy)
+def empty_stores(command: Command) -> None:
+    shutil.rmtree(command.stores, ignore_errors=True)
 
 
-def uncached(home: Path, *arguments: str) -> Job:
-    return Job(home, [WORKLOG, *arguments, "--config", settings_file(home, cache=False)])
+def report(home: Path, since: str) -> Command:
+    return worklog(home, "report", "--format", "json", "--since", since, "--until", LAST_DAY)
 
 
-def report(home: Path, since: str) -> Job:
-    return uncached(home, "report", "--format", "json", "--since", since, "--until", LAST_DAY)
-
-
-def cached(job: Job, *, cold: bool = False) -> Job:
-    """Return a job from `uncached` with the cache turned on, and with `cold` emptied before each run."""
-    clear = partial(shutil.rmtree, job.home / ".cache", ignore_errors=True)
-    command = [*job.command[:-1], settings_file(job.home, cache=True)]
-    return Job(job.home, command, clear if cold else job.before)
-
-
-def compare(name: str, ours: Job, against: str, theirs: Job, runs: int) -> None:
-    """The two take turns, after a run each that fills the page cache."""
-    pairs = [(ours.measure(), theirs.measure()) for _ in range(runs + 1)][1:]
-    first, second = zip(*pairs, strict=True)
-    ratio = median(a[0] / b[0] for a, b in pairs)
-    sides = [
-        f"{median(t for t, _ in side):.2f} s, {max(m for _, m in side):.0f} MiB" for side in (first, second)
-    ]
-    print(f"| {name} | {sides[0]} | {against} | {sides[1]} | {ratio:.2f} |", flush=True)
-
-
-def store(folder: Path, agent: str, gigabytes: float) -> Path:
-    root = folder / f"{agent}-{gigabytes:g}"
-    if not (root / "expected.json").exists():
-        shutil.rmtree(root, ignore_errors=True)
-        script = Path(__file__).with_name(f"{agent}_store.py")
-        subprocess.run([sys.executable, script, root, "--gb", str(gigabytes)], check=True, stdout=sys.stderr)
-    return root / "home"
+def without_stores(command: Command, program: str = WORKLOG) -> Command:
+    """Return the command with the ledger and the cache both off."""
+    settings = command.home.parent / "both-off.toml"
+    settings.write_text("[ledger]\nenabled = false\n[cache]\nenabled = false\n")
+    return command._replace(words=[program, *command.words[1:], "--config", str(settings)])
 
 
 def check_counts(home: Path, since: str) -> None:
-    job = report(home, since)
-    plain = job.output()
-    if not plain == cached(job).output() == cached(job).output():
-        sys.exit(f"{home}: the cache changes the report since {since}")
-    found = json.loads(plain)
-    events = [event for day in found["days"] for project in day["projects"] for event in project["events"]]
+    """Exit unless a report has the generator's counts, and the same days in its first, second and third run."""
+    command = report(home, since)
+    days = json.loads(without_stores(command).output())["days"]
+    if any(json.loads(command.output())["days"] != days for _ in range(3)):
+        sys.exit(f"{home}: the cache or the ledger changes the report since {since}")
+    events = [event for day in days for project in day["projects"] for event in project["events"]]
     fields = {(event["ref"], event["date"]): event["meta"] | event | {"id": event["ref"]} for event in events}
     expected = [
         row
@@ -113,30 +74,8 @@ def check_counts(home: Path, since: str) -> None:
         sys.exit(f"{home}: {len(events)} events for {len(expected)}; wrong: {wrong[:3]}")
 
 
-def crowded(home: Path) -> Path:
-    """The same store among ten times as many rollouts from the 1,200 days before it."""
-    copy = home.parent / "crowded"
-    if copy.exists():
-        return copy
-    draft = shutil.copytree(home, home.parent / "draft", copy_function=os.link, dirs_exist_ok=True)
-    count = 10 * len(list(home.rglob("rollout-*")))
-    for number in range(count):
-        at = datetime(2026, 6, 2, tzinfo=UTC) - timedelta(days=1200 * number / count)
-        thread = f"{number:08x}-0000-4000-8000-000000000000"
-        path = draft / f".codex/sessions/{at:%Y/%m/%d}/rollout-{at:%Y-%m-%dT%H-%M-%S}-{thread}.jsonl"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        line = {
-            "timestamp": f"{at:%Y-%m-%dT%H:%M:%S}.000Z",
-            "type": "session_meta",
-            "payload": {"id": thread},
-        }
-        path.write_text(json.dumps(line) + "\n")
-        os.utime(path, (at.timestamp(),) * 2)
-    return draft.rename(copy)
-
-
-def ccusage(folder: Path) -> str:
-    """Its native binary, without the Node.js launcher."""
+def install_ccusage(folder: Path) -> str:
+    """Return the path of ccusage's native binary, which needs no Node.js launcher."""
     if not (folder / "node_modules/ccusage").exists():
         subprocess.run(["npm", "install", "--prefix", folder, CCUSAGE], check=True, stdout=sys.stderr)
     binary = next(folder.glob("node_modules/@ccusage/*/bin/ccusage"))
@@ -144,63 +83,85 @@ def ccusage(folder: Path) -> str:
     return str(binary)
 
 
-def against_peer(name: str, home: Path, peer: list[str], runs: int) -> None:
+def install_release(folder: Path) -> str:
+    """Return the path of release 1.1's program, installed from this clone's history."""
+    program = folder / "release/bin/worklog"
+    if not program.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder / "release"], check=True)
+        source = f"git+{HERE.parent.as_uri()}@{RELEASE_1_1}"
+        subprocess.run([program.with_name("pip"), "install", "-q", source], check=True, stdout=sys.stderr)
+    return str(program)
+
+
+def with_no_settings(agent: str, home: Path, *, ccusage: str, release: str) -> Iterator[Case]:
     for days, since in RANGES.items():
-        ours, theirs = (
-            report(home, since),
-            Job(home, [*peer, "daily", "--json", "--offline", "--since", since]),
-        )
-        compare(f"{name}, {days}", ours, "ccusage", theirs, runs)
-        compare(f"{name}, {days}, cached", cached(ours), "ccusage", theirs, runs)
-    whole = report(home, RANGES["all 120 days"])
-    compare(f"{name}, all 120 days, filling the cache", cached(whole, cold=True), "without it", whole, runs)
+        name, ours = f"{AGENTS[agent]}, {days}", report(home, since)
+        peer = ours._replace(words=[ccusage, agent, "daily", "--json", "--offline", "--since", since])
+        first, plain = ours._replace(before=partial(empty_stores, ours)), without_stores(ours)
+        yield Case(f"{name}, second run", ours, "ccusage", peer, OF_CCUSAGE[agent].get(days))
+        yield Case(f"{name}, first run", first, "both off", plain, 1.3)
+        yield Case(f"{name}, both off", plain, "release 1.1", without_stores(ours, release), 1.1)
 
 
-def in_use(home: Path, runs: int) -> None:
-    uncached(home, "ledger", "save").output()
-    commands = {
-        "a morning's report": ["report", "--since", RANGES["last two days"], "--until", LAST_DAY],
-        "a month's timesheet": ["timesheet", "--period", LAST_DAY[:7], "--client", "Acme"],
-    }
-    for name, arguments in commands.items():
-        job = uncached(home, *arguments)
-        compare(f"In use, {name}, cached", cached(job), "without the cache", job, runs)
+def in_use(home: Path) -> Iterator[Case]:
+    two_days = "report", "--since", RANGES["two days"], "--until", LAST_DAY
+    daily, beside_years = worklog(home, *two_days), worklog(home, *two_days, stores_in="five-years")
+    timesheet = worklog(home, "timesheet", "--period", LAST_DAY[:7], "--client", "Acme")
+    for command in (daily, beside_years):
+        command._replace(words=[WORKLOG, "ledger", "save"]).output()
+    stores.lengthen_ledger(beside_years.stores, years=5)
+    imports = daily._replace(words=[sys.executable, "-c", "import typer, pydantic, pydantic_settings"])
+    grown = daily._replace(before=partial(stores.grow_last_day, home))
+    yield Case("In use, two days", daily, "the imports", imports, 1.65, "cpu")
+    yield Case("In use, two days, grown", grown, "the imports", imports, 2.1, "cpu")
+    yield Case("In use, a month's timesheet", timesheet, "the imports", imports, 2.8, "cpu")
+    yield Case("In use, two days beside five years of ledger", beside_years, "a month's", daily, 1.2)
 
 
-def growth(codex: Path, empty: Path, runs: int) -> None:
-    day, whole = report(codex, LAST_DAY), report(codex, RANGES["all 120 days"])
-    compare("One day among 10× older files", report(crowded(codex), LAST_DAY), "without them", day, runs)
-    compare("120 days", whole, "12 days", report(codex, "2026-09-19"), runs)
-    compare(
-        "120 days", whole, "`rg -c`", Job(codex, ["rg", "-c", "-uu", '"timestamp"', f"{codex}/.codex"]), runs
-    )
-    compare("`--help`", Job(empty, [WORKLOG, "--help"]), "empty report", report(empty, LAST_DAY), runs)
+def growth(codex: Path, empty: Path) -> Iterator[Case]:
+    day, among_older = (without_stores(report(home, LAST_DAY)) for home in (codex, stores.crowded(codex)))
+    whole, tenth = (without_stores(report(codex, since)) for since in (RANGES["120 days"], "2026-09-19"))
+    yield Case("One day among 10× older files", among_older, "without them", day, 1.5)
+    yield Case("All 120 days", whole, "12 days", tenth, 11)
+    yield Case("`--help`", worklog(empty, "--help"), "an empty report", report(empty, LAST_DAY), 0.4)
 
 
 def absent_sources(empty: Path, runs: int) -> None:
-    job = Job(empty, [sys.executable, str(Path(__file__).with_name("absent_sources.py"))])
-    costs = [json.loads(job.output()) for _ in range(runs)]
+    command = Command(empty, [sys.executable, str(HERE / "absent_sources.py")], empty.parent / "stores")
+    costs = [json.loads(command.output()) for _ in range(runs)]
     medians = (f"{name} {median(cost[name] for cost in costs):.1f} ms" for name in costs[0])
     print("\nA source that is not installed:", ", ".join(medians))
 
 
-def benchmark(folder: Path, gigabytes: float, runs: int) -> None:
-    peer, empty = ccusage(folder), folder / "empty"
-    homes = {agent: store(folder, agent, gigabytes) for agent in ("codex", "claude")}
-    empty.mkdir(exist_ok=True)
-    # In a process of its own: a child's peak memory starts at its parent's.
-    subprocess.run([sys.executable, __file__, "--check", *homes.values()], check=True)
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
-    )
-    print("| Case | worklog | Against | Its figures | Ratio |\n|---|---|---|---|---|")
+def cases(folder: Path, homes: dict[str, Path], empty: Path) -> Iterator[Case]:
+    ccusage, release = install_ccusage(folder), install_release(folder)
     for agent, home in homes.items():
-        against_peer(agent.title(), home, [peer, agent], runs)
-    in_use(store(folder, "in_use", gigabytes), runs)
-    growth(homes["codex"], empty, runs)
-    absent_sources(empty, runs)
-    review = [Path(__file__).with_name("review.py"), store(folder, "in_use", gigabytes), "--runs", str(runs)]
-    subprocess.run([sys.executable, *review], check=True)
+        yield from with_no_settings(agent, home, ccusage=ccusage, release=release)
+    yield from in_use(stores.generated(folder, "in_use", 0.5, days=30))
+    yield from growth(homes["codex"], empty)
+
+
+def benchmark(folder: Path, gigabytes: float, runs: int, only: str) -> None:
+    homes, empty = (
+        {agent: stores.generated(folder, agent, gigabytes) for agent in AGENTS},
+        folder / "empty/home",
+    )
+    empty.mkdir(parents=True, exist_ok=True)
+    if not only:
+        # In a process of its own: a child's peak memory starts at its parent's.
+        subprocess.run([sys.executable, __file__, "--check", *homes.values()], check=True)
+    is_optimised = "--enable-optimizations" in (sysconfig.get_config_var("CONFIG_ARGS") or "")
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()} "
+        f"built {'with' if is_optimised else 'without'} --enable-optimizations\n\n{HEADER}"
+    )
+    for case in cases(folder, homes, empty):
+        if only.lower() in case.name.lower():
+            print(case.compare(runs), flush=True)
+    if not only:
+        absent_sources(empty, runs)
+        review = [HERE / "review.py", stores.generated(folder, "in_use", gigabytes), "--runs", str(runs)]
+        subprocess.run([sys.executable, *review], check=True)
 
 
 def main() -> None:
@@ -208,6 +169,7 @@ def main() -> None:
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--gb", type=float, default=2)
     parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument("--only", default="")
     parser.add_argument("--check", nargs="+", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.check:
@@ -215,12 +177,12 @@ def main() -> None:
             for since in RANGES.values():
                 check_counts(home, since)
         return
-    if missing := [tool for tool in ("npm", "git", "rg", "chromium", WORKLOG) if not shutil.which(tool)]:
+    if missing := [tool for tool in ("npm", "git", "chromium", WORKLOG) if not shutil.which(tool)]:
         parser.error(f"{missing[0]} is not installed")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (args.dir or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        benchmark(folder, args.gb, args.runs)
+        benchmark(folder, args.gb, args.runs, args.only)
 
 
 if __name__ == "__main__":
