@@ -52,7 +52,7 @@ def test_only_json_has_meta():
 
 
 def test_only_the_gate_and_the_ledger_mask():
-    files = {path for path, node in nodes(ast.Name) if node.id == "Masker"}
+    files = {path for path, node in nodes(ast.Name, but=("masking",)) if node.id == "Masker"}
     holders = {path.parent.name if path.parent.name in ("history", "cache") else path.name for path in files}
     # The entry point masks error messages, which may come before any settings.
     # The cache only asks whether masking would change a text.

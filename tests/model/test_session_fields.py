@@ -1,6 +1,7 @@
 """A new field of `Session` fails the first test. Once it is in the sample, the others show who has forgotten it."""
 
 from datetime import date
+from itertools import count
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -9,7 +10,7 @@ from support.history import ms
 from worklog.history.format import decode_day, encode_day
 from worklog.model.activity import Activity
 from worklog.model.session import Message, Prompt, Session
-from worklog.model.session_fields import by_day, drop_copies, join, map_text, only_at
+from worklog.model.session_fields import by_day, drop_copies, join, map_text, only_at, texts_in, within
 
 AT, LATER = ms("09:00"), ms("1 09:00")
 TEXTS = (
@@ -109,6 +110,23 @@ def test_all_text_is_mapped():
     assert b"raw" not in msgspec.json.encode(
         map_text(sample(), key=str.upper, name=str.upper, prose=str.upper, id=str.upper)
     )
+
+
+def test_the_texts_are_those_that_are_mapped():
+    numbers = map(str, count())
+
+    def numbered(text):
+        return next(numbers)
+
+    distinct = map_text(sample(), key=numbered, name=numbered, prose=numbered, id=str)
+    assert texts_in(distinct) == set(map(str, range(int(next(numbers)))))
+
+
+def test_any_one_record_outside_a_window_is_cut():
+    for name, records in timed(sample(LATER)).items():
+        straying = replace(sample(), **{name: getattr(sample(), name) + records})
+        is_label = name in ("models", "branches", "directories")
+        assert within(straying, AT, LATER) == (straying if is_label else sample())
 
 
 def test_a_copied_turn_leaves_only_its_labels():

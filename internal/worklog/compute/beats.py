@@ -69,7 +69,8 @@ def _chains(starts: list[Seconds]) -> Iterator[list[int]]:
             earlier, later = _continued(starts, index + 1, index), _continued(starts, index + 1, index + 2)
             chain = [*reversed(earlier), index + 1, *later]
             chained_steps.update(pairwise(chain))
-            yield chain
+            if len(chain) >= DOZEN:
+                yield chain
 
 
 def _continued(starts: list[Seconds], previous: int, current: int) -> list[int]:
@@ -104,4 +105,6 @@ def _starts_of_steady_dozens(lengths: list[Seconds]) -> Iterator[int]:
 
 
 def _jitter(length: Seconds) -> float:
-    return min(max(_JITTER * length, _LEAST_JITTER), _MOST_JITTER)
+    jitter = _JITTER * length
+    # This runs for every prompt, and `min` and `max` would take thrice as long.
+    return _LEAST_JITTER if jitter < _LEAST_JITTER else _MOST_JITTER if jitter > _MOST_JITTER else jitter

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from worklog.core.patterns import compiled
 from worklog.model import branch_names
 from worklog.model.rules import TicketRules
 
@@ -23,13 +24,13 @@ _OF_A_STATUS = "page|error|response|status|handling|handler|redirect|on|when"
 # A number that belongs to the words after it, as in `2-factor-auth` and `404-page`.
 _AMOUNT = rf"(?:{_YEAR}|\d+[-_](?:{_UNITS})s?|(?:{_HTTP_STATUS})[-_](?:{_OF_A_STATUS})s?)(?![a-z0-9])"
 # As GitHub and GitLab name a branch for an issue. A number with a leading zero is none.
-_ISSUE_NUMBER = re.compile(
+_ISSUE_NUMBER = (
     rf"(?i)(?:(?<![a-z0-9]){branch_names.ISSUE_WORD}[-_/]?#?|#)([1-9]\d{{0,6}})(?![a-z0-9]|\.\d)"
     rf"|(?:^|(?<!release)/)(?!{_AMOUNT})([1-9]\d{{0,4}})[-_][a-z][a-z0-9]"
 )
-_LOWER_CASE_KEY = re.compile(r"(?:^|/)([a-z][a-z0-9]{1,9})-([1-9]\d{0,5})(?![a-z0-9]|\.\d|-\d)")
+_LOWER_CASE_KEY = r"(?:^|/)([a-z][a-z0-9]{1,9})-([1-9]\d{0,5})(?![a-z0-9]|\.\d|-\d)"
 # Linear ends a branch with the ticket's title, which has several words.
-_LINEARS_BRANCH = re.compile(rf"([^/]+)/([a-z]{{2,5}})-(?!{_AMOUNT})([1-9]\d{{1,5}})-[a-z][^/-]*-[^/]+")
+_LINEARS_BRANCH = rf"([^/]+)/([a-z]{{2,5}})-(?!{_AMOUNT})([1-9]\d{{1,5}})-[a-z][^/-]*-[^/]+"
 # Words that stand before a number in branches that have no ticket.
 _NO_PREFIXES = frozenset(
     """phase step part stage round try take task item page wave batch level day week year sprint top max min port
@@ -61,7 +62,7 @@ class TicketKeys:
         ticket = _first_ticket(self._branch_patterns, branch) or (
             _linears_key(branch) if self._guesses else ""
         )
-        if not ticket and self._finds_issues and (issue := _ISSUE_NUMBER.search(branch)):
+        if not ticket and self._finds_issues and (issue := compiled(_ISSUE_NUMBER).search(branch)):
             return _ISSUES + (issue[1] or issue[2])
         return ticket
 
@@ -78,7 +79,7 @@ class TicketKeys:
         for branch in set(branches):
             if ticket := self.in_branch(branch):
                 prefixes.add(ticket.rpartition("-")[0] or _ISSUES)
-            elif (key := _LOWER_CASE_KEY.search(branch)) and key[1] not in _NO_PREFIXES:
+            elif (key := compiled(_LOWER_CASE_KEY).search(branch)) and key[1] not in _NO_PREFIXES:
                 missed[key[1].upper()].add(key[2])
         likely = {
             word
@@ -101,7 +102,7 @@ class TicketKeys:
 
 def _linears_key(branch: str) -> str:
     """Return the key in a branch such as `sam/shop-12-retry-limit`, whose shape alone is enough; else ""."""
-    match = _LINEARS_BRANCH.fullmatch(branch)
+    match = compiled(_LINEARS_BRANCH).fullmatch(branch)
     if not match or branch_names.is_category(match[1]) or match[2] in _NO_PREFIXES:
         return ""
     return f"{match[2].upper()}-{match[3]}"

@@ -23,11 +23,10 @@ from worklog.model.project import Project
 from worklog.model.rules import TimeRules
 from worklog.model.session import label_at
 from worklog.model.timeline import NEAR, PlacedSession, Timeline
-from worklog.model.touch import Touch
+from worklog.model.touch import ALONE_WITHIN, Touch
 
 _AFTER_A_TURN: Seconds = 60  # a commit this soon after one is still the agent's
 _NEAR: Seconds = NEAR // SECOND
-_ALONE: Seconds = 15 * 60  # a prompt is alone if its session has no other this near
 _DIGITS = re.compile(r"\d+")
 
 
@@ -107,7 +106,11 @@ def _prompt_groups(
 
 def _alone_in_session(prompts: list[Touch]) -> Iterator[Touch]:
     in_order = sorted(prompts, key=attrgetter("start"))
-    is_apart = [True, *(later.start - earlier.start > _ALONE for earlier, later in pairwise(in_order)), True]
+    is_apart = [
+        True,
+        *(later.start - earlier.start > ALONE_WITHIN for earlier, later in pairwise(in_order)),
+        True,
+    ]
     return compress(in_order, map(all, pairwise(is_apart)))
 
 

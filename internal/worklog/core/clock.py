@@ -1,7 +1,9 @@
 """Converts between instants, datetimes and local days. An instant is whole milliseconds since 1970 UTC."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import repeat
+from operator import floordiv, sub
 
 Clock = Callable[[], int]  # returns the present instant; each run is given one
 Seconds = int  # whole seconds: a length, or a time since 1970. Hours are counted in them.
@@ -25,6 +27,11 @@ _parse = datetime.fromisoformat
 def instant(moment: datetime) -> int:
     """Convert an aware datetime to an instant."""
     return (moment - _EPOCH) // _MILLISECOND
+
+
+def instants(moments: Iterable[datetime]) -> list[int]:
+    """Convert aware datetimes to instants. Raises TypeError for a naive one."""
+    return list(map(floordiv, map(sub, moments, repeat(_EPOCH)), repeat(_MILLISECOND)))
 
 
 def in_milliseconds(duration: timedelta) -> int:
@@ -90,6 +97,11 @@ def from_epoch(value: object, unit: int = 1) -> int | None:
 def local_date(at: int, zone: tzinfo) -> date:
     """Return the calendar date of an instant in `zone`. For days that may start later, use `LocalDays`."""
     return datetime.fromtimestamp(at // SECOND, zone).date()
+
+
+def utc_dates(start: int, end: int) -> tuple[date, date]:
+    """Return the first and the last day in UTC that a stretch touches, without its `end`."""
+    return local_date(start, UTC), local_date(max(start, end - 1), UTC)
 
 
 def day_start(day: date, zone: tzinfo, starts_at: time = MIDNIGHT) -> int:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from worklog.core import clock, paths
+from worklog.core.disk_answers import remembered
 from worklog.core.errors import BusyError, RunError, reason
 
 _LOCK_WAIT_SECONDS = 900
@@ -31,6 +32,7 @@ def encoding_of(data: bytes) -> str:
     return "utf_8" if "utf_8" in encodings or not encodings else encodings[0]
 
 
+@remembered
 def real_path(path: str) -> str:
     """Resolve the links in a portable path. One that is relative or cannot be resolved is returned as it is."""
     if not path.startswith("/") or len(path) > paths.LONGEST or paths.is_foreign(path):

@@ -102,9 +102,14 @@ def identity(path: str) -> str:
 
 def lineage(path: str) -> list[str]:
     """Return a portable path and the folders above it, innermost first."""
-    folders = [path]
-    while len(path) <= LONGEST and (parent := posixpath.dirname(folders[-1])) not in (folders[-1], ""):
-        folders.append(parent)
+    return [path] if len(path) > LONGEST else [path, *_folders_above(path)]
+
+
+@lru_cache(maxsize=1024)
+def _folders_above(path: str) -> list[str]:
+    folders = []
+    while (parent := posixpath.dirname(path)) not in (path, ""):
+        folders.append(path := parent)
     return folders
 
 

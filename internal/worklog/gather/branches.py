@@ -26,8 +26,7 @@ class BranchFinder:
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
         self._worktrees, self._read_reflog = cache(checkouts.worktrees), cache(_read_reflog)
-        self._reflog_of, self._main_tree = cache(self._find_reflog), cache(checkouts.repository_of_recorded)
-        self._may_have_expired = cache(checkouts.may_have_been_collected)
+        self._reflog_of = cache(self._find_reflog)
 
     def fill_in(self, session: Session) -> None:
         """Set the branch of each of a session's prompts and actions, where its directory has a reflog.
@@ -59,7 +58,7 @@ class BranchFinder:
 
     def _without_starts_branches(self, session: Session) -> Labels:
         """Return the session's branches, with the reflog's or none where it recorded its start's in another repository."""
-        start_reflog, start_root = self._reflog_of(session.cwd), self._main_tree(session.cwd)
+        start_reflog, start_root = self._reflog_of(session.cwd), checkouts.repository_of_recorded(session.cwd)
         if not start_reflog:
             return session.branches
         branches: Labels = []
@@ -69,7 +68,7 @@ class BranchFinder:
                 label_at(session.directories, at) or session.cwd,
             )
             # A folder that is gone may have been a worktree of the start's repository.
-            is_elsewhere = self._main_tree(directory) != start_root and checkouts.exists(
+            is_elsewhere = checkouts.repository_of_recorded(directory) != start_root and checkouts.exists(
                 paths.portable(directory)
             )
             if is_elsewhere and branch == start_reflog.branch_at(at):
@@ -85,18 +84,18 @@ class BranchFinder:
         That can be so only if the reflog has no switch since that start. Both the switch to a deleted branch and the
         switch back can expire, and a folder that is gone may have been a worktree.
         """
-        reflog, root = self._reflog_of(directory), self._main_tree(directory)
+        reflog, root = self._reflog_of(directory), checkouts.repository_of_recorded(directory)
         if not (reflog and recorded) or reflog.switches_by(at) != reflog.switches_by(session.created):
             return False
         reflog_is_weak = not reflog.switches_by(at) or is_trunk(reflog.branch_at(at))
-        return reflog_is_weak or not root or self._may_have_expired(root)
+        return reflog_is_weak or not root or checkouts.may_have_been_collected(root)
 
     def _is_branch_of_other_tree(self, branch: str, at: int, session: Session, directory: str) -> bool:
         """Tell whether a branch was checked out in the session's first directory, or in the main tree of `directory`.
 
         An agent may go on recording the branch of one of those trees while it works in another.
         """
-        reflogs = map(self._reflog_of, (session.cwd, self._main_tree(directory) or ""))
+        reflogs = map(self._reflog_of, (session.cwd, checkouts.repository_of_recorded(directory) or ""))
         return any(reflog and reflog.branch_at(at) == branch for reflog in reflogs)
 
     def with_branch(self, record: Evidence) -> Evidence:

@@ -101,7 +101,7 @@ class Exclusions:
         worded = {
             _identity(record)
             for record in stored.evidence
-            if record.text not in ("", MASK) and (SEAL_START in record.folder or self._has_evidence(record))
+            if record.text not in ("", MASK) and (SEAL_START in record.folder or self.has_evidence(record))
         }
         named = {(entry.start, entry.project) for entry in stored.entries}
 
@@ -112,7 +112,7 @@ class Exclusions:
             sessions=[self._with_hidden_folders(session, hide) for session in day.sessions],
             evidence=[
                 _wordless_evidence(record)
-                if _identity(record) not in worded and self._has_evidence(record)
+                if _identity(record) not in worded and self.has_evidence(record)
                 else record
                 for record in day.evidence
             ],
@@ -156,7 +156,10 @@ class Exclusions:
             directories=[(at, spell(directory)) for at, directory in session.directories],
         )
 
-    def _has_evidence(self, record: Evidence) -> bool:
+    def has_evidence(self, record: Evidence) -> bool:
+        """Tell whether a record that is no session may be an excluded project's."""
+        if not self._are_any:
+            return False
         candidates = possible_projects.of_evidence(record, self._projects(), self._settings)
         return any(project.excluded for project in candidates)
 

@@ -9,9 +9,11 @@ from contextlib import closing
 
 from worklog.gather.branches import BranchFinder
 from worklog.gather.exclusions import Exclusions
+from worklog.history.decoded_days import DecodedDays
 from worklog.history.folders import LedgerFolders
 from worklog.history.machines import Machines
 from worklog.history.merging import merge_sessions
+from worklog.history.store import open_ledger
 from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.activity import Activity, ManualEntry
@@ -22,7 +24,10 @@ from worklog.projects.repositories import Repositories
 from worklog.settings import Settings
 from worklog.sources.agents.abilities import Recovering
 from worklog.sources.agents.agent import AnyAgent, Related
+from worklog.sources.cache.commits import CommitCache
 from worklog.sources.cache.readings import ParseCache
+from worklog.sources.cache.store import Cache
+from worklog.sources.git.commits import Git
 from worklog.sources.loading import load_agents, load_source
 from worklog.sources.reading.request import Request
 from worklog.sources.source import EvidenceSource, Reading, Window, census_of
@@ -36,6 +41,11 @@ def project_finder(settings: Settings) -> Projects:
 def recalled_project_finder(job: Job) -> Projects:
     """Return a new finder of projects that need not look again at the folders which the job remembers."""
     return Projects(job.settings, job.recall("repositories", lambda: _repositories(job.settings)))
+
+
+def cache_for(job: Job) -> Cache:
+    # With a finder of its own, so that what is cached cannot change what the run's finder meets first.
+    return Cache(job, Exclusions(job.settings, lambda: project_finder(job.settings)))
 
 
 def _repositories(settings: Settings) -> Repositories:
@@ -54,7 +64,8 @@ class Gatherer:
         self._job, settings = job, job.settings
         self.settings = settings
         self._asked_names, self.names = names, frozenset(filter(settings.reads, names))
-        self.machines = Machines(settings)
+        self.cache = cache_for(job)
+        self.machines = Machines(settings, open_ledger(settings, DecodedDays(self.cache)))
         self.repositories = Repositories(settings, LedgerFolders(settings, self.machines))
         self.readings: dict[str, Reading] = {}
         self._branches = BranchFinder(self.repositories) if settings.reads("git") else None
@@ -68,6 +79,8 @@ class Gatherer:
         if name not in self._evidence_sources:
             source = load_source(name, self._job, self.repositories)
             assert isinstance(source, EvidenceSource)
+            if isinstance(source, Git):
+                source.answers = CommitCache(self.cache)
             self._evidence_sources[name] = source
         return self._evidence_sources[name]
 
@@ -88,16 +101,13 @@ class Gatherer:
             facts.needs_sessions or (self._is_for_hours and facts.needs_turns)
             for facts in self._evidence_facts
         )
-        # With a finder of its own, so that what is cached cannot change what this run's finder meets first.
-        exclusions = Exclusions(settings, lambda: project_finder(settings))
-        cache = ParseCache(self._job, request, is_excluded=exclusions.touches)
+        cache = ParseCache(self.cache, request)
         sessions: list[Session] = []
         for agent in load_agents(settings, frozenset(catalog.AGENTS) if needs_all else self.names):
             self.readings[agent.name] = reading = self._read_agent(agent, request, cache)
             if not any(place.exists for place in reading.census.places):
                 self.repositories.known.remember_absent(agent.name)
             sessions += reading.activity.sessions if reading.activity else ()
-        cache.tidy()
         if self._branches:
             for session in sessions:
                 self._branches.fill_in(session)

@@ -46,7 +46,7 @@ def with_folders_of(
         with_agents |= repositories.known.used_with_agents
         remotes |= {root: "" for root in sorted(repositories.known.used_with_agents) if root not in remotes}
     folders = repositories.clones.folders_to_save(remotes, earlier.folders, now, with_agents=with_agents)
-    directories = {*(folder.path for folder in folders), *map(paths.portable, _directories(activity))}
+    directories = {*(folder.path for folder in folders), *map(paths.portable, set(_directories(activity)))}
     matches = repositories.rules.matches_to_save(directories, lambda path: seal(hide(path)))
     return replace(
         earlier,
@@ -82,7 +82,7 @@ def _directories(activity: Activity) -> Iterator[str]:
     """Yield every directory that a rule may be tried on."""
     for session in activity.sessions:
         yield from (session.cwd, *session.repositories)
-        yield from (paths.folder_of(path) for _, path in session.files)
+    yield from map(paths.folder_of, {path for session in activity.sessions for _, path in session.files})
     for commit in only(Commit, activity.evidence):
         yield from (commit.worktree, *(f"{commit.repository}/{folder}" for folder in commit.folders))
     yield from (record.directory for record in activity.evidence)

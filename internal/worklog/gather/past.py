@@ -10,11 +10,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from worklog.core import files
+from worklog.core.disk_answers import DiskAnswers
 from worklog.core.notices import Notice
 from worklog.core.text_search import Query
 from worklog.gather.evidence import with_saved_evidence
 from worklog.gather.gatherer import Gatherer
-from worklog.history.merging import merge_sessions
 from worklog.history.saved_history import SavedHistory
 from worklog.job import Job
 from worklog.manual.saved_rows import with_saved_entries
@@ -32,7 +32,7 @@ class Past:
     """The live and the saved records of one window. A report is made from it, and a save then keeps its live ones.
 
     Making one reads the manual file and the ledger's days. The other sources are read when first asked for. The
-    `gatherer` keeps what they said of themselves.
+    `gatherer` keeps what they said of themselves, and `disk_answers` what was learned of the user's folders.
     """
 
     def __init__(
@@ -47,6 +47,7 @@ class Past:
     ) -> None:
         """The `window` may be a function of the manual entries. `Request` and `Gatherer` explain the last three."""
         self.settings, self.began = job.settings, job.clock()
+        self.disk_answers: DiskAnswers = {}
         self.has_all_sources = sources == ALL_SOURCES
         # Asking for the ledger by name means all that it holds.
         self.asked_sources = ALL_SOURCES if sources == {"ledger"} else sources
@@ -107,8 +108,7 @@ class Past:
     @cached_property
     def sessions(self) -> list[Session]:
         """The live and the saved sessions, each once."""
-        saved = self.history.sessions(self.live_sessions)
-        return merge_sessions([*self.live_sessions, *saved]) if saved else self.live_sessions
+        return self.history.merged_with(self.live_sessions)
 
     @cached_property
     def live_evidence(self) -> dict[str, list[Evidence]]:

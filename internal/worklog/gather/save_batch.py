@@ -14,6 +14,7 @@ from worklog.history.masked import unsealed
 from worklog.history.merging import merge_sessions, stored_key
 from worklog.history.profile import Profile
 from worklog.history.sealing import Sealer
+from worklog.history.wholly_saved import whereabouts
 from worklog.manual.assignment import ready_to_save
 from worklog.manual.saved_rows import with_fingerprints, with_saved_repositories
 from worklog.model import catalog, session_fields
@@ -29,17 +30,18 @@ class SaveBatch:
     """This machine's part of a `Past`, as `history.saving.Batch` describes it.
 
     Each directory gets its repository now, as it may not be there to ask later. `days` holds the live records by day
-    in UTC, without the words that may not be stored.
+    in UTC, without the words that may not be stored. With `skips_saved`, it lacks the sessions that are saved as they are.
     """
 
-    def __init__(self, past: Past, *, stores_prompts: bool) -> None:
+    def __init__(self, past: Past, *, stores_prompts: bool, skips_saved: bool = True) -> None:
         self.window, self._past, self._stores_prompts = past.window, past, stores_prompts
         gatherer, history = past.gatherer, past.history
         self._repositories = gatherer.repositories
         self._projects = Projects(past.settings, self._repositories)
         self._exclusions = Exclusions(past.settings, lambda: self._projects)
 
-        self.loaded = gatherer.machines.ledger.own_folder.loaded
+        own_folder = gatherer.machines.ledger.own_folder
+        self.loaded = own_folder.loaded
         sessions = past.sessions  # first, as their names help to restore the ledger's sealed ones
         stored = history.activities.get(gatherer.machines.ledger.machine, Activity())
         this_machines = set(map(stored_key, past.live_sessions + stored.sessions))
@@ -48,10 +50,18 @@ class SaveBatch:
             for session in sessions
             if stored_key(session) in this_machines
         }
-        live = Activity(list(map(self._fit_to_store, past.live_sessions)), entries=self._entries_to_save())
+        # Another run may have erased a day since it was read.
+        saved = history.wholly_saved if skips_saved and own_folder.is_as_loaded() else {}
+        self._skipped = {
+            session.key
+            for session in past.live_sessions
+            if session.key in saved and not _may_carry_branch(session)
+        }
+        unsaved = (session for session in past.live_sessions if session.key not in self._skipped)
+        live = Activity(list(map(self._fit_to_store, unsaved)), entries=self._entries_to_save())
         for name, records in past.live_evidence.items():
             live.evidence += gatherer.evidence_source(name).to_save(records, history.evidence(name))
-        self.days = _by_day(live, self.window)
+        self.days = {day: Activity() for day in set().union(*saved.values())} | _by_day(live, self.window)
         self._with_folders = Activity(
             sessions=list(map(self._exclusions.without_words, self._resolved_sessions.values())),
             evidence=[*map(self._with_repository, live.evidence), *only(Commit, stored.evidence)],
@@ -61,7 +71,12 @@ class SaveBatch:
     def added_to(self, stored: Activity, day: date) -> Activity:
         """Add one day's records to what this machine has saved of that day."""
         history, live = self._past.history, self.days.get(day, Activity())
-        earlier = history.on_this_disk(unsealed(stored, history.machines.unsealer))
+        settled, unsettled = list[Session](), list[Session]()
+        for session in stored.sessions:
+            (settled if self._is_settled(session) else unsettled).append(session)
+        earlier = history.on_this_disk(
+            unsealed(replace(stored, sessions=unsettled), history.machines.unsealer)
+        )
         # Each new session is joined with itself too, which puts it in the order that a second save would.
         stored_keys = set(map(stored_key, earlier.sessions))
         new = [session for session in live.sessions if stored_key(session) not in stored_keys]
@@ -70,7 +85,13 @@ class SaveBatch:
             evidence=list(map(self._with_repository, self._joined_evidence(live, earlier))),
             entries=live.entries if self._past.has_whole_manual_file else earlier.entries,
         )
-        return self._exclusions.hidden_in(joined, stored)
+        day_to_store = self._exclusions.hidden_in(joined, stored)
+        return replace(day_to_store, sessions=settled + day_to_store.sessions)
+
+    def _is_settled(self, piece: Session) -> bool:
+        """Tell whether a day's piece of a session is saved as the sources have it, with today's repositories."""
+        resolved = self._resolved_sessions.get(key) if (key := piece.key) in self._skipped else None
+        return resolved is not None and whereabouts(piece) == whereabouts(resolved)
 
     def updated_profile(self, earlier: Profile, seal: Sealer, now: int) -> Profile:
         """Add the folders that these records name to the machine's profile, which describes it in the ledger."""
@@ -95,7 +116,7 @@ class SaveBatch:
                 actions=[replace(action, text="") for action in session.actions],
             )
         session = self._resolved(session)
-        if session.branches and session.has_moved:
+        if _may_carry_branch(session):
             # A day's piece of it no longer tells where a branch was first recorded.
             session = without_carried_branches(self._projects.place(session)).session
         return self._exclusions.without_words(session)
@@ -141,6 +162,11 @@ class SaveBatch:
         ]
         entries = with_saved_repositories(with_fingerprints(in_window, past.settings), past.history)
         return [ready_to_save(entry, self._projects) for entry in entries]
+
+
+def _may_carry_branch(session: Session) -> bool:
+    """Tell whether a session may have taken a branch from one project to another. Today's rules decide if it has."""
+    return bool(session.branches) and session.has_moved
 
 
 def _only_turns(session: Session) -> Session:

@@ -10,6 +10,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from worklog.core import clock, ranges
+from worklog.core.disk_answers import remembering
 from worklog.core.notices import Notice, distinct
 from worklog.core.ranges import Range
 from worklog.core.text_search import Query
@@ -47,12 +48,8 @@ def gather(
 
     `for_billing` adds what only a timesheet needs. Prompts that match the `query` are kept whole. The projects and
     clients in `valid_names` are never taken for misspelt.
-
-    The order of the steps matters. Names that the ledger masked are restored from those read before them, and
-    `Projects` keeps the first spelling that it meets of each directory, name and client.
     """
-    settings = job.settings
-    timeline = _empty_timeline(when, settings)
+    timeline = _empty_timeline(when, job.settings)
 
     read_past = partial(
         Past,
@@ -66,6 +63,19 @@ def gather(
     past = job.recall(("past", when, *job.selection.sources, *query), read_past)
     if not past.catch_up():
         past = read_past()
+    with remembering(past.disk_answers):
+        return _filled(timeline, past, job, for_billing=for_billing, valid_names=valid_names)
+
+
+def _filled(
+    timeline: Timeline, past: Past, job: Job, *, for_billing: bool, valid_names: Selection
+) -> Timeline:
+    """Return an empty timeline with the records of the `past`, each with its project.
+
+    The order of the steps matters. Names that the ledger masked are restored from those read before them, and
+    `Projects` keeps the first spelling that it meets of each directory, name and client.
+    """
+    settings, when = job.settings, timeline.range
     past.gatherer.machines.learn_names((*job.selection.projects, *job.selection.clients))
     entries, left_out_entry_notices = past.merged_entries()
     # A client counts as known by any entry, even one outside the window.
@@ -73,6 +83,7 @@ def gather(
     clients.require_known(typed_clients, settings, entries)
     entries = [entry for entry in entries if past.window.overlaps(entry.start, entry.end)]
     sessions, evidence, readings = past.sessions, past.merged_evidence(), past.gatherer.readings
+    past.gatherer.cache.tidy()
     job.on_gathered(past)
 
     projects = Projects(settings, past.gatherer.repositories)

@@ -6,7 +6,6 @@ from functools import cached_property
 from worklog.history import old_formats
 from worklog.history.machines import Machines
 from worklog.masking import Masker
-from worklog.model.activity import Activity
 from worklog.model.evidence import Commit, only
 from worklog.model.project import SavedFolder, SavedMatch
 from worklog.settings import Settings
@@ -62,14 +61,14 @@ class LedgerFolders:
     def recent_repositories(self) -> set[str]:
         machines, roots = self._machines, set[str]()
         for machine in machines.names:
-            for day in machines.ledger.days(machine)[-_RECENT_DAYS:]:
-                stored = machines.ledger.read_day(machine, day, quietly=True) or Activity()
-                roots |= {commit.repository for commit in only(Commit, stored.evidence)}
-                roots |= {
-                    session.repository
-                    for session in stored.sessions
-                    if session.in_repository or checkouts.is_repository(session.repository)
-                }
+            days = machines.ledger.days(machine)[-_RECENT_DAYS:]
+            stored = machines.ledger.read_days(machine, days, quietly=True)
+            roots |= {commit.repository for commit in only(Commit, stored.evidence)}
+            roots |= {
+                session.repository
+                for session in stored.sessions
+                if session.in_repository or checkouts.is_repository(session.repository)
+            }
         return {machines.unsealer(root) for root in roots if root.startswith("/")}
 
     def masked_globs(self, verdicts: Mapping[str, set[object]]) -> dict[str, str]:

@@ -7,7 +7,6 @@ release does not know are passed over here, and `unknown` keeps them in the file
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -111,25 +110,35 @@ def is_stored_alike(day: Activity, other: Activity) -> bool:
     """Tell whether two days would give the same file. That is far quicker than making it."""
 
     def stored_values(activity: Activity) -> list[object]:
-        return [attrgetter(*shape.__struct_fields__)(record) for shape, record in _in_order(activity)]
+        return [lines.stored_values(shape)(record) for shape, record in _in_order(activity)]
 
     return stored_values(day) == stored_values(other)
 
 
+def as_stored(day: Activity) -> Activity:
+    """Return what decoding a day's file would give, without making the file."""
+    return _day_of(lines.stored_part(shape, record) for shape, record in _in_order(day))
+
+
 def decode_day(data: bytes) -> Activity:
-    day = Activity()
     with _faults_as_damage():
         version, records = _decode(data)
-        for record in records:
-            if isinstance(record, Session):
-                day.sessions.append(record)
-            elif isinstance(record, Evidence):
-                day.evidence.append(record)
-            elif isinstance(record, ManualEntry):
-                day.entries.append(record)
-            else:
-                raise ValueError("a line belongs in another file")
+        day = _day_of(records)
     old_formats.upgrade_day(day, version)
+    return day
+
+
+def _day_of(records: Iterable[object]) -> Activity:
+    day = Activity()
+    for record in records:
+        if isinstance(record, Session):
+            day.sessions.append(record)
+        elif isinstance(record, Evidence):
+            day.evidence.append(record)
+        elif isinstance(record, ManualEntry):
+            day.entries.append(record)
+        else:
+            raise ValueError("a line belongs in another file")
     return day
 
 

@@ -7,6 +7,7 @@ instant.
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache, partial
+from operator import attrgetter
 from typing import Any, get_args, get_origin
 
 from msgspec import Struct, field
@@ -198,9 +199,24 @@ def to_record(line: Struct) -> Any:
     values = {
         name: convert(getattr(line, name)) for name, convert in _conversions(type(line), to_stored=False)
     }
-    if isinstance(line, CommitLine | CommandLine):
+    return _record(type(line), values)
+
+
+def stored_part(shape: type[Struct], record: Any) -> Any:
+    """Return a record with only the fields that a line of this shape keeps."""
+    return _record(shape, dict(zip(shape.__struct_fields__, stored_values(shape)(record), strict=True)))
+
+
+@cache
+def stored_values(shape: type[Struct]) -> Callable[[Any], tuple[object, ...]]:
+    """Return the function that gives those of a record's values that a line of this shape keeps."""
+    return attrgetter(*shape.__struct_fields__)
+
+
+def _record(shape: type[Struct], values: dict[str, Any]) -> Any:
+    if shape in (CommitLine, CommandLine):
         values["end"] = values["start"]
-    return _RECORD_CLASSES[type(line)](**values)
+    return _RECORD_CLASSES[shape](**values)
 
 
 @cache
@@ -213,6 +229,8 @@ def _conversion(declared: Any, to_stored: bool) -> _Conversion:
     """Return the function that converts the times in a value of the declared type, and leaves all else."""
     if declared is datetime:
         return clock.iso if to_stored else _instant
+    if declared == list[datetime] and not to_stored:
+        return _instants
     if declared is StoredPrompt:
         return partial(to_line, StoredPrompt) if to_stored else to_record
     container, members = get_origin(declared), get_args(declared)
@@ -229,3 +247,14 @@ def _instant(moment: datetime) -> int:
     if moment.tzinfo is None or not 0 <= (at := clock.instant(moment)) < clock.LATEST:
         raise ValueError("a time is out of range")
     return at
+
+
+def _instants(moments: list[datetime]) -> list[int]:
+    """Convert many times, which most of a day's file is, with no Python call for each."""
+    try:
+        instants = clock.instants(moments)
+    except TypeError:
+        raise ValueError("a time has no zone") from None
+    if instants and not 0 <= min(instants) <= max(instants) < clock.LATEST:
+        raise ValueError("a time is out of range")
+    return instants

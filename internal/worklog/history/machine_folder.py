@@ -8,29 +8,39 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, date
+from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from worklog.core import clock, files, paths
 from worklog.core.errors import RunError, reason
 from worklog.core.notices import Notice, notice
 from worklog.history import format, unknown
 from worklog.history.coverage import Coverage
+from worklog.history.decoded_days import DecodedDays
 from worklog.history.profile import Profile
 from worklog.history.sealing import SEAL_START
 from worklog.model.activity import Activity
 from worklog.sources.reading.lines import open_regular
 
 Content = TypeVar("Content")
-LoadedDays = dict[tuple[Path, object], Activity]  # by their file and its revision
 
 BILLS, PUSHES = "bills", "pushes"  # the subfolders
 NOT_DOWNLOADED = "iCloud has not downloaded it"
-_DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl")
+_DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl|\.(\d{4}-\d\d-\d\d)\.jsonl\.icloud")
 _CONFLICT_COPY = re.compile(r"(\d{4}-\d\d-\d\d).+\.jsonl")
 _EVICTED = re.compile(r"\.(.+)\.icloud")  # what stands for a file that iCloud has taken off the disk
 _COVERAGE, _PROFILE = "coverage.jsonl", "machine.jsonl"
+
+
+class LoadedDay(NamedTuple):
+    revision: object  # of its file
+    activity: Activity
+    is_masked: bool  # today's patterns are known to find nothing more in it
+
+
+LoadedDays = dict[date, LoadedDay]
 
 
 class MachineFolder:
@@ -40,22 +50,25 @@ class MachineFolder:
     not be replaced. What cannot be written raises a RunError.
     """
 
-    def __init__(self, path: Path, notices: list[Notice]) -> None:
-        self.path, self.notices = path, notices
+    def __init__(self, path: Path, notices: list[Notice], decoded: DecodedDays | None = None) -> None:
+        self.path, self.notices, self._decoded = path, notices, decoded or DecodedDays()
         self.holds_seals = False  # whether any file that was read has a sealed name
         self.loaded: LoadedDays = {}
 
-    def days(self) -> list[date]:
-        """Return the days that have a file, in order."""
-        matches = (
-            _DAY_FILE.fullmatch(evicted_name(name) or name) for name in names_in(self.path, self.notices)
-        )
-        iso_dates = sorted({match[1] for match in matches if match})
+    def days(self, first: date = date.min, last: date = date.max) -> list[date]:
+        """Return the days from `first` to `last` that have a file, in order."""
+        matches = map(_DAY_FILE.fullmatch, self._names_of_days(first, last))
+        iso_dates = sorted({match[1] or match[2] for match in matches if match})
         return [date.fromisoformat(text) for text in iso_dates if clock.from_iso(text)]
+
+    def _names_of_days(self, first: date, last: date) -> list[str]:
+        """List the files whose names begin with one of these days, if need be after a dot. There may be thousands."""
+        lowest, highest = str(first), f"{last}\U0010ffff"
+        return [name for name in names_in(self.path, self.notices) if lowest <= name.lstrip(".") <= highest]
 
     def days_between(self, start: int, end: int) -> list[date]:
         """Return those of the days that a stretch of time touches."""
-        return [day for day in self.days() if start - clock.DAY < clock.day_start(day, UTC) < end]
+        return self.days(*clock.utc_dates(start, end))
 
     def files(self) -> list[Path]:
         """Return the paths of the days and of the coverage."""
@@ -69,8 +82,8 @@ class MachineFolder:
 
         A sync tool makes them when two machines write to one folder, and one's work is then in the copy alone.
         """
-        for name in sorted(names_in(self.path, self.notices)):
-            if (match := _CONFLICT_COPY.fullmatch(name)) and str(first) <= match[1] <= str(last):
+        for name in sorted(self._names_of_days(first, last)):
+            if match := _CONFLICT_COPY.fullmatch(name):
                 why = (
                     f"it looks like a conflict copy. To count it, make it {match[1]}.jsonl in a new folder "
                     f"beside {self.path.name}."
@@ -83,11 +96,24 @@ class MachineFolder:
         With `keep` it goes into `loaded`, and is not decoded again while its file stays as it is.
         """
         path = self.day_file(day)
-        revision = path, files.file_revision(str(path))
-        stored = self.loaded.get(revision) or self._read(path, format.decode_day, Activity())
+        revision = files.file_revision(str(path))
+        if day in self.loaded and self.loaded[day].revision == revision:
+            return self.loaded[day].activity
+        stored = self._read(path, partial(self._decoded.decode, path), Activity())
         if keep and stored:
-            self.loaded[revision] = stored
+            self.loaded[day] = LoadedDay(revision, stored, is_masked=self._decoded.was_cached(stored))
         return stored
+
+    def is_as_loaded(self) -> bool:
+        """Tell whether each day in `loaded` still has the file that it was read from."""
+        return all(
+            loaded.revision == files.file_revision(str(self.day_file(day)))
+            for day, loaded in self.loaded.items()
+        )
+
+    def is_masked(self, day: date, stored: Activity) -> bool:
+        """Tell whether masking is known to change nothing in what `read_day` gave for a day."""
+        return day in self.loaded and self.loaded[day].activity is stored and self.loaded[day].is_masked
 
     def coverage(self) -> Coverage | None:
         """Return the coverage: empty if there is none, and None if its file cannot be used."""
@@ -127,7 +153,10 @@ class MachineFolder:
 
     def write_day(self, day: date, activity: Activity) -> bool:
         """Write a day's file, and return whether it had to change. A day with nothing in it has no file."""
-        return self._write(self.day_file(day), format.encode_day(activity))
+        path, data = self.day_file(day), format.encode_day(activity)
+        if has_changed := self._write(path, data):
+            self._decoded.remember(path, data, format.as_stored(activity))
+        return has_changed
 
     def write_coverage(self, coverage: Coverage) -> None:
         self._write(self.path / _COVERAGE, format.encode_coverage(coverage))

@@ -3,14 +3,17 @@
 A "sealed" name is masked, but carries a fingerprint by which it can be recognised again.
 """
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from worklog.history.profile import Profile
-from worklog.history.sealing import Sealer, Unsealer
+from worklog.history.sealing import SEAL_START, Sealer, Unsealer
 from worklog.masking import Masker, printable
 from worklog.model.activity import Activity
 from worklog.model.evidence import Command, Commit, Evidence, Meeting
-from worklog.model.session_fields import Spelling, map_text
+from worklog.model.session import Session
+from worklog.model.session_fields import Spelling, ids_of, map_text, texts_in
 
 
 def masked(activity: Activity, mask: Masker) -> Activity:
@@ -18,21 +21,34 @@ def masked(activity: Activity, mask: Masker) -> Activity:
 
     What was masked before is masked again, as the user may have added a pattern.
     """
-    return _respelled(activity, key=Sealer(mask), name=mask.line, prose=mask.text)
+
+    def is_clean(text: str) -> bool:
+        return text.isprintable() and mask.text(text) == text
+
+    return _respelled(activity, key=Sealer(mask), name=mask.line, prose=mask.text, stays=is_clean)
 
 
 def unsealed(stored: Activity, unsealer: Unsealer) -> Activity:
     """Restore the sealed names that `unsealer` can recognise."""
-    return _respelled(stored, key=unsealer, name=str, prose=str)
+    return _respelled(stored, key=unsealer, name=str, prose=str, stays=lambda text: SEAL_START not in text)
 
 
-def _respelled(activity: Activity, *, key: Spelling, name: Spelling, prose: Spelling) -> Activity:
-    """Pass each text through one function: `key` if rules are matched with it, `prose` if it can have several lines."""
-    return Activity(
+def _respelled(
+    activity: Activity, *, key: Spelling, name: Spelling, prose: Spelling, stays: Callable[[str], bool]
+) -> Activity:
+    """Pass each text through one function: `key` if rules are matched with it, `prose` if it can have several lines.
+
+    None of them changes a text that `stays`, so a session that has only such texts is not copied.
+    """
+
+    def respelled(session: Session) -> Session:
+        if all(map(stays, texts_in(session))) and all(map(str.isprintable, ids_of(session))):
+            return session
         # Ids are not masked, as records are joined by them.
-        sessions=[
-            map_text(session, key=key, name=name, prose=prose, id=printable) for session in activity.sessions
-        ],
+        return map_text(session, key=key, name=name, prose=prose, id=printable)
+
+    return Activity(
+        sessions=list(map(respelled, activity.sessions)),
         evidence=[
             _respelled_evidence(record, key=key, name=name, prose=prose) for record in activity.evidence
         ],

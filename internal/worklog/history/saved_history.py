@@ -6,15 +6,20 @@ masked, but carries a fingerprint by which it can be recognised again.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from datetime import date
+from functools import cached_property
+from itertools import chain
 
 from msgspec.structs import replace
 
 from worklog.core import clock
+from worklog.core.ids import Key
 from worklog.core.stretches import Stretch
 from worklog.history.coverage import trusted
 from worklog.history.machines import Machines
 from worklog.history.masked import unsealed
+from worklog.history.merging import merge_sessions
+from worklog.history.wholly_saved import wholly_saved, with_whereabouts
 from worklog.masking import Masker
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.evidence import Evidence
@@ -29,15 +34,17 @@ _BETWEEN_ZONES = 26 * clock.HOUR  # how far apart two machines can place one row
 class SavedHistory:
     """Every machine's saved days in one window.
 
-    `stored` has each machine's records as its files hold them, with this machine first. Ask for `sessions` before
-    `activities` or `evidence`: the live sessions' names help to restore sealed ones.
+    `stored` has each machine's records as its files hold them, with this machine first. Ask for the sessions
+    before `activities` or `evidence`: the live sessions' names help to restore sealed ones.
     """
 
     def __init__(self, settings: Settings, machines: Machines, window: Window) -> None:
         self._settings, self.machines, self.window = settings, machines, window
-        self._repository_of = cache(checkouts.repository_of_recorded)
         machines.ledger.warn_of_trouble()
         self.stored = {name: machines.ledger.load(name, window.start, window.end) for name in machines.names}
+        self.wholly_saved: dict[
+            Key, list[date]
+        ] = {}  # the live sessions that this machine's folder has as they are
 
     def coverage(self, now: int) -> dict[str, list[Stretch]]:
         """Return, for each agent, the stretches that this machine saved before the agent could delete any of them."""
@@ -60,6 +67,28 @@ class SavedHistory:
             for session in saved
             if self._is_read(session)
         ]
+
+    def merged_with(self, live: list[Session]) -> list[Session]:
+        """Return the live and the saved sessions, each once. This sets `wholly_saved`."""
+        saved: dict[Key, list[Session]] = defaultdict(list)
+        for piece in self.sessions(live):
+            saved[piece.key].append(piece)
+        if not saved:
+            return live
+        ledger = self.machines.ledger
+        if ledger.folders(ledger.machine) == [ledger.own_folder]:  # or else the ledger is being moved
+            self.wholly_saved = wholly_saved(live, ledger.own_folder.loaded, self.window)
+
+        def joined_if_alike(session: Session) -> Session:
+            # With as many pieces as this machine's folder has, no other folder has any.
+            is_alike = 0 < len(self.wholly_saved.get(session.key, ())) == len(saved.get(session.key, ()))
+            if is_alike and (joined := with_whereabouts(session, saved[session.key])):
+                del saved[session.key]
+                return joined
+            return session
+
+        live = list(map(joined_if_alike, live))
+        return merge_sessions(chain(live, *saved.values()))
 
     def _is_read(self, session: Session) -> bool:
         agent = self._settings.sources.agent(session.source)
@@ -131,13 +160,15 @@ class SavedHistory:
             activity,
             sessions=list(map(self._session_on_this_disk, activity.sessions)),
             evidence=[
-                replace(record, repository=self._repository_of(record.folder) or record.repository)
+                replace(
+                    record, repository=checkouts.repository_of_recorded(record.folder) or record.repository
+                )
                 for record in activity.evidence
             ],
         )
 
     def _session_on_this_disk(self, session: Session) -> Session:
-        root = self._repository_of(session.cwd)
+        root = checkouts.repository_of_recorded(session.cwd)
         return replace(
             session,
             repository=root or session.repository,
@@ -145,7 +176,7 @@ class SavedHistory:
             repositories={
                 directory: saved_root
                 for directory, saved_root in session.repositories.items()
-                if not self._repository_of(directory)
+                if not checkouts.repository_of_recorded(directory)
             },
         )
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from worklog.core import clock
 from worklog.core.stretches import Stretches
 from worklog.history import coverage, format, local_record, moving
+from worklog.history.decoded_days import DecodedDays
 from worklog.history.local_record import KeptSessions, key
 from worklog.history.machine_folder import LoadedDays, MachineFolder
 from worklog.history.machines import person_of
@@ -56,10 +57,10 @@ class Save:
     only of the files that it had to leave as they were. `changed` has the files of days that it wrote.
     """
 
-    def __init__(self, settings: Settings, now: int) -> None:
+    def __init__(self, settings: Settings, now: int, decoded: DecodedDays) -> None:
         local_record.require_machine_id()
         self._now, self._mask = now, Masker.from_settings(settings)
-        self.ledger = ledger = open_ledger(settings)
+        self.ledger = ledger = open_ledger(settings, decoded)
         self.changed: set[Path] = set()
         self._folder, self._has_skipped_days = ledger.own_folder, False
         ledger.begin_writing()
@@ -111,6 +112,7 @@ class Save:
         for day in sorted({*batch.days, *self._folder.days_between(batch.window.start, batch.window.end)}):
             if (stored := self._folder.read_day(day)) is not None:
                 self._write_day(self._folder, day, batch.added_to(stored, day), stored)
+        self.ledger.decoded.store()
         if len(self.ledger.notices) == notices_before:
             self._extend_coverage(batch.window, intact)
         else:
@@ -153,6 +155,8 @@ class Save:
                 state.kept = kept
 
     def _write_day(self, folder: MachineFolder, day: date, activity: Activity, stored: Activity) -> None:
+        if folder.is_masked(day, stored) and format.is_stored_alike(activity, stored):
+            return
         activity = masked(activity, self._mask)
         if not format.is_stored_alike(activity, stored) and folder.write_day(day, activity):
             self.changed.add(folder.day_file(day))

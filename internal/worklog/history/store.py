@@ -5,7 +5,7 @@ delete any of them.
 """
 
 import os
-from datetime import UTC, date
+from datetime import date
 from functools import cached_property, reduce
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from worklog.core.errors import RunError
 from worklog.core.notices import Notice, notice
 from worklog.history import local_record, location, moving, naming
 from worklog.history.coverage import Coverage
+from worklog.history.decoded_days import DecodedDays
 from worklog.history.local_record import Holds, LocalRecord, key
 from worklog.history.location import Location
 from worklog.history.machine_folder import MachineFolder, names_in
@@ -22,9 +23,9 @@ from worklog.model.activity import Activity
 from worklog.settings import Settings
 
 
-def open_ledger(settings: Settings) -> "Ledger":
+def open_ledger(settings: Settings, decoded: DecodedDays | None = None) -> "Ledger":
     """Return the ledger of these settings' days. It is empty while the setting `ledger.enabled` is false."""
-    return Ledger(location.of_days(settings), is_on=settings.ledger.enabled)
+    return Ledger(location.of_days(settings), is_on=settings.ledger.enabled, decoded=decoded)
 
 
 class Ledger:
@@ -34,8 +35,9 @@ class Ledger:
     but is added to `notices`.
     """
 
-    def __init__(self, where: Location, *, is_on: bool = True) -> None:
+    def __init__(self, where: Location, *, is_on: bool = True, decoded: DecodedDays | None = None) -> None:
         self.location, self.root, self._is_on = where, where.root, is_on
+        self.decoded = decoded or DecodedDays()
         self.notices: list[Notice] = []
         self._folders: dict[Path, MachineFolder] = {}
 
@@ -69,7 +71,7 @@ class Ledger:
         return any(folder.holds_seals for folder in self._folders.values())
 
     def folder_at(self, path: Path) -> MachineFolder:
-        return self._folders.setdefault(path, MachineFolder(path, self.notices))
+        return self._folders.setdefault(path, MachineFolder(path, self.notices, self.decoded))
 
     def _own_name_in(self, root: Path) -> str:
         return naming.own_name(
@@ -126,22 +128,27 @@ class Ledger:
     def folders(self, machine: str) -> list[MachineFolder]:
         return self._folders_by_machine.get(machine, [])
 
-    def days(self, machine: str) -> list[date]:
-        """Return the days for which a machine has a file, in order."""
-        return sorted({day for folder in self.folders(machine) for day in folder.days()})
+    def days(self, machine: str, first: date = date.min, last: date = date.max) -> list[date]:
+        """Return the days from `first` to `last` for which a machine has a file, in order."""
+        return sorted({day for folder in self.folders(machine) for day in folder.days(first, last)})
 
     def load(self, machine: str, start: int, end: int, *, quietly: bool = False) -> Activity:
         """Return what a machine has saved on the days in UTC that a stretch of time touches.
 
         A session appears once for each of its days, the latest first. `quietly` gives no notices of days' files.
         """
-        first, last = clock.local_date(start, UTC), clock.local_date(max(start, end - 1), UTC)
+        first, last = clock.utc_dates(start, end)
         for folder in () if quietly else self.folders(machine):
             folder.warn_of_copies(first, last)
+        return self.read_days(machine, self.days(machine, first, last), quietly=quietly, keep=True)
+
+    def read_days(self, machine: str, days: list[date], *, quietly: bool, keep: bool = False) -> Activity:
+        """Return the records of those of a machine's days that can be used, the latest first."""
         activity = Activity()
-        for day in reversed(self.days(machine)):
-            if first <= day <= last and (stored := self.read_day(machine, day, quietly=quietly, keep=True)):
-                activity.extend(stored)
+        self.decoded.fetch(folder.day_file(day) for folder in self.folders(machine) for day in days)
+        for day in reversed(days):
+            activity.extend(self.read_day(machine, day, quietly=quietly, keep=keep) or Activity())
+        self.decoded.store()
         return activity
 
     def read_day(

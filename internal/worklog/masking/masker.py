@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from typing import Self
+from functools import cache, lru_cache
 from unicodedata import is_normalized, normalize
 
+from worklog.core.patterns import compiled
 from worklog.masking import commands, folders, names, vendors, web
-from worklog.masking.secret import HIDDEN, compiled
+from worklog.masking.secret import HIDDEN
 from worklog.masking.shapes import may_be_random
 from worklog.settings import Settings
 
@@ -25,6 +25,7 @@ _ESCAPES = (
     # Other controls, marks that reorder the text around them, and what XML forbids.
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
 )
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 512, 50_000  # names and paths repeat, and conversations do not
 _RARE_TO_COMMON = "zqxjkvwy_gumhlpnriots./ fbdcae0123456789-"  # in ids, paths and titles; any other is rarer
 
 
@@ -80,21 +81,28 @@ def redacted_url(url: str) -> str:
 class Masker:
     """Masks the known kinds of secret, and the user's own patterns and literal strings.
 
-    It holds those patterns, and the lines that it has already masked. Only the gate, the ledger and the cache
+    It holds those patterns, and the short texts that it has already masked. Only the gate, the ledger and the cache
     use one.
     """
 
     def __init__(self, patterns: Iterable[str] = (), literals: Iterable[str] = ()) -> None:
         self._user_patterns = [*map(re.escape, filter(None, literals)), *patterns]
-        self._masked_lines: dict[str, str] = {}
+        self._masked_texts: dict[str, str] = {}
 
-    @classmethod
-    def from_settings(cls, settings: Settings) -> Self:
+    @staticmethod
+    def from_settings(settings: Settings) -> "Masker":
         """Return a masker for the user's patterns, which also hides the secrets in their settings."""
-        return cls(settings.redact.patterns, settings.secrets)
+        return _shared(tuple(settings.redact.patterns), tuple(settings.secrets))
 
     def text(self, text: str) -> str:
         """Return the text with its secrets masked. Masking the answer again changes nothing."""
+        if (masked := self._masked_texts.get(text)) is None:
+            masked = self._masked(text)
+            if len(text) <= _LONGEST_REMEMBERED and len(self._masked_texts) < _MOST_REMEMBERED:
+                self._masked_texts[text] = masked
+        return masked
+
+    def _masked(self, text: str) -> str:
         # Escapes go first: a colour code inside a token would hide it from the patterns.
         text = printable(text)
         if "[masked:" in text:
@@ -123,13 +131,14 @@ class Masker:
         return text
 
     def line(self, text: str) -> str:
-        """Mask the text and put it on one line.
+        """Mask the text and put it on one line."""
+        masked = self._masked_texts.get(text) or self.text(text)
+        return (
+            masked if masked.isprintable() else self.text(compiled(r"[\n\t\u2028\u2029]+").sub(" ", masked))
+        )
 
-        This is for names and paths, which repeat, so answers are remembered.
-        """
-        if text not in self._masked_lines:
-            masked = self.text(text)
-            if not masked.isprintable():
-                masked = self.text(compiled(r"[\n\t\u2028\u2029]+").sub(" ", masked))
-            self._masked_lines[text] = masked
-        return self._masked_lines[text]
+
+@lru_cache(maxsize=1)
+def _shared(patterns: tuple[str, ...], literals: tuple[str, ...]) -> Masker:
+    """Return one masker for the gate, the ledger and the cache, which mask much the same names."""
+    return Masker(patterns, literals)

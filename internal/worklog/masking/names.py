@@ -2,8 +2,9 @@
 
 import re
 
+from worklog.core.patterns import compiled
 from worklog.masking import prose
-from worklog.masking.secret import FILLER, VALUE, WORD, Secret, compiled
+from worklog.masking.secret import FILLER, VALUE, WORD, Secret
 from worklog.masking.shapes import Shape, bare, is_hash_or_uuid, is_path, is_quoted, shape
 
 _HINTS = ("pass", "secret", "token", "key", "cred", "pw", "auth", "_pat", "psk")

@@ -2,7 +2,7 @@
 
 import re
 
-from worklog.masking.secret import compiled
+from worklog.core.patterns import compiled
 from worklog.masking.shapes import bare
 
 _REACH = 160  # how many characters before a match are looked at

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
+
+from worklog.core.patterns import compiled
 
 HIDDEN = "\x00"  # stands for a mask while patterns run, so that none can match a part of one
 
@@ -17,12 +18,6 @@ _STRING_PREFIX = r"""(?:[NEbr](?=["']\w))?"""
 VALUE = rf"""{_STRING_PREFIX}(?P<secret>\x00|{QUOTED}|["']?(?:[^\s"'&;]++|&(?!&|[\w-]{{1,40}}=|\s))++)"""
 
 _LONGEST_SEARCHED_TWICE = 256
-
-
-@cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    """Compile a pattern on first use, as most runs need few of them."""
-    return re.compile(pattern)
 
 
 class Secret(NamedTuple):

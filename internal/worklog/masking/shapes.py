@@ -3,7 +3,8 @@
 import re
 from enum import IntEnum
 
-from worklog.masking.secret import HIDDEN, compiled
+from worklog.core.patterns import compiled
+from worklog.masking.secret import HIDDEN
 
 _LONGEST_JUDGED = 256
 _SHORTEST_RANDOM = 12

@@ -1,6 +1,7 @@
 """Finds the words that describe the work in a branch's name, or in the subject of its merge."""
 
 import re
+from functools import lru_cache
 
 from worklog.model import catalog
 
@@ -18,6 +19,7 @@ _AGENTS_PREFIX = rf"^(?:{_PREFIXES}|worktree-(?:agent-\w+$)?)"
 _AGENTS_ID = r"-(?=[^\W_]*\d[A-Za-z])(?:[0-9a-f]{4,}|(?=.+[A-Z])[^\W_]{5,})$"
 
 
+@lru_cache(maxsize=1024)
 def is_trunk(branch: str) -> bool:
     """Tell whether a branch is a long-lived one, such as `main` or `staging`."""
     return bool(re.fullmatch(_TRUNKS, branch))

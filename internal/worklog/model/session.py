@@ -15,7 +15,7 @@ Role = Literal["user", "assistant"]
 _time = itemgetter(0)
 
 
-class Prompt(Struct, gc=False):
+class Prompt(Struct, gc=False, array_like=True):
     """A prompt that starts a turn. The person's other actions are kept in the same record."""
 
     at: int
@@ -42,7 +42,7 @@ class Message(Struct, gc=False):
     position: int = 0  # its number in the agent's own format, for reverts and rewinds
 
 
-class Session(Struct):
+class Session(Struct, array_like=True):
     """What one session did, or the part of it in one file, without what it inherited from another.
 
     Times are kept in plain lists, as a large store has millions. A new field must be handled in `session_fields`.

@@ -7,13 +7,14 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date
-from itertools import groupby
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from worklog.core import clock
-from worklog.core.stretches import Stretches
+from worklog.core.stretches import Stretch, Stretches
 from worklog.model import catalog
 from worklog.model.session import Labels, Prompt, Session, label_at
 
@@ -23,7 +24,14 @@ _TEXTS = ("cwd", "remote", "repository", "title", "originator", "entry_point", "
 _COUNTED_TIMES = ("automatic", "replies", "tasks")  # two records at one time count as two, unlike marks
 _LABELS = ("models", "branches", "directories")
 _BY_PERSON = ("prompts", "actions")  # lists of `Prompt`
+_RECORDS = (*_BY_PERSON, *_COUNTED_TIMES, "turns", "marks", "files")
 _MATCHED_BY_RULES = ("cwd", "repository", "originator", "files", "directories")
+
+_texts_of, _labels_of = attrgetter(*_TEXTS), attrgetter(*_LABELS)
+_day_of = clock.DAY.__rfloordiv__  # from an instant to the days since 1970, with no Python call for each
+_start, _time, _label = attrgetter("at"), itemgetter(0), itemgetter(1)
+
+ids_of = attrgetter(*_IDS)
 
 Spelling = Callable[[str], str]
 LineKey = TypeVar("LineKey")
@@ -159,38 +167,45 @@ def _merge_copied_prompts(first: list[Prompt], second: list[Prompt]) -> list[Pro
     return [merged[key] for key in sorted(merged)]
 
 
+def _span(session: Session) -> Stretch | None:
+    """Return the earliest and the latest time at which any of a session's records lies, or None if it has none."""
+    times = session.automatic + session.replies + session.tasks + session.marks
+    times += map(_start, session.prompts + session.actions)
+    times += map(_time, session.files)
+    times += chain.from_iterable(session.turns)
+    return (min(times), max(times)) if times else None
+
+
 def by_day(session: Session) -> dict[date, Session]:
     """Cut a session into a piece for each day in UTC. A turn stands whole in each day that it touches."""
-    local_days = clock.LocalDays(UTC)
-    pieces: dict[date, Session] = {}
+    pieces: dict[int, Session] = {}  # by the days since 1970
 
-    def piece_at(at: int) -> Session:
-        """Return the piece for an instant's day. A new one has that day's labels, and no records yet."""
-        day, start, end = local_days.day_of(at)
+    def piece_of(day: int) -> Session:
+        """Return a day's piece. A new one has that day's labels, and no records yet."""
         if day not in pieces:
-            pieces[day] = replace(
-                session, **{name: [] for name in (*_BY_PERSON, *_COUNTED_TIMES, "turns", "marks", "files")}
-            )
-            for name in _LABELS:
-                setattr(pieces[day], name, _in_force(getattr(session, name), start, end))
+            start, end = day * clock.DAY, (day + 1) * clock.DAY
+            labels = {name: _in_force(getattr(session, name), start, end) for name in _LABELS}
+            pieces[day] = replace(session, **labels, **{name: [] for name in _RECORDS})
         return pieces[day]
 
     for name in _BY_PERSON:
-        for prompt in getattr(session, name):
-            getattr(piece_at(prompt.at), name).append(prompt)
+        for day, prompts in groupby(getattr(session, name), lambda prompt: prompt.at // clock.DAY):
+            getattr(piece_of(day), name).extend(prompts)
     for name in (*_COUNTED_TIMES, "marks"):
-        for at in getattr(session, name):
-            getattr(piece_at(at), name).append(at)
-    for at, path in session.files:
-        piece_at(at).files.append((at, path))
+        for day, times in groupby(getattr(session, name), _day_of):
+            getattr(piece_of(day), name).extend(times)
+    for day, changes in groupby(session.files, lambda change: change[0] // clock.DAY):
+        piece_of(day).files.extend(changes)
     for start, end in session.turns:
-        for _, within_day, _ in local_days.cut(start, end + 1):
-            piece_at(within_day).turns.append((start, end))
-    return pieces
+        for day in range(start // clock.DAY, end // clock.DAY + 1) if start <= end else ():
+            piece_of(day).turns.append((start, end))
+    return {clock.local_date(day * clock.DAY, UTC): piece for day, piece in pieces.items()}
 
 
 def within(session: Session, start: int, end: int) -> Session:
     """Return a session without its records before `start` or from `end` on. Its labels all stay."""
+    if (span := _span(session)) and start <= span[0] and span[1] < end:
+        return replace(session)
     return replace(
         session,
         **{
@@ -271,6 +286,18 @@ def map_text(session: Session, *, key: Spelling, name: Spelling, prose: Spelling
     return mapped
 
 
+def texts_in(session: Session) -> set[str]:
+    """Return all that `map_text` would pass through its functions, but for the ids."""
+    texts = {*_texts_of(session), *session.repositories, *session.repositories.values()}
+    for prompt in session.prompts + session.actions:
+        texts.add(prompt.text)
+        texts.add(prompt.branch)
+    for message in session.messages:
+        texts.update((message.text, message.phase))
+    texts.update(map(_label, chain(session.files, *_labels_of(session))))
+    return texts
+
+
 def drop_copies(session: Session, copied: set[int]) -> None:
     """Forget the prompts and replies at these times, which are another session's, and the turns that they began."""
     copied_turns = Stretches(turn for turn in session.turns if turn[0] in copied)
@@ -283,7 +310,7 @@ def drop_copies(session: Session, copied: set[int]) -> None:
     for name in _COUNTED_TIMES:
         setattr(session, name, [at for at in getattr(session, name) if at not in copied])
     session.turns = [turn for turn in session.turns if turn[0] not in copied]
-    session.marks = [at for at in session.marks if is_kept(at)] + [end for _, end in session.turns]
+    session.marks = sorted({*filter(is_kept, session.marks), *(end for _, end in session.turns)})
     session.files = [(at, path) for at, path in session.files if is_kept(at)]
 
 

@@ -20,14 +20,14 @@ from worklog.model.evidence import Evidence, Record
 from worklog.model.project import Project
 from worklog.model.rules import Terms, TicketRules, TimeRules
 from worklog.model.session import Session
-from worklog.model.touch import DOZEN, LONGEST_BEAT
+from worklog.model.touch import ALONE_WITHIN, DOZEN, LONGEST_BEAT
 
 NEAR = clock.HOUR  # how close a commit must be to a session, or to a prompt
 LONGEST_GAP = 90 * clock.MINUTE  # `timesheet --gaps` lists only shorter pauses
-ENTRY_REACH = (
-    3 * clock.HOUR
-)  # beyond this, a manual entry bears on no share, ticket or proposal of another day
-PACE_REACH = (DOZEN - 1) * LONGEST_BEAT * clock.SECOND  # how far from a touch others can tell whose it is
+# Beyond this, a manual entry bears on no share, ticket or proposal of another day.
+ENTRY_REACH = 3 * clock.HOUR
+# How far from a touch others can tell whose it is: a dozen at a beat, and whether the last of those stands alone.
+PACE_REACH = ((DOZEN - 1) * LONGEST_BEAT + ALONE_WITHIN) * clock.SECOND
 
 
 class Filter(Struct, frozen=True, kw_only=True):

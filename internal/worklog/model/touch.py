@@ -6,6 +6,7 @@ from worklog.core.clock import Seconds
 from worklog.core.ids import Key
 from worklog.model.project import Project
 
+ALONE_WITHIN: Seconds = 15 * 60  # a prompt is alone if its session has no other this near
 DOZEN = 12  # this many touches in a row at a steady interval are a scheduler's
 # An hour and its jitter. A dozen at a slower beat may reach beyond what is read for one day, so they still count.
 LONGEST_BEAT: Seconds = 63 * 60

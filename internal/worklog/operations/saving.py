@@ -8,16 +8,18 @@ from contextlib import suppress
 from datetime import date
 
 from worklog.core import files, ranges
+from worklog.core.disk_answers import DiskAnswers, remembering
 from worklog.core.errors import BusyError, RunError, UsageError, reason
 from worklog.core.notices import Notice, notice
 from worklog.core.ranges import Range
 from worklog.gather import due, filters
 from worklog.gather.due import Due
 from worklog.gather.expiry import ExpiringHistory, expiring_history
-from worklog.gather.gatherer import project_finder
+from worklog.gather.gatherer import cache_for, project_finder
 from worklog.gather.past import Past
 from worklog.gather.save_batch import SaveBatch
 from worklog.history import local_record, location
+from worklog.history.decoded_days import DecodedDays
 from worklog.history.local_record import KeptSessions
 from worklog.history.saving import Save
 from worklog.job import Job, Selection
@@ -35,7 +37,7 @@ def save(when: Range, job: Job) -> SaveResult:
         setting = "read_only = true" if job.settings.ledger.enabled else "enabled = false"
         raise UsageError(f"nothing can be saved while the settings say `{setting}` under [ledger].")
     window = due.window_around(*ranges.bounds(when))
-    with files.locked("ledger"):
+    with files.locked("ledger"), remembering({}):
         saver = _Saver(job)
         saver.save([], [window])
         saver.writer.mask_again(window)
@@ -65,11 +67,11 @@ def save_after_run(
     `looks_back` adds the recent days, or all history until that has once been saved. The `shown` ranges are read anew,
     for a command that showed them too long ago. If another save is under way, this one is left to the next run.
     """
+    pasts = [past for past in gathered if isinstance(past, Past)]
     try:
-        with files.locked("ledger", wait=False):
+        with files.locked("ledger", wait=False), remembering(_disk_answers_of(pasts)):
             saver = _Saver(job)
             start = max(0, job.clock() - due.RECENT) if saver.writer.earlier.whole else 0
-            pasts = [past for past in gathered if isinstance(past, Past)]
             stretches = [*map(ranges.bounds, shown), *([(start, job.clock())] if looks_back else [])]
             saver.save(pasts, [due.window_around(*stretch) for stretch in stretches])
     except BusyError:
@@ -94,6 +96,14 @@ def first_announcement(settings: Settings) -> str | None:
     return Gate(settings).line(str(root))
 
 
+def _disk_answers_of(gathered: list[Past]) -> DiskAnswers:
+    """Return what the latest `Past` learned of the disk, if it is saved as it is.
+
+    A save then reaches only to when that began, so no file that has come since passes for saved.
+    """
+    return next((past.disk_answers for past in _worth_saving(gathered)), {})
+
+
 def _worth_saving(gathered: list[Past]) -> list[Past]:
     """Return those that can be saved as they are, the latest first, without any whose days the later ones have."""
     chosen: list[Past] = []
@@ -112,7 +122,7 @@ class _Saver:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self.writer = Save(job.settings, job.clock())
+        self.writer = Save(job.settings, job.clock(), DecodedDays(cache_for(job)))
         self.days: set[date] = set()
         self.source_notices: list[Notice] = []
 
@@ -143,6 +153,7 @@ class _Saver:
             manual_copy = current_manual_copy(entries, job.settings, latest.gatherer.machines)
             read = [past.window for past in pasts if past.has_all_sources]
             pasts += self._read(due.still_to_read([*due.for_new_rows(entries, earlier)], read))
+        latest.gatherer.cache.tidy()
         for past in pasts:
             self._write(past, expiring)
         self.writer.finish(

@@ -5,6 +5,8 @@ To drop real work is worse than to keep a chore, so a pattern must match a whole
 
 import re
 
+from worklog.core.patterns import compiled
+
 _FIX = r"(?:fix(?:e[sd]|ing)?|correct(?:ed)?|run|ran|appl(?:y|ied)|address(?:e[sd]|ing)?|resolved?|appease|satisfy) "
 _SOME = (
     r"(?:(?:an?|the|some|more|few|another|small|minor|quick|misc|various|remaining|last|all|pr|code|ci) )*"
@@ -17,7 +19,7 @@ _REVIEWER = r"(?:review(?:er'?s?)?|pr|cr|copilot|coderabbit|bot)(?: #\d+)?"
 _VERSION = r"v?\d+(?:\.\d+)+[\w.+-]*"
 _PACKAGES = r"(?:deps|dependencies|packages)"
 
-_UNFINISHED = re.compile(
+_UNFINISHED = (
     r"(?i)\W*wip\b.*|(?:\S+ )?wip|work in progress|save (?:progress|work)|te?mp|oops|\W*"
     r"|(?:fixup|squash|amend)!.*|initial plan"
     rf"|checkpoint(?::? [0-9a-f]{{6,}}| before .*)?|{_SOME}(?:fix(?:es|[ -]?ups?)?|tweaks?|updates?|changes)"
@@ -40,16 +42,16 @@ _CHORES = (
     r"merge (?:branch '|pull request #|remote-tracking branch ).*|merge (?:origin/)?(?:main|master|develop)(?: into \S+)?",
     r"(?:resolve|fix) merge conflicts?|(?:re-?)?trigger ci",
 )
-_CHORE = re.compile("|".join(_CHORES), re.IGNORECASE)
+_CHORE = "(?i)" + "|".join(_CHORES)
 _LONGEST = 200  # a longer text says something
 
 
 def is_unfinished(text: str) -> bool:
     """Tell whether the text says nothing at all, as "wip" does. Its white space must be folded already."""
-    return bool(_UNFINISHED.fullmatch(text.rstrip(" .!")))
+    return bool(compiled(_UNFINISHED).fullmatch(text.rstrip(" .!")))
 
 
 def is_chore(text: str) -> bool:
     """Tell whether the text names only chores, such as typos, lint, review feedback or version bumps."""
     clauses = re.split(r"[,:;] | and | \+ ", text.rstrip(" .!"))
-    return len(text) <= _LONGEST and all(map(_CHORE.fullmatch, clauses))
+    return len(text) <= _LONGEST and all(map(compiled(_CHORE).fullmatch, clauses))

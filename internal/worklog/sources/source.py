@@ -7,6 +7,7 @@ its source, and saved if it comes from the ledger, worklog's copy of past days.
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Generic, Protocol, Self
 
@@ -31,6 +32,11 @@ class Window(Struct, frozen=True):
     def of_whole_days(cls, start: int, end: int) -> Self:
         """Return the whole days in UTC that a stretch touches. The ledger keeps those, so what is read can be saved."""
         return cls(max(0, clock.midnight_before(start)), min(clock.LATEST, clock.midnight_after(end)))
+
+    @property
+    def dates(self) -> tuple[date, date]:
+        """Its first and its last day in UTC."""
+        return clock.utc_dates(self.start, self.end)
 
     def overlaps(self, start: int, end: int) -> bool:
         return start < self.end and end > self.start

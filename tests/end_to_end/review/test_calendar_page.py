@@ -435,7 +435,10 @@ def test_the_users_text_stays_text_and_secrets_are_masked(visit):
     expect(page.get_by_label("Words")).to_have_value(f"{markup} with [masked]")
     for view in ("Calendar", "Month", "Set-up"):
         click(page, view, "link")
-        expect(page.locator("main")).to_contain_text(f"<b>{markup}")
+        if view == "Set-up":
+            expect(page.get_by_label(f"Client of {markup}")).to_have_value(f"<b>{markup}")
+        else:
+            expect(page.locator("main")).to_contain_text(f"<b>{markup}")
         assert page.locator("main img").count() == 0 and secret not in page.content()
 
 

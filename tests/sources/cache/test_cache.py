@@ -11,6 +11,7 @@ import sys
 import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import zstandard
@@ -40,6 +41,7 @@ from worklog.core.errors import RunError
 from worklog.job import Job
 from worklog.model import catalog
 from worklog.sources.cache import erasing, generation, readings
+from worklog.sources.cache.store import Cache
 from worklog.sources.loading import load_agent
 from worklog.sources.reading.lines import Lines
 from worklog.sources.reading.request import Request
@@ -47,6 +49,7 @@ from worklog.sources.reading.scan import Scan
 
 # The command needs no setting, but the library fills the cache only if one says so.
 ON, OFF = "[cache]\nenabled = true\n", "[cache]\nenabled = false\n"
+NO_LEDGER = "[ledger]\nenabled = false\n"  # or else the cache holds what that does, too
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))
 TOKEN = "ghp_" + "x7Kq2mVb9TzR4nWd6JpY" * 2
 
@@ -83,8 +86,8 @@ def both(*arguments, settings=""):
 def read(agent="codex", request=None, *, is_excluded=lambda session: False, **options):
     """The sessions that the cache gives, for a job with these options."""
     job, request = Job(Settings.load(), **options), request or Request()
-    source, cache = load_agent(agent, job.settings), readings.ParseCache(job, request, is_excluded)
-    parts = cache.read(source, source.find(request).traces)
+    source, cache = load_agent(agent, job.settings), Cache(job, SimpleNamespace(touches=is_excluded))
+    parts = readings.ParseCache(cache, request).read(source, source.find(request).traces)
     cache.tidy()
     return source.relate(parts).sessions
 
@@ -264,7 +267,22 @@ class TestWhatIsRead:
         settle()
         start = at(f"{read_for}T00:00:00Z")
         read(request=Request(start=start, end=start + clock.DAY))
-        assert 0 < sum(sizes) < most * path.stat().st_size and not database.exists()
+        assert 0 < sum(sizes) < most * path.stat().st_size
+
+    def test_a_large_file_is_read_once_for_each_of_its_last_windows(self, opened, monkeypatch):
+        monkeypatch.setattr(readings, "LARGEST_FILE", 0)
+        path = rollout([record for offset in range(-40, 1, 10) for record in turn(f"{offset} 09:00")], "long")
+        settle()
+
+        def is_read(offset):
+            opened.clear()
+            assert counts(day(offset)) == [("long", 1, 1)]
+            return path in opened
+
+        assert list(map(is_read, [0, -10, 0, -10])) == [True, True, False, False]
+        assert list(map(is_read, [-20, -30, -40, -10, 0])) == [True, True, True, False, True]
+        append(path, turn("10:00"))
+        assert counts() == [("long", 2, 2)]
 
     @pytest.mark.parametrize("write", FAR_FILES.values(), ids=list(FAR_FILES))
     def test_it_knows_no_more_of_a_far_file_than_a_fresh_reading(self, write):
@@ -305,7 +323,7 @@ class TestWhatIsRead:
         path = rollout(turn("09:00"))
         settle()
         counts()
-        monkeypatch.setattr(readings, "generation_of", lambda settings: 7)
+        monkeypatch.setattr("worklog.sources.cache.store.generation_of", lambda settings: 7)
         assert counts() == counts() and opened == [path, path]
 
     def test_all_code_that_parses_or_masks_is_watched_for_changes(self):
@@ -418,7 +436,7 @@ class TestWhatIsKept:
     def test_nothing_that_was_removed_from_a_file(self, database):
         path = rollout(turn("-30 09:00", text="Plan the merger"))
         settle()
-        configure("include_prompts = true")
+        configure(f"include_prompts = true\n{NO_LEDGER}")
         cli("report", "--since", day(-40))
         assert b"merger" in database.read_bytes()
         path.write_text("")
@@ -430,16 +448,65 @@ class TestWhatIsKept:
             turn("09:00", text="Plan the merger"), git={"repository_url": "https://s3same@example.com/a/b"}
         )
         settle()
-        configure("include_prompts = true")
+        configure(f"include_prompts = true\n{NO_LEDGER}")
         cli("report", *ON_D)
         assert [word in database.read_bytes() for word in (b"merger", b"example.com/a/b", b"s3same")] == [
             True,
             True,
             False,
         ]
-        configure('include_prompts = true\n[sources.codex]\nexclude_originators = ["codex-tui"]')
+        configure(f'include_prompts = true\n{NO_LEDGER}[sources.codex]\nexclude_originators = ["codex-tui"]')
         cli("report", *ON_D)
         assert not database.exists() or b"merger" not in database.read_bytes()
+
+
+class TestSecrets:
+    SECRET_IN = {  # noqa: RUF012
+        "a title": lambda: transcript(
+            [*claude_turn("09:00"), {"type": "ai-title", "aiTitle": f"Rotate {TOKEN} now"}]
+        ),
+        "a prompt": lambda: rollout(turn("09:00", text=f'Use "{TOKEN}"\tor \\ password={TOKEN[4:]} here')),
+        "a changed file": lambda: rollout(turn("09:00", files=[f"/r/app/{TOKEN}.txt"])),
+        "a branch": lambda: transcript(claude_turn("09:00", gitBranch=f"ACME-7-{TOKEN}")),
+    }
+
+    @pytest.mark.parametrize("write", SECRET_IN.values(), ids=list(SECRET_IN))
+    def test_its_file_is_cached_without_it(self, database, opened, write):
+        agent = "claude-code" if ".claude" in write().parts else "codex"
+        configure(f"include_prompts = true\n{ON}")
+        settle()
+        fresh = read(agent, Request(prompts=True))
+        opened.clear()
+        assert read(agent, Request(prompts=True)) == fresh and opened == []
+        assert TOKEN in repr(fresh) and b"x7Kq" not in database.read_bytes()
+
+    def test_two_that_are_masked_alike_stay_apart(self, opened):
+        files = [f"/r/app/{TOKEN}.txt", f"/r/app/{TOKEN[:-1]}Z.txt"]
+        rollout(turn("09:00", files=files))
+        settle()
+        read()
+        opened.clear()
+        assert [path for _, path in read()[0].files] == files and opened == []
+
+    def test_one_in_the_directory_or_in_a_compressed_file_keeps_the_file_out(self, database):
+        configure(f'[redact]\npatterns = ["big_deal"]\n{ON}')
+        transcript(claude_turn("09:00", cwd="/r/big_deal"))
+        plain = rollout(
+            turn("09:00", files=[f"/r/app/{TOKEN}.txt"], middle=[tool_output("09:00", TOKEN)] * 9)
+        )
+        plain.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(plain.read_bytes()))
+        plain.unlink()
+        settle()
+        assert read("claude-code") and read() == read() != [] and not database.exists()
+
+    def test_a_trackers_token_starts_it_afresh(self, database):
+        rollout(turn("09:00", files=["/r/app/sesame-open-up.txt"]))
+        settle()
+        read()
+        assert b"sesame" in database.read_bytes()
+        configure(f'{ON}[trackers.work]\nkind = "toggl"\ntoken = "sesame-open-up"\nworkspace = 1')
+        read()
+        assert b"sesame" not in database.read_bytes()
 
 
 class TestErasing:

@@ -82,7 +82,7 @@ class Forgetting:
                 )
                 for project, times, counts in tally.by_project()
             ],
-            cached_files=len(cached),
+            cached_files=len({session.path for session in cached}),
             still_in_sources=dict(live.by_kind()),
             sources=sorted(live.sources),
             other_machines=[gate.line(name) for name in self._other_machines_with_some()],
@@ -148,7 +148,7 @@ class Forgetting:
         live = Tally()
         if times := [at for tally in erased for _, some, _ in tally.by_project() for at in some]:
             past = Past(self._job, Window.of_whole_days(min(times), max(times) + 1))
-            for day in SaveBatch(past, stores_prompts=False).days.values():
+            for day in SaveBatch(past, stores_prompts=False, skips_saved=False).days.values():
                 self._without_chosen(day, live)
         return live
 

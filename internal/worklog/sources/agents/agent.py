@@ -55,7 +55,8 @@ class Parsed(Struct, Generic[Links], frozen=True):
     notices: list[Notice]
     links: Links
     complete: bool = True  # the trace could be read to its end
-    is_repeatable: bool = False  # the whole file was read, so the result can be cached and cut to any window
+    is_repeatable: bool = False  # only the file and the request went into it, so it may be cached
+    serves_any_window: bool = False  # it is of the whole file, and needs only to be cut to another window
 
 
 class Related(Struct, frozen=True):

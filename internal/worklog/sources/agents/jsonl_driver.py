@@ -49,7 +49,8 @@ class JsonlDriver(Generic[Links]):
             notices=notices,
             links=scan.parser.links(),
             complete=not scan.failure,
-            is_repeatable=not notices and scan.serves_any_window(),
+            is_repeatable=scan.parser.is_repeatable and not (notices or scan.malformed),
+            serves_any_window=scan.serves_any_window(),
         )
 
     def follow(self, trace: Trace, request: Request, beside: tuple[str, ...]) -> "FileFollower[Links]":

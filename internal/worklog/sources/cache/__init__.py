@@ -1,1 +1,1 @@
-"""The cache of what was parsed from each file. docs/cache.md describes it."""
+"""The cache of what was read from agents' files, from repositories and from the ledger. docs/cache.md describes it."""

@@ -1,7 +1,7 @@
 """Keeps one blob for each file, in SQLite. Whatever goes wrong in a run is a miss, and never an error."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -10,26 +10,30 @@ from worklog.sources.cache import location
 from worklog.sources.reading.database import uri
 
 if TYPE_CHECKING:
-    from sqlite3 import Connection
+    from sqlite3 import Connection, Cursor
 
 Access = Literal["none", "read", "write"]
-RowTest = Callable[[bytes, bytes, bool], bool]  # takes a row's fields, but for its data
+Kind = Literal["sessions", "commits", "day"]  # of an agent's file, a repository, or a file of the ledger
+RowTest = Callable[[bytes, bytes, bool], bool]  # takes a row's path, revision and `has_prompts`
 
 _RUN_WAIT_SECONDS, _ERASING_WAIT_SECONDS = 0.05, 5
 _LOCKED = ("BUSY", "LOCKED")
 _NOT_DAMAGE = (*_LOCKED, "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM")
+_PATHS_A_QUERY = 500  # SQLite limits a statement's parameters
 _SCHEMA = """
-    create table if not exists entries (path blob unique, revision blob, has_prompts, checksum, data blob)
+    create table if not exists entries (path blob unique, kind, revision blob, has_prompts, checksum, data blob);
+    create index if not exists labels on entries (path, revision, has_prompts)
 """
 # A damaged value can have any type.
 _PATH, _REVISION, _DATA = (f"coalesce(cast({name} as blob), x'')" for name in ("path", "revision", "data"))
-_SELECT = f"select checksum, {_PATH}, {_REVISION}, has_prompts is 1, {_DATA} from entries"
+_SELECT = f"select checksum, {_PATH}, kind, {_REVISION}, has_prompts is 1, {_DATA} from entries"
 
 
 class Row(NamedTuple):
     """What is stored of one file."""
 
     path: bytes
+    kind: Kind
     revision: bytes  # of the file as it was read
     has_prompts: bool  # the data holds prompts' first lines
     data: bytes
@@ -60,15 +64,18 @@ class Database:
     def is_writable(self) -> bool:
         return self._access == "write"
 
-    def get(self, paths: Iterable[bytes]) -> list[Row]:
+    def get(self, kind: Kind, paths: Sequence[bytes]) -> list[Row]:
         """Return the rows of these files that exist and are undamaged."""
         rows: list[Row] = []
 
         def select(connection: "Connection") -> None:
-            for path in paths:
-                rows.extend(self._undamaged(connection.execute(f"{_SELECT} where path = ?", (path,))))
+            for start in range(0, len(paths), _PATHS_A_QUERY):
+                some = paths[start : start + _PATHS_A_QUERY]
+                query = f"{_SELECT} where kind = ? and path in ({', '.join('?' * len(some))})"
+                rows.extend(self._undamaged(connection.execute(query, (kind, *some))))
 
-        self._attempt(select)
+        if paths:
+            self._attempt(select)
         return rows
 
     def put(self, rows: list[Row]) -> None:
@@ -76,8 +83,8 @@ class Database:
 
         def insert(connection: "Connection") -> None:
             connection.executemany(
-                "insert or replace into entries values (?, ?, ?, ?, ?)",
-                ((row.path, row.revision, row.has_prompts, self._checksum(row), row.data) for row in rows),
+                "insert or replace into entries values (?, ?, ?, ?, ?, ?)",
+                ((*row[:-1], self._checksum(row), row.data) for row in rows),
             )
 
         if rows and self.is_writable:
@@ -95,8 +102,8 @@ class Database:
         with self._connected(_ERASING_WAIT_SECONDS) as connection:
             return list(self._undamaged(connection.execute(_SELECT))) if self._has_table(connection) else []
 
-    def erase(self, paths: set[bytes]) -> None:
-        """Delete these files' rows, and rebuild the database so that no page keeps a byte of them.
+    def erase(self, is_unwanted: RowTest) -> None:
+        """Delete the unwanted rows and all that are not of sessions, and leave no byte of them in any page.
 
         Raises Unusable, also if any row is damaged, as nobody can then tell whose it is.
         """
@@ -106,17 +113,18 @@ class Database:
             if any(checksum != self._checksum(Row(*row)) for checksum, *row in connection.execute(_SELECT)):
                 raise Unusable("CORRUPT")
             with connection:
-                _delete(connection, lambda path, revision, has_prompts: path in paths)
+                connection.execute("delete from entries where kind is not 'sessions'")
+                _delete(connection, is_unwanted)
             connection.executescript("pragma temp_store = memory; vacuum")
 
-    def _undamaged(self, selected: Iterable[tuple[object, bytes, bytes, int, bytes]]) -> Iterator[Row]:
-        for checksum, path, revision, has_prompts, data in selected:
-            if checksum == self._checksum(row := Row(path, revision, bool(has_prompts), data)):
+    def _undamaged(self, selected: "Cursor") -> Iterator[Row]:
+        for checksum, path, kind, revision, has_prompts, data in selected:
+            if checksum == self._checksum(row := Row(path, kind, revision, bool(has_prompts), data)):
                 yield row
 
     def _checksum(self, row: Row) -> int:
         """Return a row's checksum, as SQLite does not notice a changed byte inside a value."""
-        label = b"%b\0%b\0%d" % (row.path, row.revision, row.has_prompts)
+        label = b"%b\0%a\0%b\0%d" % (row.path, row.kind, row.revision, row.has_prompts)
         return zlib.crc32(row.data, zlib.crc32(label, self._generation))
 
     def _attempt(self, work: Callable[["Connection"], None], *, create: bool = False) -> None:
@@ -174,5 +182,7 @@ class Database:
 
 def _delete(connection: "Connection", is_unwanted: RowTest) -> None:
     rows = connection.execute(f"select rowid, {_PATH}, {_REVISION}, has_prompts is not 0 from entries")
-    if unwanted := [row[:1] for row in rows.fetchall() if is_unwanted(*row[1:])]:
+    if unwanted := [
+        (number,) for number, path, revision, has_prompts in rows if is_unwanted(path, revision, has_prompts)
+    ]:
         connection.executemany("delete from entries where rowid = ?", unwanted)

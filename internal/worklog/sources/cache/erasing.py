@@ -13,8 +13,10 @@ from worklog.model.session import Session
 from worklog.settings import Settings
 from worklog.sources.cache import location
 from worklog.sources.cache.database import Database, Unusable
+from worklog.sources.cache.gaps import with_secrets
 from worklog.sources.cache.generation import generation_of
-from worklog.sources.cache.readings import CachedParse
+from worklog.sources.cache.readings import CachedParse, decode_readings
+from worklog.sources.cache.revisions import revision_of
 
 
 class CachedSession(NamedTuple):
@@ -36,21 +38,29 @@ def cached_sessions(settings: Settings) -> list[CachedSession]:
             raise RunError("another run is still busy with the cache. Try again when it has ended.") from None
         return []
     decode, sessions = msgspec.msgpack.Decoder(CachedParse[msgspec.Raw]).decode, []
-    for row in rows:
-        with suppress(msgspec.DecodeError):
-            sessions.append(CachedSession(row.path, decode(row.data).session))
+    for row in (row for row in rows if row.kind == "sessions"):
+        with suppress(ValueError):
+            for cached in map(decode, decode_readings(row.data).values()):
+                session = cached.session
+                # If its file has changed, the row goes with the next erasing, whatever is chosen.
+                with suppress(OSError, ValueError):
+                    if row.revision == revision_of(row.path):
+                        session = with_secrets(session, cached.gaps, row.path)
+                sessions.append(CachedSession(row.path, session))
     return sessions
 
 
 def erase_sessions(settings: Settings, sessions: Iterable[CachedSession]) -> None:
     """Erase these sessions, so that no byte of them stays in the cache's file. Raises RunError.
 
-    A cache whose sessions cannot all be listed is removed whole, so call this even with none.
+    What it holds of repositories, of the ledger and of changed files goes too. A cache whose sessions cannot all be
+    listed is removed whole. So call this even with no sessions.
     """
     if not location.exists():
         return
+    chosen = {cached.path for cached in sessions}
     try:
-        _database(settings).erase({cached.path for cached in sessions})
+        _database(settings).erase(lambda path, revision, _: path in chosen or revision != revision_of(path))
     except Unusable:
         try:
             location.remove()

@@ -4,6 +4,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
+from functools import cache
 
 import msgspec
 
@@ -14,6 +15,7 @@ from worklog.settings import Settings
 # The folders of the package whose code can change a stored result, or whether it may be stored.
 _PARSING_FOLDERS = (
     "core",
+    "history",
     "masking",
     "model",
     "settings",
@@ -33,18 +35,22 @@ def generation_of(settings: Settings) -> int:
         sys.version,
         msgspec.__version__,
         settings.redact.patterns,
-        settings.digest.notify,
+        settings.secrets,
     ]
     facts += (settings.sources.agent(name).exclude_originators for name in catalog.AGENTS)
-    for folder in _PARSING_FOLDERS:
-        facts += _files_under(os.path.join(package, folder))
+    return zlib.crc32(ascii(facts).encode(), _checksum_of_code(package))
+
+
+@cache
+def _checksum_of_code(package: str) -> int:
+    """Return a checksum of the name, size and mtime of each source file that parses or masks."""
+    facts = [list(_files_under(os.path.join(package, folder))) for folder in _PARSING_FOLDERS]
     return zlib.crc32(ascii(facts).encode())
 
 
-def _files_under(root: str) -> Iterator[tuple[str, int, int]]:
-    """Yield the name, size and mtime of each source file under the folder, in a fixed order."""
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
-        for name in sorted(names):
-            status = os.stat(os.path.join(folder, name))
-            yield name, status.st_size, status.st_mtime_ns
+def _files_under(folder: str) -> Iterator[tuple[str, int, int]]:
+    for child in sorted(os.scandir(folder), key=lambda child: child.name):
+        if not child.is_dir():
+            yield child.name, child.stat().st_size, child.stat().st_mtime_ns
+        elif child.name != "__pycache__":
+            yield from _files_under(child.path)

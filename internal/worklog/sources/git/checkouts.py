@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from worklog.core import paths
+from worklog.core.disk_answers import remembered
 from worklog.core.files import real_path, written_at
 from worklog.model import catalog
 from worklog.sources.git import jj
@@ -24,11 +25,13 @@ _REMOTE = re.compile(r'\[remote "([^"]*)"\][^\[]*?\surl\s*=\s*(\S+)')
 ANY_HOME_FOLDER = re.compile(r"(?:/mnt/[a-z])?/(?:home|Users)/[^/]+|/root(?![^/])")
 
 
+@remembered
 def exists(directory: str) -> bool:
     """Tell whether a portable path is a directory on this machine."""
     return os.path.isdir(paths.native(directory))
 
 
+@remembered
 def is_forbidden(directory: str) -> bool:
     """Tell whether permissions keep us from finding out which repository a real path is in.
 
@@ -49,11 +52,13 @@ def is_forbidden(directory: str) -> bool:
     return False
 
 
+@remembered
 def is_top(folder: str) -> bool:
     """Tell whether a folder is the top of a working tree."""
     return os.path.lexists(paths.native(folder + "/.git")) or jj.is_workspace(folder)
 
 
+@remembered
 def is_repository(root: str) -> bool:
     """Tell whether a folder is the top of a working tree, is a bare repository, or has one in `.bare`."""
     return is_top(root) or is_bare(root) or is_bare(root + "/.bare")
@@ -63,6 +68,7 @@ def is_bare(folder: str) -> bool:
     return os.path.isfile(paths.native(folder + "/HEAD")) and exists(folder + "/objects")
 
 
+@remembered
 def git_dir(root: str) -> str:
     """Return the folder that holds a repository's HEAD, refs and config."""
     if exists(root + "/.git"):
@@ -79,7 +85,7 @@ def _git_file_target(tree: str) -> str:
 
 def home() -> str:
     """Return the user's home folder as a portable path, with its links resolved."""
-    return _real_home(str(paths.home()))
+    return _real_home(os.path.expanduser("~"))
 
 
 @cache
@@ -87,6 +93,7 @@ def _real_home(path: str) -> str:
     return real_path(paths.portable(path))
 
 
+@remembered
 def repository_of(directory: str) -> str | None:
     """Return the repository that a real path is in, or None. For a linked worktree, that is its main tree."""
     for folder in paths.lineage(directory):
@@ -104,6 +111,7 @@ def repository_of_existing(directory: str) -> str | None:
     return repository_of(directory) if is_at_hand else None
 
 
+@remembered
 def repository_of_recorded(directory: str) -> str | None:
     """Return the repository that an existing directory is in, however a source or the user spelled it."""
     return repository_of_existing(real_path(paths.portable(directory)))
@@ -135,6 +143,7 @@ def _tree_around(common: str) -> str:
     return real_path(posixpath.dirname(common) if posixpath.basename(common) in (".git", ".bare") else common)
 
 
+@remembered
 def remotes(root: str) -> dict[str, str]:
     """Map the name of each of a repository's remotes to the `remote_key` of its address."""
     return {name: remote_key(url) for name, url in _REMOTE.findall(read_text(git_dir(root) + "/config"))}
@@ -146,6 +155,7 @@ def remote_key(url: str) -> str:
     return re.sub(r":(?:\d+(?=/))?/?", "/", address, count=1).rstrip("/").removesuffix(".git")
 
 
+@remembered
 def worktree_names(root: str) -> list[str]:
     """Return the names under which a repository lists its linked worktrees."""
     return folders_in(git_dir(root) + "/worktrees")
@@ -161,11 +171,13 @@ def worktrees(root: str) -> dict[str, str]:
     }
 
 
+@remembered
 def uses_reftable(tree_git_dir: str) -> bool:
     """Tell whether a tree's refs and reflogs are in binary tables. The file HEAD then holds only a placeholder."""
     return read_text(tree_git_dir + "/HEAD") == "ref: refs/heads/.invalid"
 
 
+@remembered
 def may_have_been_collected(root: str) -> bool:
     """Tell whether `git gc`, which expires reflogs, may have run. It leaves packed refs behind, or with reftable a pack."""
     folder = git_dir(root)
@@ -186,6 +198,7 @@ def head_branch(tree_git_dir: str, head: str | None = None) -> str:
     return ""
 
 
+@remembered
 def linked_top(directory: str) -> str | None:
     """Return the top of the linked worktree or further jj workspace that a real path is in, or None."""
     top = next(filter(is_top, paths.lineage(directory)), None)
@@ -193,23 +206,26 @@ def linked_top(directory: str) -> str | None:
 
 
 def refs_moved_since(root: str, at: int) -> bool:
-    """Tell whether any branch or HEAD of a repository may have been written since an instant.
-
-    Folders are looked at too: git replaces a ref by renaming, which changes the time of its folder.
-    """
+    """Tell whether any branch or HEAD of a repository may have been written since an instant."""
     main_git_dir = git_dir(root)
     of_each_tree = ("HEAD", "reftable", "reftable/tables.list")
-    files = [*of_each_tree, "packed-refs", "refs/heads"]
-    files += [
-        f"worktrees/{name}/{file}"
-        for name in folders_in(main_git_dir + "/worktrees")
-        for file in of_each_tree
-    ]
-    ref_paths = [paths.native(f"{main_git_dir}/{file}") for file in files]
-    for folder, subfolders, names in os.walk(paths.native(main_git_dir + "/refs/heads")):
-        ref_paths += [os.path.join(folder, name) for name in subfolders + names]
+    files = [*of_each_tree, "packed-refs"]
+    files += [f"worktrees/{name}/{file}" for name in worktree_names(root) for file in of_each_tree]
+    ref_paths = [paths.native(f"{main_git_dir}/{file}") for file in files] + branch_paths(root)
     times = [time for time in map(written_at, ref_paths) if time is not None]
     return not times or max(times) >= at
+
+
+def branch_paths(root: str) -> list[str]:
+    """Return the files of a repository's local branches and their folders, as this system spells them.
+
+    A folder tells of the branches in it that are gone, as git replaces and deletes a ref by changing its folder.
+    """
+    top = paths.native(git_dir(root) + "/refs/heads")
+    return [
+        top,
+        *(os.path.join(folder, name) for folder, inner, names in os.walk(top) for name in inner + names),
+    ]
 
 
 def folders_in(folder: str) -> list[str]:

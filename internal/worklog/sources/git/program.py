@@ -113,14 +113,23 @@ class Ancestor(NamedTuple):
     subject: str
 
 
+class Setting(NamedTuple):
+    """One line of git's settings, with the file that it stands in."""
+
+    file: str
+    key: str  # in lower case, but for a subsection's name
+    value: str
+
+
 class Repository:
-    """Runs read-only git commands in one repository. Each method may raise GitError."""
+    """Runs read-only git commands in the `folder` of one repository. Each method may raise GitError."""
 
     def __init__(self, program: str, root: str) -> None:
         self._program, self._root = program, root
         has_marker = os.path.lexists(paths.native(root + "/.git"))
-        self._folder = paths.native(root if has_marker else checkouts.git_dir(root))
+        self.folder = paths.native(root if has_marker else checkouts.git_dir(root))
         self._branches_by_tree: dict[str, str] = {}
+        self._settings: list[Setting] | None = None
 
     def log(self, limit: str, excluded: list[str]) -> list[CommitRow]:
         """List the commits, merges aside, of the local branches and of each tree's HEAD, which may be detached.
@@ -205,12 +214,20 @@ class Repository:
             )
         }
 
+    def settings(self) -> list[Setting]:
+        """Return all settings that apply here, in the order in which git reads them. Git is asked once."""
+        if self._settings is None:
+            fields = self._run("config", "-z", "--list", "--show-origin").split("\0")
+            self._settings = [
+                Setting(os.path.join(self.folder, origin.removeprefix("file:")), *line.partition("\n")[::2])
+                for origin, line in zip(fields[::2], fields[1::2], strict=False)
+                if origin.startswith("file:")
+            ]
+        return self._settings
+
     def identities(self) -> list[tuple[str, str]]:
         """Return each name and email address under which git would record the user's commits here."""
-        output = self._run("config", "-z", "--get-regexp", r"^(user|author)\.(name|email)$", ok_codes=(0, 1))
-        config = {
-            key: value.strip() for key, _, value in (item.partition("\n") for item in output.split("\0"))
-        }
+        config = {key: value.strip() for _, key, value in self.settings()}
         addresses = ((role, config.get(f"{role}.email")) for role in ("user", "author"))
         return [
             (config.get(f"{role}.name") or config.get("user.name", ""), email)
@@ -250,8 +267,8 @@ class Repository:
             if not name.startswith("GIT_") or name in _KEPT_VARIABLES
         }
         # Without a ceiling, a broken repository would pass for the one around it.
-        ceiling = {"GIT_CEILING_DIRECTORIES": os.path.dirname(self._folder)}
-        command = [self._program, "--no-pager", "-C", self._folder, "-c", "core.fsmonitor=false", *arguments]
+        ceiling = {"GIT_CEILING_DIRECTORIES": os.path.dirname(self.folder)}
+        command = [self._program, "--no-pager", "-C", self.folder, "-c", "core.fsmonitor=false", *arguments]
         try:
             process = subprocess.run(
                 command,
@@ -268,6 +285,6 @@ class Repository:
             complaint = process.stderr.decode(errors="replace").strip().partition("\n")[0]
             if "unknown repository extension" in complaint:
                 raise GitError("program_old", "it uses a format that the git on PATH does not know")
-            complaint = complaint.replace(self._folder, os.path.basename(self._folder))[:200]
+            complaint = complaint.replace(self.folder, os.path.basename(self.folder))[:200]
             raise GitError("repo_skipped", f"git could not read it: {complaint}")
         return process.stdout.decode(errors="replace")

@@ -64,6 +64,7 @@ class Reflog:
             LoggedCommit(at, hash, subject, self._branches[index][1]) for at, hash, subject, index in commits
         ]
         self._branches.sort(key=lambda label: label[0])
+        self._switch_times = [at for at, _ in self._branches[1:]]
 
     def _add_branch(self, since: int, arrived_at: str | None, left: str) -> None:
         """Record the branch for the stretch that began at `since`, now that HEAD has left the branch `left`.
@@ -83,7 +84,7 @@ class Reflog:
 
     def switches_by(self, at: int) -> int:
         """Count the switches of branch up to an instant."""
-        return max(0, bisect_right(self._branches, at, key=lambda label: label[0]) - 1)
+        return bisect_right(self._switch_times, at)
 
 
 def reflog_in_file(tree_git_dir: str) -> Reflog:

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 
 from worklog.core import paths
+from worklog.core.disk_answers import remembered
 from worklog.core.files import real_path
 from worklog.core.notices import Notice, notice
 from worklog.settings import Settings
@@ -30,11 +32,9 @@ def chosen_trees(settings: Settings) -> tuple[list[str], list[Notice]]:
                 notice("git", "dir_missing", f"no folder at {paths.short(root)}", directory=str(root))
             )
             continue
-        walker = Walker("git")
-        for _ in walker.files(root, _DEPTH, lambda name: False, enter=lambda parts: _may_enter(parts[-1])):
-            pass  # only the folders that the walk visits are wanted
-        trees += [folder for folder in walker.folders if checkouts.is_top(paths.portable(folder))]
-        notices += walker.skipped
+        trees_under_root, skipped = _trees_under(root)
+        trees += trees_under_root
+        notices += skipped
     for glob in dict.fromkeys(glob for rule in settings.projects for glob in rule.match):
         trees += _trees_matched_by(glob)
     return trees, notices
@@ -45,6 +45,15 @@ def forbidden_choices(settings: Settings) -> list[str]:
     folders = {paths.portable(str(root)) for root in settings.sources.git.roots}
     folders |= {_stem(glob) for rule in settings.projects if not rule.exclude for glob in rule.match}
     return sorted(filter(checkouts.is_forbidden, set(map(real_path, folders))))
+
+
+@remembered
+def _trees_under(root: Path) -> tuple[list[str], list[Notice]]:
+    """Return the working trees under a folder, with a notice for each folder there that cannot be read."""
+    walker = Walker("git")
+    for _ in walker.files(root, _DEPTH, lambda name: False, enter=lambda parts: _may_enter(parts[-1])):
+        pass  # only the folders that the walk visits are wanted
+    return [folder for folder in walker.folders if checkouts.is_top(paths.portable(folder))], walker.skipped
 
 
 def _stem(glob: str) -> str:
@@ -58,24 +67,27 @@ def _may_enter(name: str) -> bool:
     return not name.startswith(".") and name not in _NEVER_ENTERED
 
 
-def _trees_matched_by(glob: str) -> Iterator[str]:
-    """Yield the repositories that a rule's glob leads to: the one around each folder, or else those below it."""
+@remembered
+def _trees_matched_by(glob: str) -> list[str]:
+    """Return the repositories that a rule's glob leads to: the one around each folder, or else those below it."""
     # A rule for the home folder, as `config init` may write, is no reason to search all of it.
     too_wide = paths.lineage(checkouts.home())
+    trees = []
     for folder in sorted(globs.starting_points(glob)):
         if real_path(folder) in too_wide:
             continue
         if enclosing := checkouts.repository_of(real_path(folder)):
-            yield enclosing
+            trees.append(enclosing)
         elif "**" in glob:
             pattern = globs.Glob(glob)
-            yield from (
+            trees += (
                 tree
                 for tree in _outermost_repositories(folder, _DEPTH)
                 if any(map(pattern.matches, paths.lineage(tree)))
             )
         else:
-            yield from _outermost_repositories(folder, _DEPTH)
+            trees += _outermost_repositories(folder, _DEPTH)
+    return trees
 
 
 def _outermost_repositories(folder: str, depth: int) -> Iterator[str]:

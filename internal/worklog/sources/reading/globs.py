@@ -14,11 +14,13 @@ from functools import cache
 from itertools import accumulate, takewhile
 
 from worklog.core import paths
+from worklog.core.disk_answers import remembered
 from worklog.core.files import real_path
 from worklog.core.names import composed, folded
 from worklog.masking import MASK
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_ANY_WILDCARD = re.compile(r"[*?\[]")
 _DRIVE_OR_SHARE = re.compile(r"/mnt/[a-z](?=/)|//[^/]+/[^/]+|")
 
 
@@ -28,6 +30,7 @@ def _readings(glob: str) -> set[str]:
     return {plain, posixpath.normpath(plain.replace("\\", "/"))}
 
 
+@remembered
 def _spellings(glob: str) -> set[str]:
     """Return the glob's readings as they are, and with the links in their fixed parts resolved.
 
@@ -58,8 +61,8 @@ class Glob:
     """One glob. It matches the folders that fit it, and the one whose path is its very text."""
 
     def __init__(self, glob: str) -> None:
-        literals = (re.escape(composed(reading)) for reading in _readings(glob))
-        self._expression = "|".join([*map(_translate, _spellings(glob)), *literals])
+        self._spellings, self._literals = _spellings(glob), set(map(composed, _readings(glob)))
+        self._has_wildcard = any(map(_ANY_WILDCARD.search, self._spellings))
         self._patterns: dict[bool, re.Pattern[str]] = {}  # by whether they ignore case
 
     def matches(self, folder: str, *, recorded_as: str = "") -> bool:
@@ -68,8 +71,11 @@ class Glob:
         For a folder that was respelled under another home, its path as it was recorded decides whether case counts.
         """
         ignores_case = paths.ignores_case(recorded_as or folder)
+        if not (ignores_case or self._has_wildcard):
+            return composed(folder) in self._spellings  # compiling would cost a hundred times as much
         if ignores_case not in self._patterns:
-            self._patterns[ignores_case] = _compile(self._expression, ignores_case=ignores_case)
+            expression = "|".join([*map(_translate, self._spellings), *map(re.escape, self._literals)])
+            self._patterns[ignores_case] = _compile(expression, ignores_case=ignores_case)
         return bool(self._patterns[ignores_case].fullmatch(composed(folder)))
 
 
@@ -142,7 +148,7 @@ def _folders_on_disk(glob: str) -> list[str]:
 def _subfolders_matching(folder: str, piece: str) -> list[str]:
     """Return the folder's subfolders whose names fit one piece of a glob. It is listed only if it must be."""
     as_written = f"{folder}/{piece}"
-    ignores_case, has_wildcard = paths.ignores_case(as_written), bool(re.search(r"[*?\[]", piece))
+    ignores_case, has_wildcard = paths.ignores_case(as_written), bool(_ANY_WILDCARD.search(piece))
     matched = [as_written] if _is_folder(as_written) else []
     if has_wildcard or (not matched and (ignores_case or not piece.isascii())):
         pattern = _compile(_translate(composed(piece)), ignores_case=ignores_case)
@@ -163,13 +169,11 @@ def may_match_inside(glob: str, folder: str) -> bool:
     """Tell whether the glob can match something below the folder."""
     names = folded(folder).split("/")
     for spelling in _spellings(glob):
-        pieces = ["**"] if spelling.startswith("*") else spelling.split("/")
-        leading = list(takewhile(lambda piece: "**" not in piece, pieces))
-        agrees = all(
-            fnmatch(name, folded(piece)) or name == folded(piece)
-            for name, piece in zip(names, leading, strict=False)
-        )
-        goes_deeper = len(leading) < len(pieces) or len(pieces) > len(names)
-        if agrees and goes_deeper:
+        if spelling.startswith("*"):
+            return True
+        if "**" not in spelling and spelling.count("/") < len(names):
+            continue  # it goes no deeper than the folder
+        leading = takewhile(lambda piece: "**" not in piece, folded(spelling).split("/"))
+        if all(name == piece or fnmatch(name, piece) for name, piece in zip(names, leading, strict=False)):
             return True
     return False

@@ -52,7 +52,7 @@ class Marks:
         self._stamps = []
 
     def _thin(self) -> None:
-        self._times[:] = self._edges(sorted(self._times), int, int)
+        self._times[:] = self._edges(sorted(set(self._times)), int, int)
         self._thinned_length = len(self._times)
 
     def _edges(

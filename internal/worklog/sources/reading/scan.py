@@ -94,7 +94,7 @@ class Scan:
 
         It is not if some lines are so far out of order that such a scan could stop at the head and miss them.
         """
-        if not (self._is_whole and self.parser.is_repeatable) or self.malformed:
+        if not self._is_whole:
             return False
         times = self.parser.session.times()
         return not times or self._reach[0] <= times[0] <= times[-1] <= self._reach[1]

@@ -3,9 +3,11 @@
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec import Struct
+
+from worklog.core.disk_answers import remembered
 from worklog.core.errors import reason
 from worklog.core.notices import Notice, notice
 
@@ -13,6 +15,16 @@ Parts = tuple[str, ...]  # the folders below the root
 ListedFile = tuple[str, str, Parts, os.stat_result]  # a file's folder, name, parts and status
 
 _BY_DESCRIPTOR = os.scandir in os.supports_fd
+
+
+class _Contents(Struct):
+    """What one folder holds: nothing if it is missing or cannot be read."""
+
+    mtime: int | None = None  # 0 if it is missing, and None if it cannot be opened
+    identity: tuple[int, int] | None = None  # its device and inode, where the system has those
+    files: dict[str, os.stat_result] = {}  # the wanted ones, by name
+    subfolders: list[tuple[str, bool]] = []  # each name, and whether it is a link
+    errors: list[tuple[str, OSError]] = []  # each with the path that could not be read
 
 
 class Walker:
@@ -42,48 +54,60 @@ class Walker:
         # Links wait until the real folders are done, so that none is first met past its true depth.
         pending: list[tuple[str, Parts]] = [(str(root), ())]
         links: list[tuple[str, Parts]] = []
-        names = self.names
         while pending or links:
             folder, parts = (pending or links).pop()
+            contents = _contents((folder, wanted))
+            if contents.mtime is not None:
+                self.folders[folder] = contents.mtime
+            if contents.identity in self._seen:
+                continue
+            if contents.identity:
+                self._seen.add(contents.identity)
+            for path, error in contents.errors:
+                self._skip(path, error)
+            self.names += contents.files
             oldest = written_since(parts)
-            with self._listing(folder) as children:
-                for child in children:
-                    name = child.name
-                    try:
-                        if wanted(name) and child.is_file():
-                            names.append(name)
-                            if (status := child.stat()).st_mtime >= oldest:
-                                yield folder, name, parts, status
-                        elif len(parts) < depth and child.is_dir() and enter(below := (*parts, name)):
-                            (links if child.is_symlink() else pending).append((folder + os.sep + name, below))
-                    except PermissionError as error:
-                        self._skip(folder + os.sep + name, error)
-                    except OSError:
-                        continue  # a link loop, or a file that has just gone
-
-    @contextmanager
-    def _listing(self, folder: str) -> Iterator[list[os.DirEntry[str]]]:
-        """Yield what the folder holds while it is open: nothing if it is missing, unreadable or already seen."""
-        children, descriptor = [], None
-        try:
-            # Through an open folder, the system need not resolve each file's whole path.
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
-            status = os.stat(folder if descriptor is None else descriptor)
-            self.folders[folder] = status.st_mtime_ns
-            if not status.st_ino or (status.st_dev, status.st_ino) not in self._seen:
-                self._seen.add((status.st_dev, status.st_ino))
-                children = list(os.scandir(folder if descriptor is None else descriptor))
-        except FileNotFoundError:
-            self.folders[folder] = 0
-        except OSError as error:
-            self._skip(folder, error)
-        try:
-            yield children
-        finally:
-            if descriptor is not None:
-                os.close(descriptor)
+            for name, status in contents.files.items():
+                if status.st_mtime >= oldest:
+                    yield folder, name, parts, status
+            for name, is_link in contents.subfolders if len(parts) < depth else ():
+                if enter(below := (*parts, name)):
+                    (links if is_link else pending).append((folder + os.sep + name, below))
 
     def _skip(self, path: str, error: OSError) -> None:
         """Add the notice that a file or folder could not be read."""
         message = f"{os.path.basename(path)} could not be read: {reason(error)}"
         self.skipped.append(notice(self.source, "file_skipped", message, directory=path))
+
+
+@remembered
+def _contents(folder_and_wanted: tuple[str, Callable[[str], bool]]) -> _Contents:
+    """List a folder. A run walks an agent's folders several times: for its range, its latest sessions and its save."""
+    folder, wanted = folder_and_wanted
+    contents, descriptor = _Contents(), None
+    try:
+        # Through an open folder, the system need not resolve each file's whole path.
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
+        status = os.stat(folder if descriptor is None else descriptor)
+        contents.mtime, contents.identity = (
+            status.st_mtime_ns,
+            (status.st_dev, status.st_ino) if status.st_ino else None,
+        )
+        for child in list(os.scandir(folder if descriptor is None else descriptor)):
+            try:
+                if wanted(child.name) and child.is_file():
+                    contents.files[child.name] = child.stat()
+                elif child.is_dir():
+                    contents.subfolders.append((child.name, child.is_symlink()))
+            except PermissionError as error:
+                contents.errors.append((folder + os.sep + child.name, error))
+            except OSError:
+                continue  # a link loop, or a file that has just gone
+    except FileNotFoundError:
+        contents.mtime = 0
+    except OSError as error:
+        contents.errors.append((folder, error))
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+    return contents

@@ -1,0 +1,78 @@
+"""Lists what git's answers about a repository's commits depend on, so that the cache can tell when they may change.
+
+Objects never change, so that leaves the refs, the settings, and the few files that alter how history is seen.
+"""
+
+import os
+
+from worklog.core import files, paths
+from worklog.sources.git import checkouts
+from worklog.sources.git.program import Repository
+
+_OF_THE_REPOSITORY = (
+    "config",
+    "config.worktree",
+    "gitbutler",
+    "info/grafts",
+    "objects/info/alternates",
+    "packed-refs",
+    "refs/replace",
+    "shallow",
+    "worktrees",
+)
+_OF_EACH_TREE = (
+    "HEAD",
+    "gitdir",
+    "logs/HEAD",
+    "rebase-apply/head-name",
+    "rebase-merge/head-name",
+    "reftable/tables.list",
+)
+_SIZES_OF_A_HASH = (41, 65)  # SHA-1 and SHA-256, in a ref's file
+
+
+def files_read_by_git(repository: Repository, root: str, program: str) -> list[str] | None:
+    """Return the files and folders, present or not, that can change the repository's commits. Raises GitError.
+
+    Return None if they depend on a ref that is no local branch: through `mailmap.blob`, or a symbolic branch.
+    """
+    git_dir, settings = checkouts.git_dir(root), repository.settings()
+    trees = [git_dir, *(f"{git_dir}/worktrees/{name}" for name in checkouts.worktree_names(root))]
+    branches = checkouts.branch_paths(root)
+    if any(setting.key == "mailmap.blob" for setting in settings) or any(map(_is_symbolic, branches)):
+        return None
+    in_repository = [
+        f"{root}/.mailmap",
+        *(f"{git_dir}/{name}" for name in _OF_THE_REPOSITORY),
+        *(f"{tree}/{name}" for tree in trees for name in _OF_EACH_TREE),
+    ]
+    inputs = [program, *_usual_settings_files(program), *map(paths.native, in_repository), *branches]
+    for file, key, value in settings:
+        inputs.append(file)
+        # A file that is missing or empty gives no setting, so it is known only from the one that names it.
+        if key == "mailmap.file":
+            inputs.append(os.path.join(repository.folder, os.path.expanduser(value)))
+        elif key.startswith(("include.", "includeif.")):
+            inputs.append(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
+    return list(dict.fromkeys(inputs))
+
+
+def _usual_settings_files(program: str) -> list[str]:
+    """Return where git looks for the system's and the user's settings."""
+    prefix = os.path.dirname(os.path.dirname(program))
+    named = (os.environ.get(variable) for variable in ("GIT_CONFIG_SYSTEM", "GIT_CONFIG_GLOBAL"))
+    return [
+        "/etc/gitconfig",
+        os.path.join(prefix, "etc", "gitconfig"),
+        str(paths.home(".gitconfig")),
+        str(files.path_from_env("XDG_CONFIG_HOME", ".config") / "git" / "config"),
+        *filter(None, named),
+    ]
+
+
+def _is_symbolic(ref: str) -> bool:
+    """Tell whether a branch's file names another ref, rather than a commit."""
+    try:
+        return os.path.isfile(ref) and os.path.getsize(ref) not in _SIZES_OF_A_HASH
+    except OSError:
+        return False  # it has just been packed or deleted, which changes its folder
