@@ -76,7 +76,7 @@ def test_a_day_that_was_erased_after_it_was_read_is_saved_again(ledger):
     saved, job = days_in(ledger), Job(Settings.load())
     start = clock.from_iso(D)
     past = Past(job, Window(start, start + clock.DAY))
-    assert past.sessions and past.history.wholly_saved
+    assert past.sessions and past.history.comparisons
     next(ledger.glob(f"*/{D}.jsonl")).unlink()
     assert save_after_run([past], job, looks_back=False) == []
     assert days_in(ledger) == saved
@@ -138,7 +138,7 @@ class Twins:
                 (self.home / name).mkdir(exist_ok=True)
                 if name == "plain":
                     patch.setenv("WORKLOG_CACHE__ENABLED", "false")
-                    patch.setattr("worklog.history.saved_history.wholly_saved", lambda *given: {})
+                    patch.setattr("worklog.history.saved_history.compared", lambda *given: {})
                 results.append((cli(*command, now=now).stdout, days_in(self.home / name)))
         assert results[0] == results[1]
         return results[0]

@@ -10,7 +10,16 @@ from support.history import ms
 from worklog.history.format import decode_day, encode_day
 from worklog.model.activity import Activity
 from worklog.model.session import Message, Prompt, Session
-from worklog.model.session_fields import by_day, drop_copies, join, map_text, only_at, texts_in, within
+from worklog.model.session_fields import (
+    by_day,
+    drop_copies,
+    join,
+    map_text,
+    only_at,
+    span_of,
+    texts_in,
+    within,
+)
 
 AT, LATER = ms("09:00"), ms("1 09:00")
 TEXTS = (
@@ -127,6 +136,7 @@ def test_any_one_record_outside_a_window_is_cut():
         straying = replace(sample(), **{name: getattr(sample(), name) + records})
         is_label = name in ("models", "branches", "directories")
         assert within(straying, AT, LATER) == (straying if is_label else sample())
+        assert (span_of(straying)[1] < LATER) == is_label
 
 
 def test_a_copied_turn_leaves_only_its_labels():

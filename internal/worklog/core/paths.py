@@ -121,7 +121,14 @@ def moved(path: str, folder: str, destination: str) -> str:
 
 def folder_of(file: str) -> str:
     """Return the portable path of the folder that holds a file, with `~` expanded."""
+    if file.startswith("/") and not file.startswith("//"):
+        return _folder_of_absolute(file)
     return posixpath.dirname(portable(os.path.expanduser(file)))
+
+
+@lru_cache(maxsize=4096)
+def _folder_of_absolute(file: str) -> str:
+    return posixpath.dirname(posixpath.normpath(file))
 
 
 def is_path(text: str) -> bool:

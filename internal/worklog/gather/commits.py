@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
+from itertools import repeat
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -60,11 +61,14 @@ def _activity_by_repository(sessions: list[PlacedSession]) -> dict[str, list[tup
     """Return, for each repository, the times at which a session was active in it, in order, with where it was."""
     activity: dict[str, list[tuple[int, Stay]]] = {}
     for placed in sessions:
-        for at in placed.session.active_times():
+        times = placed.session.active_times()
+        if not placed.moves:
+            activity.setdefault(placed.start.repository, []).extend(zip(times, repeat(placed.start)))
+        for at in times if placed.moves else ():
             stay = placed.stay_at(at)
             activity.setdefault(stay.repository, []).append((at, stay))
-    for times in activity.values():
-        times.sort()
+    for in_repository in activity.values():
+        in_repository.sort()
     return activity
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, date
 from msgspec.structs import replace
 
 from worklog.core import clock
+from worklog.core.ids import Key
 from worklog.gather.carried_branches import without_carried_branches
 from worklog.gather.exclusions import Exclusions
 from worklog.gather.machine_profile import with_folders_of
@@ -13,8 +14,8 @@ from worklog.gather.past import Past
 from worklog.history.masked import unsealed
 from worklog.history.merging import merge_sessions, stored_key
 from worklog.history.profile import Profile
+from worklog.history.saved_alike import whereabouts
 from worklog.history.sealing import Sealer
-from worklog.history.wholly_saved import whereabouts
 from worklog.manual.assignment import ready_to_save
 from worklog.manual.saved_rows import with_fingerprints, with_saved_repositories
 from worklog.model import catalog, session_fields
@@ -51,17 +52,23 @@ class SaveBatch:
             if stored_key(session) in this_machines
         }
         # Another run may have erased a day since it was read.
-        saved = history.wholly_saved if skips_saved and own_folder.is_as_loaded() else {}
-        self._skipped = {
-            session.key
-            for session in past.live_sessions
-            if session.key in saved and not _may_carry_branch(session)
-        }
-        unsaved = (session for session in past.live_sessions if session.key not in self._skipped)
+        comparisons = history.comparisons if skips_saved and own_folder.is_as_loaded() else {}
+        self._saved_alike: set[tuple[Key, date]] = set()
+        unsaved = []
+        for session in past.live_sessions:
+            comparison = None if _may_carry_branch(session) else comparisons.get(session.key)
+            if comparison:
+                self._saved_alike.update(
+                    (session.key, day) for day, alike in comparison.is_alike.items() if alike
+                )
+            if not (comparison and comparison.lacks_nothing):
+                unsaved.append(session)
         live = Activity(list(map(self._fit_to_store, unsaved)), entries=self._entries_to_save())
         for name, records in past.live_evidence.items():
             live.evidence += gatherer.evidence_source(name).to_save(records, history.evidence(name))
-        self.days = {day: Activity() for day in set().union(*saved.values())} | _by_day(live, self.window)
+        self.days = {day: Activity() for day in {day for _, day in self._saved_alike}} | _by_day(
+            live, self.window
+        )
         self._with_folders = Activity(
             sessions=list(map(self._exclusions.without_words, self._resolved_sessions.values())),
             evidence=[*map(self._with_repository, live.evidence), *only(Commit, stored.evidence)],
@@ -73,24 +80,26 @@ class SaveBatch:
         history, live = self._past.history, self.days.get(day, Activity())
         settled, unsettled = list[Session](), list[Session]()
         for session in stored.sessions:
-            (settled if self._is_settled(session) else unsettled).append(session)
+            (settled if self._is_settled(session, day) else unsettled).append(session)
         earlier = history.on_this_disk(
             unsealed(replace(stored, sessions=unsettled), history.machines.unsealer)
         )
+        settled_keys = {session.key for session in settled} if live.sessions else set()
+        changed = [session for session in live.sessions if session.key not in settled_keys]
         # Each new session is joined with itself too, which puts it in the order that a second save would.
         stored_keys = set(map(stored_key, earlier.sessions))
-        new = [session for session in live.sessions if stored_key(session) not in stored_keys]
+        new = [session for session in changed if stored_key(session) not in stored_keys]
         joined = Activity(
-            sessions=list(map(self._resolved, merge_sessions(live.sessions + new + earlier.sessions))),
+            sessions=list(map(self._resolved, merge_sessions(changed + new + earlier.sessions))),
             evidence=list(map(self._with_repository, self._joined_evidence(live, earlier))),
             entries=live.entries if self._past.has_whole_manual_file else earlier.entries,
         )
         day_to_store = self._exclusions.hidden_in(joined, stored)
         return replace(day_to_store, sessions=settled + day_to_store.sessions)
 
-    def _is_settled(self, piece: Session) -> bool:
+    def _is_settled(self, piece: Session, day: date) -> bool:
         """Tell whether a day's piece of a session is saved as the sources have it, with today's repositories."""
-        resolved = self._resolved_sessions.get(key) if (key := piece.key) in self._skipped else None
+        resolved = self._resolved_sessions.get(piece.key) if (piece.key, day) in self._saved_alike else None
         return resolved is not None and whereabouts(piece) == whereabouts(resolved)
 
     def updated_profile(self, earlier: Profile, seal: Sealer, now: int) -> Profile:

@@ -6,7 +6,6 @@ masked, but carries a fingerprint by which it can be recognised again.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
 from functools import cached_property
 from itertools import chain
 
@@ -19,7 +18,7 @@ from worklog.history.coverage import trusted
 from worklog.history.machines import Machines
 from worklog.history.masked import unsealed
 from worklog.history.merging import merge_sessions
-from worklog.history.wholly_saved import wholly_saved, with_whereabouts
+from worklog.history.saved_alike import Comparison, compared, without_alike
 from worklog.masking import Masker
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.evidence import Evidence
@@ -42,9 +41,7 @@ class SavedHistory:
         self._settings, self.machines, self.window = settings, machines, window
         machines.ledger.warn_of_trouble()
         self.stored = {name: machines.ledger.load(name, window.start, window.end) for name in machines.names}
-        self.wholly_saved: dict[
-            Key, list[date]
-        ] = {}  # the live sessions that this machine's folder has as they are
+        self.comparisons: dict[Key, Comparison] = {}  # of the live sessions with what this machine has saved
 
     def coverage(self, now: int) -> dict[str, list[Stretch]]:
         """Return, for each agent, the stretches that this machine saved before the agent could delete any of them."""
@@ -69,26 +66,23 @@ class SavedHistory:
         ]
 
     def merged_with(self, live: list[Session]) -> list[Session]:
-        """Return the live and the saved sessions, each once. This sets `wholly_saved`."""
+        """Return the live and the saved sessions, each once. This sets `comparisons`."""
+        ledger = self.machines.ledger
+        if ledger.folders(ledger.machine) == [
+            ledger.own_folder
+        ]:  # or else the ledger is new, off or being moved
+            self.comparisons = compared(live, ledger.own_folder.loaded, self.window)
         saved: dict[Key, list[Session]] = defaultdict(list)
         for piece in self.sessions(live):
             saved[piece.key].append(piece)
         if not saved:
             return live
-        ledger = self.machines.ledger
-        if ledger.folders(ledger.machine) == [ledger.own_folder]:  # or else the ledger is being moved
-            self.wholly_saved = wholly_saved(live, ledger.own_folder.loaded, self.window)
-
-        def joined_if_alike(session: Session) -> Session:
-            # With as many pieces as this machine's folder has, no other folder has any.
-            is_alike = 0 < len(self.wholly_saved.get(session.key, ())) == len(saved.get(session.key, ()))
-            if is_alike and (joined := with_whereabouts(session, saved[session.key])):
-                del saved[session.key]
-                return joined
-            return session
-
-        live = list(map(joined_if_alike, live))
-        return merge_sessions(chain(live, *saved.values()))
+        placed = []
+        for session in live:
+            if comparison := self.comparisons.get(key := session.key):
+                session, saved[key] = without_alike(session, saved[key], comparison)
+            placed.append(session)
+        return merge_sessions(chain(placed, *saved.values()))
 
     def _is_read(self, session: Session) -> bool:
         agent = self._settings.sources.agent(session.source)
@@ -169,6 +163,9 @@ class SavedHistory:
 
     def _session_on_this_disk(self, session: Session) -> Session:
         root = checkouts.repository_of_recorded(session.cwd)
+        stands = not root or (root == session.repository and session.in_repository)
+        if stands and not session.repositories:
+            return session
         return replace(
             session,
             repository=root or session.repository,

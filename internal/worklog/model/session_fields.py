@@ -3,7 +3,7 @@
 tests/model/test_session_fields.py fails when a new field is forgotten here.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date
@@ -28,7 +28,6 @@ _RECORDS = (*_BY_PERSON, *_COUNTED_TIMES, "turns", "marks", "files")
 _MATCHED_BY_RULES = ("cwd", "repository", "originator", "files", "directories")
 
 _texts_of, _labels_of = attrgetter(*_TEXTS), attrgetter(*_LABELS)
-_day_of = clock.DAY.__rfloordiv__  # from an instant to the days since 1970, with no Python call for each
 _start, _time, _label = attrgetter("at"), itemgetter(0), itemgetter(1)
 
 ids_of = attrgetter(*_IDS)
@@ -167,13 +166,13 @@ def _merge_copied_prompts(first: list[Prompt], second: list[Prompt]) -> list[Pro
     return [merged[key] for key in sorted(merged)]
 
 
-def _span(session: Session) -> Stretch | None:
-    """Return the earliest and the latest time at which any of a session's records lies, or None if it has none."""
+def span_of(session: Session) -> Stretch:
+    """Return the earliest and the latest time at which any of a session's records lies; (0, 0) if it has none."""
     times = session.automatic + session.replies + session.tasks + session.marks
     times += map(_start, session.prompts + session.actions)
     times += map(_time, session.files)
     times += chain.from_iterable(session.turns)
-    return (min(times), max(times)) if times else None
+    return min(times, default=0), max(times, default=0)
 
 
 def by_day(session: Session) -> dict[date, Session]:
@@ -192,8 +191,12 @@ def by_day(session: Session) -> dict[date, Session]:
         for day, prompts in groupby(getattr(session, name), lambda prompt: prompt.at // clock.DAY):
             getattr(piece_of(day), name).extend(prompts)
     for name in (*_COUNTED_TIMES, "marks"):
-        for day, times in groupby(getattr(session, name), _day_of):
-            getattr(piece_of(day), name).extend(times)
+        times, first = sorted(getattr(session, name)), 0
+        while first < len(times):
+            day = times[first] // clock.DAY
+            after = bisect_left(times, (day + 1) * clock.DAY, first)
+            setattr(piece_of(day), name, times[first:after])
+            first = after
     for day, changes in groupby(session.files, lambda change: change[0] // clock.DAY):
         piece_of(day).files.extend(changes)
     for start, end in session.turns:
@@ -204,8 +207,6 @@ def by_day(session: Session) -> dict[date, Session]:
 
 def within(session: Session, start: int, end: int) -> Session:
     """Return a session without its records before `start` or from `end` on. Its labels all stay."""
-    if (span := _span(session)) and start <= span[0] and span[1] < end:
-        return replace(session)
     return replace(
         session,
         **{

@@ -108,7 +108,7 @@ class Repositories:
     def starts_in_repository(self, session: Session) -> bool:
         """Tell whether a session started in a repository, other than the home folder itself."""
         root = self.start_root(session)
-        return root != checkouts.home() and (session.in_repository or checkouts.is_repository(root))
+        return (session.in_repository or checkouts.is_repository(root)) and root != checkouts.home()
 
     def roots_of_moves(self, session: Session) -> dict[str, str]:
         """Map each other directory that a session was in to its root, or to "" if it keeps the start's."""

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from worklog.core.stretches import Stretch
 from worklog.model.session import Session
-from worklog.model.session_fields import within, without_prompt_text
+from worklog.model.session_fields import span_of, within, without_prompt_text
 from worklog.sources.agents.abilities import Cacheable
 from worklog.sources.agents.agent import Agent, Links, Parsed, Trace
 from worklog.sources.agents.batches import read_all
@@ -26,6 +26,7 @@ from worklog.sources.reading.marks import divides_a_quarter
 from worklog.sources.reading.request import Request
 
 LARGEST_FILE = 16 << 20  # bytes; a file that is still growing is read whole at every run, up to this size
+_ROWS_AT_ONCE = 400  # so that a long range does not hold all rows beside what they decode to
 
 
 class CachedParse(Struct, Generic[Links], array_like=True):
@@ -33,6 +34,7 @@ class CachedParse(Struct, Generic[Links], array_like=True):
 
     session: Session
     gaps: Gaps
+    span: Stretch  # of the session's records, which tells whether it must be cut
     links: Links
     was_archived: bool
 
@@ -59,8 +61,12 @@ class ParseCache:
         # A search keeps whole prompts, which the cache must not.
         if not isinstance(agent, Cacheable) or (self._request.prompts and self._request.query):
             return read_all(agent, traces, self._plain_request, self._job)
-        rows = self._current_rows(traces)
-        recalled = self._recall(agent, rows)
+        recalled: dict[Trace, Parsed[Links]] = {}
+        rows: dict[Trace, Row] = {}  # that did not serve
+        for first in range(0, len(traces), _ROWS_AT_ONCE):
+            some_rows = self._current_rows(traces[first : first + _ROWS_AT_ONCE])
+            recalled |= self._recall(agent, some_rows)
+            rows |= {trace: row for trace, row in some_rows.items() if trace not in recalled}
         results = recalled | self._read_and_keep(
             agent, [trace for trace in traces if trace not in recalled], rows
         )
@@ -101,7 +107,7 @@ class ParseCache:
             if is_same_trace and not divides_a_quarter(self._cuts, session.marks):
                 if row.has_prompts and not self._request.prompts:
                     session = without_prompt_text(session)
-                recalled[trace] = self._cut(agent, Parsed(trace, session, [], cached.links))
+                recalled[trace] = self._cut(agent, Parsed(trace, session, [], cached.links), cached.span)
         return recalled
 
     def _read_and_keep(
@@ -120,9 +126,15 @@ class ParseCache:
         database.put(list(filter(None, new_rows)))
         return {part.trace: self._cut(agent, part) for part in parts}
 
-    def _cut(self, agent: Cacheable[Links], part: Parsed[Links]) -> Parsed[Links]:
-        session = part.session and within(part.session, *self._window)
-        return replace(part, session=session, links=agent.links_within(part.links, *self._window))
+    def _cut(
+        self, agent: Cacheable[Links], part: Parsed[Links], span: Stretch | None = None
+    ) -> Parsed[Links]:
+        """Cut a result to the window. Pass its session's `span` if that is known."""
+        session, (start, end) = part.session, self._window
+        if session:
+            first, last = span or span_of(session)
+            session = session if start <= first and last < end else within(session, start, end)
+        return replace(part, session=session, links=agent.links_within(part.links, start, end))
 
     def _row(self, part: Parsed[Links], earlier: Row | None) -> Row | None:
         """Return what to store of a fresh result, or None if it would not serve other requests or must not be kept."""
@@ -144,7 +156,11 @@ class ParseCache:
         if not (storable := without_secrets(session, path, self._cache.masked)):
             return None
         with suppress(ValueError, OverflowError):  # a name that is not UTF-8, or a huge number
-            reading = Raw(msgspec.msgpack.encode(CachedParse(*storable, part.links, part.trace.archived)))
+            reading = Raw(
+                msgspec.msgpack.encode(
+                    CachedParse(*storable, span_of(session), part.links, part.trace.archived)
+                )
+            )
             others = decode_readings(earlier.data) if earlier and earlier.has_prompts == has_prompts else {}
             readings = {None: reading} if part.serves_any_window else others | {self._window: reading}
             data = msgspec.msgpack.encode(dict(list(readings.items())[-WINDOWS_KEPT:]))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, partial
 from typing import Protocol
 
+from worklog.core.disk_answers import remembered
 from worklog.job import Job
 from worklog.masking import Masker
 from worklog.model.evidence import Evidence
@@ -14,6 +15,8 @@ from worklog.sources.cache.revisions import revision_of
 
 # Where a result does not serve every window, so many are kept: a day's, a week's and a month's, and a save's.
 WINDOWS_KEPT = 4
+
+_revision_at_this_reading = remembered(revision_of)  # a save shares its command's reading
 
 
 class ExcludedProjects(Protocol):
@@ -36,7 +39,7 @@ class Cache:
         self.database = Database(
             partial(generation_of, job.settings), access if job.settings.cache.enabled else "none"
         )
-        self.revision_of, self._is_tidy = cache(revision_of), False
+        self.revision_of, self._is_tidy = cache(_revision_at_this_reading), False
 
     @cached_property
     def masked(self) -> Callable[[str], str]:

@@ -12,7 +12,7 @@ import stat
 from functools import cache
 from pathlib import Path
 
-from worklog.core import paths
+from worklog.core import clock, paths
 from worklog.core.disk_answers import remembered
 from worklog.core.files import real_path, written_at
 from worklog.model import catalog
@@ -207,13 +207,17 @@ def linked_top(directory: str) -> str | None:
 
 def refs_moved_since(root: str, at: int) -> bool:
     """Tell whether any branch or HEAD of a repository may have been written since an instant."""
+    return _last_move_of_refs(root) >= at
+
+
+@remembered
+def _last_move_of_refs(root: str) -> int:
     main_git_dir = git_dir(root)
     of_each_tree = ("HEAD", "reftable", "reftable/tables.list")
     files = [*of_each_tree, "packed-refs"]
     files += [f"worktrees/{name}/{file}" for name in worktree_names(root) for file in of_each_tree]
     ref_paths = [paths.native(f"{main_git_dir}/{file}") for file in files] + branch_paths(root)
-    times = [time for time in map(written_at, ref_paths) if time is not None]
-    return not times or max(times) >= at
+    return max((time for time in map(written_at, ref_paths) if time is not None), default=clock.LATEST)
 
 
 def branch_paths(root: str) -> list[str]:

@@ -96,14 +96,16 @@ class Git(EvidenceSource[Commit]):
     def _questions(self, roots: list[str], chosen: set[str], program: str) -> list[Question]:
         settings = self.job.settings
         environment = [program, *map(os.environ.get, _SETTINGS_VARIABLES)]
-        rules_globs = [glob for rule in settings.projects for glob in rule.match]
+        split = globs.folders_that_may_be_split(
+            (glob for rule in settings.projects for glob in rule.match), roots
+        )
         return [
             Question(
                 root=root,
                 authors=settings.sources.git.authors,
                 excluded_branches=[*_TOOLS_BRANCHES, *settings.sources.git.exclude_branches],
                 is_chosen=root in chosen,
-                may_be_split=any(globs.may_match_inside(glob, root) for glob in rules_globs),
+                may_be_split=root in split,
                 environment=environment,
             )
             for root in roots

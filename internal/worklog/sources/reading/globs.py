@@ -165,15 +165,23 @@ def _is_folder(path: str) -> bool:
     return os.path.isdir(paths.native(path))
 
 
-def may_match_inside(glob: str, folder: str) -> bool:
-    """Tell whether the glob can match something below the folder."""
-    names = folded(folder).split("/")
-    for spelling in _spellings(glob):
-        if spelling.startswith("*"):
-            return True
-        if "**" not in spelling and spelling.count("/") < len(names):
-            continue  # it goes no deeper than the folder
-        leading = takewhile(lambda piece: "**" not in piece, folded(spelling).split("/"))
-        if all(name == piece or fnmatch(name, piece) for name, piece in zip(names, leading, strict=False)):
-            return True
-    return False
+def folders_that_may_be_split(globs: Iterable[str], folders: Iterable[str]) -> set[str]:
+    """Return those of the folders below which any of the globs can match something."""
+    spellings = {folded(spelling) for glob in globs for spelling in _spellings(glob)}
+    if any(spelling.startswith("*") for spelling in spellings):
+        return set(folders)
+
+    @cache
+    def going_deeper(depth: int) -> list[list[str]]:
+        """Return the pieces, up to any `**`, of each glob that can match below so many slashes."""
+        deeper = (spelling for spelling in spellings if "**" in spelling or spelling.count("/") > depth)
+        return [list(takewhile(lambda piece: "**" not in piece, spelling.split("/"))) for spelling in deeper]
+
+    def may_be_split(folder: str) -> bool:
+        names = folded(folder).split("/")
+        return any(
+            all(name == piece or fnmatch(name, piece) for name, piece in zip(names, pieces, strict=False))
+            for pieces in going_deeper(folder.count("/"))
+        )
+
+    return set(filter(may_be_split, folders))
