@@ -137,6 +137,8 @@ MAKERS = {
     "Cursor": (trailer("Co-authored-by: Cursor <cursoragent@cursor.com>"), None, False),
     "Copilot's other address": (trailer("Co-authored-by: Copilot <copilot@github.com>"), None, False),
     "Gemini's": (trailer("Co-authored-by: Gemini <noreply@google.com>"), None, False),
+    "Crush": (trailer("Assisted-by: GLM 4.6 via Crush <crush@charm.land>"), None, False),
+    "help that the person declares": (trailer("Assisted-by: Claude:claude-opus coccinelle"), None, True),
     "Cursor's own trailer": (trailer("Made-with: Cursor"), None, False),
     "Copilot": (trailer("Co-authored-by: Copilot <223556219+Copilot@users.noreply.github.com>"), None, False),
     "a bot": (trailer("Co-authored-by: factory-droid[bot] <1+factory-droid[bot]@example.com>"), None, False),

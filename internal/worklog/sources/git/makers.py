@@ -27,7 +27,7 @@ def is_by_machine(row: CommitRow) -> bool:
     # With no blank line before it, a trailer is a part of the subject.
     trailers = [
         *row.trailers.split(TRAILER_SEPARATOR),
-        *re.split(r"(?i) (?=co-authored-by: )", row.subject)[1:],
+        *re.split(r"(?i) (?=(?:co-authored|assisted)-by: )", row.subject)[1:],
     ]
     return any(map(_is_agents, trailers)) or _is_made_by_committer(row)
 
@@ -35,7 +35,7 @@ def is_by_machine(row: CommitRow) -> bool:
 def _is_agents(trailer: str) -> bool:
     lower = trailer.lower()
     return lower.startswith(_AGENTS_OWN_TRAILERS) or (
-        lower.startswith("co-author") and bool(_AGENT.search(lower))
+        lower.startswith(("co-author", "assisted-by")) and bool(_AGENT.search(lower))
     )
 
 
