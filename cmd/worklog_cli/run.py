@@ -13,9 +13,9 @@ import typer
 from worklog.core import clock, ranges
 from worklog.core.notices import Notice, warnings
 from worklog.core.ranges import Range, zone_named
-from worklog.job import Job, Selection
 from worklog.render.terminal import Terminal
 from worklog.settings import Settings
+from worklog.settings.job import Job, Selection
 from worklog_cli.options import Filters, When
 from worklog_cli.streams import Progress, is_terminal, is_watched, tell
 from worklog_cli.workers import Workers

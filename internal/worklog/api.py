@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, field_serializer
 
 from worklog.core import clock
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.operations import report
 from worklog.render.json import event_json, notice_json
 from worklog.settings import Settings
+from worklog.settings.job import Job
 
 
 class Event(BaseModel):

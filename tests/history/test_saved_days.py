@@ -12,8 +12,8 @@ from worklog import Settings
 from worklog.core import clock
 from worklog.gather.past import Past
 from worklog.history import format, merging
-from worklog.job import Job
 from worklog.operations.saving import save_after_run
+from worklog.settings.job import Job
 from worklog.sources.source import Window
 
 NOW = "9 12:00"

@@ -17,9 +17,9 @@ from support.review import DAY, SEPTEMBER, SETTINGS, TUESDAY, at, desk, manual_f
 from support.run import cli, cli_json, repository
 from worklog import Range, Settings
 from worklog.core.errors import StaleError, UsageError
-from worklog.job import Job
 from worklog.operations.review.desk import Desk
 from worklog.operations.review.requests import Amend, Claim, Dismiss, Enter, NewProject, Remove
+from worklog.settings.job import Job
 
 
 class Page:

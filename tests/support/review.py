@@ -15,8 +15,8 @@ from pathlib import Path
 from support.history import D, configure, ms, rollout, turn, when
 from support.run import COMMAND, cli_json
 from worklog import Range, Settings
-from worklog.job import Job
 from worklog.operations.review.desk import Desk
+from worklog.settings.job import Job
 
 DAY = date.fromisoformat(D)
 SEPTEMBER = date(2026, 9, 1), date(2026, 9, 30)

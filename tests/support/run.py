@@ -19,10 +19,10 @@ import typer
 
 import worklog
 from support.history import D, iso, ms
-from worklog.job import Job, Selection
 from worklog.model import catalog
 from worklog.operations.report import report as build_report
 from worklog.render.json import report_json
+from worklog.settings.job import Job, Selection
 from worklog_cli import app
 from worklog_cli.app import make_app
 from worklog_cli.main import execute

@@ -26,8 +26,8 @@ def review(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
     config: flag.Config = None,
 ) -> None:
-    from worklog.job import Job
     from worklog.operations.review.desk import Desk
+    from worklog.settings.job import Job
     from worklog_cli.review.server import serve
     from worklog_cli.run import Run, announce
     from worklog_cli.workers import Workers

@@ -19,13 +19,13 @@ from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.gather.timeline import gather
-from worklog.job import Job, Selection
 from worklog.model.project import Project
 from worklog.model.rules import EDITION, TimeRules
 from worklog.publish.gate import Gate
 from worklog.publish.timesheet import LiveTimesheet
 from worklog.results.bills import ChangedDay
 from worklog.results.timesheet import By, TimesheetRow
+from worklog.settings.job import Job, Selection
 from worklog.settings.schema import home_zone, wording
 
 

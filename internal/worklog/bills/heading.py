@@ -8,9 +8,9 @@ from worklog.core import ranges
 from worklog.core.names import folded
 from worklog.core.notices import Notice, warnings
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.publish.gate import Gate
 from worklog.results.bills import usual_reference
+from worklog.settings.job import Job
 from worklog.settings.schema import Settings, client_names
 
 # One is about the live figures of closed days, which no statement shows. The other says nothing of any hours.

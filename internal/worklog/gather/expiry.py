@@ -8,9 +8,9 @@ from worklog.core import ranges
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.session import Session
+from worklog.settings.job import Job
 from worklog.sources.agents import expiry
 from worklog.sources.agents.abilities import Expiring
 from worklog.sources.loading import load_agents

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable, Iterator
 from worklog.core import paths
 from worklog.core.errors import closest
 from worklog.core.names import folded
-from worklog.job import Job, Selection
 from worklog.model.project import Project
 from worklog.model.timeline import Filter, PlacedSession
 from worklog.projects.finder import Projects
+from worklog.settings.job import Job, Selection
 
 _SLASH = re.compile(r"[/\\]")
 

@@ -14,7 +14,6 @@ from worklog.history.folders import LedgerFolders
 from worklog.history.machines import Machines
 from worklog.history.merging import merge_sessions
 from worklog.history.store import open_ledger
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.evidence import Evidence
@@ -22,6 +21,7 @@ from worklog.model.session import Session
 from worklog.projects.finder import Projects
 from worklog.projects.repositories import Repositories
 from worklog.settings import Settings
+from worklog.settings.job import Job
 from worklog.sources.agents.abilities import Recovering
 from worklog.sources.agents.agent import AnyAgent, Related
 from worklog.sources.cache.commits import CommitCache

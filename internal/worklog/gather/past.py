@@ -16,12 +16,12 @@ from worklog.core.text_search import Query
 from worklog.gather.evidence import with_saved_evidence
 from worklog.gather.gatherer import Gatherer
 from worklog.history.saved_history import SavedHistory
-from worklog.job import Job
 from worklog.manual.saved_rows import with_saved_entries
 from worklog.model import catalog
 from worklog.model.activity import ManualEntry
 from worklog.model.evidence import Evidence
 from worklog.model.session import Session
+from worklog.settings.job import Job
 from worklog.sources.reading.request import Request
 from worklog.sources.source import Window
 

@@ -21,7 +21,6 @@ from worklog.gather.expiry import expired
 from worklog.gather.fork_titles import ForkTitles
 from worklog.gather.past import Past
 from worklog.gather.unread import unread_history
-from worklog.job import Job, Selection
 from worklog.manual.assignment import assign_entries
 from worklog.model import catalog
 from worklog.model.activity import ManualEntry
@@ -34,6 +33,7 @@ from worklog.projects.finder import Projects
 from worklog.projects.namesakes import rivals_for_name
 from worklog.projects.vanished import possible_owners_of_vanished
 from worklog.settings import Settings
+from worklog.settings.job import Job, Selection
 from worklog.settings.schema import ticket_rules, time_rules
 from worklog.sources.git.unreadable import unreadable_work_folders
 from worklog.sources.source import Window

@@ -3,7 +3,7 @@
 from worklog.core import ranges
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
-from worklog.job import Job
+from worklog.settings.job import Job
 from worklog.sources.agents.unread import unread_notices
 
 

@@ -1,4 +1,4 @@
-"""What this machine remembers of its ledgers, outside them. docs/formats/ledger.md describes the file.
+"""What this machine remembers of its ledgers, outside them. docs/formats/local-state.md describes the file.
 
 It tells a drive that is not mounted from a first save, and a renamed machine from another one. It also finds a ledger
 that has moved, and shows a lost bill.

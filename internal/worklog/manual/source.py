@@ -9,7 +9,6 @@ from pathlib import Path
 from worklog.core import clock, files, paths
 from worklog.core.errors import reason
 from worklog.core.notices import Notice, notice
-from worklog.job import Job
 from worklog.manual import conflict_copies, shifts, table
 from worklog.manual.cells import (
     SWITCHES,
@@ -25,6 +24,7 @@ from worklog.manual.spelling import DASHES, unguarded
 from worklog.manual.zones import parse_zone
 from worklog.model.activity import Activity, ManualEntry
 from worklog.model.session import Session
+from worklog.settings.job import Job
 from worklog.settings.schema import home_zone
 from worklog.settings.sources import usual_manual_file
 from worklog.sources.reading.lines import open_regular

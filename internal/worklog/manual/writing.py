@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from worklog.core import clock, files, paths
 from worklog.core.errors import RunError, StaleError, UsageError, reason
-from worklog.job import Job
 from worklog.manual import table
 from worklog.manual.source import EntryReader, decoded
 from worklog.manual.spelling import COLUMNS, ZONE_HEADING, csv_line, guarded, path_cell, time_cell
 from worklog.manual.zones import parse_zone, zone_cell
 from worklog.model.activity import ManualEntry
+from worklog.settings.job import Job
 from worklog.settings.schema import home_zone
 from worklog.sources.reading.lines import open_regular
 

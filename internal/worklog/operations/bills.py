@@ -15,7 +15,6 @@ from worklog.core.ids import client_key
 from worklog.core.notices import Notice, distinct, notice, warnings
 from worklog.core.ranges import Range
 from worklog.history import local_record
-from worklog.job import Job
 from worklog.publish.gate import Gate
 from worklog.results.bills import (
     BillCondition,
@@ -26,6 +25,7 @@ from worklog.results.bills import (
     usual_reference,
 )
 from worklog.results.timesheet import By
+from worklog.settings.job import Job
 from worklog.settings.schema import client_names
 
 

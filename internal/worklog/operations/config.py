@@ -10,13 +10,13 @@ from worklog.core.ranges import Range
 from worklog.gather.timeline import gather
 from worklog.history.naming import given_name
 from worklog.history.store import open_ledger
-from worklog.job import Job
 from worklog.masking import MASK, redacted_url
 from worklog.model import catalog
 from worklog.publish import states
 from worklog.publish.gate import Gate
 from worklog.publish.ticket_prefixes import prefixes_to_set
 from worklog.publish.visible_days import VisibleDays
+from worklog.settings.job import Job
 from worklog.settings.schema import Settings, home_zone
 from worklog.sources.git import checkouts
 from worklog.sources.loading import load_agent

@@ -4,13 +4,13 @@ from worklog.core import ranges
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.publish import events as published_events
 from worklog.publish import report as published_report
 from worklog.publish import ticket_prefixes
 from worklog.publish.gate import Gate
 from worklog.results.events import Event
 from worklog.results.report import Report
+from worklog.settings.job import Job
 
 
 def events(when: Range, job: Job) -> tuple[list[Event], list[Notice]]:

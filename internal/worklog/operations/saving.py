@@ -22,12 +22,12 @@ from worklog.history import local_record, location
 from worklog.history.decoded_days import DecodedDays
 from worklog.history.local_record import KeptSessions
 from worklog.history.saving import Save
-from worklog.job import Job, Selection
 from worklog.manual.saved_rows import current_manual_copy, with_fingerprints
 from worklog.model import catalog
 from worklog.publish.gate import Gate
 from worklog.results.states import SaveResult
 from worklog.settings import Settings
+from worklog.settings.job import Job, Selection
 from worklog.sources.source import Window
 
 

@@ -4,10 +4,10 @@ from worklog.core.errors import UsageError
 from worklog.core.ranges import Range
 from worklog.core.text_search import parse_query
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.publish import search as published
 from worklog.publish.gate import Gate
 from worklog.results.search import Search
+from worklog.settings.job import Job
 
 _LONGEST = 1000
 

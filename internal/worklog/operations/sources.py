@@ -8,13 +8,13 @@ from worklog.core.ranges import Range
 from worklog.gather.expiry import expiring
 from worklog.gather.timeline import gather
 from worklog.history.store import open_ledger
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.activity import Census
 from worklog.publish import states
 from worklog.publish.gate import Gate
 from worklog.results.states import CacheState, Overview
 from worklog.settings import Settings
+from worklog.settings.job import Job
 from worklog.sources.agents.unread import unread_agents
 from worklog.sources.cache import location
 from worklog.sources.loading import load_agent

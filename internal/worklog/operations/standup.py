@@ -4,10 +4,10 @@ from datetime import date, timedelta
 
 from worklog.core import clock, ranges
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.operations.report import report
 from worklog.results.report import Day, Report
 from worklog.results.standup import Standup, standup_day
+from worklog.settings.job import Job
 from worklog.settings.schema import wording
 
 # Most mornings the first look is enough; a holiday needs a longer one.

@@ -15,13 +15,13 @@ from worklog.core.ranges import Range
 from worklog.gather.expiry import expiring
 from worklog.gather.gatherer import project_finder
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.manual.anchors import Anchors
 from worklog.publish import ticket_prefixes
 from worklog.publish import timesheet as published
 from worklog.publish.gate import Gate
 from worklog.results import sums
 from worklog.results.timesheet import Account, By, CitedBill, Gaps, Timesheet
+from worklog.settings.job import Job
 from worklog.settings.schema import Settings, home_zone, time_rules
 from worklog.version import __version__
 

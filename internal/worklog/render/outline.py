@@ -292,5 +292,5 @@ def explain_empty(report: Report) -> EmptyReport:
             "and set that agent's `home` in the file it writes."
         )
     else:
-        advice = "Try a longer range, such as `--since 7d`; `worklog sources` shows what each source holds."
+        advice = "Try a longer range with `--since`, or run `worklog sources` to see what each source holds."
     return EmptyReport(f"{headline}.", searched, advice)

@@ -2,15 +2,14 @@
 
 from contextlib import suppress
 from datetime import time
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from worklog.core import clock, files, paths
+from worklog.core import files, paths
 from worklog.core.errors import RunError, reason
-
-Instant = Annotated[int, Meta(ge=0, le=clock.LATEST)]
+from worklog.core.stored import Instant
 
 
 class Installed(Struct, frozen=True, kw_only=True):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.settings import Settings
+from worklog.settings.job import Job
 from worklog.sources.agents.agent import AnyAgent, import_named
 from worklog.sources.source import Folders, Source
 

@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from worklog.core import clock
 from worklog.core.notices import Notice
-from worklog.job import Job
 from worklog.model.activity import Activity, Census, SearchedPlace
 from worklog.model.evidence import Record
 from worklog.model.session import Session
+from worklog.settings.job import Job
 
 
 class Window(Struct, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import Struct
 from worklog.settings.trackers import TrackerSettings
 from worklog.trackers.http import Http, segment
 from worklog.trackers.names import Named, Names
-from worklog.trackers.values import Content, Draft, Entry, Instant, Row, in_seconds, in_utc
+from worklog.trackers.values import Content, Draft, Entry, Row, ZonedTime, in_seconds, in_utc
 
 Item = TypeVar("Item")
 
@@ -45,8 +45,8 @@ class _Task(Struct):
 
 
 class _Interval(Struct):
-    start: Instant
-    end: Instant | None = None  # None while its timer runs
+    start: ZonedTime
+    end: ZonedTime | None = None  # None while its timer runs
 
 
 class _CustomField(Struct, rename="camel"):

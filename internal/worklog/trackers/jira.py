@@ -11,7 +11,7 @@ from worklog.settings.trackers import TrackerSettings
 from worklog.trackers.errors import RefusedError
 from worklog.trackers.http import Http, segment
 from worklog.trackers.names import Names
-from worklog.trackers.values import Content, Draft, Entry, Instant, Row, in_seconds, marker_in
+from worklog.trackers.values import Content, Draft, Entry, Row, ZonedTime, in_seconds, marker_in
 
 _PROPERTY = "worklog.push"
 # By default, every write mails the watchers and changes the remaining estimate.
@@ -56,7 +56,7 @@ class _Property(Struct):
 
 class _Worklog(Struct, rename="camel"):
     id: str
-    started: Instant
+    started: ZonedTime
     time_spent_seconds: int
     author: _User | None = None
     comment: _Node | None = None

@@ -10,7 +10,7 @@ from worklog.settings.trackers import TrackerSettings
 from worklog.trackers.errors import TrackerError
 from worklog.trackers.http import Http
 from worklog.trackers.names import Named, Names
-from worklog.trackers.values import Content, Draft, Entry, Instant, Row, in_seconds, in_utc
+from worklog.trackers.values import Content, Draft, Entry, Row, ZonedTime, in_seconds, in_utc
 
 _PAGE_SIZE = 200
 _MOST_LISTED = 1000  # the list of entries stops there, and has no further pages
@@ -62,7 +62,7 @@ class _Project(Struct):
 class _TimeEntry(Struct):
     id: int
     workspace_id: int
-    start: Instant
+    start: ZonedTime
     duration: int  # negative while its timer runs
     description: str = ""
     project_id: int | None = None

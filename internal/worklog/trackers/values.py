@@ -16,7 +16,7 @@ from worklog.core.clock import Seconds
 from worklog.core.ids import fingerprint
 from worklog.core.stretches import Stretch
 
-Instant = Annotated[datetime, Meta(tz=True)]  # in a service's reply
+ZonedTime = Annotated[datetime, Meta(tz=True)]  # in a service's reply
 
 _MARKER = re.compile(r"worklog:1:(\d{4}-\d\d-\d\d):([a-z]{12}):([a-z]+):([a-z]{12})")
 

@@ -38,8 +38,8 @@ from support.run import COMMAND, ON_D, cli, cli_json, counts, install_recording,
 from worklog import Settings
 from worklog.core import clock
 from worklog.core.errors import RunError
-from worklog.job import Job
 from worklog.model import catalog
+from worklog.settings.job import Job
 from worklog.sources.cache import erasing, generation, readings
 from worklog.sources.cache.store import Cache
 from worklog.sources.loading import load_agent

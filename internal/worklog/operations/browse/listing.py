@@ -23,7 +23,6 @@ from worklog.core.ranges import Range
 from worklog.gather import filters
 from worklog.gather.timeline import gather
 from worklog.history.merging import merge_sessions
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.session import Session
 from worklog.operations.browse.card import card, is_automation, may_name_another_project
@@ -32,6 +31,7 @@ from worklog.projects.clients import require_known
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
 from worklog.results.sessions import SessionCard
+from worklog.settings.job import Job
 from worklog.settings.schema import time_rules
 from worklog.sources.agents.abilities import AnyBrowsable, Browsable, Indexed, Nesting
 from worklog.sources.agents.agent import AnyParsed, Trace, session_with_directory

@@ -11,13 +11,13 @@ from worklog.core import paths
 from worklog.core.errors import RunError, reason
 from worklog.core.ids import Key
 from worklog.core.notices import Notice, notice
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.operations.browse.listing import Listing, Query, browsable_agents
 from worklog.operations.browse.visibility import Visibility
 from worklog.publish.gate import Gate
 from worklog.publish.sessions import candidate_line
 from worklog.settings import Settings
+from worklog.settings.job import Job
 from worklog.sources.agents.abilities import AnyBrowsable, Browsable, Nesting
 from worklog.sources.agents.agent import Trace, newest, session_with_directory
 from worklog.sources.loading import load_agent

@@ -14,10 +14,10 @@ from worklog.gather.gatherer import project_finder
 from worklog.history.machines import Machines
 from worklog.history.merging import stored_key
 from worklog.history.saved_history import SavedHistory
-from worklog.job import Selection
 from worklog.model.session import Message, Session
 from worklog.model.timeline import PlacedSession
 from worklog.settings import Settings
+from worklog.settings.job import Selection
 from worklog.sources.git import checkouts
 from worklog.sources.source import Window
 

@@ -14,7 +14,6 @@ from worklog.core.errors import RunError, UsageError
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.manual.cells import DateHabits, TimeCells, parse_start_and_end, time_of_day
 from worklog.manual.corrections import Add
 from worklog.manual.spelling import DASHES
@@ -24,6 +23,7 @@ from worklog.model.activity import ManualEntry
 from worklog.operations.corrections.apply import OverlapError, apply_corrections
 from worklog.projects import clients
 from worklog.results.corrections import Corrected
+from worklog.settings.job import Job
 from worklog.settings.schema import home_zone
 from worklog.settings.values import duration
 

@@ -20,7 +20,6 @@ from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.gather.gatherer import recalled_project_finder
 from worklog.gather.timeline import gather
-from worklog.job import Job, Selection
 from worklog.manual.anchors import Anchors
 from worklog.manual.corrections import Change, Correction, net_changes, overlap
 from worklog.manual.recovery import require_not_lost
@@ -39,6 +38,7 @@ from worklog.operations.corrections.rows import (
     with_all_sources,
 )
 from worklog.results.corrections import Corrected
+from worklog.settings.job import Job, Selection
 from worklog.settings.schema import home_zone
 
 TO_UNDO_A_REMOVAL = "To count that time again, delete the row for `-` in `worklog edit` without a filter."

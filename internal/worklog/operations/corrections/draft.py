@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from worklog.core import files, paths
 from worklog.core.clock import SECOND
 from worklog.core.errors import RunError, UsageError, reason
-from worklog.job import Job
 from worklog.manual import table
 from worklog.manual.source import EntryReader, decoded
 from worklog.manual.spelling import COLUMNS, csv_line
@@ -20,6 +19,7 @@ from worklog.manual.zones import is_zone, parse_zone
 from worklog.model.activity import ManualEntry
 from worklog.operations.corrections.rows import CorrectableRows
 from worklog.render import words
+from worklog.settings.job import Job
 from worklog.settings.schema import home_zone
 
 _GUIDE = (

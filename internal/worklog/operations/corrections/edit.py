@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from worklog.core.errors import UsageError
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.manual.corrections import Add, Correction, Mark, Move, Remove, Reword, overlap
 from worklog.manual.writing import entry_times
 from worklog.model.activity import ManualEntry
@@ -18,6 +17,7 @@ from worklog.operations.corrections.apply import (
 from worklog.operations.corrections.draft import draft_text, parse_draft, zone_of_draft
 from worklog.operations.corrections.rows import correctable_rows
 from worklog.results.corrections import Corrected
+from worklog.settings.job import Job
 from worklog.settings.schema import home_zone
 
 

@@ -11,12 +11,12 @@ from worklog.core.ids import client_key
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.model.activity import ManualEntry
 from worklog.model.project import Project
 from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
 from worklog.results.corrections import Corrected, DayTotal
+from worklog.settings.job import Job
 
 
 def days_of(entries: list[ManualEntry], like: Range) -> Range:

@@ -22,7 +22,6 @@ from worklog.core.clock import SECOND
 from worklog.core.names import folded
 from worklog.core.ranges import Range
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.manual.recovery import require_not_lost
 from worklog.manual.spelling import is_plain_name
 from worklog.manual.writing import ManualText
@@ -34,6 +33,7 @@ from worklog.model.timeline import Timeline
 from worklog.publish.gate import Gate
 from worklog.publish.visible_days import VisibleDays
 from worklog.results.descriptions import count_fitting, general_phrase, phrases
+from worklog.settings.job import Job
 from worklog.settings.schema import Settings, wording
 
 

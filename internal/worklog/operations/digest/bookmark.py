@@ -9,10 +9,10 @@ import msgspec
 from worklog.core import files, paths
 from worklog.core.errors import RunError, reason
 from worklog.core.notices import Notice, notice
-from worklog.job import Selection
 from worklog.operations.digest import old_formats
 from worklog.operations.digest.position import Position
 from worklog.results.digest import Every
+from worklog.settings.job import Selection
 from worklog.sources.reading.lines import open_regular
 
 VERSION = 3

@@ -7,13 +7,13 @@ from worklog.bills.billed_timesheet import BilledTimesheet
 from worklog.core import ranges
 from worklog.core.notices import Notice, distinct
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.operations.digest import changes
 from worklog.operations.digest.position import Position, Sent
 from worklog.operations.report import report
 from worklog.results.digest import Change, Digest
 from worklog.results.report import Day, Report
 from worklog.results.standup import StandupDay, standup_day
+from worklog.settings.job import Job
 from worklog.settings.schema import wording
 
 # After these, saved work may be missing only for the moment.

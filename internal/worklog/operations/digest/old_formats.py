@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from worklog.core import clock
-from worklog.operations.digest.position import Instant, Position, Sent
+from worklog.core.stored import Instant
+from worklog.operations.digest.position import Position, Sent
 
 
 class _Version1(msgspec.Struct):

@@ -9,14 +9,12 @@ A wrong clock only moves `looked`. What lies before that is compared with `sent`
 """
 
 from collections.abc import Iterable
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from worklog.core import clock
+from worklog.core.stored import Instant
 from worklog.core.stretches import Stretch
-
-Instant = Annotated[int, Meta(ge=0, le=clock.LATEST)]
 
 # Limited, so that a digest does not get slower each day.
 _COMPARED = 45 * clock.DAY

@@ -10,11 +10,11 @@ from worklog.core import clock, files, ranges
 from worklog.core.errors import RunError
 from worklog.core.notices import Notice, distinct
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.operations.digest import news
 from worklog.operations.digest.bookmark import Bookmark
 from worklog.operations.digest.composing import Composer
 from worklog.results.digest import Digest, Every
+from worklog.settings.job import Job
 
 
 class Destination(Protocol):

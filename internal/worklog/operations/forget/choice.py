@@ -15,7 +15,6 @@ from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.gather import filters, possible_projects
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.model import catalog
 from worklog.model.activity import ManualEntry
 from worklog.model.evidence import Evidence
@@ -25,6 +24,7 @@ from worklog.model.timeline import PlacedSession
 from worklog.projects.finder import Projects
 from worklog.publish.events import shown_events
 from worklog.publish.gate import Gate
+from worklog.settings.job import Job
 
 
 class Choice:

@@ -16,7 +16,6 @@ from worklog.history.local_record import path_of
 from worklog.history.machine_folder import MachineFolder
 from worklog.history.machines import Machines
 from worklog.history.store import Ledger
-from worklog.job import Job
 from worklog.model.activity import Activity
 from worklog.operations.forget.choice import Choice, keys_for_id
 from worklog.operations.forget.cutting import Tally, folders_named_in, without_chosen
@@ -24,6 +23,7 @@ from worklog.projects.finder import Projects
 from worklog.projects.repositories import Repositories
 from worklog.publish.gate import Gate
 from worklog.results.states import Forgettable, ForgottenProject
+from worklog.settings.job import Job
 from worklog.settings.loading import own_path
 from worklog.sources.cache.erasing import CachedSession, cached_sessions, erase_sessions
 from worklog.sources.source import Window

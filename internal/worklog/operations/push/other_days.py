@@ -6,8 +6,8 @@ from datetime import timedelta
 from worklog.core import ranges
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
-from worklog.job import Job
 from worklog.operations.push import rows
+from worklog.settings.job import Job
 from worklog.settings.trackers import TrackerSettings
 from worklog.trackers.plan import has_lost_signs
 from worklog.trackers.record import Pushed

@@ -14,12 +14,12 @@ from worklog.core.names import folded
 from worklog.core.notices import Notice, notice, warnings
 from worklog.core.ranges import Range
 from worklog.history import local_record
-from worklog.job import Job
 from worklog.operations.push import lines, rows
 from worklog.operations.push.other_days import pushed_nearby, shortened_since
 from worklog.publish.gate import Gate
 from worklog.render.push import time_to_return
 from worklog.results.push import WRITES, PushOutcome, PushPlan
+from worklog.settings.job import Job
 from worklog.settings.schema import Settings, client_names
 from worklog.settings.trackers import Kind, TrackerSettings
 from worklog.trackers import service, store

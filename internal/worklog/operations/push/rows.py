@@ -17,7 +17,6 @@ from worklog.core.names import folded
 from worklog.core.notices import Notice, distinct, notice
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
-from worklog.job import Job, Selection
 from worklog.masking import MASK
 from worklog.operations.push.privacy import PrivateProjects
 from worklog.operations.push.situation import situation_of
@@ -26,6 +25,7 @@ from worklog.render import words
 from worklog.render.timesheet.delimited import naming_its_ticket
 from worklog.results.push import Reason
 from worklog.results.timesheet import By, TimesheetRow
+from worklog.settings.job import Job, Selection
 from worklog.settings.trackers import TrackerSettings
 from worklog.trackers import keys, names
 from worklog.trackers.service import Service

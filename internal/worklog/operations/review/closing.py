@@ -18,7 +18,6 @@ from worklog.core.ids import client_key, fingerprint
 from worklog.core.notices import Notice, warnings
 from worklog.core.ranges import Range
 from worklog.gather.timeline import gather
-from worklog.job import Job, Selection
 from worklog.operations import bills
 from worklog.operations.timesheet import timesheet
 from worklog.publish.gate import Gate
@@ -26,6 +25,7 @@ from worklog.render import words
 from worklog.results import sums
 from worklog.results.review.month import Closing, ClosingWarning
 from worklog.results.timesheet import By, Timesheet
+from worklog.settings.job import Job, Selection
 from worklog.settings.schema import client_names
 
 _LATE_WORK = "timesheet_changed"

@@ -10,7 +10,6 @@ from worklog.core import clock, files, ranges
 from worklog.core.errors import RunError, StaleError, UsageError
 from worklog.core.notices import Notice
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.manual.corrections import Correction
 from worklog.manual.writing import Undo
 from worklog.operations import bills
@@ -36,6 +35,7 @@ from worklog.results.review.month import Closing, Month
 from worklog.results.review.setup import Setup
 from worklog.results.review.week import Week
 from worklog.settings import Settings, editing
+from worklog.settings.job import Job
 from worklog.settings.loading import settings_path
 
 _MOST_UNDOS = 50

@@ -13,7 +13,6 @@ from worklog.core.ids import client_key, fingerprint
 from worklog.core.ranges import Range
 from worklog.core.stretches import Stretch, Stretches
 from worklog.gather.gatherer import recalled_project_finder
-from worklog.job import Job
 from worklog.manual.assignment import assign_entries
 from worklog.manual.writing import ManualText
 from worklog.model.activity import ManualEntry
@@ -22,6 +21,7 @@ from worklog.model.timeline import ENTRY_REACH
 from worklog.operations.corrections.rows import InferredTime, rows_in
 from worklog.publish.timesheet import LiveTimesheet
 from worklog.results.review.week import BlockKind
+from worklog.settings.job import Job
 
 _WEEK = timedelta(days=7)
 

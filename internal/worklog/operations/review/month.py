@@ -7,7 +7,6 @@ from worklog.bills.billed_timesheet import BilledTimesheet
 from worklog.bills.format import Bill
 from worklog.core import ranges
 from worklog.core.ranges import Range
-from worklog.job import Job
 from worklog.operations.review.attention import late_work, needing_attention
 from worklog.operations.review.closing import open_days
 from worklog.operations.timesheet import timesheet
@@ -18,6 +17,7 @@ from worklog.results import sums
 from worklog.results.bills import money
 from worklog.results.review.month import ClientMonth, ClosedBill, Month, MonthRow, OpenDays
 from worklog.results.timesheet import TimesheetRow
+from worklog.settings.job import Job
 
 
 def published_month(when: Range, job: Job, *, revision: str) -> Month:

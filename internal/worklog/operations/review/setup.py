@@ -16,7 +16,6 @@ from worklog.core.ranges import Range
 from worklog.core.stretches import Stretches
 from worklog.gather.gatherer import recalled_project_finder
 from worklog.gather.timeline import gather
-from worklog.job import Job
 from worklog.model.project import MEETINGS, NO_PROJECT, Project
 from worklog.model.rules import TimeRules
 from worklog.model.timeline import Timeline
@@ -28,6 +27,7 @@ from worklog.publish.ticket_prefixes import prefixes_to_set
 from worklog.publish.visible_days import VisibleDays
 from worklog.render import words
 from worklog.results.review.setup import ExcludedRule, Preset, Setup, SetupClient, SetupProject
+from worklog.settings.job import Job
 from worklog.settings.schema import ClientSettings, Settings, client_names
 
 RECENT = timedelta(days=60)

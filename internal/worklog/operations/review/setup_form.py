@@ -12,7 +12,6 @@ from msgspec import UNSET, Struct, UnsetType
 from worklog.core import paths
 from worklog.core.errors import StaleError, UsageError
 from worklog.core.names import folded
-from worklog.job import Job
 from worklog.masking import MASK
 from worklog.model.project import Project
 from worklog.operations.corrections.add import tidied_text
@@ -25,6 +24,7 @@ from worklog.operations.review.requests import Text
 from worklog.operations.review.setup import RecentWork
 from worklog.projects import clients
 from worklog.settings.editing import Drop, Edit, Insert, Put, edited
+from worklog.settings.job import Job
 from worklog.settings.schema import Settings
 
 Typed = Text | UnsetType

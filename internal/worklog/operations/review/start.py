@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from worklog.core import ranges
 from worklog.core.ranges import Range
-from worklog.job import Job
+from worklog.settings.job import Job
 from worklog.settings.schema import client_names
 
 LONGEST_PERIOD = timedelta(days=365)  # from its first day to its last

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from worklog.job import Job
+from worklog.settings.job import Job
 from worklog.sources.agents.abilities import ReadsInWorkers
 from worklog.sources.agents.agent import Agent, Links, Parsed, Trace
 from worklog.sources.reading.request import Request

@@ -5,10 +5,10 @@ from functools import cache, cached_property, partial
 from typing import Protocol
 
 from worklog.core.disk_answers import remembered
-from worklog.job import Job
 from worklog.masking import Masker
 from worklog.model.evidence import Evidence
 from worklog.model.session import Session
+from worklog.settings.job import Job
 from worklog.sources.cache.database import Access, Database
 from worklog.sources.cache.generation import generation_of
 from worklog.sources.cache.revisions import revision_of
