@@ -6,8 +6,8 @@ import time
 
 from worklog import Range, Settings
 from worklog.gather.timeline import gather
-from worklog.job import Job, Selection
 from worklog.model.catalog import AGENTS
+from worklog.settings.job import Job, Selection
 
 SETTINGS = Settings.model_validate({})
 
