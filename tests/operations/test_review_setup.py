@@ -241,6 +241,16 @@ def test_a_renamed_client_keeps_its_terms_rules_tracker_and_entries(terms):
     ]
 
 
+def test_a_project_keeps_its_own_terms_if_its_clients_new_name_is_typed_beside_it_too():
+    work_in("/r/a", "/r/b")
+    own_terms = rule("/r/a", 'client = "Acme"', "rate = 200") + rule(
+        "/r/b", 'client = "Acme"', "billable = false"
+    )
+    configure("[clients.Acme]\nrate = 120\n" + own_terms)
+    save({"a": "Initech", "b": "initech"}, clients={"Acme": {"name": "Initech"}})
+    assert [(row["client"], row["amount"]) for row in rows()] == [("Initech", "50.00"), ("Initech", None)]
+
+
 @pytest.mark.parametrize(("name", "message"), [("shop", "another client"), (" ", "in full")])
 def test_a_client_is_not_renamed_to_another_or_to_nothing(name, message):
     configure("[clients.Acme]\n[clients.Shop]")

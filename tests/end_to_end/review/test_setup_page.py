@@ -70,6 +70,8 @@ def test_a_client_is_renamed_with_its_terms(visit):
     page = visit()
     click(page, "Set-up", "link")
     page.get_by_label("Name of Acme").fill("Acme GmbH")
+    page.get_by_label("Client of api").fill("Acme GmbH")
+    assert page.locator(".clients tbody tr").count() == 2
     click(page, "Save and go on")
     # 80 minutes, rounded up to 90, at 120.
     assert [(row["client"], row["amount"]) for row in rows()] == [("Acme GmbH", "180.00"), ("Shop", "30.00")]

@@ -58,7 +58,9 @@ class SetupForm(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def text_after(form: SetupForm, text: str, *, file: Path, recent: RecentWork, job: Job) -> str:
     """Return the text of the settings once the form is filled in. Raises UsageError if they would be wrong."""
-    settings, spelled = job.settings, _ClientSpellings(recent, job.settings)
+    settings, renamed = job.settings, new_client_names(form, recent, job.settings)
+    spelled = _ClientSpellings(recent, settings)
+    spelled.take_for_old_names(renamed)
     edits = [*_simple_edits(form, file), *_included(form.included, settings)]
     rulings = _rulings(form, recent, spelled)
     for name, terms in form.clients.items():
@@ -68,7 +70,6 @@ def text_after(form: SetupForm, text: str, *, file: Path, recent: RecentWork, jo
         if terms.meetings is not UNSET:
             now = Settings.parse(text, file)
             text = edited(text, _meeting_edits(spelled.of(name), terms.meetings, now))
-    renamed = new_client_names(form, recent, settings)
     for old, new in renamed.items():
         text = with_client_renamed(text, old, new)
     now = Settings.parse(text, file)
@@ -107,6 +108,10 @@ class _ClientSpellings:
         self._masked_alike = len(self._by_folded) < len(known)
         self._by_folded |= {folded(name): name for name in known}
         self._known, self.new = set(known), set[str]()
+
+    def take_for_old_names(self, renamed: dict[str, str]) -> None:
+        """Let each new name stand for its old one, so that a project which is given it keeps its client and terms."""
+        self._by_folded |= {folded(new): old for old, new in renamed.items()}
 
     def of(self, typed: str) -> str:
         name = self._by_folded.setdefault(folded(tidied_text(typed)), tidied_text(typed))

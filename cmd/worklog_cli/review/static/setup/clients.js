@@ -24,7 +24,9 @@ export class ClientTable {
 
   /** Show a row for each known client, and for each of these. @param {string[]} typed */
   offer(typed) {
-    const names = [...this.#known, ...typed];
+    // A known client's new name means that client.
+    const newNames = this.#shown.map((row) => row.name?.value.trim().toLowerCase());
+    const names = [...this.#known, ...typed.filter((name) => !newNames.includes(name.toLowerCase()))];
     // A name that is being corrected keeps the terms that were typed for it.
     const [renamed] = this.#shown.filter(
       ({ client }) => !names.some((name) => name.toLowerCase() === client.name.toLowerCase()),
