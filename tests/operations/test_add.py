@@ -197,3 +197,15 @@ def test_a_lost_file_is_rebuilt_from_the_ledger(home, lose):
     assert path.read_text().splitlines() == [f"{header},times in", *(f"{row},UTC" for row in rows)]
     cli("add", "14:00-14:30", "Notes", "--date", D)
     assert (minutes(), minutes("2025-01-07")) == ({"Notes": 30}, {"Launch": 60})
+
+
+@pytest.mark.parametrize("encoding", ["windows-1251", "utf-16"])
+def test_a_lost_file_is_rebuilt_in_the_encoding_that_the_settings_name(home, encoding):
+    configure(f'[sources.manual]\npath = "~/hours.csv"\nencoding = "{encoding}"')
+    path = home / "hours.csv"
+    path.write_text(f"date,start,end,project\n{D},09:00,10:00,План\n", encoding)
+    cli("report", *ON_D)
+    path.unlink()
+    cli("add", "14:00-14:30", "Notes", "--date", D, code=1)
+    (home / ".local/state/worklog/recovered-hours.csv").replace(path)
+    assert (minutes(), warnings()) == ({"План": 60}, [])

@@ -35,9 +35,11 @@ def require_not_lost(manual: ManualText, settings: Settings) -> None:
     if not (copy and copy.rows and machines.unsealer(copy.path) == paths.portable(str(manual.path))):
         return
     entries, recovered = _saved_entries(set(copy.rows), machines, settings), files.state_dir() / _RECOVERED
+    text = _file_text(entries, home_zone(settings))
+    data = text.encode(settings.sources.manual.encoding or "utf-8", errors="replace")
     try:
         recovered.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        files.replace_file(recovered, _file_text(entries, home_zone(settings)).encode(errors="replace"))
+        files.replace_file(recovered, data)
     except OSError as error:
         raise RunError(
             f"cannot write {paths.short(recovered)}: {reason(error)}. Nothing has changed."
