@@ -86,6 +86,12 @@ def atuin(path, *rows):
     configure("[sources.shell]\nenabled = true")
 
 
+def test_an_exclusion_takes_no_time_from_atuin_for_a_commands_later_lines(home):
+    atuin(home / ".local/share/atuin/history.db", ("09:00", "hand; do\n  make\ndone", 1))
+    configure('[sources.shell]\nenabled = true\nexclude = ["^ "]')
+    assert minutes() == {"app": 5}
+
+
 def test_atuins_kind_of_author_beats_the_name(home):
     rows = [("08:00", "cursor", 2), ("09:00", "pi", 1), ("10:00", "codex", None), ("11:00", "dev", None)]
     atuin(home / ".local/share/atuin/history.db", *rows)

@@ -80,11 +80,13 @@ class Shell(EvidenceSource[Command]):
     def _is_wanted(self, command: Command) -> bool:
         """Tell whether a command is neither blank nor matched by `sources.shell.exclude`.
 
-        `^` matches at each line, as the undated commands that bash appends look like more lines of a dated one.
+        In a shell's own history `^` matches at each line, as the undated commands that bash appends look like more
+        lines of a dated one. A command with a directory earns time, and is matched as a whole.
         """
         excluded = self.job.settings.sources.shell.exclude
+        flags = re.NOFLAG if command.folder else re.MULTILINE
         return bool(command.text.strip()) and not any(
-            re.search(pattern, command.text, re.MULTILINE) for pattern in excluded
+            re.search(pattern, command.text, flags) for pattern in excluded
         )
 
 
