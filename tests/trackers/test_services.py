@@ -4,7 +4,7 @@ import pytest
 
 from support.history import later
 from support.trackers import schemas
-from support.trackers.server import ME, Project, Reply, Request, answer
+from support.trackers.server import ME, Project, Reply, Request, answer, lose_request
 from support.trackers.user import NOW, RULES, book, enter, held, push, said, set_up
 from worklog.trackers.service import SERVICES
 
@@ -121,6 +121,18 @@ def test_harvest_gets_a_new_start_only_if_it_wants_times_of_day(tracker, wants_t
     assert ("(new start) Login" in said(push())) == wants_timestamps
     assert "1 up to date" in said(push())
     assert [some.body["started_time"] for some in tracker.requests if some.method == "PATCH"] == starts
+
+
+@at("harvest")
+def test_a_new_start_that_never_reached_harvest_is_sent_again(tracker):
+    tracker.wants_timestamps = True
+    enter(LOGIN)
+    push()
+    enter("09-29 14:00-15:00 api Login")
+    tracker.on_write(lose_request)
+    assert "the next push looks again" in said(push(code=1))
+    push()
+    assert [booking.start.hour for booking in tracker.bookings] == [14]
 
 
 @at("harvest")

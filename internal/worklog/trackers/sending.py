@@ -97,7 +97,9 @@ class Sender:
         listed = self._look(intent)
         if step.entry:
             entry = next((entry for entry in listed if entry.id == step.entry.id), None)
-            if (entry.content.digest if entry else "") == intent.sending:
+            digest = entry.content.digest if entry else ""
+            # A new time of day at Harvest leaves the content as it was, so nothing shows that it arrived.
+            if digest == intent.sending and digest != step.entry.content.digest:
                 return entry
         else:
             # What differs so soon is the tracker's doing, such as its rounding, and nobody's edit.
