@@ -284,6 +284,14 @@ def test_time_is_not_moved_out_of_an_entry_outside_the_range(pushed, rows):
     assert len(held(pushed)) == 5
 
 
+@pytest.mark.parametrize("tracker", ["toggl"], indirect=True)
+def test_an_unknown_project_outside_the_range_hides_no_move(pushed):
+    set_up(pushed, extra='projects = {web = "Gone"}')
+    enter("10-12 09:00-10:00 api Login", "09-29 11:00-11:15 web Cart", CALL, "10-13 09:00-09:30 api Other")
+    assert "push both days together" in said(push(code=1, period="2026-W42", now="2026-10-20T08:00Z"))
+    assert held(pushed) == [*ALL, "10-13 api 30 Other"]
+
+
 def test_time_may_go_to_another_day_once_its_old_day_is_pushed(pushed):
     enter("10-03 09:00-10:00 api Login", CART, CALL)
     push(period="2026-10-03", code=1)

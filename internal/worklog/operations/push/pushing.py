@@ -149,7 +149,7 @@ class Connection:
         nearby = pushed_nearby(record, situation)
         if not (nearby and any(gains_entered_time(step, situation) for step in writes)):
             return []
-        # A fault on days that were not asked for, such as a project that is gone, must not stop this push.
+        # A fault on days that were not asked for, such as two bills of one day, must not stop this push.
         with suppress(UsageError, RefusedError):
             shortened = list(
                 shortened_since(nearby, push.when, job=push.job, table=push.table, service=push.service)
@@ -163,7 +163,11 @@ class Connection:
         record = [pushed for pushed, _ in shortened]
         days, places = [pushed.day for pushed in record], [pushed.place for pushed in record]
         entries = self._tracker.entries(min(days) - _DAY, max(days) + _DAY, places)
-        drafts = {pushed.id: self._draft(row) if row else None for pushed, row in shortened}
+        drafts: dict[str, Draft | None] = {pushed.id: None for pushed in record}
+        for pushed, row in shortened:
+            # A row whose project the tracker no longer knows counts as gone, and hides no other row's move.
+            with suppress(UsageError):
+                drafts[pushed.id] = self._draft(row) if row else None
         return [
             Step("leave", drafts[owned.entry.id], owned)
             for owned in recognise(entries, record).owned
