@@ -155,6 +155,13 @@ class TestGeminisRetention:
         write(home / ".gemini/settings.json", [settings])
         assert (self.is_warned_of(60), self.is_warned_of(100)) == (False, True)
 
+    def test_a_launch_that_left_no_session_may_have_cleaned_up(self):
+        """The folder last changed 20 days ago, so a clean-up then took what is now over 50 days old."""
+        chat = gemini_chat(exchange(days_ago(45)), retention={"enabled": True})
+        set_mtime(chat, days_ago(45))
+        set_mtime(chat.parent, days_ago(20))
+        assert (self.is_warned_of(48), self.is_warned_of(55)) == (False, True)
+
     def test_a_full_folder_shortens_it(self):
         for id, age in (("s1", 5), ("s2", 1)):
             set_mtime(gemini_chat(exchange(days_ago(age)), id, retention={"maxCount": 2}), days_ago(age))

@@ -61,6 +61,7 @@ class Gemini(JsonlAgent[None], Expiring):
             program="Gemini CLI",
             remedy="raise the limits under general.sessionRetention in its settings.json",
             last_cleaned=last_cleaned,
+            last_launched=last_cleaned,
         )
 
     def _chat_folders(self) -> Iterator[str]:
