@@ -303,3 +303,14 @@ def test_a_carried_ticket_that_is_new_has_the_rate_of_its_day():
     manual(*ON_TWO_TICKETS, f"{D},14:00,15:00,~/app,,ACME-3", settings=ROUNDED.replace("100", "200"))
     close(OCTOBER, "--by", "ticket", "--carry")
     assert rows(OCTOBER) == [(D, 60, "100.00")]
+
+
+@pytest.mark.parametrize("first_end", ["09:06", "09:15"])
+def test_minutes_that_were_carried_by_span_count_as_they_were_billed(first_end):
+    """The day ends with 16 or 25 minutes, so the three bills have 30 in all."""
+    entries = [f"{D},{times},~/app,," for times in (f"09:00,{first_end}", "10:00,10:05", "11:00,11:05")]
+    months = {SEPTEMBER: "day", OCTOBER: "span", "2026-11": "day"}
+    for count, (month, by) in enumerate(months.items(), 1):
+        manual(*entries[:count], settings=ROUNDED)
+        close(month, "--by", by, "--carry", now="2026-12-15T09:00Z")
+    assert [minutes for month in months for _, minutes, _ in rows(month)] == [15, 5, 10]

@@ -145,7 +145,9 @@ def _carried_rows(
     for other in sorted(bills, key=lambda other: other is not bill):
         for stored in other.rows[by]:
             if stored.billable and stored.carried_from == ("" if other is bill else bill.ref):
-                earlier[stored.day, stored_rows.stored_key(stored, other)].append(stored)
+                # A bill by span charged the exact time, whatever its other kinds of row say.
+                as_billed = replace(stored, billed_seconds=stored.seconds) if other.by == "span" else stored
+                earlier[stored.day, stored_rows.stored_key(stored, other)].append(as_billed)
     remark = live.gate.line(f"Added after {bill.ref}")
     return [
         replace(
