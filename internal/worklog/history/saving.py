@@ -98,8 +98,8 @@ class Save:
                 )
         return known_as
 
-    def write(self, batch: Batch, intact: Mapping[str, Intact]) -> None:
-        """Write the days of a batch that have changed.
+    def write(self, batch: Batch, intact: Mapping[str, Intact], *, reach: int) -> None:
+        """Write the days of a batch that have changed. It has what the sources held at the time `reach`.
 
         `intact` has, for each agent that deletes its history and was read in full, what it cannot have deleted yet.
         """
@@ -114,7 +114,7 @@ class Save:
                 self._write_day(self._folder, day, batch.added_to(stored, day), stored)
         self.ledger.decoded.store()
         if len(self.ledger.notices) == notices_before:
-            self._extend_coverage(batch.window, intact)
+            self._extend_coverage(batch.window, intact, reach)
         else:
             self._has_skipped_days = True
 
@@ -164,7 +164,7 @@ class Save:
     def _write_profile(self, folder: MachineFolder, profile: Profile) -> None:
         folder.write_profile(respelled_profile(profile, Sealer(self._mask)))
 
-    def _extend_coverage(self, window: Window, intact: Mapping[str, Intact]) -> None:
+    def _extend_coverage(self, window: Window, intact: Mapping[str, Intact], reach: int) -> None:
         """Record, for each agent, the whole days that are now saved with nothing of them deleted."""
         now = self._now
         if not intact or (earlier := self._folder.coverage()) is None:
@@ -173,7 +173,7 @@ class Save:
         for source, period in intact.items():
             stretches = earlier.get(source, [])
             start = max(window.start, clock.midnight_after(period.start))
-            end = min(window.end, clock.midnight_before(now), clock.midnight_after(period.end))
+            end = min(window.end, clock.midnight_before(reach), clock.midnight_after(period.end))
             kept = stretches if period.clock_may_be_behind else coverage.trusted(stretches, now)
             covered[source] = coverage.extended(kept, (start, end), now)
         self._folder.write_coverage(covered)

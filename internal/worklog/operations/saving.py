@@ -97,9 +97,9 @@ def first_announcement(settings: Settings) -> str | None:
 
 
 def _disk_answers_of(gathered: list[Past]) -> DiskAnswers:
-    """Return what the latest `Past` learned of the disk, if it is saved as it is.
+    """Return what the latest `Past` that is worth saving learned of the disk, so that the save need not ask again.
 
-    A save then reaches only to when that began, so no file that has come since passes for saved.
+    Those answers lack any newer file. So the save records only the time up to that `Past`'s beginning as saved.
     """
     return next((past.disk_answers for past in _worth_saving(gathered)), {})
 
@@ -155,7 +155,7 @@ class _Saver:
             pasts += self._read(due.still_to_read([*due.for_new_rows(entries, earlier)], read))
         latest.gatherer.cache.tidy()
         for past in pasts:
-            self._write(past, expiring)
+            self._write(past, expiring, reach=now)
         self.writer.finish(
             windows=[past.window for past in pasts if past.has_all_sources],
             reach=now,
@@ -166,12 +166,11 @@ class _Saver:
     def _read(self, wanted: list[Due]) -> list[Past]:
         return [Past(self._job, window, sources=sources) for window, sources in wanted]
 
-    def _write(self, past: Past, expiring: ExpiringHistory) -> None:
+    def _write(self, past: Past, expiring: ExpiringHistory, *, reach: int) -> None:
         batch, readings = SaveBatch(past, stores_prompts=self._job.stores_prompts), past.gatherer.readings
         was_read = {name for name, reading in readings.items() if reading.complete}
-        self.writer.write(
-            batch, {name: period for name, period in expiring.intact.items() if name in was_read}
-        )
+        intact = {name: period for name, period in expiring.intact.items() if name in was_read}
+        self.writer.write(batch, intact, reach=reach)
         self.days.update(batch.days)
         self.source_notices += (
             notice for name in catalog.NAMES if name in readings for notice in readings[name].notices
