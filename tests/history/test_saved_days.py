@@ -3,11 +3,26 @@
 import random
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
-from support.history import D, append, claude_turn, configure, day, later, rollout, transcript, turn
-from support.run import ON_D, ROOT, cli, cli_json, commit, install_recording, recordings, repository
+from support.chats import vscode_chat, vscode_request
+from support.history import (
+    D,
+    append,
+    claude_turn,
+    configure,
+    day,
+    later,
+    ms,
+    rollout,
+    set_mtime,
+    transcript,
+    turn,
+    write,
+)
+from support.run import ON_D, ROOT, cli, cli_json, commit, install_recording, minutes, recordings, repository
 from worklog import Settings
 from worklog.core import clock
 from worklog.gather.past import Past
@@ -80,6 +95,50 @@ def test_a_day_that_was_erased_after_it_was_read_is_saved_again(ledger):
     next(ledger.glob(f"*/{D}.jsonl")).unlink()
     assert save_after_run([past], job, looks_back=False) == []
     assert days_in(ledger) == saved
+
+
+def test_a_request_that_only_the_ledger_has_does_not_move_the_next_days_work(home):
+    """VS Code drops a request that is undone. One that names no file stays in the folder of the one before it."""
+    space = write(home / "all.code-workspace", [{"folders": [{"path": "acme"}, {"path": "globex"}]}])
+
+    def request(at, folder=None):
+        edits = [{"kind": "textEditGroup", "uri": {"path": f"{home}/{folder}/a.py"}}] if folder else []
+        return vscode_request(at, later(at, 1), response=[*edits, {"value": "Done"}])
+
+    first = request("09:00", "acme")
+    for second in (request("15:00", "globex"), request("1 09:00")):
+        vscode_chat([first, second], folder=None, file=space.as_uri())
+        cli("report", "--since", D, "--until", day(1), now=NOW)
+    assert minutes(D, day(1)) == {"acme": 6 + 6, "globex": 6}
+
+
+def test_another_machines_day_is_not_taken_for_one_that_was_compared(home, monkeypatch):
+    """The desk has saved two days and the laptop a third, but one of the desk's is archived, and so left out."""
+
+    def save_as(machine, records, **options):
+        monkeypatch.setenv("XDG_STATE_HOME", str(home / machine))
+        configure(f"[ledger]\ndir = '~/ledger'\nmachine = '{machine}'")
+        path = rollout(records, "s1", created="-1 09:00", **options)
+        cli("ledger", "save", "--since", day(-1), now=NOW)
+        return path
+
+    save_as("laptop", turn("-1 09:00")).unlink()
+    save_as("desk", turn("1 09:00"), folder="archived_sessions").unlink()
+    rollout(turn("09:00"), "s1", created="-1 09:00")
+    configure("[ledger]\ndir = '~/ledger'\nmachine = 'desk'\n[sources.codex]\ninclude_archived = false")
+    assert prompts() == prompts() == [1, 1]
+
+
+def test_a_late_save_does_not_vouch_for_the_time_since_its_reading():
+    """As when `edit` is left open overnight. The evening's session is deleted before the next save."""
+    set_mtime(transcript(claude_turn("09:00"), "morning", keep_days=None), "09:00")
+    start = clock.from_iso(D)
+    past = Past(Job(Settings.load(), clock=lambda: ms("10:00")), Window(start, start + clock.DAY))
+    assert past.sessions
+    assert save_after_run([past], Job(Settings.load(), clock=lambda: ms("1 08:00")), looks_back=False) == []
+    shutil.rmtree(Path.home() / ".claude/projects")
+    set_mtime(transcript(claude_turn("60 09:00"), "later", keep_days=None), "60 09:00")
+    assert "claude_code_history_expired" in cli("timesheet", *ON_D, now="60 12:00").stderr
 
 
 def test_a_new_pattern_reaches_a_day_that_is_wholly_saved_and_its_copy(ledger, home):

@@ -15,6 +15,7 @@ from worklog.core import clock
 from worklog.core.ids import Key
 from worklog.history.lines import SessionLine
 from worklog.history.machine_folder import LoadedDays
+from worklog.model import catalog
 from worklog.model.session import Session
 from worklog.model.session_fields import by_day
 from worklog.sources.source import Window
@@ -29,8 +30,8 @@ _start_of = attrgetter("cwd", "repository", "in_repository")
 class Comparison(NamedTuple):
     """How one live session compares with what a machine's folder has of it in a window."""
 
-    is_alike: dict[date, bool]  # for each saved piece, the latest first
-    lacks_nothing: bool  # each of its own pieces is saved alike
+    is_alike: dict[date, bool]  # by day, the latest first: whether the saved piece equals the live one
+    lacks_nothing: bool  # the ledger has each of the live pieces just as it is
 
 
 def compared(live: list[Session], loaded: LoadedDays, window: Window) -> dict[Key, Comparison]:
@@ -46,23 +47,23 @@ def compared(live: list[Session], loaded: LoadedDays, window: Window) -> dict[Ke
 
 
 def _compare(session: Session, saved: dict[date, Session], first: date, last: date) -> Comparison:
-    # Most sessions are their own only piece, which takes no cutting to tell.
-    if len(saved) == 1 and _stays_in_its_days(session):
+    # Most sessions lie within one day, and can be compared without being cut into pieces.
+    if len(saved) == 1 and not _has_turn_over_midnight(session):
         ((day, piece),) = saved.items()
         if _is_alike(piece, session):
             return Comparison({day: True}, lacks_nothing=True)
-    own = {day: piece for day, piece in by_day(session).items() if first <= day <= last}
-    is_alike = {day: day in own and _is_alike(piece, own[day]) for day, piece in saved.items()}
-    return Comparison(is_alike, lacks_nothing=all(map(is_alike.get, own)))
+    live = {day: piece for day, piece in by_day(session).items() if first <= day <= last}
+    is_alike = {day: day in live and _is_alike(piece, live[day]) for day, piece in saved.items()}
+    return Comparison(is_alike, lacks_nothing=all(map(is_alike.get, live)))
 
 
-def _stays_in_its_days(session: Session) -> bool:
-    """Tell whether no turn runs over a midnight, after which it would have a piece of its own."""
-    return all(start // clock.DAY == end // clock.DAY for start, end in session.turns)
+def _has_turn_over_midnight(session: Session) -> bool:
+    """Tell whether any turn runs over a midnight in UTC, which gives the session a piece on both days."""
+    return any(start // clock.DAY != end // clock.DAY for start, end in session.turns)
 
 
 def _is_alike(saved: Session, live: Session) -> bool:
-    """Tell whether two pieces are saved alike. If so, the saved one takes the other's values, to free its own."""
+    """Tell whether two pieces would be stored alike. If so, `saved` then shares the lists of `live`, to spare memory."""
     if _saved_values(saved) != (values := _saved_values(live)):
         return False
     for name, value in zip(_COMPARED, values, strict=True):
@@ -75,14 +76,16 @@ def without_alike(
 ) -> tuple[Session, list[Session]]:
     """Give a live session its saved pieces' whereabouts, and return it with the pieces that must still be joined.
 
-    `pieces` are all that any machine has saved of it. If other machines have some, or they disagree, all must be.
+    `pieces` are the saved ones that count, the latest first; no other machine may have saved any. All must be joined
+    if the settings have left some out, or if they disagree on where the session started.
     """
     if len(pieces) != len(comparison.is_alike) or len(set(map(_start_of, pieces))) > 1:
         return session, pieces
     differing = [
         piece for piece, is_alike in zip(pieces, comparison.is_alike.values(), strict=True) if not is_alike
     ]
-    if len(differing) == len(pieces):
+    # A saved folder of an editor's chat overrules the live one, until the next piece names its own.
+    if len(differing) == len(pieces) or (differing and catalog.facts(session.source).infers_directories):
         return session, pieces
     latest, repositories = pieces[0], dict[str, str]()
     for piece in pieces:

@@ -68,18 +68,19 @@ class SavedHistory:
     def merged_with(self, live: list[Session]) -> list[Session]:
         """Return the live and the saved sessions, each once. This sets `comparisons`."""
         ledger = self.machines.ledger
-        if ledger.folders(ledger.machine) == [
-            ledger.own_folder
-        ]:  # or else the ledger is new, off or being moved
+        # Otherwise the ledger is new, off or being moved.
+        if ledger.folders(ledger.machine) == [ledger.own_folder]:
             self.comparisons = compared(live, ledger.own_folder.loaded, self.window)
         saved: dict[Key, list[Session]] = defaultdict(list)
         for piece in self.sessions(live):
             saved[piece.key].append(piece)
         if not saved:
             return live
+        others = (activity for machine, activity in self.stored.items() if machine != ledger.machine)
+        saved_elsewhere = {piece.key for activity in others for piece in activity.sessions}
         placed = []
         for session in live:
-            if comparison := self.comparisons.get(key := session.key):
+            if (comparison := self.comparisons.get(key := session.key)) and key not in saved_elsewhere:
                 session, saved[key] = without_alike(session, saved[key], comparison)
             placed.append(session)
         return merge_sessions(chain(placed, *saved.values()))
