@@ -37,10 +37,11 @@ from support.history import (
 from support.run import COMMAND, ON_D, cli, cli_json, counts, install_recording, recordings, unprivileged
 from worklog import Settings
 from worklog.core import clock
+from worklog.core.disk_answers import remembering
 from worklog.core.errors import RunError
 from worklog.model import catalog
 from worklog.settings.job import Job
-from worklog.sources.cache import erasing, generation, readings
+from worklog.sources.cache import erasing, generation, readings, revisions
 from worklog.sources.cache.store import Cache
 from worklog.sources.loading import load_agent
 from worklog.sources.reading.lines import Lines
@@ -488,6 +489,21 @@ class TestSecrets:
         opened.clear()
         assert [path for _, path in read()[0].files] == files and opened == []
 
+    def test_its_gap_is_not_filled_from_a_file_that_has_changed_during_the_run(self):
+        path = self.SECRET_IN["a title"]()
+        settle()
+        with remembering({}):  # a save goes by the revisions that its command took, perhaps hours before
+            read("claude-code")
+            path.write_text(path.read_text().replace(TOKEN, "the key that was pasted here " * 2 + "and so"))
+            assert read("claude-code")[0].title.endswith("here and so now")
+
+    def test_one_in_the_files_path_alone_keeps_the_file_out(self, database):
+        configure(f'[redact]\npatterns = ["merger"]\n{ON}')
+        path = transcript(claude_turn("09:00"))
+        path.parent.rename(path.parent.with_name("-r-merger"))
+        settle()
+        assert read("claude-code") and not database.exists()
+
     def test_one_in_the_directory_or_in_a_compressed_file_keeps_the_file_out(self, database):
         configure(f'[redact]\npatterns = ["big_deal"]\n{ON}')
         transcript(claude_turn("09:00", cwd="/r/big_deal"))
@@ -651,3 +667,13 @@ class TestCommands:
         assert f"cache: off; `worklog cache clear` removes its {held}\n" in cli("sources", *ON_D).stdout
         assert cli("cache", "clear").stdout.startswith("Removed ~/.cache/worklog/cache.sqlite (")
         assert not database.exists() and cli("cache", "clear").stdout == "There is no cache.\n"
+
+
+def test_a_file_just_written_is_not_settled_where_the_ctime_is_its_creation(monkeypatch):
+    """That is so on Windows."""
+    now = time.time_ns() | 1
+    status = SimpleNamespace(st_ino=1, st_size=1, st_mtime_ns=now, st_ctime_ns=now - 10**12)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "stat", lambda path: status)
+        revision = revisions.revision_of(b"HEAD")
+    assert not revisions.is_settled(revision, by=now)

@@ -44,8 +44,7 @@ def cached_sessions(settings: Settings) -> list[CachedSession]:
                 session = cached.session
                 # If its file has changed, the row goes with the next erasing, whatever is chosen.
                 with suppress(OSError, ValueError):
-                    if row.revision == revision_of(row.path):
-                        session = with_secrets(session, cached.gaps, row.path)
+                    session = with_secrets(session, cached.gaps, row)
                 sessions.append(CachedSession(row.path, session))
     return sessions
 

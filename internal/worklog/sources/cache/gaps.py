@@ -10,8 +10,11 @@ from itertools import takewhile
 import msgspec
 from msgspec import Struct
 
+from worklog.masking import printable
 from worklog.model.session import Session
 from worklog.model.session_fields import map_text, texts_in
+from worklog.sources.cache.database import Row
+from worklog.sources.cache.revisions import revision_of
 from worklog.sources.reading.lines import open_regular
 
 _SEARCHED_BYTES = 16 << 20
@@ -26,7 +29,7 @@ class Gap(Struct, array_like=True):
     after: str
 
 
-Gaps = dict[str, Gap]  # by what stands in the session for each text
+Gaps = dict[str, Gap]  # by the stand-in that the cached session has in each text's place
 
 
 def without_secrets(
@@ -37,10 +40,12 @@ def without_secrets(
     Return None if that cannot be done, as when the file is compressed or spells the secret otherwise.
     """
     secret_texts = sorted(text for text in texts_in(session) if masked(text) != text)
+    # The cache must hold the file's path, in which an agent may spell a directory in a way of its own.
+    spelled_path = printable(os.fsdecode(path))
+    if session.cwd in secret_texts or masked(spelled_path) != spelled_path:
+        return None
     if not secret_texts:
         return session, {}
-    if session.cwd in secret_texts:
-        return None  # an agent may spell it in the file's path too, which the cache must hold
     stand_ins = {text: f"{masked(text)}\0{number}" for number, text in enumerate(secret_texts)}
     try:
         with open_regular(os.fsdecode(path)) as file:
@@ -51,16 +56,18 @@ def without_secrets(
     return _replaced(session, stand_ins), gaps
 
 
-def with_secrets(session: Session, gaps: Gaps, path: bytes) -> Session:
-    """Undo `without_secrets`. The file must not have changed since. Raises OSError or ValueError."""
+def with_secrets(session: Session, gaps: Gaps, row: Row) -> Session:
+    """Undo `without_secrets` for a row's session. Raises OSError, or ValueError if the row's file has changed."""
     if not gaps:
         return session
     texts = {}
-    with open_regular(os.fsdecode(path)) as file:
+    with open_regular(os.fsdecode(row.path)) as file:
         for stand_in, gap in gaps.items():
             file.seek(gap.offset)
             middle = msgspec.json.decode(b'"%b"' % file.read(gap.length), type=str)
             texts[stand_in] = gap.before + middle + gap.after
+    if revision_of(row.path) != row.revision:
+        raise ValueError("the file has changed")
     return _replaced(session, texts)
 
 

@@ -100,7 +100,7 @@ class ParseCache:
             try:
                 readings = decode_readings(row.data)
                 cached = decode(readings[None if None in readings else self._window])
-                session = with_secrets(cached.session, cached.gaps, row.path)
+                session = with_secrets(cached.session, cached.gaps, row)
             except (KeyError, OSError, ValueError):
                 continue  # it has other windows, or an odd file gave a field another type than it is declared with
             is_same_trace = (session.source, cached.was_archived) == (agent.name, trace.archived)

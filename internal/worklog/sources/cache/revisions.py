@@ -26,6 +26,11 @@ def is_settled(revision: bytes, *, by: int | None = None) -> bool:
     """
     if not revision:
         return False
-    *_, changed = _FIELDS.unpack(revision)
-    tick, now = _TICK_NS if changed % _SECOND_NS else 2 * _SECOND_NS, time.time_ns()
-    return not (by or now) - tick < changed < now + tick
+    now = time.time_ns()
+
+    def is_recent(changed: int) -> bool:
+        tick = _TICK_NS if changed % _SECOND_NS else 2 * _SECOND_NS
+        return (by or now) - tick < changed < now + tick
+
+    *_, mtime, ctime = _FIELDS.unpack(revision)
+    return not (is_recent(ctime) or is_recent(mtime))  # on Windows, the ctime is when the file was created
