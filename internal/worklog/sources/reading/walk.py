@@ -25,6 +25,7 @@ class _Contents(Struct):
     files: dict[str, os.stat_result] = {}  # the wanted ones, by name
     subfolders: list[tuple[str, bool]] = []  # each name, and whether it is a link
     errors: list[tuple[str, OSError]] = []  # each with the path that could not be read
+    subfolder_errors: list[tuple[str, OSError]] = []  # likewise, for what matters only if it is a folder
 
 
 class Walker:
@@ -63,14 +64,15 @@ class Walker:
                 continue
             if contents.identity:
                 self._seen.add(contents.identity)
-            for path, error in contents.errors:
+            goes_deeper = len(parts) < depth
+            for path, error in contents.errors + (contents.subfolder_errors if goes_deeper else []):
                 self._skip(path, error)
             self.names += contents.files
             oldest = written_since(parts)
             for name, status in contents.files.items():
                 if status.st_mtime >= oldest:
                     yield folder, name, parts, status
-            for name, is_link in contents.subfolders if len(parts) < depth else ():
+            for name, is_link in contents.subfolders if goes_deeper else ():
                 if enter(below := (*parts, name)):
                     (links if is_link else pending).append((folder + os.sep + name, below))
 
@@ -100,7 +102,8 @@ def _contents(folder_and_wanted: tuple[str, Callable[[str], bool]]) -> _Contents
                 elif child.is_dir():
                     contents.subfolders.append((child.name, child.is_symlink()))
             except PermissionError as error:
-                contents.errors.append((folder + os.sep + child.name, error))
+                errors = contents.errors if wanted(child.name) else contents.subfolder_errors
+                errors.append((folder + os.sep + child.name, error))
             except OSError:
                 continue  # a link loop, or a file that has just gone
     except FileNotFoundError:
