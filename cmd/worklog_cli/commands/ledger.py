@@ -101,5 +101,7 @@ def forget(
     if yes or (not chosen.is_empty and agrees("Erase it?")):
         forgetting.erase()
         emit("" if chosen.is_empty else "Erased. Closed bills are as they were.\n")
-    elif not chosen.is_empty:
+    elif chosen.is_empty:
+        forgetting.erase_unlisted()
+    else:
         emit("Nothing was erased. To erase it without being asked, add --yes.\n")

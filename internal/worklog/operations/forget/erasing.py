@@ -96,6 +96,13 @@ class Forgetting:
                 self._erase_in(folder)
             erase_sessions(self._job.settings, self._chosen_in_cache(Tally()))
 
+    def erase_unlisted(self) -> None:
+        """Erase what the cache holds besides the sessions that `preview` looks at, such as commits.
+
+        That loses nothing, so it needs no consent. `erase` does it too.
+        """
+        erase_sessions(self._job.settings, [])
+
     def _erase_in(self, folder: MachineFolder) -> None:
         if not folder.path.is_dir():
             return
