@@ -84,12 +84,13 @@ def with_no_user(app):
     write(app.parents[1] / ".gitconfig", ["[user]", "email = dev@example.com"])
 
 
-def with_symbolic_branch(app):
+def following(app, target, ref="refs/heads/follower"):
+    """Make `ref` a symbolic one, whose `target` can then be moved to the tag `later`."""
     on_a_branch(app, "topic")
-    git(app, "update-ref", "refs/remotes/origin/topic", "main")
+    git(app, "update-ref", target, "main")
     git(app, "tag", "later", "topic")
     git(app, "branch", "-D", "topic")
-    git(app, "symbolic-ref", "refs/heads/follower", "refs/remotes/origin/topic")
+    git(app, "symbolic-ref", ref, target)
 
 
 MAILMAP = ["Dev <dev@example.com> <other@example.com>"]
@@ -156,7 +157,28 @@ CHANGES = {
         [],
     ),
     "the target of a symbolic branch": (
-        with_symbolic_branch,
+        lambda app: following(app, "refs/remotes/origin/topic"),
+        lambda app: git(app, "update-ref", "refs/remotes/origin/topic", "later"),
+        ["Mine"],
+        ["Mine", "More"],
+    ),
+    "the target of a symbolic branch whose file is as long as a hash": (
+        lambda app: following(app, "refs/remotes/origin/release-2026-09"),
+        lambda app: git(app, "update-ref", "refs/remotes/origin/release-2026-09", "later"),
+        ["Mine"],
+        ["Mine", "More"],
+    ),
+    "the local target of a symbolic branch": (
+        lambda app: following(app, "refs/heads/next"),
+        lambda app: git(app, "update-ref", "refs/heads/next", "later"),
+        ["Mine"],
+        ["Mine", "More"],
+    ),
+    "a remote's branch that a worktree's HEAD is on": (
+        lambda app: (
+            detached_in_worktree(app),
+            following(app, "refs/remotes/origin/topic", "worktrees/tree/HEAD"),
+        ),
         lambda app: git(app, "update-ref", "refs/remotes/origin/topic", "later"),
         ["Mine"],
         ["Mine", "More"],
@@ -259,3 +281,19 @@ def test_forgetting_erases_them(app, home):
     assert b"Mine" in held(home)
     cli("ledger", "forget", *ON_D, "--yes")
     assert b"Mine" not in held(home)
+
+
+def test_forgetting_erases_them_even_if_the_ledger_has_none(app, home):
+    configure(f"{SETTINGS}[ledger]\nenabled = false")
+    subjects()
+    assert b"Mine" in held(home)
+    assert "stored nothing" in cli("ledger", "forget", "--project", "app").stdout
+    assert b"Mine" not in held(home)
+
+
+def test_no_path_in_an_excluded_project_through_gits_settings(app, home):
+    configure(f'{SETTINGS}[[projects]]\nmatch = ["~/merger"]\nexclude = true')
+    other_is_me(home / "merger/.gitconfig")
+    write(home / ".gitconfig", ['[includeIf "gitdir:~/merger/"]', "path = ~/merger/.gitconfig"])
+    assert subjects() == subjects() == ["Mine"]
+    assert b"merger" not in held(home)

@@ -4,10 +4,12 @@ Objects never change, so that leaves the refs, the settings, and the few files t
 """
 
 import os
+import re
 
 from worklog.core import files, paths
 from worklog.sources.git import checkouts
 from worklog.sources.git.program import Repository
+from worklog.sources.git.small_files import read_text
 
 _OF_THE_REPOSITORY = (
     "config",
@@ -28,18 +30,18 @@ _OF_EACH_TREE = (
     "rebase-merge/head-name",
     "reftable/tables.list",
 )
-_SIZES_OF_A_HASH = (41, 65)  # SHA-1 and SHA-256, in a ref's file
 
 
 def files_read_by_git(repository: Repository, root: str, program: str) -> list[str] | None:
     """Return the files and folders, present or not, that can change the repository's commits. Raises GitError.
 
-    Return None if they depend on a ref that is no local branch: through `mailmap.blob`, or a symbolic branch.
+    Return None if they depend on a ref that is no local branch: through `mailmap.blob`, or a symbolic ref.
     """
     git_dir, settings = checkouts.git_dir(root), repository.settings()
     trees = [git_dir, *(f"{git_dir}/worktrees/{name}" for name in checkouts.worktree_names(root))]
     branches = checkouts.branch_paths(root)
-    if any(setting.key == "mailmap.blob" for setting in settings) or any(map(_is_symbolic, branches)):
+    refs = [*map(paths.portable, branches), *(f"{tree}/HEAD" for tree in trees)]
+    if any(setting.key == "mailmap.blob" for setting in settings) or any(map(_follows_other_ref, refs)):
         return None
     in_repository = [
         f"{root}/.mailmap",
@@ -53,7 +55,10 @@ def files_read_by_git(repository: Repository, root: str, program: str) -> list[s
         if key == "mailmap.file":
             inputs.append(os.path.join(repository.folder, os.path.expanduser(value)))
         elif key.startswith(("include.", "includeif.")):
-            inputs.append(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
+            included = os.path.join(os.path.dirname(file), os.path.expanduser(value))
+            # A file with settings is listed above if it applies here. If not, it may be an excluded project's.
+            if not _has_settings(included):
+                inputs.append(included)
     return list(dict.fromkeys(inputs))
 
 
@@ -70,9 +75,12 @@ def _usual_settings_files(program: str) -> list[str]:
     ]
 
 
-def _is_symbolic(ref: str) -> bool:
-    """Tell whether a branch's file names another ref, rather than a commit."""
-    try:
-        return os.path.isfile(ref) and os.path.getsize(ref) not in _SIZES_OF_A_HASH
-    except OSError:
-        return False  # it has just been packed or deleted, which changes its folder
+def _has_settings(file: str) -> bool:
+    """Tell whether a file of git's settings has a line that begins with a key."""
+    return bool(re.search(r"(?m)^[ \t]*[A-Za-z]", read_text(paths.portable(file))))
+
+
+def _follows_other_ref(ref: str) -> bool:
+    """Tell whether a ref's file names another ref that is no local branch, such as a remote's."""
+    text = read_text(ref)
+    return text.startswith("ref:") and not text.startswith("ref: refs/heads/")
