@@ -35,7 +35,7 @@ class Window(Struct, frozen=True):
 
     @property
     def dates(self) -> tuple[date, date]:
-        """Its first and its last day in UTC."""
+        """The window's first and last day in UTC."""
         return clock.utc_dates(self.start, self.end)
 
     def overlaps(self, start: int, end: int) -> bool:
