@@ -31,7 +31,7 @@ class SaveBatch:
     """This machine's part of a `Past`, as `history.saving.Batch` describes it.
 
     Each directory gets its repository now, as it may not be there to ask later. `days` holds the live records by day
-    in UTC, without the words that may not be stored. With `skips_saved`, it lacks the sessions that are saved as they are.
+    in UTC, without the words that may not be stored. With `skips_saved`, it lacks the sessions that the ledger has in full.
     """
 
     def __init__(self, past: Past, *, stores_prompts: bool, skips_saved: bool = True) -> None:
@@ -78,14 +78,12 @@ class SaveBatch:
     def added_to(self, stored: Activity, day: date) -> Activity:
         """Add one day's records to what this machine has saved of that day."""
         history, live = self._past.history, self.days.get(day, Activity())
-        settled, unsettled = list[Session](), list[Session]()
+        up_to_date, to_join = list[Session](), list[Session]()
         for session in stored.sessions:
-            (settled if self._is_settled(session, day) else unsettled).append(session)
-        earlier = history.on_this_disk(
-            unsealed(replace(stored, sessions=unsettled), history.machines.unsealer)
-        )
-        settled_keys = {session.key for session in settled} if live.sessions else set()
-        changed = [session for session in live.sessions if session.key not in settled_keys]
+            (up_to_date if self._is_up_to_date(session, day) else to_join).append(session)
+        earlier = history.on_this_disk(unsealed(replace(stored, sessions=to_join), history.machines.unsealer))
+        up_to_date_keys = {session.key for session in up_to_date} if live.sessions else set()
+        changed = [session for session in live.sessions if session.key not in up_to_date_keys]
         # Each new session is joined with itself too, which puts it in the order that a second save would.
         stored_keys = set(map(stored_key, earlier.sessions))
         new = [session for session in changed if stored_key(session) not in stored_keys]
@@ -95,9 +93,9 @@ class SaveBatch:
             entries=live.entries if self._past.has_whole_manual_file else earlier.entries,
         )
         day_to_store = self._exclusions.hidden_in(joined, stored)
-        return replace(day_to_store, sessions=settled + day_to_store.sessions)
+        return replace(day_to_store, sessions=up_to_date + day_to_store.sessions)
 
-    def _is_settled(self, piece: Session, day: date) -> bool:
+    def _is_up_to_date(self, piece: Session, day: date) -> bool:
         """Tell whether a day's piece of a session is saved as the sources have it, with today's repositories."""
         resolved = self._resolved_sessions.get(piece.key) if (piece.key, day) in self._saved_alike else None
         return resolved is not None and whereabouts(piece) == whereabouts(resolved)

@@ -23,7 +23,7 @@ from worklog.sources.cache.store import Cache
 class _CachedDay(Struct, array_like=True):
     """A row's data. Each class of evidence has a list of its own, as only the list tells the class."""
 
-    file: tuple[int, int]  # the length and the checksum of the bytes that these records are of
+    file: tuple[int, int]  # the length and the checksum of the day's file
     sessions: list[Session]
     entries: list[ManualEntry]
     commits: list[Commit]

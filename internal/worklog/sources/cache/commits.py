@@ -30,7 +30,7 @@ class _CachedRepository(Struct, array_like=True):
 
 
 class CommitCache(AnswerStore):
-    """Keeps git's answers in the cache. From `recall` to `keep`, it holds those that nothing has outdated."""
+    """Keeps git's answers in the cache. Call `recall` first: `keep` adds to the answers that it found still valid."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache, self.is_writable = cache, cache.database.is_writable
@@ -64,7 +64,7 @@ class CommitCache(AnswerStore):
         root = question.root
         revisions = {path: self._cache.revision_of(path) for path in map(os.fsencode, inputs)}
         if not all(is_settled(revision, by=self._recalled_at) for revision in revisions.values() if revision):
-            return None  # git may have read it before its change
+            return None  # a file has changed just now, perhaps after git read it
         if self._cache.excluded.has_folder(root) or any(
             map(self._cache.excluded.has_evidence, answer.commits)
         ):

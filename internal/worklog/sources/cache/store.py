@@ -13,10 +13,10 @@ from worklog.sources.cache.database import Access, Database
 from worklog.sources.cache.generation import generation_of
 from worklog.sources.cache.revisions import revision_of
 
-# Where a result does not serve every window, so many are kept: a day's, a week's and a month's, and a save's.
+# Results kept for a repository or a large file: enough for a day's, a week's, a month's and a save's window.
 WINDOWS_KEPT = 4
 
-_revision_at_this_reading = remembered(revision_of)  # a save shares its command's reading
+_revision_at_this_reading = remembered(revision_of)  # a save reuses those that its command took
 
 
 class ExcludedProjects(Protocol):

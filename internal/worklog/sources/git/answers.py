@@ -24,8 +24,8 @@ class Answer(Struct, array_like=True):
 
     window: Stretch
     commits: list[Commit]
-    quiet_from: int  # nobody authored a commit at or after this time, which is not before the window's start
-    serves_parts: bool  # reading a part of the window would find each of that part's commits too
+    quiet_from: int  # just after anyone's latest commit, or the window's start if that is later
+    serves_parts: bool  # a shorter window inside this one can be cut from it, as git would list the same
     is_repeatable: bool = True  # only the files that `inputs` lists went into it, so it may be cached
 
     def for_window(self, start: int, end: int) -> list[Commit] | None:
@@ -45,7 +45,7 @@ class FreshAnswer(NamedTuple):
 
 
 class AnswerStore:
-    """Spares asking git again. This one is empty, and takes nothing in."""
+    """A place for git's earlier answers. This base class keeps none; `sources.cache.commits` has one that does."""
 
     is_writable = False
 

@@ -30,7 +30,7 @@ _SETTINGS_VARIABLES = ("HOME", "XDG_CONFIG_HOME", *catalog.OTHER_SOURCES["git"].
 class Git(EvidenceSource[Commit]):
     """The user's commits in the repositories that the settings choose or that any session has worked in."""
 
-    answers = AnswerStore()  # whoever has a cache puts that in its place
+    answers = AnswerStore()  # keeps nothing, until `Gatherer` replaces it with the cache
 
     def read(self, window: Window, sessions: Sequence[Session]) -> Reading:
         """Return the commits in the window, from the chosen repositories and those that are used with agents."""
