@@ -65,9 +65,8 @@ class CommitCache(AnswerStore):
         revisions = {path: self._cache.revision_of(path) for path in map(os.fsencode, inputs)}
         if not all(is_settled(revision, by=self._recalled_at) for revision in revisions.values() if revision):
             return None  # a file has changed just now, perhaps after git read it
-        if self._cache.excluded.has_folder(root) or any(
-            map(self._cache.excluded.has_evidence, answer.commits)
-        ):
+        excluded = self._cache.excluded
+        if excluded.has_folder(root) or any(map(excluded.has_evidence, answer.commits)):
             return None
         texts = {root, *inputs, *question.authors, *question.excluded_branches}
         texts |= {text for commit in answer.commits for text in _texts_in(commit)}

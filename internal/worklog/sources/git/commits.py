@@ -14,6 +14,8 @@ from worklog.model.evidence import Commit
 from worklog.model.session import Session
 from worklog.sources.git import checkouts
 from worklog.sources.git.answers import AnswerStore, FreshAnswer, Question
+from worklog.sources.git.inputs import files_read_by_git
+from worklog.sources.git.log import read_commits
 from worklog.sources.git.program import GitError, Repository, find_git
 from worklog.sources.git.saved import merge_commits, with_copies_marked
 from worklog.sources.git.trees import chosen_trees
@@ -116,9 +118,6 @@ class Git(EvidenceSource[Commit]):
     ) -> dict[str, list[Commit] | Notice]:
         """Read the repositories in parallel, and keep their answers."""
         from concurrent.futures import ThreadPoolExecutor
-
-        from worklog.sources.git.inputs import files_read_by_git
-        from worklog.sources.git.log import read_commits
 
         fresh: list[FreshAnswer] = []
 

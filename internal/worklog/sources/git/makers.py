@@ -2,11 +2,11 @@
 
 import re
 
+from worklog.core.patterns import compiled
 from worklog.sources.git.program import TRAILER_SEPARATOR, CommitRow
 
 # Agents are known by their addresses, as people are called Claude and Devin too.
-_AGENT = re.compile(
-    r"""(?ix)
+_AGENT = r"""(?ix)
       <(?: (?:noreply|codex|claude) @ (?:anthropic|openai)\.com
          | (?:\d+\+)? (?:copilot|gemini-cli|kiro-agent) @ users\.noreply\.github\.com
          | copilot@github\.com | noreply@google\.com
@@ -16,7 +16,6 @@ _AGENT = re.compile(
       )>
     | \[bot\] | \(aider\)
     """
-)
 _AGENTS_OWN_TRAILERS = ("made-with: cursor", "amp-thread-id:", "claude-session:")
 _FORGE_ADDRESS = re.compile(r"(?i)(?:commits-)?no-?reply@")
 _AT_ONCE = 60  # seconds between the author's date and the committer's
@@ -35,12 +34,12 @@ def is_by_machine(row: CommitRow) -> bool:
 def _is_agents(trailer: str) -> bool:
     lower = trailer.lower()
     return lower.startswith(_AGENTS_OWN_TRAILERS) or (
-        lower.startswith(("co-author", "assisted-by")) and bool(_AGENT.search(lower))
+        lower.startswith(("co-author", "assisted-by")) and bool(compiled(_AGENT).search(lower))
     )
 
 
 def _is_made_by_committer(row: CommitRow) -> bool:
     """Tell whether a machine made the commit, as in a squash. One that it only rebased keeps the person's time."""
     is_forge = bool(_FORGE_ADDRESS.match(row.committer_email)) and row.committer_email != row.email
-    is_machine = is_forge or bool(_AGENT.search(f"{row.committer_name} <{row.committer_email}>"))
+    is_machine = is_forge or bool(compiled(_AGENT).search(f"{row.committer_name} <{row.committer_email}>"))
     return is_machine and row.committed.isdigit() and abs(int(row.committed) - int(row.authored)) <= _AT_ONCE
