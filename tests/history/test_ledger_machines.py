@@ -117,6 +117,23 @@ def test_clones_of_one_origin_on_two_machines_are_one_project(fleet, rules, expe
     assert billed() == expected
 
 
+@pytest.mark.parametrize("order", [("code/app", "code/app-2"), ("code/app-2", "code/app")], ids=str)
+def test_another_machines_clone_joins_its_namesake_whichever_was_saved_first(fleet, order):
+    fleet.settings = rule("~/code/app", "Acme")
+    fleet.laptop.use()
+    for folder, start in zip(order, ("09:00", "10:00"), strict=True):
+        checkout(folder)
+        work(folder, start)
+        save()
+    fleet.desk.use()
+    checkout("src/app")
+    work("src/app", "11:00")
+    save()
+    for machine in (fleet.desk, fleet.laptop):
+        machine.use()
+        assert minutes(clients=["Acme"]) == {"app": 12} and minutes() == {"app": 12, "app-2": 6}
+
+
 STALE = {
     "eight days before the range's end": ("2026-09-22T08:00Z", "2026-10-01T09:00Z", "", True),
     "six days before it": ("2026-09-25T08:00Z", "2026-10-01T09:00Z", "", False),

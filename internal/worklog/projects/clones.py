@@ -3,6 +3,7 @@
 A "root" is the top folder of a repository, or a plain directory that is a project by itself.
 """
 
+import posixpath
 from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -37,6 +38,10 @@ class Clone(NamedTuple):
         """What it shares with the clones that may be the same project: its origin, or else its path."""
         return self.origin or self.home_path
 
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.home_path)
+
 
 class Clones:
     """Groups the clones on all machines into projects, and describes this machine's for a save.
@@ -59,7 +64,7 @@ class Clones:
             return [root]
         this_clone = self._by_root.get(paths.identity(root)) or self._as_if_saved([root])[0]
         family = sorted({this_clone, *self._by_family.get(this_clone.family, ())})
-        extra_paths = {clone.home_path for clone in family if clone.extra}
+        extra_paths = _extra_paths(family)
         joined = [clone for clone in family if clone.home_path not in extra_paths]
         is_extra = this_clone not in joined
         if is_extra or len({clone.machine for clone in joined}) == 1:
@@ -157,6 +162,24 @@ class Clones:
             origin=folder.origin,
             extra=folder.extra,
         )
+
+
+def _extra_paths(family: list[Clone]) -> set[str]:
+    """Return the home paths of those clones of one origin that were made beside a machine's main one.
+
+    A save takes the first clone that it meets for the main one, which may be a spare. So if only another of the
+    machine's clones is called like the main clone on some other machine, that one is its main clone instead.
+    """
+    extra_paths = set()
+    for machine in {clone.machine for clone in family}:
+        names_elsewhere = {clone.name for clone in family if clone.machine != machine and not clone.extra}
+        own = [clone for clone in family if clone.machine == machine]
+        namesakes = [clone for clone in own if clone.name in names_elsewhere]
+        if namesakes and all(clone.extra for clone in namesakes):
+            extra_paths |= {clone.home_path for clone in own if clone != namesakes[0]}
+        else:
+            extra_paths |= {clone.home_path for clone in own if clone.extra}
+    return extra_paths
 
 
 def _origin_on_disk(root: str) -> str:
