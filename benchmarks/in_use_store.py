@@ -3,7 +3,7 @@
     python in_use_store.py DIR [--gb 2] [--days 120] [--seed 1]
 
 It has the Codex store of codex_store.py, spread over 30 git repositories. Each has a rule and a client, and a
-commit on most days, on branches that name tickets. The ledger is on; run.py saves it.
+commit on most days, on branches that name tickets. The benchmarks save its ledger.
 """
 
 import os

@@ -60,6 +60,7 @@ def one_round(page: Page, address: str, number: int) -> dict[str, float]:
 def measure(home: Path, runs: int) -> None:
     environment = {"HOME": str(home), "PATH": os.environ["PATH"], "TZ": "UTC"}
     command = [WORKLOG, "review", "--period", WEEK, "--no-browser"]
+    subprocess.run([WORKLOG, "ledger", "save"], env=environment, check=True, stdout=subprocess.DEVNULL)
     rounds = []
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -46,6 +46,12 @@ def test_what_is_chosen_goes_with_all_its_words_and_the_rest_stays(saved, choice
     assert "zebra" not in stored_text().lower()
 
 
+def test_a_misspelt_name_does_not_pass_for_erased(saved):
+    assert "Did you mean 'Acme'?" in cli("ledger", "forget", "--client", "Acmee", "--yes", code=2).stderr
+    assert "Did you mean 'zebra'?" in cli("ledger", "forget", "--project", "zebrra", "--yes").stderr
+    assert minutes() == {"zebra": 15}
+
+
 @pytest.mark.parametrize("id", ["0123-last", "0123", "last"])
 def test_a_session_goes_by_its_id(saved, id):
     erase(id)

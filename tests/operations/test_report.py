@@ -183,3 +183,7 @@ def test_the_readmes_sample_is_what_the_command_prints():
     arguments = re.search(r"worklog (report --config testdata/sample.*)", readme)[1].split()
     done = cli(*arguments, cwd=ROOT)
     assert re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1] in done.stdout and done.stderr == ""
+
+
+def test_an_instant_is_no_period():
+    assert "is an instant, and no period" in cli("report", "--period", "2026-09-22T14:30", code=2).stderr

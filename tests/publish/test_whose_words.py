@@ -373,6 +373,7 @@ class TestCodexChats:
         with pytest.MonkeyPatch.context() as earlier_release:
             earlier_release.setattr(masked, "Sealer", lambda mask: str)
             lose_sources(home)
+        cli("cache", "clear")  # another release would not use it
         assert b"rash" in stored(home)
         assert minutes() == {"Codex chats": 12} and "rash" not in self.everything()
         cli("ledger", "save")

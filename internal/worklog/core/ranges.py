@@ -117,6 +117,8 @@ class Range:
         _, end = _parse_period(until, present, days, first_weekday)
         if period is not None and start == end and _parse_length(period.strip().lower()):
             end = clock.instant(present)  # as a period, `7d` lasts until now
+        if period is not None and start == end:
+            raise UsageError(f"'{period}' is an instant, and no period. Use it with --since or --until.")
         if start >= end:
             raise UsageError(
                 f"the range is empty: '{since}' does not start before '{until}' ends. "

@@ -133,4 +133,5 @@ def folders_gone(timeline: Timeline, hours: Hours, gate: Gate) -> list[Notice]:
 def named_days(days: set[date]) -> str:
     """List the first few days for a message, and count the rest."""
     named = ", ".join(map(str, sorted(days)[:_DAYS_NAMED]))
-    return named + (f" and {len(days) - _DAYS_NAMED} more days" if len(days) > _DAYS_NAMED else "")
+    more = len(days) - _DAYS_NAMED
+    return f"{named} and {more} more {'day' if more == 1 else 'days'}" if more > 0 else named

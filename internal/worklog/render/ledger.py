@@ -45,7 +45,8 @@ def forgettable_text(chosen: Forgettable, terminal: Terminal) -> str:
     if chosen.still_in_sources:
         lines.append(
             f"The sources ({', '.join(chosen.sources)}) still hold {_counts(chosen.still_in_sources)} of this, which the "
-            "next save of those days will bring back. To prevent that, delete them there, or exclude their project."
+            "next save of those days will bring back. To prevent that, delete them there. "
+            "Of an excluded project, only times come back."
         )
     elif not chosen.is_empty:
         lines.append("The sources hold none of this any more, so it cannot be brought back.")

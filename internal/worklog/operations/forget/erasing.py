@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from worklog.core import clock, files, ranges
 from worklog.core.errors import UsageError
 from worklog.core.ranges import Range
+from worklog.gather import filters
 from worklog.gather.past import Past
 from worklog.gather.save_batch import SaveBatch
 from worklog.history import location
@@ -19,6 +20,7 @@ from worklog.history.store import Ledger
 from worklog.model.activity import Activity
 from worklog.operations.forget.choice import Choice, keys_for_id
 from worklog.operations.forget.cutting import Tally, folders_named_in, without_chosen
+from worklog.projects import clients
 from worklog.projects.finder import Projects
 from worklog.projects.repositories import Repositories
 from worklog.publish.gate import Gate
@@ -59,7 +61,7 @@ class Forgetting:
                 session_id, [*stored, *(cached.session for cached in cached_sessions(settings))]
             )
         projects = Projects(settings, Repositories(settings, LedgerFolders(settings, self._machines)))
-        self._choice = Choice(when, job, projects, keys)
+        self._projects, self._choice = projects, Choice(when, job, projects, keys)
 
     def preview(self) -> Forgettable:
         """Return what `erase` would erase, and where it would still be found afterwards."""
@@ -69,6 +71,8 @@ class Forgetting:
             self._cut_days(folder, tally)
         local_days, in_cache = ranges.local_days(self._when), Tally()
         cached = self._chosen_in_cache(in_cache)
+        if not (cached or any(tally.by_project())):
+            self._catch_misspelt_names()
         live = self._still_in_sources([tally, in_cache])
         return Forgettable(
             folder=gate.line(str(ledger.own_folder.path)),
@@ -89,6 +93,16 @@ class Forgetting:
             other_settings=[gate.line(file) for file in self._other_settings_with_some()],
             notices=gate.notices(ledger.notices),
         )
+
+    def _catch_misspelt_names(self) -> None:
+        """Raise a UsageError for an unknown client and advise of a misspelt project, so that neither passes for erased."""
+        job = self._job
+        entries = [
+            entry for folder in self._folders for _, day in self._days(folder) for entry in day.entries
+        ]
+        clients.require_known(job.selection.clients, job.settings, entries)
+        for suggestion in filters.suggestions(job, self._projects, seen=()):
+            job.advise(suggestion)
 
     def erase(self) -> None:
         with files.locked("ledger"):
