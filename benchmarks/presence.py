@@ -93,7 +93,7 @@ def measure(folder: Path, runs: int) -> None:
     write_local_history(home, projects, rng)
     write_activitywatch(home, projects, rng)
     command = [WORKLOG, "report", "--since", "yesterday"]
-    ours, plain = (Command(each, command, each / "stores") for each in (home, folder / "without"))
+    ours, plain = (Command(each, command, stores=each) for each in (home, folder / "without"))
     assert b"saves" in ours.output() and b"At the keyboard: 6h" in ours.output()
     print(HEADER, Case("A daily report with both sources", ours, "neither", plain).compare(runs), sep="\n")
 

@@ -60,7 +60,7 @@ def grow_last_day(home: Path) -> None:
 
 def lengthen_ledger(stores: Path, years: int) -> None:
     """Repeat a ledger's saved days into the past, until it reaches back so many years."""
-    saved = sorted(stores.glob("data/worklog/ledger/*/????-??-??.jsonl"))
+    saved = sorted(stores.glob(".local/share/worklog/ledger/*/????-??-??.jsonl"))
     for days_back in range(len(saved), 365 * years, len(saved)):
 
         def earlier(day: re.Match[str], by: timedelta = timedelta(days=days_back)) -> str:

@@ -10,6 +10,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 HEADER = "| Case | worklog | Against | Its figures | Ratio | At most |\n|---|---|---|---|---|---|"
+_FOLDERS = {"XDG_DATA_HOME": ".local/share", "XDG_CACHE_HOME": ".cache", "XDG_STATE_HOME": ".local/state"}
 
 
 class Cost(NamedTuple):
@@ -23,11 +24,11 @@ class Command(NamedTuple):
 
     home: Path
     words: list[str]
-    stores: Path  # worklog's ledger, cache and state go here
+    stores: Path  # takes the home's place for worklog's ledger, cache and state
     before: Callable[[], object] = lambda: None  # is not timed
 
     def environment(self) -> dict[str, str]:
-        folders = {f"XDG_{kind.upper()}_HOME": str(self.stores / kind) for kind in ("data", "cache", "state")}
+        folders = {variable: str(self.stores / folder) for variable, folder in _FOLDERS.items()}
         return {"HOME": str(self.home), "PATH": os.environ["PATH"], "TZ": "UTC", **folders}
 
     def output(self) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from itertools import repeat
 from operator import floordiv, sub
 
@@ -21,6 +22,7 @@ LATEST = 84_006 * DAY
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _MILLISECOND, _ONE_DAY = timedelta(milliseconds=1), timedelta(days=1)
+_TWO_DIGITS, _THREE_DIGITS = ([str(number).zfill(width) for number in range(10**width)] for width in (2, 3))
 _parse = datetime.fromisoformat
 
 
@@ -62,7 +64,14 @@ def moment(at: int, zone: tzinfo = UTC) -> datetime:
 
 def iso(at: int) -> str:
     """Write an instant in UTC, such as `2026-09-29T08:15:00.000Z`."""
-    return (_NAIVE_EPOCH + at * _MILLISECOND).isoformat("T", "milliseconds") + "Z"
+    # A first save writes hundreds of thousands, and `isoformat` for each would take thrice as long.
+    minute, second, millisecond = _TWO_DIGITS[at // MINUTE % 60], _TWO_DIGITS[at // SECOND % 60], at % SECOND
+    return f"{_iso_hour(at // HOUR)}:{minute}:{second}.{_THREE_DIGITS[millisecond]}Z"
+
+
+@lru_cache(maxsize=64)
+def _iso_hour(hours: int) -> str:
+    return (_NAIVE_EPOCH + timedelta(hours=hours)).isoformat("T", "hours")
 
 
 def from_iso(value: object) -> int | None:
