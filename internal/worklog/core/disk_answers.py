@@ -12,7 +12,7 @@ from typing import TypeVar, cast
 
 Question = TypeVar("Question", bound=Hashable)
 Answer = TypeVar("Answer")
-DiskAnswers = dict[tuple[object, Hashable], object]  # by function and argument
+DiskAnswers = dict[object, dict[Hashable, object]]  # by function, and then by its argument
 
 _answers: ContextVar[DiskAnswers | None] = ContextVar("answers", default=None)
 
@@ -34,8 +34,10 @@ def remembered(ask: Callable[[Question], Answer]) -> Callable[[Question], Answer
     def recall_or_ask(question: Question) -> Answer:
         if (answers := _answers.get()) is None:
             return ask(question)
-        if (key := (ask, question)) not in answers:
-            answers[key] = ask(question)
-        return cast(Answer, answers[key])
+        if (known := answers.get(ask)) is None:
+            known = answers[ask] = {}
+        if question not in known:
+            known[question] = ask(question)
+        return cast(Answer, known[question])
 
     return recall_or_ask

@@ -6,6 +6,7 @@ its directories, which a live session does not have.
 
 from collections import defaultdict
 from datetime import date
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -51,10 +52,16 @@ def _compare(session: Session, saved: dict[date, Session], first: date, last: da
     if len(saved) == 1 and not _has_turn_over_midnight(session):
         ((day, piece),) = saved.items()
         if _is_alike(piece, session):
-            return Comparison({day: True}, lacks_nothing=True)
+            return _wholly_alike(day)
     live = {day: piece for day, piece in by_day(session).items() if first <= day <= last}
     is_alike = {day: day in live and _is_alike(piece, live[day]) for day, piece in saved.items()}
     return Comparison(is_alike, lacks_nothing=all(map(is_alike.get, live)))
+
+
+@lru_cache(maxsize=4096)
+def _wholly_alike(day: date) -> Comparison:
+    """Return the comparison that all such sessions of a day share."""
+    return Comparison({day: True}, lacks_nothing=True)
 
 
 def _has_turn_over_midnight(session: Session) -> bool:

@@ -168,6 +168,7 @@ class Database:
             with closing(sqlite3.connect(target, uri=True, timeout=wait)) as connection:
                 # A power cut may then damage it, which the checksums notice.
                 connection.executescript("pragma synchronous = off; pragma secure_delete = on")
+                connection.execute("pragma cache_size = 64")  # pages; a row is read only once
                 yield connection
         except (sqlite3.Error, ValueError) as error:
             raise Unusable(getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")) from None

@@ -26,7 +26,7 @@ from worklog.sources.reading.marks import divides_a_quarter
 from worklog.sources.reading.request import Request
 
 LARGEST_FILE = 16 << 20  # bytes; a file that is still growing is read whole at every run, up to this size
-_ROWS_AT_ONCE = 400  # so that a long range does not hold all rows beside what they decode to
+_ROWS_AT_ONCE = 150  # so that a long range does not hold all rows beside what they decode to
 
 
 class CachedParse(Struct, Generic[Links], array_like=True):
