@@ -1,5 +1,6 @@
 """A saved day is decoded once, and a session that is saved as it is needs no joining. Neither changes any result."""
 
+import os
 import random
 import shutil
 import time
@@ -221,7 +222,7 @@ RULES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_ROUNDS", "4"))))
 def test_any_history_gives_the_same_without_the_shortcuts(seed, home, monkeypatch):
     rng, twins, files = random.Random(seed), Twins(home, monkeypatch), {}
     folders = [repository(home / "app"), home / "web", home / "web/inner"]
