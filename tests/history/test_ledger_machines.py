@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support.history import D, claude_turn, configure, manual, set_mtime, transcript, unevenly, write
+from support.history import D, claude_turn, configure, later, manual, set_mtime, transcript, unevenly, write
 from support.machines import Fleet, billed, checkout, forget, hour_of_commits, pull, rule, save, work
 from support.run import ROOT, cli, cli_json, commit, git, minutes, timesheet_warnings, warnings
 
@@ -132,6 +132,21 @@ def test_another_machines_clone_joins_its_namesake_whichever_was_saved_first(fle
     for machine in (fleet.desk, fleet.laptop):
         machine.use()
         assert minutes(clients=["Acme"]) == {"app": 12} and minutes() == {"app": 12, "app-2": 6}
+
+
+def test_two_pairs_of_clones_are_not_joined_crosswise(fleet):
+    fleet.settings = rule("~/code/app", "Acme")
+    for machine, folder, start in [
+        (fleet.laptop, "code/app", "09:00"),
+        (fleet.laptop, "code/app-2", "10:00"),
+        (fleet.desk, "src/app-2", "11:00"),
+        (fleet.desk, "src/app", "12:00"),
+    ]:
+        machine.use()
+        checkout(folder)
+        work(folder, *([start, later(start, 2)] if folder == "src/app" else [start]))
+        save()
+    assert minutes(clients=["Acme"]) == {"app": 6 + 8}
 
 
 STALE = {

@@ -14,7 +14,7 @@ from worklog.gather.past import Past
 from worklog.history.masked import unsealed
 from worklog.history.merging import merge_sessions, stored_key
 from worklog.history.profile import Profile
-from worklog.history.saved_alike import whereabouts
+from worklog.history.saved_alike import Comparison, whereabouts
 from worklog.history.sealing import Sealer
 from worklog.manual.assignment import ready_to_save
 from worklog.manual.saved_rows import with_fingerprints, with_saved_repositories
@@ -53,22 +53,12 @@ class SaveBatch:
         }
         # Another run may have erased a day since it was read.
         comparisons = history.comparisons if skips_saved and own_folder.is_as_loaded() else {}
-        self._saved_alike: set[tuple[Key, date]] = set()
-        unsaved = []
-        for session in past.live_sessions:
-            comparison = None if _may_carry_branch(session) else comparisons.get(session.key)
-            if comparison:
-                self._saved_alike.update(
-                    (session.key, day) for day, alike in comparison.is_alike.items() if alike
-                )
-            if not (comparison and comparison.lacks_nothing):
-                unsaved.append(session)
+        unsaved, self._saved_alike = _without_saved(past.live_sessions, comparisons)
         live = Activity(list(map(self._fit_to_store, unsaved)), entries=self._entries_to_save())
         for name, records in past.live_evidence.items():
             live.evidence += gatherer.evidence_source(name).to_save(records, history.evidence(name))
-        self.days = {day: Activity() for day in {day for _, day in self._saved_alike}} | _by_day(
-            live, self.window
-        )
+        saved_days = {day for _, day in self._saved_alike}
+        self.days = {day: Activity() for day in saved_days} | _by_day(live, self.window)
         self._with_folders = Activity(
             sessions=list(map(self._exclusions.without_words, self._resolved_sessions.values())),
             evidence=[*map(self._with_repository, live.evidence), *only(Commit, stored.evidence)],
@@ -169,6 +159,22 @@ class SaveBatch:
         ]
         entries = with_saved_repositories(with_fingerprints(in_window, past.settings), past.history)
         return [ready_to_save(entry, self._projects) for entry in entries]
+
+
+def _without_saved(
+    live: list[Session], comparisons: dict[Key, Comparison]
+) -> tuple[list[Session], set[tuple[Key, date]]]:
+    """Return the sessions that the ledger may lack something of, and each session's days that it has as they are."""
+    unsaved, saved_alike = [], set[tuple[Key, date]]()
+    for session in live:
+        comparison = None if _may_carry_branch(session) else comparisons.get(session.key)
+        if comparison:
+            saved_alike.update(
+                (session.key, day) for day, is_alike in comparison.is_alike.items() if is_alike
+            )
+        if not (comparison and comparison.lacks_nothing):
+            unsaved.append(session)
+    return unsaved, saved_alike
 
 
 def _may_carry_branch(session: Session) -> bool:

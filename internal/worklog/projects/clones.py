@@ -168,18 +168,17 @@ def _extra_paths(family: list[Clone]) -> set[str]:
     """Return the home paths of those clones of one origin that were made beside a machine's main one.
 
     A save takes the first clone that it meets for the main one, which may be a spare. So if only another of the
-    machine's clones is called like the main clone on some other machine, that one is its main clone instead.
+    machine's clones is called like the main clone on some other machine, that one is its main clone instead. The
+    `family` is in order of precedence, and the machines that came later yield first.
     """
-    extra_paths = set()
-    for machine in {clone.machine for clone in family}:
-        names_elsewhere = {clone.name for clone in family if clone.machine != machine and not clone.extra}
-        own = [clone for clone in family if clone.machine == machine]
-        namesakes = [clone for clone in own if clone.name in names_elsewhere]
-        if namesakes and all(clone.extra for clone in namesakes):
-            extra_paths |= {clone.home_path for clone in own if clone != namesakes[0]}
-        else:
-            extra_paths |= {clone.home_path for clone in own if clone.extra}
-    return extra_paths
+    extras = {clone for clone in family if clone.extra}
+    for machine in reversed(dict.fromkeys(clone.machine for clone in family)):
+        on_machine = [clone for clone in family if clone.machine == machine]
+        names_elsewhere = {clone.name for clone in family if clone.machine != machine and clone not in extras}
+        namesakes = [clone for clone in on_machine if clone.name in names_elsewhere]
+        if namesakes and extras.issuperset(namesakes):
+            extras = extras.union(on_machine) - {namesakes[0]}
+    return {clone.home_path for clone in extras}
 
 
 def _origin_on_disk(root: str) -> str:
