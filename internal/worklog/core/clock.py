@@ -1,10 +1,8 @@
 """Converts between instants, datetimes and local days. An instant is whole milliseconds since 1970 UTC."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
-from itertools import repeat
-from operator import floordiv, sub
 
 Clock = Callable[[], int]  # returns the present instant; each run is given one
 Seconds = int  # whole seconds: a length, or a time since 1970. Hours are counted in them.
@@ -29,11 +27,6 @@ _parse = datetime.fromisoformat
 def instant(moment: datetime) -> int:
     """Convert an aware datetime to an instant."""
     return (moment - _EPOCH) // _MILLISECOND
-
-
-def instants(moments: Iterable[datetime]) -> list[int]:
-    """Convert aware datetimes to instants. Raises TypeError for a naive one."""
-    return list(map(floordiv, map(sub, moments, repeat(_EPOCH)), repeat(_MILLISECOND)))
 
 
 def in_milliseconds(duration: timedelta) -> int:

@@ -64,7 +64,8 @@ def _activity_by_repository(sessions: list[PlacedSession]) -> dict[str, list[tup
         times = placed.session.active_times()
         if not placed.moves:
             activity.setdefault(placed.start.repository, []).extend(zip(times, repeat(placed.start)))
-        for at in times if placed.moves else ():
+            continue
+        for at in times:
             stay = placed.stay_at(at)
             activity.setdefault(stay.repository, []).append((at, stay))
     for in_repository in activity.values():

@@ -72,7 +72,7 @@ class SaveBatch:
         for session in stored.sessions:
             (up_to_date if self._is_up_to_date(session, day) else to_join).append(session)
         earlier = history.on_this_disk(unsealed(replace(stored, sessions=to_join), history.machines.unsealer))
-        up_to_date_keys = {session.key for session in up_to_date} if live.sessions else set()
+        up_to_date_keys = {session.key for session in up_to_date}
         changed = [session for session in live.sessions if session.key not in up_to_date_keys]
         # Each new session is joined with itself too, which puts it in the order that a second save would.
         stored_keys = set(map(stored_key, earlier.sessions))

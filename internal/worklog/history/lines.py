@@ -229,8 +229,6 @@ def _conversion(declared: Any, to_stored: bool) -> _Conversion:
     """Return the function that converts the times in a value of the declared type, and leaves all else."""
     if declared is datetime:
         return clock.iso if to_stored else _instant
-    if declared == list[datetime] and not to_stored:
-        return _instants
     if declared is StoredPrompt:
         return partial(to_line, StoredPrompt) if to_stored else to_record
     container, members = get_origin(declared), get_args(declared)
@@ -247,14 +245,3 @@ def _instant(moment: datetime) -> int:
     if moment.tzinfo is None or not 0 <= (at := clock.instant(moment)) < clock.LATEST:
         raise ValueError("a time is out of range")
     return at
-
-
-def _instants(moments: list[datetime]) -> list[int]:
-    """Convert many times, which most of a day's file is, with no Python call for each."""
-    try:
-        instants = clock.instants(moments)
-    except TypeError:
-        raise ValueError("a time has no zone") from None
-    if instants and not 0 <= min(instants) <= max(instants) < clock.LATEST:
-        raise ValueError("a time is out of range")
-    return instants

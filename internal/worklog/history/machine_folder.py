@@ -28,7 +28,7 @@ Content = TypeVar("Content")
 
 BILLS, PUSHES = "bills", "pushes"  # the subfolders
 NOT_DOWNLOADED = "iCloud has not downloaded it"
-_DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl|\.(\d{4}-\d\d-\d\d)\.jsonl\.icloud")
+_DAY_FILE = re.compile(r"(\d{4}-\d\d-\d\d)\.jsonl")
 _CONFLICT_COPY = re.compile(r"(\d{4}-\d\d-\d\d).+\.jsonl")
 _EVICTED = re.compile(r"\.(.+)\.icloud")  # what stands for a file that iCloud has taken off the disk
 _COVERAGE, _PROFILE = "coverage.jsonl", "machine.jsonl"
@@ -57,8 +57,9 @@ class MachineFolder:
 
     def days(self, first: date = date.min, last: date = date.max) -> list[date]:
         """Return the days from `first` to `last` that have a file, in order."""
-        matches = map(_DAY_FILE.fullmatch, self._names_of_days(first, last))
-        iso_dates = sorted({match[1] or match[2] for match in matches if match})
+        names = self._names_of_days(first, last)
+        matches = (_DAY_FILE.fullmatch(evicted_name(name) or name) for name in names)
+        iso_dates = sorted({match[1] for match in matches if match})
         return [date.fromisoformat(text) for text in iso_dates if clock.from_iso(text)]
 
     def _names_of_days(self, first: date, last: date) -> list[str]:

@@ -38,7 +38,7 @@ def require_not_lost(manual: ManualText, settings: Settings) -> None:
     text = _file_text(entries, home_zone(settings))
     data = text.encode(settings.sources.manual.encoding or "utf-8", errors="replace")
     try:
-        recovered.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.make_private_folder(recovered.parent)
         files.replace_file(recovered, data)
     except OSError as error:
         raise RunError(

@@ -1,7 +1,7 @@
 """What `push` plans, and what came of it."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -11,6 +11,10 @@ from worklog.core.ranges import Range
 
 Action = Literal["create", "update", "delete", "keep", "leave"]
 WRITES: tuple[Action, ...] = ("create", "update", "delete")
+
+# Why a row or an entry waits for the user.
+HeldBack = Literal["archived", "work_missing", "withheld", "record_missing", "lookalike", "double"]
+HELD_BACK: tuple[HeldBack, ...] = get_args(HeldBack)
 
 # Why a row or an entry is left.
 Reason = Literal[
@@ -25,13 +29,7 @@ Reason = Literal[
     "not_billable",
     "no_ticket",
     "too_short",
-    # It is held back, and waits for the user.
-    "archived",
-    "work_missing",
-    "withheld",
-    "record_missing",
-    "lookalike",
-    "double",
+    HeldBack,
 ]
 # The code with which `--accept` has it written all the same.
 WAIVERS: dict[Reason, str] = {
@@ -42,14 +40,6 @@ WAIVERS: dict[Reason, str] = {
     "lookalike": "push_maybe_duplicate",
     "double": "push_maybe_duplicate",
 }
-HELD_BACK: tuple[Reason, ...] = (
-    "archived",
-    "work_missing",
-    "withheld",
-    "record_missing",
-    "lookalike",
-    "double",
-)
 
 
 class Line(Struct, frozen=True, kw_only=True):

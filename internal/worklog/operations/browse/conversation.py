@@ -153,9 +153,8 @@ class Conversation:
         session is deleted, or the agent does not name it.
         """
         not_inherited = [message for message in messages if not message.inherited]
-        if not (self._choice.inherited and self._visibility.filter.may_hide) or len(not_inherited) == len(
-            messages
-        ):
+        shows_inherited = self._choice.inherited and len(not_inherited) < len(messages)
+        if not (shows_inherited and self._visibility.filter.may_hide):
             return messages, []
         message = (
             "inherited messages are left out, as the session that they came from was not found "

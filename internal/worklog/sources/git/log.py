@@ -96,9 +96,11 @@ def _log(
     always_read, deeper = repository.log(f"--max-count={_ALWAYS_READ}", excluded), []
     if len(always_read) == _ALWAYS_READ:
         deeper = repository.log(f"--max-age={max(1, window.start - _DATE_SKEW) // clock.SECOND}", excluded)
-    return [row for row in always_read if row.authored.isdigit()], [
-        row for row in deeper if row.authored.isdigit()
-    ]
+    return _dated(always_read), _dated(deeper)
+
+
+def _dated(rows: list[CommitRow]) -> list[CommitRow]:
+    return [row for row in rows if row.authored.isdigit()]
 
 
 def _by_user(repository: Repository, rows: list[CommitRow], authors: list[str]) -> list[CommitRow]:
